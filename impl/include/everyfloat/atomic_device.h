@@ -1,0 +1,164 @@
+/* The GPU side of atomic.h. Cells are bit patterns here, in the low bits of a uint64_t. */
+#ifndef EVERYFLOAT_ATOMIC_DEVICE_H
+#define EVERYFLOAT_ATOMIC_DEVICE_H
+
+#include "add.h"
+
+/* Inline PTX needs a real CUDA compiler, which a host build of the device code is not. */
+#if defined(__CUDA_ARCH__) && (defined(__NVCC__) || defined(__NVPTX__))
+#define EF_PTX_ARCH_ __CUDA_ARCH__
+#else
+#define EF_PTX_ARCH_ 0
+#endif
+
+/* ef_add_, by one instruction where there is one that no compiler flag can make flush. */
+EF_INLINE uint64_t ef_cell_add_(ef_layout_ f, uint64_t x, uint64_t y) {
+#if EF_PTX_ARCH_ >= 530
+    uint16_t sum;
+    if (f.exponent == 5) {
+        asm("add.rn.f16 %0, %1, %2;" : "=h"(sum) : "h"((uint16_t)x), "h"((uint16_t)y));
+        return sum;
+    }
+#endif
+#if EF_PTX_ARCH_ >= 800
+    if (f.mantissa == 7) {
+        const uint16_t one = 0x3F80;
+        asm("fma.rn.bf16 %0, %1, %2, %3;"
+            : "=h"(sum)
+            : "h"((uint16_t)x), "h"(one), "h"((uint16_t)y));
+        return sum;
+    }
+#endif
+    return ef_add_(f, x, y);
+}
+
+/* A request is an add to one cell of a word: the addend, and for an 8- or 16-bit cell its bit
+ * position in bits 16 to 20. */
+EF_INLINE uint64_t ef_request_(ef_layout_ f, const void *p, uint64_t x) {
+    return ef_width_(f) < 32 ? x | ((uintptr_t)p & 3) << 19 : x;
+}
+
+EF_INLINE int ef_request_shift_(ef_layout_ f, uint64_t request) {
+    return ef_width_(f) < 32 ? (int)((uint32_t)request >> 16) : 0;
+}
+
+/* The cell of a word that a request aims at. */
+EF_INLINE uint64_t ef_request_cell_(ef_layout_ f, uint64_t word, uint64_t request) {
+    const uint32_t low = (uint32_t)word >> ef_request_shift_(f, request);
+    return ef_width_(f) == 64 ? word : low & (UINT32_MAX >> (32 - ef_width_(f)));
+}
+
+/* The word after the first `count` requests, made one after another, each with its own rounding. */
+EF_INLINE uint64_t ef_fold_(ef_layout_ f, uint64_t word, const uint64_t *requests, int count) {
+    for (int i = 0; i < count; i++) {
+        const uint64_t old = ef_request_cell_(f, word, requests[i]);
+        const uint64_t addend = requests[i] & (UINT64_MAX >> (64 - ef_width_(f)));
+        const uint64_t sum = ef_cell_add_(f, old, addend);
+        word = ef_width_(f) == 64
+                   ? sum
+                   : (uint32_t)word ^ (uint32_t)(old ^ sum) << ef_request_shift_(f, requests[i]);
+    }
+    return word;
+}
+
+#ifdef __CUDA_ARCH__
+#define EF_DEVICE_ static __device__ __forceinline__
+
+EF_DEVICE_ void *ef_word_of_(void *p) {
+    return (char *)p - ((uintptr_t)p & 3);
+}
+
+/* Applies requests to a word in one compare-and-swap, and returns the word from just before.
+ * It compares bits, so a NaN cannot make it spin. */
+EF_DEVICE_ uint64_t ef_commit_(ef_layout_ f, void *word, const uint64_t *requests, int count) {
+    const bool wide = ef_width_(f) == 64;
+    uint64_t old = wide ? *(volatile unsigned long long *)word : *(volatile unsigned *)word;
+    for (;;) {
+        const uint64_t next = ef_fold_(f, old, requests, count);
+        const uint64_t seen = wide ? atomicCAS((unsigned long long *)word, (unsigned long long)old,
+                                               (unsigned long long)next)
+                                   : atomicCAS((unsigned *)word, (unsigned)old, (unsigned)next);
+        if (seen == old) {
+            return old;
+        }
+        old = seen;
+    }
+}
+
+EF_DEVICE_ uint64_t ef_device_cas_(ef_layout_ f, void *p, uint64_t x) {
+    const uint64_t request = ef_request_(f, p, x);
+    return ef_request_cell_(f, ef_commit_(f, ef_word_of_(p), &request, 1), request);
+}
+
+/* Lanes that aim at one word pass their requests round. The lowest commits them all, in lane
+ * order, and each lane finds its own old value by replaying the requests before its own. */
+EF_DEVICE_ uint64_t ef_device_coalesced_(ef_layout_ f, void *p, uint64_t x) {
+#if __CUDA_ARCH__ >= 700
+    /* The low bits of the key keep lanes that add different types to one word apart. */
+    const unsigned type = f.exponent ? 2U + (f.exponent == 8) : f.mantissa == 16;
+    const unsigned lane =
+        (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % 32;
+    const unsigned active = __activemask();
+    const unsigned peers = __match_any_sync(active, (unsigned long long)ef_word_of_(p) | type);
+    if (__any_sync(active, peers != 1U << lane)) {
+        const uint64_t own = ef_request_(f, p, x);
+        uint64_t requests[32];
+        int count = 0;
+        for (unsigned rest = peers; __any_sync(active, rest); rest &= rest - 1) {
+            const unsigned next = __shfl_sync(active, (unsigned)own, __ffs((int)rest) - 1);
+            if (rest) {
+                requests[count++] = next;
+            }
+        }
+        const int rank = __popc(peers & ((1U << lane) - 1));
+        const uint64_t led = rank ? 0 : ef_commit_(f, ef_word_of_(p), requests, count);
+        const unsigned word = __shfl_sync(active, (unsigned)led, __ffs((int)peers) - 1);
+        return ef_request_cell_(f, ef_fold_(f, word, requests, rank), own);
+    }
+#endif
+    return ef_device_cas_(f, p, x);
+}
+
+/* The native instruction wherever it gives exactly the promised bits. */
+EF_DEVICE_ uint64_t ef_device_add_(ef_layout_ f, void *p, uint64_t x) {
+    if (f.exponent == 0 && f.mantissa == 32) {
+        return atomicAdd((unsigned *)p, (unsigned)x);
+    }
+    if (f.exponent == 0 && f.mantissa == 64) {
+        return atomicAdd((unsigned long long *)p, (unsigned long long)x);
+    }
+    /* The f32 add flushes subnormals. From 2^-101 up, an addend is too large for a subnormal cell
+     * to move it, and too coarse to leave a subnormal result. */
+    if (f.mantissa == 23 && (x & 0x7FFFFFFF) >= (127 - 101) << 23) {
+        return __float_as_uint(atomicAdd((float *)p, __uint_as_float((unsigned)x)));
+    }
+#if __CUDA_ARCH__ >= 600
+    if (f.mantissa == 52) {
+        return (uint64_t)__double_as_longlong(
+            atomicAdd((double *)p, __longlong_as_double((long long)x)));
+    }
+#endif
+#if EF_PTX_ARCH_ >= 700
+    uint16_t old;
+    if (f.exponent == 5) {
+        asm volatile("atom.add.noftz.f16 %0, [%1], %2;"
+                     : "=h"(old)
+                     : "l"(p), "h"((uint16_t)x)
+                     : "memory");
+        return old;
+    }
+#endif
+#if EF_PTX_ARCH_ >= 900
+    if (f.mantissa == 7) {
+        asm volatile("atom.add.noftz.bf16 %0, [%1], %2;"
+                     : "=h"(old)
+                     : "l"(p), "h"((uint16_t)x)
+                     : "memory");
+        return old;
+    }
+#endif
+    return ef_device_cas_(f, p, x);
+}
+#endif
+
+#endif

@@ -1,0 +1,10 @@
+/* The everyfloat library: include this header, from C11, C++17 or CUDA. */
+#ifndef EVERYFLOAT_EVERYFLOAT_H
+#define EVERYFLOAT_EVERYFLOAT_H
+
+#include "array.h"
+#include "atomic.h"
+#include "convert.h"
+#include "types.h"
+
+#endif
