@@ -1,0 +1,71 @@
+/* Bit patterns: masks, arrays of any element size, and seeded random numbers. */
+#ifndef BASE_BITS_H
+#define BASE_BITS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Compiles a function for each x86 vector width, and picks one when the program starts. */
+#if defined(__x86_64__) && defined(__clang__)
+#define VECTORISED __attribute__((target_clones("avx512bw", "avx2", "default")))
+#elif defined(__x86_64__) && __GNUC__ >= 12
+#define VECTORISED __attribute__((target_clones("arch=x86-64-v4", "avx2", "default")))
+#elif defined(__x86_64__)
+#define VECTORISED __attribute__((target_clones("avx2", "default")))
+#else
+#define VECTORISED
+#endif
+
+/* The low n bits, for n from 0 to 64. */
+static inline uint64_t bits_mask(int n) {
+    return n >= 64 ? UINT64_MAX : (UINT64_C(1) << n) - 1;
+}
+
+static inline uint64_t bits_one(int position) {
+    return UINT64_C(1) << position;
+}
+
+/* How many bits it takes to write x. */
+static inline int bits_length(uint64_t x) {
+    return x ? 64 - __builtin_clzll(x) : 0;
+}
+
+/* Element i of an array of 1-, 2-, 4- or 8-byte elements. */
+static inline uint64_t bits_load(const void *array, size_t size, size_t i) {
+    switch (size) {
+    case 1:
+        return ((const uint8_t *)array)[i];
+    case 2:
+        return ((const uint16_t *)array)[i];
+    case 4:
+        return ((const uint32_t *)array)[i];
+    default:
+        return ((const uint64_t *)array)[i];
+    }
+}
+
+static inline void bits_store(void *array, size_t size, size_t i, uint64_t x) {
+    switch (size) {
+    case 1:
+        ((uint8_t *)array)[i] = (uint8_t)x;
+        break;
+    case 2:
+        ((uint16_t *)array)[i] = (uint16_t)x;
+        break;
+    case 4:
+        ((uint32_t *)array)[i] = (uint32_t)x;
+        break;
+    default:
+        ((uint64_t *)array)[i] = x;
+    }
+}
+
+/* Number i of the SplitMix64 sequence for a seed, so that any thread can draw any of them. */
+static inline uint64_t bits_random(uint64_t seed, uint64_t i) {
+    uint64_t x = seed + (i + 1) * UINT64_C(0x9E3779B97F4A7C15);
+    x = (x ^ (x >> 30)) * UINT64_C(0xBF58476D1CE4E5B9);
+    x = (x ^ (x >> 27)) * UINT64_C(0x94D049BB133111EB);
+    return x ^ (x >> 31);
+}
+
+#endif

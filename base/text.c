@@ -1,0 +1,55 @@
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct word text_word(const char *format, ...) {
+    struct word word;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(word.text, sizeof word.text, format, arguments);
+    va_end(arguments);
+    return word;
+}
+
+void text_add(struct message *to, const char *format, ...) {
+    const size_t used = strlen(to->text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(to->text + used, sizeof to->text - used, format, arguments);
+    va_end(arguments);
+}
+
+void text_set(struct message *to, const char *format, ...) {
+    struct message next; /* An argument may be the old text. */
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(next.text, sizeof next.text, format, arguments);
+    va_end(arguments);
+    *to = next;
+}
+
+struct word text_count(uint64_t n) {
+    const struct word digits = text_word("%" PRIu64, n);
+    const size_t length = strlen(digits.text);
+    struct word word = {{0}};
+    for (size_t i = 0, used = 0; i < length; i++) {
+        if (i > 0 && (length - i) % 3 == 0) {
+            word.text[used++] = ',';
+        }
+        word.text[used++] = digits.text[i];
+    }
+    return word;
+}
+
+void *allocate(size_t count, size_t size) {
+    void *memory = calloc(MAX_OF(count, 1), size);
+    if (!memory) {
+        fputs("everyfloat: out of memory\n", stderr);
+        exit(2);
+    }
+    return memory;
+}

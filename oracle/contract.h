@@ -1,0 +1,55 @@
+/* What counts as right. A contract of all zeros is the default: IEEE 754 nearest-even, subnormals
+ * kept, the format's own overflow rule, and any NaN for a NaN. */
+#ifndef ORACLE_CONTRACT_H
+#define ORACLE_CONTRACT_H
+
+#include "oracle/format.h"
+
+enum rounding {
+    ROUND_NEAREST_EVEN,
+    ROUND_NEAREST_AWAY,
+    ROUND_TOWARD_ZERO,
+    ROUND_UP,
+    ROUND_DOWN,
+    ROUND_ODD,
+    ROUND_COUNT
+};
+
+enum overflow { OVERFLOW_FORMAT, OVERFLOW_SATURATE, OVERFLOW_SATURATE_FINITE, OVERFLOW_COUNT };
+
+enum flush {
+    FLUSH_NONE,
+    FLUSH_INPUTS,  /* Subnormal operands are read as zero. */
+    FLUSH_RESULTS, /* A result that is subnormal once rounded becomes zero. */
+    FLUSH_BOTH,
+    FLUSH_TINY, /* As FLUSH_BOTH, but a result is judged before it is rounded. */
+    FLUSH_COUNT
+};
+
+enum nan_rule { NAN_ANY, NAN_QUIET, NAN_PAYLOAD, NAN_PATTERN };
+
+struct contract {
+    enum rounding round;
+    enum overflow overflow;
+    enum flush flush;
+    const struct format *via; /* If set, round to this format first, in the same mode. */
+    enum nan_rule nan;
+    uint64_t nan_bits; /* The result for a NaN operand, under NAN_PATTERN. */
+};
+
+/* Option values, in the order of their enums and ended by NULL. */
+extern const char *const rounding_names[], *const overflow_names[], *const flush_names[],
+                                                                        *const nan_names[];
+
+/* The command-line options that select a contract: none for the default. */
+struct contract_options {
+    size_t count;
+    struct word words[10];
+};
+
+struct contract_options contract_options(const struct contract *c, const struct format *result);
+
+/* Those options on one line. */
+struct message contract_text(const struct contract *c, const struct format *result);
+
+#endif

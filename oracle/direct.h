@@ -1,0 +1,22 @@
+/* The direct tier: MPFR on one input. It defines what is right, and every faster tier is audited
+ * against it. It uses no floating-point instruction, so the host's environment cannot reach it. */
+#ifndef ORACLE_DIRECT_H
+#define ORACLE_DIRECT_H
+
+#include "oracle/contract.h"
+#include "oracle/operation.h"
+#include "oracle/want.h"
+
+struct want direct_want(const struct operation *op, const struct contract *c, struct input input);
+
+/* Rounds one number into a float format. An inexact number must be rounded to odd, with at least
+ * two bits more than the format has, so that rounding it again is the same as rounding once. */
+struct want direct_round(const struct format *f, const struct contract *c, struct number x);
+
+/* The sum of two patterns under a contract: the one result, or a NaN, that an add may give. */
+static inline uint64_t direct_add(const struct operation *op, const struct contract *c, uint64_t x,
+                                  uint64_t y) {
+    return direct_want(op, c, (struct input){{x, y}}).bits;
+}
+
+#endif

@@ -1,0 +1,93 @@
+/* The number formats, as a table, and what their bit patterns mean. */
+#ifndef ORACLE_FORMAT_H
+#define ORACLE_FORMAT_H
+
+#include "base/bits.h"
+#include "base/text.h"
+
+enum family {
+    FAMILY_IEEE,     /* The top exponent holds Inf and the NaNs. */
+    FAMILY_FN,       /* No Inf; all ones is NaN. */
+    FAMILY_FNUZ,     /* No Inf; the code of -0 is the one NaN. */
+    FAMILY_FINITE,   /* No Inf and no NaN. */
+    FAMILY_SIGNED,   /* Two's complement integer. */
+    FAMILY_UNSIGNED, /* Unsigned integer. */
+};
+
+/* A *code* is `width` bits. The *bits* that travel in memory are the code shifted left by `pad`. */
+struct format {
+    const char *name;
+    enum family family;
+    int width;
+    int mantissa;
+    int bias;
+    size_t size;        /* Bytes in memory. */
+    const char *c_type; /* What a C expression sees. */
+    const char *dtype;  /* What a NumPy expression sees. */
+    int pad;
+};
+
+enum number_kind { NUMBER_ZERO, NUMBER_FINITE, NUMBER_INFINITY, NUMBER_NAN };
+
+/* significand * 2^exponent when finite. A NaN's significand is its payload, at the top. */
+struct number {
+    enum number_kind kind;
+    bool negative;
+    bool subnormal;
+    uint64_t significand;
+    int exponent;
+};
+
+/* Row i of the table, or NULL past its end. */
+const struct format *format_at(size_t i);
+
+/* By name in either case, or by an alias such as e4m3fn or ui32. NULL if there is none. */
+const struct format *format_find(const char *name);
+
+/* The same, with an error that suggests the nearest name. */
+const struct format *format_parse(const char *name, struct message *error);
+
+struct number format_decode(const struct format *f, uint64_t bits);
+
+/* The bits of a float with this sign and magnitude code. A format without -0 gives +0. */
+uint64_t format_join(const struct format *f, bool negative, uint64_t magnitude);
+
+/* The magnitude code of the largest finite float. */
+uint64_t format_largest(const struct format *f);
+
+/* The bits of a number cut toward zero, and held within the format's finite range. */
+uint64_t format_truncate(const struct format *f, struct number x);
+
+/* Half step k from zero: the float whose magnitude code is k / 2 or, for an odd k, the midpoint
+ * after it. The exponent has no upper limit here. */
+struct number format_half_step(const struct format *f, bool negative, uint64_t k);
+
+/* The bits of a quiet NaN, keeping what fits of `nan`'s sign and payload. */
+uint64_t format_nan(const struct format *f, struct number nan);
+
+/* Places in numerical order from one pattern to another, with -0 and +0 one apart. */
+uint64_t format_distance(const struct format *f, uint64_t a, uint64_t b);
+
+static inline bool format_is_float(const struct format *f) {
+    return f->family < FAMILY_SIGNED;
+}
+
+static inline bool format_has_nan(const struct format *f) {
+    return f->family < FAMILY_FINITE;
+}
+
+static inline uint64_t format_sign(const struct format *f) {
+    return bits_one(f->width + f->pad - 1);
+}
+
+/* The bits that a value of the format may have set. */
+static inline uint64_t format_mask(const struct format *f) {
+    return bits_mask(f->width) << f->pad;
+}
+
+/* The smallest subnormal is 2 to this power. */
+static inline int format_least_exponent(const struct format *f) {
+    return 1 - f->bias - f->mantissa;
+}
+
+#endif

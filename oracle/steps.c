@@ -1,0 +1,110 @@
+#include "oracle/steps.h"
+
+#include "oracle/runs.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { AUDIT_SAMPLE = 1 << 15 };
+
+bool steps_serve(const struct operation *op) {
+    return op->kind == OPERATION_CONVERT && op->source->width >= 32 && op->result->width <= 19;
+}
+
+struct run {
+    const struct operation *op;
+    const struct contract *contract;
+    struct want want;
+};
+
+static bool same_want(const void *context, uint64_t x) {
+    const struct run *run = context;
+    return want_equal(direct_want(run->op, run->contract, (struct input){{x}}), run->want);
+}
+
+/* The last input that a step from `first` may reach. Inf stands alone. A NaN's result can depend
+ * only on its sign and on the payload bits that fit, so the NaNs come in runs that share those. */
+static uint64_t step_limit(const struct operation *op, uint64_t first) {
+    const struct format *f = op->source;
+    const uint64_t sign = first & format_sign(f);
+    if (!format_is_float(f)) {
+        return sign | (format_sign(f) - 1);
+    }
+    switch (format_decode(f, first).kind) {
+    case NUMBER_INFINITY:
+        return first;
+    case NUMBER_NAN:
+        return first | bits_mask(f->mantissa - op->result->mantissa);
+    default:
+        return sign | format_largest(f);
+    }
+}
+
+/* Fills `out` for the inputs whose top bit is `sign`, and returns the number of steps. */
+static size_t build_half(const struct operation *op, const struct contract *c, uint64_t sign,
+                         struct step *out) {
+    const uint64_t end = sign | (format_sign(op->source) - 1);
+    uint64_t lengths[2] = {0}; /* Ties to even make the lengths alternate. */
+    for (uint64_t first = sign, n = 0;; n++) {
+        const struct run run = {op, c, direct_want(op, c, (struct input){{first}})};
+        const uint64_t last =
+            run_end(same_want, &run, first, step_limit(op, first), lengths[n % 2]);
+        out[n] = (struct step){last, (uint32_t)run.want.bits, run.want.rule};
+        if (last == end) {
+            return n + 1;
+        }
+        lengths[n % 2] = last - first;
+        first = last + 1;
+    }
+}
+
+struct steps steps_build(const struct operation *op, const struct contract *c) {
+    /* One step at most for each magnitude code, each run of NaNs, and a few for the specials. */
+    const size_t room = bits_one(op->result->width - 1) + bits_one(op->result->mantissa) + 8;
+    struct step *at = allocate(2 * room, sizeof *at);
+    size_t counts[2];
+#pragma omp parallel for
+    for (size_t half = 0; half < 2; half++) {
+        counts[half] = build_half(op, c, half ? format_sign(op->source) : 0, at + half * room);
+    }
+    memmove(at + counts[0], at + room, counts[1] * sizeof *at);
+    return (struct steps){at, counts[0] + counts[1]};
+}
+
+size_t steps_search(const struct steps *steps, uint64_t x) {
+    size_t low = 0;
+    for (size_t length = steps->count; length > 1; length -= length / 2) {
+        low += x > steps->at[low + length / 2 - 1].last ? length / 2 : 0;
+    }
+    return low;
+}
+
+/* Probes 2i and 2i + 1 are the ends of step i; those after the steps are the sample. */
+static uint64_t audit_probe(const struct steps *steps, const struct operation *op, uint64_t seed,
+                            size_t probe) {
+    if (probe >= 2 * steps->count) {
+        return bits_random(seed, probe) & format_mask(op->source);
+    }
+    return probe % 2 ? steps->at[probe / 2].last : probe ? steps->at[probe / 2 - 1].last + 1 : 0;
+}
+
+bool steps_audit(const struct steps *steps, const struct operation *op, const struct contract *c,
+                 uint64_t seed, struct message *error) {
+    if (steps->at[steps->count - 1].last != format_mask(op->source)) {
+        return fail(error, "internal error: the step table does not reach the last input");
+    }
+    size_t bad = SIZE_MAX;
+#pragma omp parallel for schedule(static, 1024) reduction(min : bad)
+    for (size_t probe = 0; probe < 2 * steps->count + AUDIT_SAMPLE; probe++) {
+        const uint64_t x = audit_probe(steps, op, seed, probe);
+        const size_t i = steps_find(steps, x, MIN_OF(probe / 2, steps->count - 1));
+        const struct run run = {op, c, step_want(&steps->at[i])};
+        if (!same_want(&run, x)) {
+            bad = MIN_OF(bad, probe);
+        }
+    }
+    return bad == SIZE_MAX ||
+           fail(error, "internal error: the step table and MPFR disagree at 0x%" PRIX64,
+                audit_probe(steps, op, seed, bad));
+}

@@ -1,0 +1,45 @@
+/* The step tier: a conversion as a table of runs of inputs that share one result.
+ * Rounding is monotone, so equal results at both ends of a run of finite, same-sign inputs settle
+ * every input between them. */
+#ifndef ORACLE_STEPS_H
+#define ORACLE_STEPS_H
+
+#include "oracle/direct.h"
+
+/* A step starts just after the one before it; the first starts at 0. */
+struct step {
+    uint64_t last;
+    uint32_t bits;
+    enum want_rule rule;
+};
+
+struct steps {
+    struct step *at;
+    size_t count;
+};
+
+/* Conversions from 32 or 64 bits to at most 19. Smaller sources are quicker done directly. */
+bool steps_serve(const struct operation *op);
+
+/* Covers every input pattern. Free `at` with free(). */
+struct steps steps_build(const struct operation *op, const struct contract *c);
+
+/* Checks both ends of every step, and a seeded sample, against the direct tier. */
+bool steps_audit(const struct steps *steps, const struct operation *op, const struct contract *c,
+                 uint64_t seed, struct message *error);
+
+/* The index of the step that holds x, by binary search. */
+size_t steps_search(const struct steps *steps, uint64_t x);
+
+/* The same, but quick when x lies in step `near` or the one after it. */
+static inline size_t steps_find(const struct steps *steps, uint64_t x, size_t near) {
+    near += x > steps->at[near].last;
+    const bool holds = x <= steps->at[near].last && (near == 0 || x > steps->at[near - 1].last);
+    return holds ? near : steps_search(steps, x);
+}
+
+static inline struct want step_want(const struct step *step) {
+    return (struct want){step->bits, step->rule};
+}
+
+#endif

@@ -1,0 +1,166 @@
+#include "oracle/value.h"
+
+#include "oracle/direct.h"
+#include "oracle/mpfr_number.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* Drops the space around the text, and the digit separators of C++ and Python. */
+static bool tidy(const char *text, struct message *out, struct message *error) {
+    size_t n = 0;
+    for (const char *c = text + strspn(text, " \t\r\n"); *c; c++) {
+        if (n + 1 == sizeof out->text) {
+            return fail(error, "a value may have at most %zu characters", n);
+        }
+        if (!(n && strchr("_'", *c) && isxdigit((unsigned char)c[1]))) {
+            out->text[n++] = *c;
+        }
+    }
+    while (n && isspace((unsigned char)out->text[n - 1])) {
+        n--;
+    }
+    out->text[n] = '\0';
+    return true;
+}
+
+static bool all_hex(const char *text) {
+    return *text && !text[strspn(text, "0123456789abcdefABCDEF")];
+}
+
+static bool is_bits(const char *text) {
+    return strncasecmp(text, "0x", 2) == 0 && all_hex(text + 2);
+}
+
+bool value_parse_bits(const struct format *f, const char *text, uint64_t *bits,
+                      struct message *error) {
+    struct message clean;
+    if (!tidy(text, &clean, error)) {
+        return false;
+    }
+    if (!is_bits(clean.text)) {
+        return fail(error, "'%s' is not a bit pattern such as %s", text,
+                    value_hex(f, format_sign(f)).text);
+    }
+    errno = 0;
+    *bits = strtoull(clean.text, NULL, 16);
+    return (!errno && !(*bits & ~format_mask(f))) ||
+           fail(error, "%s has bits that %s lacks: its mask is %s", clean.text, f->name,
+                value_hex(f, format_mask(f)).text);
+}
+
+static bool parse_integer(const struct format *f, const char *text, uint64_t *bits,
+                          struct message *error) {
+    MPFR_DECL_INIT(read, 64);
+    char *end = NULL;
+    const bool exact = mpfr_strtofr(read, text, &end, 10, MPFR_RNDZ) == 0;
+    struct number x = {.negative = mpfr_sgn(read) < 0};
+    mpfr_abs(read, read, MPFR_RNDZ);
+    if (end != text && !*end && exact && mpfr_integer_p(read) &&
+        mpfr_fits_ulong_p(read, MPFR_RNDZ)) {
+        x.significand = mpfr_get_ui(read, MPFR_RNDZ);
+        *bits = format_truncate(f, x);
+        const struct number back = format_decode(f, *bits);
+        if (back.significand == x.significand && back.negative == x.negative) {
+            return true;
+        }
+    }
+    return fail(error, "'%s' is not a whole number that fits %s", text, f->name);
+}
+
+static bool parse_float(const struct format *f, const char *text, uint64_t *bits, bool *rounded,
+                        struct message *error) {
+    MPFR_DECL_INIT(read, CUT_PRECISION);
+    MPFR_DECL_INIT(back, CUT_PRECISION);
+    char *end = NULL;
+    const bool inexact = mpfr_strtofr(read, text, &end, 0, MPFR_RNDZ) != 0;
+    if (end == text || (*end && !(strcasecmp(end, "f") == 0 && strpbrk(text, ".pP")))) {
+        return fail(error, "'%s' is not a value: %s", text,
+                    all_hex(text)       ? "write bits with 0x in front"
+                    : strchr(text, ',') ? "write a decimal with a point and no commas"
+                                        : "write bits (0x3C00), 1.5, 0x1.8p0, inf or nan");
+    }
+    mpfr_set(back, read, MPFR_RNDZ);
+    struct number x = number_get(back, inexact);
+    x.negative = text[0] == '-';
+    const struct want want = direct_round(f, &(struct contract){.nan = NAN_PAYLOAD}, x);
+    const struct number stored = format_decode(f, want.bits);
+    if ((x.kind == NUMBER_NAN || x.kind == NUMBER_INFINITY) && stored.kind != x.kind) {
+        return fail(error, "%s has no %s", f->name, x.kind == NUMBER_NAN ? "NaN" : "infinity");
+    }
+    number_set(back, stored);
+    *bits = want.bits;
+    *rounded = x.kind != NUMBER_NAN && (inexact || !mpfr_equal_p(back, read));
+    return true;
+}
+
+bool value_parse(const struct format *f, const char *text, uint64_t *bits, bool *rounded,
+                 struct message *error) {
+    struct message clean;
+    *rounded = false;
+    if (!tidy(text, &clean, error)) {
+        return false;
+    }
+    const char *s = clean.text;
+    if (is_bits(s)) {
+        return value_parse_bits(f, s, bits, error);
+    }
+    if ((s[0] == '-' || s[0] == '+') && is_bits(s + 1)) {
+        return fail(error, "'%s' is ambiguous: bits take no sign, and a hex float needs a p", s);
+    }
+    return format_is_float(f) ? parse_float(f, s, bits, rounded, error)
+                              : parse_integer(f, s, bits, error);
+}
+
+struct word value_hex(const struct format *f, uint64_t bits) {
+    return text_word("0x%0*" PRIX64, 2 * (int)f->size, bits);
+}
+
+struct message value_exact(struct number x) {
+    struct message text = {"NaN"};
+    if (x.kind != NUMBER_NAN) {
+        MPFR_DECL_INIT(value, 64);
+        number_set(value, x);
+        /* An f64 has at most 767 significant digits, and %g drops the zeros after them. */
+        mpfr_snprintf(text.text, sizeof text.text, "%.800Rg", value);
+    }
+    return text;
+}
+
+struct word value_decimal(const struct format *f, uint64_t bits) {
+    const struct number x = format_decode(f, bits);
+    MPFR_DECL_INIT(value, 64);
+    number_set(value, x);
+    if (x.kind != NUMBER_FINITE || !format_is_float(f) ||
+        (mpfr_integer_p(value) && mpfr_get_exp(value) <= 24)) {
+        return text_word("%s", value_exact(x).text);
+    }
+    struct word word;
+    for (int digits = 1; digits <= 17; digits++) {
+        mpfr_snprintf(word.text, sizeof word.text, "%.*Rg", digits, value);
+        uint64_t back = 0;
+        bool rounded = false;
+        struct message unused;
+        if (parse_float(f, word.text, &back, &rounded, &unused) && back == bits) {
+            break;
+        }
+    }
+    return word;
+}
+
+struct word value_text(const struct format *f, uint64_t bits) {
+    return bits & ~format_mask(f)
+               ? text_word("%s (bits outside %s)", value_hex(f, bits).text, f->name)
+               : text_word("%s = %s", value_hex(f, bits).text, value_decimal(f, bits).text);
+}
+
+struct word value_want(const struct format *f, struct want want) {
+    static const char *const rules[] = {[WANT_NAN] = "a NaN",
+                                        [WANT_QUIET_NAN] = "a quiet NaN",
+                                        [WANT_OPEN] = "anything (unjudged)"};
+    return want.rule == WANT_BITS ? value_text(f, want.bits) : text_word("%s", rules[want.rule]);
+}
