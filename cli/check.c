@@ -1,0 +1,43 @@
+/* everyfloat check: checks the user's code. */
+#include "cli/run.h"
+
+#include <stdlib.h>
+
+static enum exit_code check(const struct options *options, struct message *error) {
+    if (options->arguments.count != 1) {
+        text_set(
+            error,
+            "check takes one operation, as in: everyfloat check f32_to_f16 --expr '(_Float16)x'");
+        return EXIT_UNANSWERED;
+    }
+    struct settings settings;
+    struct operation op;
+    struct task *task = allocate(1, sizeof *task);
+    const bool ready = operation_parse(options->arguments.at[0], &op, error) &&
+                       settings_read(options, &settings, error) &&
+                       task_from_options(options, &settings, &op, task, error);
+    const enum exit_code code =
+        ready ? run_tasks(options, &settings, task, 1, 0, error) : EXIT_UNANSWERED;
+    task_free(task);
+    free(task);
+    return code;
+}
+
+const struct command check_command = {
+    .name = "check",
+    .arguments = "OPERATION SUBJECT",
+    .summary = "check your own code, and name the bug",
+    .help =
+        "Checks your code on every input and, if it is wrong, looks for the cause.\n"
+        "An OPERATION is FORMAT_to_FORMAT or FORMAT_atomic_add. The formats are f64 f32 tf32 f16\n"
+        "bf16 e5m2 e4m3 e5m2fnuz e4m3fnuz e3m2 e2m3 e2m1 and, as sources, i8 to i64 and u8 to "
+        "u64.\n"
+        "A float narrower than f32 arrives as its bits, unless --type gives it a type.\n\n"
+        "Examples:\n"
+        "  everyfloat check f32_to_bf16 --include my_bf16.h --expr 'to_bf16(x)'\n"
+        "  everyfloat check f32_to_f16 --include k.h --link k.c --array --expr 'cvt(out, x, n)'\n"
+        "  everyfloat check f32_to_f16 --python 'x.astype(np.float16)'\n"
+        "  everyfloat check u8_atomic_add --lang cuda --include a.cuh --expr 'atomicAdd(p, x)'\n",
+    .groups = GROUP_SUBJECT | GROUP_CONTRACT | GROUP_PLACE | GROUP_RUN,
+    .run = check,
+};

@@ -1,0 +1,59 @@
+#include "cli/progress.h"
+
+#include "base/process.h"
+
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+static const double BAR_SECONDS = 0.2;
+static const double LOG_SECONDS = 10;
+
+struct progress progress_start(const char *label) {
+    const bool terminal = isatty(STDERR_FILENO);
+    const double now = process_clock();
+    return (struct progress){.label = label,
+                             .terminal = terminal,
+                             .stage_began = now,
+                             .next = now + (terminal ? BAR_SECONDS : LOG_SECONDS)};
+}
+
+static struct word time_left(double seconds) {
+    return seconds < 100 ? text_word("%.0f s left", seconds + 0.5)
+                         : text_word("%.0f min left", seconds / 60);
+}
+
+void progress_update(struct progress *p, const struct watch *watch) {
+    enum { BAR = 20 };
+    const double now = process_clock();
+    const uint64_t done = watch->done;
+    const uint64_t total = watch->total;
+    p->stage_began = done < p->done || !total ? now : p->stage_began;
+    p->done = done;
+    if (now < p->next) {
+        return;
+    }
+    p->next = now + (p->terminal ? BAR_SECONDS : LOG_SECONDS);
+    const double share = total && done <= total ? (double)done / (double)total : 0;
+    struct message line = {{0}};
+    if (p->terminal) {
+        text_set(&line, "[%-*.*s] ", BAR, (int)(share * BAR), "####################");
+    }
+    text_add(&line, "%3.0f%%  %s  %s: %.40s", 100 * share,
+             share > 0 ? time_left((now - p->stage_began) * (1 - share) / share).text : "",
+             p->label, watch->stage.text);
+    struct winsize window = {0};
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+    if (p->terminal) {
+        fprintf(stderr, "\r%.*s\033[K", window.ws_col ? window.ws_col - 1 : 79, line.text);
+    } else {
+        fprintf(stderr, "%s\n", line.text);
+    }
+    p->drawn = p->terminal;
+}
+
+void progress_clear(struct progress *progress) {
+    if (progress->drawn) {
+        fputs("\r\033[K", stderr);
+    }
+}

@@ -1,0 +1,31 @@
+/* The options' text, read into what a run needs. */
+#ifndef CLI_SETTINGS_H
+#define CLI_SETTINGS_H
+
+#include "cli/options.h"
+#include "gpu_stress/stress.h"
+
+enum device { DEVICE_ANY, DEVICE_CPU, DEVICE_CUDA };
+
+struct settings {
+    enum effort effort;
+    enum device device;
+    enum host_env host_env;
+    enum memory_space memory;
+    bool direct;
+    int threads;
+    uint64_t seed;
+    double timeout;
+};
+
+bool settings_read(const struct options *options, struct settings *settings, struct message *error);
+
+/* Changes the parts of a contract for which there is an option. */
+bool settings_contract(const struct options *options, const struct operation *op,
+                       struct contract *contract, struct message *error);
+
+/* The inputs that a conversion is checked on. */
+bool settings_domain(const struct options *options, const struct settings *settings,
+                     const struct operation *op, struct domain *domain, struct message *error);
+
+#endif

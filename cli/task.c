@@ -1,0 +1,147 @@
+#include "cli/task.h"
+
+#include "base/names.h"
+#include "cli/catalogue.h"
+#include "cli/subject_options.h"
+#include "subjects/compile_command.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *keep(struct task *task, const char *text) {
+    strings_add(&task->owned, "%s", text);
+    return task->owned.at[task->owned.count - 1];
+}
+
+/* Quotes the words for a shell, and empties the list. */
+static const char *keep_line(struct task *task, struct strings *words) {
+    char *line = strings_quoted(words);
+    const char *kept = keep(task, line);
+    free(line);
+    strings_free(words);
+    return kept;
+}
+
+/* `command` and `explained` hold the words that only this kind of task needs. */
+static void set_replay(struct task *task, const struct options *options, const char *variable,
+                       struct strings *command, struct strings *explained) {
+    const unsigned groups = GROUP_SUBJECT | GROUP_CONTRACT | GROUP_PLACE;
+    struct strings program = {0};
+    if (variable && process_variable(variable, NULL)) {
+        strings_add(&program, "env");
+        strings_add(&program, "%s=%s", variable, process_variable(variable, NULL));
+    }
+    strings_add(&program, "%s", options->program);
+    options_repeat(options, groups | GROUP_RUN, command);
+    options_repeat(options, groups, explained);
+    task->check.replay.program = keep_line(task, &program);
+    task->check.replay.options = keep_line(task, explained);
+    task->check.replay.rerun = keep_line(task, command);
+}
+
+static bool finish(const struct options *options, const struct settings *settings,
+                   struct task *task, struct message *error) {
+    task->subject.timeout = settings->timeout;
+    task->check.op = task->subject.op;
+    return settings_contract(options, &task->check.op, &task->check.contract, error) &&
+           settings_domain(options, settings, &task->check.op, &task->domain, error);
+}
+
+bool task_from_library(const struct options *options, const struct settings *settings,
+                       const struct library_entry *entry, struct task *task,
+                       struct message *error) {
+    task->subject = entry->subject;
+    task->from_library = true;
+    task->absent = entry->absent;
+    task->check.id = entry->id;
+    task->check.contract = entry->contract;
+    task->check.subject = keep(task, entry->function.text);
+    struct strings command = {0};
+    struct strings explained = {0};
+    const bool named = option(options, OPTION_LIBRARY) != NULL;
+    strings_add(&command, named ? "check" : "verify");
+    strings_add(&command, "%s", named ? operation_name(&entry->subject.op).text : entry->id.text);
+    if (!named) {
+        strings_add(&explained, "--library");
+        strings_add(&explained, "%s", strchr(entry->id.text, '/') + 1);
+    }
+    set_replay(task, options, NULL, &command, &explained);
+    return finish(options, settings, task, error);
+}
+
+static bool from_named_entry(const struct options *options, const struct settings *settings,
+                             const struct operation *op, struct task *task, struct message *error) {
+    struct strings pattern = {0};
+    strings_add(&pattern, "%s/%s", operation_name(op).text, option(options, OPTION_LIBRARY));
+    struct library *library = catalogue_select(&pattern, settings->device, error);
+    const bool made = library &&
+                      (library->count == 1 || fail(error, "--library takes one variant's name")) &&
+                      task_from_library(options, settings, &library->at[0], task, error);
+    free(library);
+    strings_free(&pattern);
+    return made;
+}
+
+static bool from_spec(const struct options *options, const struct settings *settings,
+                      const struct spec *spec, struct task *task, struct message *error) {
+    const struct operation *op = &task->subject.op;
+    const char *name = option(options, OPTION_NAME);
+    task->check.subject = name           ? name
+                          : spec->expr   ? spec->expr
+                          : spec->python ? spec->python
+                                         : spec->exec;
+    task->check.id = text_word("%s/%.60s", operation_name(op).text,
+                               name           ? name
+                               : spec->expr   ? "expr"
+                               : spec->python ? "python"
+                                              : "exec");
+    struct strings command = {0};
+    strings_add(&command, "check");
+    strings_add(&command, "%s", operation_name(op).text);
+    set_replay(task, options,
+               spec->expr     ? compile_variable(spec, op)
+               : spec->python ? "PYTHON"
+                              : NULL,
+               &command, &(struct strings){0});
+    if (!finish(options, settings, task, error)) {
+        return false;
+    }
+    if (!spec->expr) {
+        return pipe_subject(spec, &task->subject, error);
+    }
+    if (spec->language == LANGUAGE_CUDA && !spec->on_gpu && !compile_emulates(spec, op)) {
+        text_set(check_note(&task->check),
+                 "this is the host's side of the code; --device cuda checks the GPU's");
+    }
+    char *build = NULL;
+    const bool compiled = compile_subject(spec, &task->subject, &build, error);
+    task->check.build = keep(task, build);
+    free(build);
+    return compiled;
+}
+
+bool task_from_options(const struct options *options, const struct settings *settings,
+                       const struct operation *op, struct task *task, struct message *error) {
+    struct spec spec = {0};
+    task->subject.op = *op;
+    const bool made =
+        subject_options_read(options, settings, op, &spec, error) &&
+        (option(options, OPTION_LIBRARY) ? from_named_entry(options, settings, op, task, error)
+                                         : from_spec(options, settings, &spec, task, error));
+    strings_free(&spec.cflags);
+    strings_free(&spec.includes);
+    return made;
+}
+
+bool task_has_subject(const struct options *options) {
+    struct strings words = {0};
+    options_repeat(options, GROUP_SUBJECT | GROUP_PLACE, &words);
+    const bool any = words.count > 0;
+    strings_free(&words);
+    return any;
+}
+
+void task_free(struct task *task) {
+    subject_free(&task->subject);
+    strings_free(&task->owned);
+}

@@ -1,0 +1,65 @@
+# The everyfloat program. All but main.c is a static library, which the tests link too.
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr>=4.0)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.11)
+
+set(CMAKE_CUDA_ARCHITECTURES "75;90" CACHE STRING "GPU architectures to compile for")
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(GLOB adapters CONFIGURE_DEPENDS subjects/adapter/*.*)
+list(APPEND adapters ${PROJECT_SOURCE_DIR}/gpu_stress/launch.cuh)
+add_custom_command(
+  OUTPUT ${generated}/embedded.c
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${generated}/embedded.c "-DFILES=${adapters}"
+          -P ${CMAKE_CURRENT_LIST_DIR}/embed.cmake
+  DEPENDS ${adapters} ${CMAKE_CURRENT_LIST_DIR}/embed.cmake
+  VERBATIM)
+
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+string(STRIP "${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${build_type}}" build_flags)
+add_custom_target(everyfloat_build_info
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${generated}/build_info.h -DVERSION=${PROJECT_VERSION}
+          "-DCOMPILER=${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}" "-DFLAGS=${build_flags}"
+          -P ${CMAKE_CURRENT_LIST_DIR}/build_info.cmake
+  BYPRODUCTS ${generated}/build_info.h
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  VERBATIM)
+
+file(GLOB sources CONFIGURE_DEPENDS
+     base/*.c oracle/*.c subjects/*.c reports/*.c sweeps/*.c gpu_stress/*.c cli/*.c)
+list(FILTER sources EXCLUDE REGEX "cli/main.c$")
+add_library(everyfloat_harness STATIC ${sources} ${generated}/embedded.c)
+add_dependencies(everyfloat_harness everyfloat_build_info)
+target_include_directories(everyfloat_harness PUBLIC ${PROJECT_SOURCE_DIR} ${generated})
+target_compile_definitions(everyfloat_harness PUBLIC _GNU_SOURCE)
+target_compile_options(everyfloat_harness PRIVATE -fvisibility=hidden)
+target_link_libraries(everyfloat_harness PUBLIC
+  everyfloat OpenMP::OpenMP_C PkgConfig::MPFR PkgConfig::JANSSON m ${CMAKE_DL_LIBS})
+set_source_files_properties(subjects/library.c PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
+
+if(EVERYFLOAT_CUDA)
+  include(CheckLanguage)
+  check_language(CUDA)
+endif()
+if(EVERYFLOAT_CUDA AND CMAKE_CUDA_COMPILER)
+  enable_language(CUDA)
+  find_package(CUDAToolkit REQUIRED)
+  add_library(everyfloat_device STATIC gpu_stress/library.cu)
+  target_include_directories(everyfloat_device PRIVATE ${PROJECT_SOURCE_DIR} subjects/adapter)
+  # No C++ runtime in the worker: a subject must be free to bring its own.
+  target_compile_options(everyfloat_device PRIVATE
+    -Xcompiler=-fno-exceptions,-fno-threadsafe-statics,-Wall,-Wextra
+    $<$<BOOL:${EVERYFLOAT_WERROR}>:-Werror=all-warnings>)
+  target_link_libraries(everyfloat_device PRIVATE everyfloat CUDA::cudart_static)
+  target_link_libraries(everyfloat_harness PRIVATE everyfloat_device)
+  target_link_options(everyfloat_harness INTERFACE LINKER:--as-needed)
+  set_source_files_properties(gpu_stress/registry.c PROPERTIES
+                              COMPILE_DEFINITIONS EVERYFLOAT_HAS_CUDA)
+endif()
+
+add_executable(everyfloat_program cli/main.c)
+# As -fPIC, not -fPIE: copies of libc's variables here would be hidden from a deep-bound subject.
+target_compile_options(everyfloat_program PRIVATE -fPIC)
+target_link_libraries(everyfloat_program PRIVATE everyfloat_harness)
+set_target_properties(everyfloat_program PROPERTIES OUTPUT_NAME everyfloat LINKER_LANGUAGE C)
+install(TARGETS everyfloat_program)

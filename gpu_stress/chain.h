@@ -1,0 +1,22 @@
+/* Decides whether the adds to one cell can be put in a serial order.
+ *
+ * Each add is an edge from the old value that it returned to the right sum. An order that takes
+ * the cell from its start to its end is then an Eulerian trail, which exists exactly when the
+ * edges are connected and every value is left as often as it is reached. */
+#ifndef GPU_STRESS_CHAIN_H
+#define GPU_STRESS_CHAIN_H
+
+#include "gpu_stress/addends.h"
+
+struct link {
+    uint64_t old;
+    uint64_t addend;
+    uint64_t sum;
+};
+
+/* All NaNs count as one value. For at most ROUND_ADDS links. If there is no order, `broken` says
+ * which link does not fit; it may be NULL. */
+bool chain_holds(const struct format *f, uint64_t start, uint64_t end, const struct link *links,
+                 size_t n, struct message *broken);
+
+#endif

@@ -1,0 +1,203 @@
+#include "gpu_stress/judge.h"
+
+#include "gpu_stress/chain.h"
+#include "oracle/direct.h"
+#include "oracle/value.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_CELLS = ROUND_ADDS };
+
+/* One round, and what has been found in it. */
+struct round {
+    const struct trial *trial;
+    const unsigned char *before;
+    const unsigned char *after;
+    const struct everyfloat_add *adds;
+    const struct everyfloat_seen *seen;
+    uint64_t failures[FINDING_COUNT];
+    struct contention contention;
+    struct finding *findings; /* If set, those that are still empty get described. */
+};
+
+/* Counts a failure. Returns the finding if this is the one to describe it. */
+static struct finding *failure(struct round *r, enum finding_kind kind) {
+    const bool first = !r->failures[kind]++ && r->findings && !r->findings[kind].count;
+    return first ? &r->findings[kind] : NULL;
+}
+
+static void describe_neighbour(const struct round *r, size_t at, struct finding *finding) {
+    const struct everyfloat_launch *launch = &r->trial->launch;
+    const struct format *f = r->trial->op.source;
+    const size_t base = r->adds[0].base;
+    const size_t cell = at / f->size * f->size;
+    text_set(&finding->text, "element %td, which nothing adds to, went from %s to %s, with %s",
+             ((ptrdiff_t)cell - (ptrdiff_t)base) / (ptrdiff_t)f->size,
+             value_hex(f, bits_load(r->before + cell, f->size, 0)).text,
+             value_hex(f, bits_load(r->after + cell, f->size, 0)).text, r->trial->where.text);
+    text_add(&finding->text, " (length %zu, from byte %zu of a word)", launch->cells, base % 4);
+    if (launch->round_adds == 1) {
+        text_add(&finding->text, ", when %s was added to %s", value_hex(f, r->adds[0].addend).text,
+                 value_hex(f, bits_load(r->before + base, f->size, r->adds[0].index)).text);
+    }
+}
+
+/* The adds to cell c are order[starts[c]] up to order[starts[c + 1]]. */
+static void judge_neighbours(struct round *r, const uint16_t *starts) {
+    const struct everyfloat_launch *launch = &r->trial->launch;
+    const size_t base = r->adds[0].base;
+    const int shift = bits_length(launch->size) - 1;
+    for (size_t at = 0; at < launch->round_bytes; at++) {
+        const size_t cell = (at - base) >> shift;
+        if (r->before[at] != r->after[at] &&
+            (at < base || cell >= launch->cells || starts[cell] == starts[cell + 1])) {
+            struct finding *finding = failure(r, FINDING_NEIGHBOUR);
+            if (finding) {
+                describe_neighbour(r, at, finding);
+            }
+            return;
+        }
+    }
+}
+
+static void judge_single(struct round *r, uint64_t start, uint64_t end, size_t i) {
+    const struct trial *t = r->trial;
+    const struct input input = {{start, r->adds[i].addend}};
+    const struct want want = direct_want(&t->op, &t->contract, input);
+    const bool stored = want_accepts(t->op.result, want, end);
+    if (stored && (!t->launch.returns_old || r->seen[i].result == start)) {
+        return;
+    }
+    struct finding *finding = failure(r, FINDING_SINGLE);
+    if (finding && stored) {
+        *finding = (struct finding){.shows = SHOWS_RESULT,
+                                    .example = {input, r->seen[i].result, {start, WANT_BITS}}};
+        text_set(&finding->text, "it does not return the old value, with %s", t->where.text);
+    } else if (finding) {
+        *finding = (struct finding){.shows = SHOWS_RESULT, .example = {input, end, want}};
+        text_set(&finding->text, "one add leaves the cell %s, with %s",
+                 end == start ? "as it was" : "with the wrong sum", t->where.text);
+    }
+}
+
+static void judge_sum(struct round *r, uint64_t start, uint64_t end, const uint16_t *order,
+                      size_t n) {
+    const struct trial *t = r->trial;
+    const struct format *f = t->op.result;
+    uint64_t sum = start;
+    for (size_t k = 0; k < n; k++) {
+        sum = direct_add(&t->op, &t->contract, sum, r->adds[order[k]].addend);
+    }
+    struct finding *finding = sum == end ? NULL : failure(r, FINDING_SUM);
+    if (finding) {
+        text_set(&finding->text,
+                 "%zu add%s took a cell from %s to %s, but every order gives %s, with %s", n,
+                 n == 1 ? "" : "s", value_text(f, start).text, value_text(f, end).text,
+                 value_text(f, sum).text, t->where.text);
+    }
+}
+
+static void judge_chain(struct round *r, uint64_t start, uint64_t end, const uint16_t *order,
+                        size_t n) {
+    const struct trial *t = r->trial;
+    const bool arbitrary = t->workload.values == VALUES_CHAIN;
+    struct link links[ROUND_ADDS];
+    for (size_t k = 0; k < n; k++) {
+        const uint64_t old = r->seen[order[k]].result;
+        const uint64_t addend = r->adds[order[k]].addend;
+        links[k] = (struct link){old, addend, direct_add(&t->op, &t->contract, old, addend)};
+        r->contention.links += arbitrary;
+        r->contention.moved +=
+            arbitrary && links[k].sum != old && format_decode(t->op.result, old).kind != NUMBER_NAN;
+    }
+    struct finding *finding =
+        chain_holds(t->op.result, start, end, links, n, NULL) ? NULL : failure(r, FINDING_CHAIN);
+    if (finding) {
+        chain_holds(t->op.result, start, end, links, n, &finding->text);
+        text_add(&finding->text, ", with %s", t->where.text);
+    }
+}
+
+/* An add was contended if the cell changed under it, between the reads on either side. */
+static bool was_contended(const struct round *r, size_t i) {
+    const struct trial *t = r->trial;
+    const struct everyfloat_seen *seen = &r->seen[i];
+    if (t->launch.returns_old) {
+        return seen->result != seen->before;
+    }
+    const struct input input = {{seen->before, r->adds[i].addend}};
+    return !want_accepts(t->op.result, direct_want(&t->op, &t->contract, input), seen->result);
+}
+
+static void judge_cell(struct round *r, size_t cell, const uint16_t *order, size_t n) {
+    const struct trial *t = r->trial;
+    const uint64_t start = bits_load(r->before + r->adds[0].base, t->launch.size, cell);
+    const uint64_t end = bits_load(r->after + r->adds[0].base, t->launch.size, cell);
+    if (t->workload.values == VALUES_BOUNDARIES || t->workload.values == VALUES_EVERY_PAIR) {
+        judge_single(r, start, end, order[0]);
+        return;
+    }
+    if (t->workload.values == VALUES_SUMS || !format_is_float(t->op.result)) {
+        judge_sum(r, start, end, order, n);
+    }
+    if (t->launch.returns_old) {
+        judge_chain(r, start, end, order, n);
+    }
+    for (size_t k = 0; k < n && !t->workload.rivals; k++) {
+        r->contention.contended += was_contended(r, order[k]);
+    }
+}
+
+static struct round judge_round(const struct trial *trial, size_t number,
+                                struct finding *findings) {
+    const struct everyfloat_launch *launch = &trial->launch;
+    struct round r = {
+        .trial = trial,
+        .before = trial->before + number * launch->round_bytes,
+        .after = launch->memory + number * launch->round_bytes,
+        .adds = launch->adds + number * launch->round_adds,
+        .seen = launch->seen + number * launch->round_adds,
+        .findings = findings,
+    };
+    uint16_t starts[MOST_CELLS + 2] = {0};
+    uint16_t order[ROUND_ADDS] = {0};
+    for (size_t i = 0; i < launch->round_adds; i++) {
+        starts[r.adds[i].index + 2]++;
+    }
+    for (size_t cell = 2; cell < launch->cells + 2; cell++) {
+        starts[cell] = (uint16_t)(starts[cell] + starts[cell - 1]);
+    }
+    for (size_t i = 0; i < launch->round_adds; i++) {
+        order[starts[r.adds[i].index + 1]++] = (uint16_t)i;
+    }
+    judge_neighbours(&r, starts);
+    for (size_t cell = 0; cell < launch->cells; cell++) {
+        if (starts[cell] < starts[cell + 1]) {
+            judge_cell(&r, cell, order + starts[cell], (size_t)(starts[cell + 1] - starts[cell]));
+        }
+    }
+    return r;
+}
+
+void judge_trial(const struct trial *trial, struct check *check) {
+    struct round *rounds = allocate(trial->launch.rounds, sizeof *rounds);
+#pragma omp parallel for schedule(dynamic, 4)
+    for (size_t i = 0; i < trial->launch.rounds; i++) {
+        rounds[i] = judge_round(trial, i, NULL);
+    }
+    /* Only the first failure of each kind is put into words, by judging its round again. */
+    for (size_t i = 0; i < trial->launch.rounds; i++) {
+        for (size_t kind = 0; kind < FINDING_COUNT; kind++) {
+            if (rounds[i].failures[kind] && !check->findings[kind].count) {
+                judge_round(trial, i, check->findings);
+            }
+            check->findings[kind].count += rounds[i].failures[kind];
+        }
+        check->contention.contended += rounds[i].contention.contended;
+        check->contention.links += rounds[i].contention.links;
+        check->contention.moved += rounds[i].contention.moved;
+        check->tally.inputs += trial->launch.round_adds;
+    }
+    free(rounds);
+}

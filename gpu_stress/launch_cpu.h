@@ -1,0 +1,21 @@
+/* The CPU launcher: runs the body in adapter/atomic.h on OpenMP threads. */
+#ifndef GPU_STRESS_LAUNCH_CPU_H
+#define GPU_STRESS_LAUNCH_CPU_H
+
+#include "oracle/contract.h"
+#include "sweeps/rig.h"
+
+/* What the emulated CUDA primitives saw, if the subject has them. */
+struct emulation_report {
+    unsigned used;
+    bool straight;
+    uint64_t forced; /* Compare-and-swaps that a rival was sent ahead of. */
+};
+
+/* With `together`, the threads meet before each round and share its adds; otherwise each takes
+ * whole rounds. Rivals' adds follow the contract. */
+void launch_cpu(struct rig *rig, const struct contract *contract,
+                const struct everyfloat_launch *launch, bool together,
+                struct emulation_report *report);
+
+#endif

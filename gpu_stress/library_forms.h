@@ -1,0 +1,58 @@
+/* The library's atomic adds, listed once for the CPU and the CUDA registries. */
+#ifndef GPU_STRESS_LIBRARY_FORMS_H
+#define GPU_STRESS_LIBRARY_FORMS_H
+
+#include "subjects/adapter/atomic.h"
+
+#include <everyfloat/atomic.h>
+
+#define NARROW_TYPES(X, form)                                                                      \
+    X(i8, int8_t, 8, form)                                                                         \
+    X(u8, uint8_t, 8, form)                                                                        \
+    X(i16, int16_t, 16, form)                                                                      \
+    X(u16, uint16_t, 16, form)                                                                     \
+    X(f16, ef_f16, 16, form)                                                                       \
+    X(bf16, ef_bf16, 16, form)
+
+/* X(format, C type, bits, suffix of the function's name) */
+#define DEFAULT_FORMS(X)                                                                           \
+    NARROW_TYPES(X, )                                                                              \
+    X(i32, int32_t, 32, )                                                                          \
+    X(u32, uint32_t, 32, )                                                                         \
+    X(i64, int64_t, 64, )                                                                          \
+    X(u64, uint64_t, 64, )                                                                         \
+    X(f32, float, 32, )                                                                            \
+    X(f64, double, 64, )
+
+#define DEVICE_FORMS(X)                                                                            \
+    DEFAULT_FORMS(X) NARROW_TYPES(X, _cas) X(f64, double, 64, _cas) NARROW_TYPES(X, _coalesced)
+
+/* An everyfloat_adder. */
+#define ADDER(T, Type, Bits, form)                                                                 \
+    EVERYFLOAT_BODY uint64_t T##form##_adder(void *base, size_t i, size_t n, uint64_t addend) {    \
+        uint##Bits##_t bits = (uint##Bits##_t)addend;                                              \
+        Type x;                                                                                    \
+        (void)n;                                                                                   \
+        memcpy(&x, &bits, sizeof x);                                                               \
+        x = ef_##T##_atomic_add##form((Type *)base + i, x);                                        \
+        memcpy(&bits, &x, sizeof bits);                                                            \
+        return bits;                                                                               \
+    }
+
+/* X(operation, operand type, its bits, result type, its bits) */
+#define DEVICE_CONVERSIONS(X)                                                                      \
+    X(f32_to_f16, float, 32, ef_f16, 16)                                                           \
+    X(f32_to_bf16, float, 32, ef_bf16, 16)                                                         \
+    X(f16_to_f32, ef_f16, 16, float, 32)                                                           \
+    X(bf16_to_f32, ef_bf16, 16, float, 32)
+
+/* What library.cu exports, in the order of the lists above. */
+struct device_library {
+    everyfloat_device *probe;
+    const struct everyfloat_atomic *atomics;
+    everyfloat_run *const *conversions;
+};
+
+EVERYFLOAT_EXPORT const struct device_library *device_library(void);
+
+#endif

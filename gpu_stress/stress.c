@@ -1,0 +1,254 @@
+#include "gpu_stress/stress.h"
+
+#include "gpu_stress/addends.h"
+#include "gpu_stress/judge.h"
+#include "gpu_stress/launch_cpu.h"
+#include "oracle/direct.h"
+#include "sweeps/causes.h"
+
+#include <stdlib.h>
+
+enum {
+    ENOUGH_CONTENTION = 1000, /* Contended adds for each kind of value, at which we stop. */
+    LEAST_CONTENTION = 50,    /* Fewer than this show too little to pass. */
+    PATIENCE_SECONDS = 5,
+    MOST_ROUNDS = 2048 /* In one launch. */
+};
+
+/* Faults that need no race come first, so that they are found in their simplest form. */
+static const struct workload lone = {"one add to one cell", VALUES_CHAIN, 3, 2, 1, false};
+static const struct workload boundaries = {
+    "one add to each cell", VALUES_BOUNDARIES, ROUND_ADDS - 1, 1, ROUND_ADDS - 1, false};
+static const struct workload every_pair = {
+    "one add to each cell", VALUES_EVERY_PAIR, ROUND_ADDS, 1, ROUND_ADDS, false};
+
+static const struct workload shapes[] = {
+    {.name = "forced retries on one cell", .cells = 1, .stride = 1, .rivals = true},
+    {.name = "forced retries on a few cells", .cells = 7, .stride = 1, .rivals = true},
+    {.name = "one hot cell", .cells = 1, .stride = 1},
+    {.name = "the lanes of one word", .cells = 0, .stride = 1},
+    {.name = "a few cells", .cells = 7, .stride = 1},
+    {.name = "every other cell", .cells = 5, .stride = 2},
+    {.name = "a scatter", .cells = 251, .stride = 1},
+};
+
+static const struct geometry {
+    bool shared;
+    bool divergent;
+    unsigned grid;
+    unsigned block;
+} geometries[] = {
+    {.grid = 1024, .block = 128},
+    {.grid = 4096, .block = 32},
+    {.grid = 13, .block = 45},
+    {.grid = 1, .block = 256},
+    {.grid = 256, .block = 96, .divergent = true},
+    {.grid = 256, .block = 256, .shared = true},
+    {.grid = 64, .block = 77, .shared = true, .divergent = true},
+};
+
+struct stress {
+    struct rig *rig;
+    const struct stress_plan *plan;
+    struct check *check;
+    struct emulation_report emulation;
+    uint64_t contended[2]; /* Among the sums, and in the chain. */
+};
+
+static void run_trial(struct stress *s, const struct workload *workload, const struct geometry *g,
+                      uint64_t seed, struct range rounds) {
+    const struct everyfloat_atomic *atomic = s->rig->subject->atomic;
+    struct trial trial = {
+        .op = s->check->op,
+        .contract = s->check->contract,
+        .workload = *workload,
+        .launch = {.returns_old = atomic->returns_old,
+                   .shared = g->shared,
+                   .divergent = g->divergent,
+                   .grid = g->grid,
+                   .block = g->block},
+    };
+    trial_make(&trial, seed, rounds.first, rounds.count);
+    text_set(&trial.where, "%s", workload->name);
+    if (atomic->launch) {
+        text_add(&trial.where, " in %s memory, <<<%u, %u>>>%s", g->shared ? "shared" : "global",
+                 g->grid, g->block, g->divergent ? ", divergent" : "");
+    }
+    text_set(&s->rig->watch->doing, "with %s", trial.where.text);
+    if (atomic->launch) {
+        struct message error;
+        rig_enter(s->rig, 0, HOST_OWN);
+        const enum outcome outcome = subject_outcome(atomic->launch(&trial.launch), &error);
+        rig_leave(s->rig, 0);
+        rig_report(s->rig, outcome, &error);
+    } else {
+        const bool together = workload->adds > 1 && workload->values >= VALUES_SUMS;
+        launch_cpu(s->rig, &trial.contract, &trial.launch, together, &s->emulation);
+    }
+    if (s->rig->outcome == OUTCOME_DONE) {
+        judge_trial(&trial, s->check);
+    }
+    trial_free(&trial);
+}
+
+/* Runs a workload in each geometry, or in the first that suits the plan. */
+static void run_workload(struct stress *s, const struct workload *workload, uint64_t seed,
+                         uint64_t rounds, bool once) {
+    const bool on_gpu = s->rig->subject->atomic->launch != NULL;
+    watch_stage(s->rig->watch, workload->name, rounds);
+    for (const struct geometry *g = geometries; g < geometries + COUNT_OF(geometries); g++) {
+        if (on_gpu && s->plan->memory == (g->shared ? MEMORY_GLOBAL : MEMORY_SHARED)) {
+            continue;
+        }
+        for (uint64_t at = 0; at < rounds && s->rig->outcome == OUTCOME_DONE; at += MOST_ROUNDS) {
+            s->rig->watch->done = at;
+            run_trial(s, workload, g, bits_random(seed, (uint64_t)(g - geometries)),
+                      (struct range){at, MIN_OF(rounds - at, MOST_ROUNDS)});
+        }
+        if (once || !on_gpu) {
+            return;
+        }
+    }
+}
+
+static void run_shapes(struct stress *s, enum values values, uint64_t seed, uint64_t rounds) {
+    const uint64_t before = s->check->contention.contended;
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        struct workload workload = shapes[i];
+        workload.values = values;
+        workload.adds = ROUND_ADDS;
+        if (!workload.rivals || s->rig->subject->atomic->emulation) {
+            run_workload(s, &workload, bits_random(seed, 2 * i + (values == VALUES_CHAIN)), rounds,
+                         false);
+        }
+    }
+    s->contended[values == VALUES_CHAIN] += s->check->contention.contended - before;
+}
+
+/* What the judges that rely on a race have had to work with: the lesser of the two counts. */
+static uint64_t contention(const struct stress *s) {
+    const bool chained = s->rig->subject->atomic->returns_old;
+    return chained ? MIN_OF(s->contended[0], s->contended[1]) : s->contended[0];
+}
+
+static void run_all(struct stress *s) {
+    static const uint64_t rounds[] = {
+        [EFFORT_QUICK] = 40, [EFFORT_NORMAL] = 320, [EFFORT_FULL] = 2560};
+    const enum effort effort = s->plan->effort;
+    const uint64_t seed = s->plan->seed;
+    const int width = s->check->op.source->width;
+    const bool all_pairs = width == 8 || (width == 16 && effort == EFFORT_FULL);
+    s->check->coverage = text_word("stopped early");
+    run_workload(s, &lone, seed, MOST_ROUNDS, false);
+    if (width > 8) {
+        run_workload(s, &boundaries, seed, 4 * rounds[effort], false);
+    }
+    if (all_pairs) { /* Bytes go through every lane as well. */
+        run_workload(s, &every_pair, seed, bits_one(2 * width) / ROUND_ADDS * (width == 8 ? 4 : 1),
+                     width == 16);
+    }
+    const bool can_race = s->rig->threads > 1 || s->rig->subject->atomic->launch;
+    const double deadline = process_clock() + PATIENCE_SECONDS;
+    uint64_t attempt = 0;
+    do {
+        run_shapes(s, VALUES_SUMS, seed + attempt, rounds[effort]);
+        run_shapes(s, VALUES_CHAIN, seed + attempt++, rounds[effort]);
+    } while (can_race && contention(s) < ENOUGH_CONTENTION && !check_mismatches(s->check) &&
+             s->rig->outcome == OUTCOME_DONE && process_clock() < deadline);
+    if (s->rig->outcome == OUTCOME_DONE) {
+        s->check->coverage = text_word("stress, %s", all_pairs ? "every pair" : "boundaries");
+    }
+}
+
+static void report_emulation(const struct stress *s) {
+    static const char *const primitives[] = {EVERYFLOAT_PRIMITIVES};
+    struct message used = {{0}};
+    for (size_t i = 0; i < COUNT_OF(primitives); i++) {
+        if (s->emulation.used >> i & 1) {
+            text_add(&used, "%s%s", used.text[0] ? ", " : "", primitives[i]);
+        }
+    }
+    s->check->primitives = text_word("%.90s", used.text[0] ? used.text : "none");
+    s->check->contention.forced = s->emulation.forced;
+    text_set(check_note(s->check),
+             "it ran on the CPU; emulated primitives used: %s; %s forced retries",
+             s->check->primitives.text, text_count(s->emulation.forced).text);
+    if (s->emulation.straight) {
+        text_set(check_note(s->check), "the expression went straight to everyfloat's emulated "
+                                       "atomicAdd, so no code of yours was tested");
+    }
+}
+
+/* A few contracts at most are tried in full, and one is named only if the whole check passes. */
+static bool find_contract(const struct stress *s) {
+    struct check *check = s->check;
+    const struct example *example = &check->findings[FINDING_SINGLE].example;
+    struct check *again = allocate(1, sizeof *again);
+    struct example later = *example;
+    size_t count = 0;
+    struct contract *candidates = causes_list(&check->op, &check->contract, &count);
+    for (size_t i = 0, tries = 0; i < count && tries < 8 && !check->diagnosed; i++) {
+        const struct contract *c = &candidates[i];
+        if (c->via ||
+            !want_accepts(check->op.result, direct_want(&check->op, c, example->input),
+                          example->got) ||
+            !want_accepts(check->op.result, direct_want(&check->op, c, later.input), later.got)) {
+            continue;
+        }
+        *again = (struct check){.op = check->op, .contract = *c};
+        run_all(&(struct stress){.rig = s->rig, .plan = s->plan, .check = again});
+        later =
+            again->findings[FINDING_SINGLE].count ? again->findings[FINDING_SINGLE].example : later;
+        check->diagnosed = !check_mismatches(again) && s->rig->outcome == OUTCOME_DONE;
+        check->cause = *c;
+        tries++;
+    }
+    free(candidates);
+    free(again);
+    return check->diagnosed;
+}
+
+static void name_cause(const struct stress *s) {
+    struct check *check = s->check;
+    const struct finding *findings = check->findings;
+    if (findings[FINDING_NEIGHBOUR].count) {
+        text_set(&check->summary, "it changes memory beside the cell");
+    } else if (!findings[FINDING_SINGLE].count) {
+        text_set(&check->summary,
+                 "single adds are right, but adds that race are not: it is not atomic");
+    } else if (format_is_float(check->op.result) && find_contract(s)) {
+        check->summary = causes_describe(&check->contract, &check->cause);
+    } else {
+        text_set(&check->summary, "it is wrong even when no other thread adds to the cell");
+    }
+}
+
+void stress_check(struct rig *rig, const struct stress_plan *plan, struct check *check) {
+    struct stress s = {.rig = rig, .plan = plan, .check = check};
+    check->oracle = text_word("direct");
+    run_all(&s);
+    if (rig->outcome != OUTCOME_DONE) {
+        return;
+    }
+    if (rig->subject->atomic->emulation) {
+        report_emulation(&s);
+    }
+    if (!rig->subject->atomic->returns_old) {
+        text_set(check_note(check), "it returns nothing, so the chain judge did not run");
+    }
+    if (check_mismatches(check)) {
+        check->status = STATUS_FAIL;
+        rig->watch->settled = true;
+        name_cause(&s);
+    } else if (contention(&s) < LEAST_CONTENTION) {
+        text_set(&check->reason,
+                 "only %s adds met another thread's, too few to show that it is atomic; it needs "
+                 "two threads on free cores",
+                 text_count(check->contention.contended).text);
+    } else if (10 * check->contention.moved < 9 * check->contention.links) {
+        text_set(&check->reason,
+                 "under 90%% of the chain's adds changed their cell, too few to judge");
+    } else {
+        check->status = STATUS_PASS;
+    }
+}

@@ -1,0 +1,101 @@
+/* One entry of a record: what was asked, and what was found. The worker fills it in shared
+ * memory, so it points only to what the supervisor made before the fork. */
+#ifndef REPORTS_CHECK_H
+#define REPORTS_CHECK_H
+
+#include "oracle/contract.h"
+#include "reports/tally.h"
+
+/* A check is incomplete until something shows otherwise. */
+enum status {
+    STATUS_INCOMPLETE,
+    STATUS_PASS,
+    STATUS_FAIL,
+    STATUS_ERROR,
+    STATUS_SKIPPED,
+    STATUS_COUNT
+};
+
+extern const char *const status_names[STATUS_COUNT];
+
+enum finding_kind {
+    FINDING_CRASH,
+    FINDING_HANG,
+    FINDING_SHAPE,
+    FINDING_HOST,
+    FINDING_NEIGHBOUR,
+    FINDING_SINGLE,
+    FINDING_SUM,
+    FINDING_CHAIN,
+    FINDING_COUNT
+};
+
+extern const char *const finding_names[FINDING_COUNT];
+
+/* Failures of a kind other than a wrong value in the sweep, described by the first of them. */
+struct finding {
+    uint64_t count;
+    struct message text;
+    enum { SHOWS_NOTHING, SHOWS_INPUT, SHOWS_RESULT } shows;
+    struct example example;
+    const char *host_env; /* The --host-env that it needs, or NULL. */
+};
+
+/* Shell text. `everyfloat explain OPERATION INPUT` and then `options` replays an example. */
+struct replay {
+    const char *program;
+    const char *options;
+    const char *rerun; /* Runs the whole check again. */
+};
+
+/* What a stress run of an atomic add saw. */
+struct contention {
+    uint64_t contended; /* Adds during which another thread changed the cell. */
+    uint64_t forced;    /* Compare-and-swaps that were made to lose. */
+    uint64_t links;     /* Adds with arbitrary addends. */
+    uint64_t moved;     /* Those of them that changed the value. */
+};
+
+enum { NOTES_KEPT = 8 };
+
+struct check {
+    struct word id;
+    struct operation op;
+    struct contract contract;
+    const char *subject;
+    const char *build; /* The command that compiled the subject, or NULL. */
+    struct replay replay;
+
+    enum status status;
+    struct message reason; /* For any status but pass and fail. */
+    struct tally tally;
+    struct finding findings[FINDING_COUNT];
+    struct contention contention;
+    bool exhaustive;
+    struct word coverage;
+    struct word oracle;
+    struct word host;
+    struct word device;
+    struct word primitives; /* The emulated CUDA atomics that ran. */
+    double seconds;
+
+    bool diagnosed;
+    struct contract cause;  /* If diagnosed, it gives every output. */
+    struct message summary; /* The cause in words, or why none is named. */
+    size_t note_count;
+    struct message notes[NOTES_KEPT];
+};
+
+/* Wrong values and findings together. */
+uint64_t check_mismatches(const struct check *check);
+
+/* A blank note to write in. */
+struct message *check_note(struct check *check);
+
+/* The command that replays an example, or the whole check if `example` is NULL. Free it. */
+char *check_replay(const struct check *check, const struct example *example, const char *host_env);
+
+/* The command that shows a finding again. Free it. */
+char *check_replay_finding(const struct check *check, enum finding_kind kind);
+
+#endif

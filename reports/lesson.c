@@ -1,0 +1,140 @@
+#include "reports/lesson.h"
+
+#include "oracle/direct.h"
+#include "oracle/value.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+void lesson_row(const char *label, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    printf("  %-13s ", label);
+    vprintf(format, arguments);
+    putchar('\n');
+    va_end(arguments);
+}
+
+static struct word binary(uint64_t x, int digits) {
+    struct word word = {{0}};
+    for (int i = 0; i < digits; i++) {
+        word.text[i] = x >> (digits - 1 - i) & 1 ? '1' : '0';
+    }
+    return word;
+}
+
+void lesson_operand(const struct format *f, uint64_t bits, const char *typed) {
+    const struct number x = format_decode(f, bits);
+    const uint64_t code = bits >> f->pad;
+    lesson_row("input", "%s", value_text(f, bits).text);
+    if (typed) {
+        lesson_row("note", "%s is not exact in %s, so it was first rounded to nearest", typed,
+                   f->name);
+    }
+    if (!format_is_float(f)) {
+        lesson_row("bits", "%s", binary(code, f->width).text);
+        return;
+    }
+    const int scale = x.exponent + f->mantissa;
+    const bool quiet = x.significand >> 63 || f->family != FAMILY_IEEE;
+    const struct word meaning =
+        x.kind == NUMBER_FINITE ? text_word("%s2^%d", x.subnormal ? "subnormal, " : "", scale)
+        : x.kind == NUMBER_NAN  ? text_word("%s NaN", quiet ? "quiet" : "signalling")
+                                : text_word("%s", x.kind == NUMBER_ZERO ? "zero" : "infinity");
+    lesson_row("fields", "sign %d, exponent %s (%s), mantissa %s", x.negative,
+               binary(code >> f->mantissa, f->width - 1 - f->mantissa).text, meaning.text,
+               binary(code, f->mantissa).text);
+    if (x.kind == NUMBER_FINITE) {
+        lesson_row("exact value", "%s", value_exact(x).text);
+    }
+}
+
+static void neighbour_row(const char *label, const struct format *f, bool negative, uint64_t k) {
+    const struct message exact = value_exact(format_half_step(f, negative, k));
+    if (k % 2) {
+        lesson_row(label, "%s", exact.text);
+    } else if (k / 2 > format_largest(f)) {
+        lesson_row(label, "%s, which %s cannot hold, so rounding to it overflows", exact.text,
+                   f->name);
+    } else {
+        lesson_row(label, "%s = %s (%s)", value_hex(f, format_join(f, negative, k / 2)).text,
+                   exact.text, k / 2 % 2 ? "odd" : "even");
+    }
+}
+
+static void print_place(const struct format *f, struct number x) {
+    const struct place p = class_place(f, x);
+    if (p.below > format_largest(f)) {
+        lesson_row("overflow", "it lies beyond the largest %s, %s", f->name,
+                   value_text(f, format_join(f, x.negative, format_largest(f))).text);
+    } else if (!p.round && !p.sticky) {
+        lesson_row("rounding", "round bit 0, sticky bit 0: %s holds it exactly", f->name);
+    } else {
+        neighbour_row("below", f, x.negative, 2 * (p.below + x.negative));
+        neighbour_row("midpoint", f, x.negative, 2 * p.below + 1);
+        neighbour_row("above", f, x.negative, 2 * (p.below + !x.negative));
+        lesson_row("rounding", "round bit %d, sticky bit %d: %s", p.round, p.sticky,
+                   !p.sticky               ? "a tie, exactly on the midpoint"
+                   : p.round != x.negative ? "nearer to the one above"
+                                           : "nearer to the one below");
+    }
+}
+
+void lesson_rounding(const struct operation *op, const struct contract *c, struct input input) {
+    const struct number x = format_decode(op->source, input.x[0]);
+    if (op->kind == OPERATION_CONVERT && x.kind == NUMBER_FINITE) {
+        print_place(op->result, x);
+    }
+    putchar('\n');
+    if (!format_is_float(op->result)) {
+        lesson_row("wrapped sum", "%s", value_want(op->result, direct_want(op, c, input)).text);
+        return;
+    }
+    for (enum rounding mode = 0; mode < ROUND_COUNT; mode++) {
+        struct contract each = *c;
+        each.round = mode;
+        lesson_row(rounding_names[mode], "%s%s",
+                   value_want(op->result, direct_want(op, &each, input)).text,
+                   mode == c->round ? "   <- the contract" : "");
+    }
+}
+
+/* |got - exact| in units of the result's last place at the exact value. */
+static long double error_in_ulps(const struct operation *op, const struct example *example) {
+    const struct number x = format_decode(op->source, example->input.x[0]);
+    const struct number got = format_decode(op->result, example->got);
+    const int least = format_least_exponent(op->result);
+    const int top = x.exponent + bits_length(x.significand) - 1 - op->result->mantissa;
+    const int quantum = x.significand ? MAX_OF(top, least) : least;
+    const long double a = ldexpl((long double)x.significand, x.exponent - quantum);
+    const long double b = ldexpl((long double)got.significand, got.exponent - quantum);
+    return x.negative == got.negative ? fabsl(a - b) : a + b;
+}
+
+bool lesson_verdict(const struct operation *op, const char *label, const struct example *example) {
+    const struct format *f = op->result;
+    const bool right = want_accepts(f, example->want, example->got);
+    putchar('\n');
+    lesson_row(label, "%s: %s", value_text(f, example->got).text,
+               example->want.rule == WANT_OPEN ? "unjudged"
+               : right                         ? "right"
+                                               : "WRONG");
+    if (right) {
+        return true;
+    }
+    lesson_row("want", "%s", value_want(f, example->want).text);
+    const uint64_t distance = example_distance(f, example);
+    if (distance == DISTANCE_NONE) {
+        return false;
+    }
+    struct message text;
+    text_set(&text, "%s ulp from the right result", text_count(distance).text);
+    if (op->kind == OPERATION_CONVERT && format_decode(f, example->got).kind <= NUMBER_FINITE &&
+        format_decode(op->source, example->input.x[0]).kind <= NUMBER_FINITE) {
+        text_add(&text, ", and %.6Lg ulp from the exact value", error_in_ulps(op, example));
+    }
+    lesson_row("off by", "%s", text.text);
+    return false;
+}

@@ -1,0 +1,19 @@
+/* How one input rounds, as labelled rows on standard output. */
+#ifndef REPORTS_LESSON_H
+#define REPORTS_LESSON_H
+
+#include "oracle/contract.h"
+#include "reports/tally.h"
+
+__attribute__((format(printf, 2, 3))) void lesson_row(const char *label, const char *format, ...);
+
+/* An operand's bits, fields and exact value. `typed` is its text, if that had to be rounded. */
+void lesson_operand(const struct format *f, uint64_t bits, const char *typed);
+
+/* The neighbours, the midpoint, the round and sticky bits, and the result in every mode. */
+void lesson_rounding(const struct operation *op, const struct contract *c, struct input input);
+
+/* A result beside the right one. Returns whether it is accepted. */
+bool lesson_verdict(const struct operation *op, const char *label, const struct example *example);
+
+#endif

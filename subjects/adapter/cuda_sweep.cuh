@@ -1,0 +1,74 @@
+/* Runs the calls of a sweep on a GPU. The results come back to be judged like any others. */
+#ifndef EVERYFLOAT_ADAPTER_CUDA_SWEEP_CUH
+#define EVERYFLOAT_ADAPTER_CUDA_SWEEP_CUH
+
+#include "cuda_status.cuh"
+
+template <class X, class Out, Out scalar(X, unsigned *)>
+static __global__ void everyfloat_map(Out *out, const X *x, uint64_t first, size_t n,
+                                      unsigned *any_spilled) {
+    const size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
+    unsigned spilled = 0;
+    if (i < n) {
+        out[i] = scalar(x ? x[i] : (X)(first + i), &spilled);
+    }
+    if (spilled) {
+        *any_spilled = 1;
+    }
+}
+
+/* An everyfloat_run for calls of at most EVERYFLOAT_DEVICE_BATCH elements. */
+template <class X, class Out, Out scalar(X, unsigned *)>
+static const char *everyfloat_cuda_scalar(const everyfloat_call *call) {
+    static __thread everyfloat_buffer x, out;
+    static __thread unsigned *spilled;
+    if (!spilled) {
+        EVERYFLOAT_TRY(cudaHostAlloc(&spilled, sizeof *spilled, cudaHostAllocMapped));
+        *spilled = 0;
+    }
+    if (!call->x) {
+        /* The copy back is the whole cost of a long sweep, and is quickest to pinned memory. */
+        cudaPointerAttributes attributes;
+        EVERYFLOAT_TRY(cudaPointerGetAttributes(&attributes, call->out));
+        if (attributes.type == cudaMemoryTypeUnregistered) {
+            EVERYFLOAT_TRY(cudaHostRegister(call->out, EVERYFLOAT_DEVICE_BATCH * sizeof(Out), 0));
+        }
+    } else {
+        EVERYFLOAT_TRY(everyfloat_reserve(&x, call->n * sizeof(X)));
+        EVERYFLOAT_TRY(everyfloat_copy(x.memory, call->x, call->n * sizeof(X)));
+    }
+    EVERYFLOAT_TRY(everyfloat_reserve(&out, call->n * sizeof(Out)));
+    everyfloat_map<X, Out, scalar><<<(unsigned)(call->n / 256 + 1), 256, 0, cudaStreamPerThread>>>(
+        (Out *)out.memory, call->x ? (const X *)x.memory : NULL, call->first, call->n, spilled);
+    EVERYFLOAT_TRY(cudaGetLastError());
+    EVERYFLOAT_TRY(everyfloat_copy(call->out, out.memory, call->n * sizeof(Out)));
+    EVERYFLOAT_TRY(cudaStreamSynchronize(cudaStreamPerThread));
+    return *spilled ? EVERYFLOAT_SPILLED : NULL;
+}
+
+/* Calls host code that launches its own kernels, on device copies of the arrays. The copies keep
+ * the alignment of the originals, and the output's guards travel with it. */
+static inline const char *everyfloat_cuda_array(const everyfloat_call *call, size_t x_size,
+                                                size_t out_size,
+                                                void array(void *, void *, size_t)) {
+    static __thread everyfloat_buffer x_buffer, out_buffer;
+    const size_t guarded = call->n * out_size + 2 * EVERYFLOAT_GUARD;
+    char *host = (char *)call->out - EVERYFLOAT_GUARD;
+    EVERYFLOAT_TRY(everyfloat_reserve(&x_buffer, call->n * x_size + 256));
+    EVERYFLOAT_TRY(everyfloat_reserve(&out_buffer, guarded + 256));
+    char *x = x_buffer.memory + (uintptr_t)call->x % 256;
+    char *out = out_buffer.memory + (uintptr_t)host % 256;
+    EVERYFLOAT_TRY(everyfloat_copy(x, call->x, call->n * x_size));
+    EVERYFLOAT_TRY(everyfloat_copy(out, host, guarded));
+    EVERYFLOAT_TRY(cudaStreamSynchronize(cudaStreamPerThread));
+    array(out + EVERYFLOAT_GUARD, x, call->n);
+    /* A grid sized from a length of zero is refused, which does no harm. */
+    const cudaError_t launch = cudaGetLastError();
+    EVERYFLOAT_TRY(call->n ? launch : cudaSuccess);
+    EVERYFLOAT_TRY(cudaDeviceSynchronize());
+    EVERYFLOAT_TRY(everyfloat_copy(host, out, guarded));
+    EVERYFLOAT_TRY(cudaStreamSynchronize(cudaStreamPerThread));
+    return NULL;
+}
+
+#endif

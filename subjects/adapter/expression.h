@@ -1,0 +1,166 @@
+/* Wraps a user's expression as a subject. It is compiled as C, C++ or CUDA by the user's compiler,
+ * so that the compiler sees the real declarations. It follows the user's headers and the typedefs
+ * everyfloat_x and everyfloat_out, for an operand and a result. The compile command defines:
+ *   EVERYFLOAT_SCALAR, _ARRAY or _ATOMIC   the form of the expression
+ *   EVERYFLOAT_X_BITS, _OUT_BITS           unsigned integers of the sizes that those types need
+ *   EVERYFLOAT_CUDA                        if it is to run on a GPU
+ * and the file "everyfloat-expression" holds the text. */
+#include "atomic.h"
+
+#include <math.h>
+#include <string.h>
+
+#if !defined(__NVCC__) || defined(EVERYFLOAT_CUDA)
+#define EVERYFLOAT_FUNCTION EVERYFLOAT_BODY
+#else
+#define EVERYFLOAT_FUNCTION static inline
+#endif
+
+typedef EVERYFLOAT_X_BITS everyfloat_x_bits;
+typedef EVERYFLOAT_OUT_BITS everyfloat_out_bits;
+
+#ifdef __cplusplus
+#include <type_traits>
+
+#define EVERYFLOAT_ASSERT static_assert
+#define EVERYFLOAT_AUTO auto
+#define EVERYFLOAT_IS_VOID(x) (std::is_void<decltype(x)>::value)
+#define EVERYFLOAT_IS_INTEGER(x) (std::is_integral<decltype(x)>::value)
+#define EVERYFLOAT_INTEGER(x) everyfloat_integer(x, std::is_integral<decltype(x)>())
+
+template <class T> EVERYFLOAT_FUNCTION uint64_t everyfloat_integer(const T &x, std::true_type) {
+    return (uint64_t)x;
+}
+
+template <class T> EVERYFLOAT_FUNCTION uint64_t everyfloat_integer(const T &, std::false_type) {
+    return 0;
+}
+#else
+#define EVERYFLOAT_ASSERT _Static_assert
+#define EVERYFLOAT_AUTO __extension__ __auto_type
+#define EVERYFLOAT_IS_VOID(x) __builtin_types_compatible_p(__typeof__(x), void)
+#define EVERYFLOAT_IS_INTEGER(x) (__builtin_classify_type(x) == __builtin_classify_type(0))
+#define EVERYFLOAT_INTEGER(x) ((uint64_t) __builtin_choose_expr(EVERYFLOAT_IS_INTEGER(x), x, 0))
+#endif
+
+EVERYFLOAT_ASSERT(sizeof(everyfloat_x) == sizeof(everyfloat_x_bits) &&
+                      sizeof(everyfloat_out) == sizeof(everyfloat_out_bits),
+                  "everyfloat: a --type has the wrong size for its format");
+
+/* Declares `bits` from `result`: an object of the right size, or a wider integer. */
+#define EVERYFLOAT_TAKE_BITS(bits, result)                                                         \
+    EVERYFLOAT_ASSERT(                                                                             \
+        sizeof(result) == sizeof(everyfloat_out_bits) ||                                           \
+            (EVERYFLOAT_IS_INTEGER(result) && sizeof(result) > sizeof(everyfloat_out_bits)),       \
+        "everyfloat: the result has the wrong type");                                              \
+    everyfloat_out_bits bits = (everyfloat_out_bits)EVERYFLOAT_INTEGER(result);                    \
+    if (!EVERYFLOAT_IS_INTEGER(result)) {                                                          \
+        memcpy(&(bits), (const void *)&(result), sizeof(bits));                                    \
+    }
+
+#if defined(EVERYFLOAT_SCALAR)
+
+/* Sets `*spilled` if a wider integer is more than the bits, or the bits sign-extended. */
+EVERYFLOAT_FUNCTION everyfloat_out_bits everyfloat_scalar(everyfloat_x_bits everyfloat_operand,
+                                                          unsigned *everyfloat_spilled) {
+    everyfloat_x x;
+    memcpy((void *)&x, &everyfloat_operand, sizeof x);
+    EVERYFLOAT_AUTO everyfloat_result = (
+#include "everyfloat-expression"
+    );
+    EVERYFLOAT_TAKE_BITS(bits, everyfloat_result)
+    if (sizeof everyfloat_result > sizeof bits) {
+        const uint64_t half = (uint64_t)1 << (8 * sizeof bits - 1);
+        *everyfloat_spilled |= EVERYFLOAT_INTEGER(everyfloat_result) + half >= 3 * half;
+    }
+    return bits;
+}
+
+#elif defined(EVERYFLOAT_ARRAY)
+
+static void everyfloat_array(void *everyfloat_results, void *everyfloat_operands, size_t n) {
+    everyfloat_out *out = (everyfloat_out *)everyfloat_results;
+    everyfloat_x *x = (everyfloat_x *)everyfloat_operands;
+#include "everyfloat-expression"
+    ;
+}
+
+#else
+
+/* Whether the expression is void cannot be asked of the preprocessor, so the build is tried
+ * with EVERYFLOAT_VOID set to 0, and then to 1. */
+EVERYFLOAT_FUNCTION uint64_t everyfloat_adder_of(void *everyfloat_base, size_t i, size_t n,
+                                                 uint64_t everyfloat_addend) {
+    const everyfloat_x_bits everyfloat_operand = (everyfloat_x_bits)everyfloat_addend;
+    everyfloat_x *base = (everyfloat_x *)everyfloat_base;
+    everyfloat_x *p = base + i;
+    everyfloat_x x;
+    memcpy((void *)&x, &everyfloat_operand, sizeof x);
+#ifdef EVERYFLOAT_EMULATED
+    everyfloat_aim(p, sizeof x);
+#endif
+#if EVERYFLOAT_VOID
+    EVERYFLOAT_ASSERT(EVERYFLOAT_IS_VOID((
+#include "everyfloat-expression"
+                          )),
+                      "everyfloat: the result has the wrong type");
+#include "everyfloat-expression"
+    ;
+    return 0;
+#else
+    EVERYFLOAT_AUTO everyfloat_result = (
+#include "everyfloat-expression"
+    );
+    EVERYFLOAT_TAKE_BITS(bits, everyfloat_result)
+    return bits;
+#endif
+}
+
+#endif
+
+#ifdef EVERYFLOAT_CUDA
+#include "cuda_sweep.cuh"
+#include "launch.cuh"
+
+EVERYFLOAT_EXPORT const char *everyfloat_subject_device(char *name, size_t size) {
+    return everyfloat_cuda_device(name, size);
+}
+#endif
+
+#ifdef EVERYFLOAT_ATOMIC
+EVERYFLOAT_EXPORT const struct everyfloat_atomic *everyfloat_subject_atomic(void) {
+#if defined(EVERYFLOAT_CUDA)
+    static const struct everyfloat_atomic atomic = {!EVERYFLOAT_VOID, NULL, NULL,
+                                                    everyfloat_cuda_launch<everyfloat_adder_of>};
+#elif defined(EVERYFLOAT_EMULATED)
+    static const struct everyfloat_atomic atomic = {!EVERYFLOAT_VOID, everyfloat_adder_of,
+                                                    everyfloat_emulation_here, NULL};
+#else
+    static const struct everyfloat_atomic atomic = {!EVERYFLOAT_VOID, everyfloat_adder_of, NULL,
+                                                    NULL};
+#endif
+    return &atomic;
+}
+#else
+EVERYFLOAT_EXPORT const char *everyfloat_subject_run(const struct everyfloat_call *call) {
+#if defined(EVERYFLOAT_CUDA) && defined(EVERYFLOAT_SCALAR)
+    return everyfloat_cuda_scalar<everyfloat_x_bits, everyfloat_out_bits, everyfloat_scalar>(call);
+#elif defined(EVERYFLOAT_CUDA)
+    return everyfloat_cuda_array(call, sizeof(everyfloat_x), sizeof(everyfloat_out),
+                                 everyfloat_array);
+#elif defined(EVERYFLOAT_ARRAY)
+    everyfloat_array(call->out, call->x, call->n);
+    return NULL;
+#else
+    const everyfloat_x_bits *__restrict x = (const everyfloat_x_bits *)call->x;
+    everyfloat_out_bits *__restrict out = (everyfloat_out_bits *)call->out;
+    const size_t n = call->n;
+    unsigned spilled = 0;
+    size_t i;
+    for (i = 0; i < n; i++) {
+        out[i] = everyfloat_scalar(x[i], &spilled);
+    }
+    return spilled ? EVERYFLOAT_SPILLED : NULL;
+#endif
+}
+#endif

@@ -1,0 +1,93 @@
+"""Serves a NumPy expression over the shared-memory form of the protocol in docs/protocol.md.
+
+Arguments: the operand's dtype and size, the result's size, the expression, then the imports.
+"""
+
+import linecache
+import mmap
+import os
+import struct
+import sys
+import traceback
+from collections.abc import Callable
+from typing import Any, BinaryIO
+
+REQUEST = struct.Struct("=4sIQQ")
+MEMORY_FD = 3
+
+
+def as_bits(result: Any, n: int, size: int) -> Any:
+    """The result's n elements as unsigned integers of `size` bytes."""
+    import numpy as np
+
+    torch = sys.modules.get("torch")
+    if torch and isinstance(result, torch.Tensor):
+        result = result.detach().cpu().contiguous()
+        if result.is_floating_point():
+            name, width = str(result.dtype), result.element_size()
+            if width != size:
+                raise TypeError(f"the result is {name}, but its elements must have {size} bytes")
+            result = result.view(getattr(torch, f"int{8 * width}"))
+        result = result.numpy()
+    array = np.asarray(result)
+    if array.shape != (n,):
+        raise ValueError(f"the result has shape {array.shape}, but x has shape {(n,)}")
+    if not array.dtype.isnative:
+        array = array.astype(array.dtype.newbyteorder("="))
+    if array.itemsize == size:
+        return array.view(f"u{size}")
+    if array.dtype.kind not in "iu" or array.itemsize < size:
+        raise TypeError(f"the result is {array.dtype}, but its elements must have {size} bytes")
+    if n and not -(1 << (8 * size - 1)) <= int(array.min()) <= int(array.max()) < 1 << (8 * size):
+        raise ValueError(f"the result holds integers that do not fit in {size} bytes")
+    return array.astype(f"u{size}")
+
+
+def prepare(dtype_text: str, size: int, text: str, imports: list[str]) -> Callable[..., None]:
+    """A function that answers one request."""
+    import numpy as np
+
+    np.seterr(all="ignore")  # Overflow and NaN are among the inputs on purpose.
+    names: dict[str, Any] = {"np": np, "numpy": np}
+    for module in imports:
+        exec(compile(f"import {module}", "--import", "exec"), names)
+    dtype = np.dtype(eval(dtype_text, names))
+    linecache.cache["--python"] = (len(text), None, text.splitlines(True), "--python")
+    code = compile(text.strip(), "--python", "eval")
+    memory = mmap.mmap(MEMORY_FD, 0)
+
+    def answer(n: int, x_at: int, out_at: int, x_size: int) -> None:
+        if dtype.itemsize != x_size:
+            raise TypeError(f"--type gives {dtype}, but x's elements have {x_size} bytes")
+        names["x"] = np.frombuffer(memory, dtype, n, x_at)
+        np.frombuffer(memory, f"u{size}", n, out_at)[:] = as_bits(eval(code, names), n, size)
+
+    return answer
+
+
+def serve(requests: BinaryIO, replies: BinaryIO) -> None:
+    dtype, x_size, size, text, *imports = sys.argv[1:]
+    answer = prepare(dtype, int(size), text, imports)
+    replies.write(requests.read(REQUEST.size)[:8])  # The greeting: the imports are done.
+    while request := requests.read(REQUEST.size):
+        _, n, x_at, out_at = REQUEST.unpack(request)
+        answer(n, x_at, out_at, int(x_size))
+        replies.write(request[:8])
+
+
+def main() -> None:
+    # The expression may print, so the protocol moves off standard output.
+    replies = os.fdopen(os.dup(1), "wb", buffering=0)
+    os.dup2(2, 1)
+    try:
+        serve(sys.stdin.buffer, replies)
+    except Exception as error:  # noqa: BLE001 - any exception is the user's to see
+        frames = error.__traceback__
+        while frames and frames.tb_frame.f_globals is globals():
+            frames = frames.tb_next
+        message = "".join(traceback.format_exception(type(error), error, frames)).encode()
+        replies.write(struct.pack("=4sI", b"EFE1", len(message)) + message)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,24 @@
+/* A thread's floating-point environment: its rounding mode and whether it flushes subnormals. */
+#ifndef SUBJECTS_HOST_H
+#define SUBJECTS_HOST_H
+
+#include "base/text.h"
+
+/* HOST_OWN is whatever the subject set when it was loaded. */
+enum host_env { HOST_OWN, HOST_FTZ, HOST_UP, HOST_DOWN, HOST_TOWARD_ZERO, HOST_COUNT };
+
+/* Option values, in the order of the enum and ended by NULL. */
+extern const char *const host_env_names[];
+
+/* The control registers, without the sticky exception flags. */
+uint64_t host_read(void);
+
+void host_write(uint64_t state);
+
+/* A state with one setting changed. */
+uint64_t host_with(uint64_t state, enum host_env env);
+
+/* "rounding to nearest" or "rounding down, FTZ, DAZ". */
+struct word host_describe(uint64_t state);
+
+#endif

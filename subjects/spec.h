@@ -1,0 +1,33 @@
+/* A user's description of their code, as the command line gives it. */
+#ifndef SUBJECTS_SPEC_H
+#define SUBJECTS_SPEC_H
+
+#include "subjects/subject.h"
+
+enum language { LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_CUDA };
+
+struct spec {
+    const char *expr;
+    const char *python;
+    const char *exec;
+    struct strings includes;
+    struct strings links;
+    struct strings cflags;
+    struct strings imports;
+    const char *source_type; /* NULL for the format's usual type. */
+    const char *result_type;
+    enum language language;
+    bool array;
+    bool on_gpu;
+    int arch; /* As __CUDA_ARCH__ has it; 0 for the default. */
+};
+
+/* Compiles an expression into a subject whose `op` is set. On failure the compiler's message has
+ * gone to standard error and `error` is a hint. `*build` is the command, to be freed. */
+bool compile_subject(const struct spec *spec, struct subject *subject, char **build,
+                     struct message *error);
+
+/* Sets up an --exec or --python subject whose `op` is set. */
+bool pipe_subject(const struct spec *spec, struct subject *subject, struct message *error);
+
+#endif

@@ -1,0 +1,84 @@
+#include "subjects/subject.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum outcome subject_outcome(const char *failure, struct message *error) {
+    if (!failure) {
+        return OUTCOME_DONE;
+    }
+    const bool fault = failure[0] == '!';
+    text_set(error, "%s", failure + fault);
+    return fault ? OUTCOME_FAULT : OUTCOME_ERROR;
+}
+
+static enum outcome direct_load(struct subject *subject, struct message *error) {
+    const char *absent =
+        subject->probe ? subject->probe(subject->device.text, sizeof subject->device.text) : NULL;
+    if (absent) {
+        text_set(error, "no CUDA device: %s", absent);
+    }
+    return absent ? OUTCOME_ABSENT : OUTCOME_DONE;
+}
+
+enum outcome subject_call(struct port *port, const struct everyfloat_call *call,
+                          struct message *error) {
+    return subject_outcome(port->subject->run(call), error);
+}
+
+const struct driver direct_driver = {.load = direct_load, .call = subject_call};
+
+void subject_free(struct subject *subject) {
+    strings_free(&subject->command);
+    if (subject->object_fd > 0) {
+        close(subject->object_fd);
+    }
+}
+
+static bool map_arrays(struct port *port) {
+    const struct subject *subject = port->subject;
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    const size_t out_size = LARGEST_CALL * subject->op.result->size + 2 * page;
+    const size_t x_size = LARGEST_CALL * subject->op.source->size + 2 * page;
+    port->size = out_size + x_size + page;
+    if (subject->shares_memory) {
+        port->memory_fd = memfd_create("everyfloat", MFD_CLOEXEC);
+        if (port->memory_fd < 0 || ftruncate(port->memory_fd, (off_t)port->size) != 0) {
+            return false;
+        }
+    }
+    const int flags = subject->shares_memory ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS;
+    char *memory =
+        mmap(NULL, port->size, PROT_READ | PROT_WRITE, flags | MAP_NORESERVE, port->memory_fd, 0);
+    if (memory == MAP_FAILED) {
+        return false;
+    }
+    port->memory = memory;
+    port->out = memory + page;
+    port->x = memory + out_size + page;
+    port->x_end = memory + out_size + x_size;
+    return mprotect(port->x_end, page, PROT_NONE) == 0;
+}
+
+enum outcome port_open(struct port *port, const struct subject *subject, struct message *error) {
+    *port = (struct port){.subject = subject, .memory_fd = -1, .requests = -1, .replies = -1};
+    if (!map_arrays(port)) {
+        text_set(error, "cannot map memory for the subject: %s", strerror(errno));
+        return OUTCOME_ERROR;
+    }
+    return subject->driver->open ? subject->driver->open(port, error) : OUTCOME_DONE;
+}
+
+enum outcome port_close(struct port *port, struct message *error) {
+    const struct driver *driver = port->subject->driver;
+    const enum outcome outcome = driver->close ? driver->close(port, error) : OUTCOME_DONE;
+    if (port->memory) {
+        munmap(port->memory, port->size);
+    }
+    if (port->memory_fd >= 0) {
+        close(port->memory_fd);
+    }
+    return outcome;
+}

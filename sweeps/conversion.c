@@ -1,0 +1,98 @@
+#include "sweeps/conversion.h"
+
+#include "oracle/value.h"
+#include "sweeps/diagnose.h"
+#include "sweeps/engine.h"
+
+#include <stdlib.h>
+
+static void report_dependence(const struct conversion_plan *plan, enum host_env env,
+                              const struct tally *tally, struct check *check) {
+    struct example examples[TALLY_EXAMPLES];
+    if (!tally_examples(tally, examples)) {
+        return;
+    }
+    struct message text;
+    text_set(
+        &text, "it depends on the host: with --host-env %s, %s of the %s inputs tried are wrong",
+        host_env_names[env], text_count(tally->mismatches).text, text_count(tally->inputs).text);
+    if (!plan->strict) {
+        text_set(check_note(check), "%s, the first being %s", text.text,
+                 value_hex(check->op.source, examples[0].input.x[0]).text);
+        return;
+    }
+    struct finding *finding = &check->findings[FINDING_HOST];
+    if (!finding->count) {
+        *finding = (struct finding){0, text, SHOWS_RESULT, examples[0], host_env_names[env]};
+    }
+    finding->count += tally->mismatches;
+}
+
+/* Runs a subject that has passed under each other environment. */
+static bool try_hosts(struct rig *rig, const struct conversion_plan *plan,
+                      const struct oracle *oracle, struct check *check) {
+    if (check_mismatches(check) || rig->subject->foreign) {
+        return true;
+    }
+    const struct domain domain =
+        plan->effort == EFFORT_FULL ? plan->domain : domain_quick(&plan->domain);
+    struct tally *tallies = allocate(HOST_COUNT, sizeof *tallies);
+    struct sweep sweep = {.stage = "host environments", .oracle = oracle, .domain = &domain};
+    for (enum host_env env = HOST_OWN + 1; env < HOST_COUNT; env++) {
+        sweep.tallies[env] = &tallies[env];
+    }
+    const bool ran = engine_sweep(rig, &sweep);
+    for (enum host_env env = HOST_OWN + 1; ran && env < HOST_COUNT; env++) {
+        report_dependence(plan, env, &tallies[env], check);
+    }
+    free(tallies);
+    return ran;
+}
+
+static void settle(struct rig *rig, struct check *check) {
+    if (check_mismatches(check)) {
+        check->status = STATUS_FAIL;
+    } else if (check->tally.inputs > check->tally.unjudged) {
+        check->status = STATUS_PASS;
+    } else {
+        check->status = STATUS_ERROR;
+        text_set(&check->reason, "nothing was judged: the contract leaves every result open");
+    }
+    rig->watch->settled = true;
+}
+
+static void run(struct rig *rig, const struct conversion_plan *plan, const struct oracle *oracle,
+                struct check *check) {
+    const struct sweep sweep = {"sweep", oracle, &plan->domain, .tallies = {&check->tally}};
+    if (!engine_sweep(rig, &sweep)) {
+        return;
+    }
+    check->exhaustive = domain_is_exhaustive(&plan->domain);
+    check->coverage = domain_describe(&plan->domain);
+    const struct shape_pass pass = {oracle, &plan->domain, !check->tally.mismatches,
+                                    plan->effort != EFFORT_QUICK};
+    if ((rig->subject->array && !shape_run(rig, &pass, &check->findings[FINDING_SHAPE])) ||
+        (plan->strict && !try_hosts(rig, plan, oracle, check))) {
+        return;
+    }
+    settle(rig, check);
+    if (check->tally.mismatches) {
+        diagnose(rig, &pass, check);
+    } else if (!plan->strict) {
+        try_hosts(rig, plan, oracle, check);
+    }
+}
+
+void conversion_check(struct rig *rig, const struct conversion_plan *plan, struct check *check) {
+    struct oracle oracle;
+    struct message error;
+    check->coverage = text_word("stopped early");
+    if (oracle_open(&oracle, &check->op, &check->contract, plan->direct, plan->domain.seed,
+                    &error)) {
+        check->oracle = text_word("%s", oracle_tier(&oracle));
+        run(rig, plan, &oracle, check);
+    } else {
+        rig_report(rig, OUTCOME_ERROR, &error);
+    }
+    oracle_close(&oracle);
+}

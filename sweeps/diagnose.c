@@ -1,0 +1,139 @@
+#include "sweeps/diagnose.h"
+
+#include "sweeps/causes.h"
+#include "sweeps/engine.h"
+
+#include <stdlib.h>
+
+/* Outputs that the subject is known to give. Each refuted candidate adds its counterexamples. */
+struct evidence {
+    struct example *at;
+    size_t count;
+};
+
+static void add_evidence(struct evidence *evidence, const struct tally *tally) {
+    evidence->count += tally_examples(tally, evidence->at + evidence->count);
+}
+
+static bool fits(const struct operation *op, const struct contract *c,
+                 const struct evidence *evidence) {
+    for (size_t i = 0; i < evidence->count; i++) {
+        const struct want want = direct_want(op, c, evidence->at[i].input);
+        if (want.rule == WANT_OPEN || !want_accepts(op->result, want, evidence->at[i].got)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Whether a domain passes, with as much of it judged as the check judged. */
+static bool holds_on(struct rig *rig, const struct oracle *oracle, const struct domain *domain,
+                     uint64_t most_unjudged, struct evidence *evidence) {
+    struct tally tally = {0};
+    const bool ran = engine_sweep(
+        rig, &(struct sweep){"diagnosis", oracle, domain, .stop_early = true, .tallies = {&tally}});
+    add_evidence(evidence, &tally);
+    return ran && !tally.mismatches && tally.unjudged <= most_unjudged;
+}
+
+/* The boundaries go first, since they refute most wrong candidates at a fraction of the cost. */
+static bool holds(struct rig *rig, const struct shape_pass *pass, const struct check *check,
+                  const struct contract *c, struct evidence *evidence) {
+    const struct domain quick = domain_quick(pass->domain);
+    struct oracle oracle;
+    struct message error;
+    struct finding shapes = {0};
+    const bool opened =
+        oracle_open(&oracle, &check->op, c, !pass->oracle->steps.count, quick.seed, &error);
+    const struct shape_pass again = {&oracle, pass->domain, true, pass->large};
+    const bool held = rig_report(rig, opened ? OUTCOME_DONE : OUTCOME_ERROR, &error) &&
+                      (quick.count == pass->domain->count ||
+                       holds_on(rig, &oracle, &quick, UINT64_MAX, evidence)) &&
+                      holds_on(rig, &oracle, pass->domain, check->tally.unjudged, evidence) &&
+                      (!rig->subject->array || (shape_run(rig, &again, &shapes) && !shapes.count));
+    oracle_close(&oracle);
+    return held;
+}
+
+/* Whether the subject takes a narrow float's bits for an integer, as `(float)x` does. */
+static bool reads_bits_as_integer(const struct operation *op, const struct evidence *evidence) {
+    bool all = format_is_float(op->source) && op->source->size <= 2;
+    const struct operation integer = {OPERATION_CONVERT, 1, format_find("u16"), op->result};
+    for (size_t i = 0; all && i < evidence->count; i++) {
+        const struct want want =
+            direct_want(&integer, &(struct contract){0}, evidence->at[i].input);
+        all = want_accepts(op->result, want, evidence->at[i].got);
+    }
+    return all && evidence->count >= EXAMPLES_KEPT;
+}
+
+/* Any conversion, however badly it rounds, mostly gives the larger of two inputs the larger
+ * result. A constant never does, and bits from the wrong register do half the time. */
+static bool tracks_input(struct rig *rig, const struct shape_pass *pass) {
+    enum { PROBES = 256 };
+    const struct operation *op = &pass->domain->op;
+    const struct domain quick = domain_quick(pass->domain);
+    struct input inputs[PROBES];
+    struct want wants[PROBES];
+    size_t n = 0;
+    for (uint64_t draw = 0; n < PROBES && draw < (uint64_t)64 * PROBES; draw++) {
+        inputs[n] = domain_at(&quick, bits_random(quick.seed, draw) % quick.count);
+        n += class_of(op, inputs[n].x[0]) == CLASS_NORMAL;
+    }
+    oracle_answer(pass->oracle, inputs, wants, n);
+    text_set(&rig->watch->doing, "on a sample of normal inputs");
+    rig_call_inputs(rig, 0, HOST_OWN, inputs, n);
+    const uint64_t magnitude = format_sign(op->result) - 1;
+    size_t pairs = 0;
+    size_t agreed = 0;
+    for (size_t i = 0; i < n * n; i++) {
+        const size_t a = i / n;
+        const size_t b = i % n;
+        if ((wants[a].bits & magnitude) >
+            (wants[b].bits & magnitude) + bits_one(op->result->pad + 1)) {
+            pairs++;
+            agreed += (bits_load(rig->ports[0].out, op->result->size, a) & magnitude) >
+                      (bits_load(rig->ports[0].out, op->result->size, b) & magnitude);
+        }
+    }
+    return pairs < PROBES || 3 * agreed >= 2 * pairs;
+}
+
+static void observe(struct rig *rig, const struct shape_pass *pass, struct check *check,
+                    const struct evidence *evidence) {
+    const struct tally *tally = &check->tally;
+    text_set(&check->summary, "no single cause: ");
+    if (reads_bits_as_integer(&check->op, evidence)) {
+        text_add(&check->summary,
+                 "it converts the bits of x as an integer. x holds the bits of the %s unless "
+                 "--type %s=TYPE names its type",
+                 check->op.source->name, check->op.source->name);
+    } else if (tally->classes[CLASS_NORMAL].mismatches && !tracks_input(rig, pass)) {
+        text_add(&check->summary,
+                 "the output does not track the input at all. That is how an ABI mismatch looks: "
+                 "check that the declaration and the compiled code agree on the types");
+    } else {
+        text_add(&check->summary, "no contract gives every one of its outputs");
+    }
+}
+
+bool diagnose(struct rig *rig, const struct shape_pass *pass, struct check *check) {
+    size_t count = 0;
+    struct contract *candidates = causes_list(&check->op, &check->contract, &count);
+    struct evidence evidence = {allocate((2 * count + 1) * TALLY_EXAMPLES, sizeof *evidence.at), 0};
+    add_evidence(&evidence, &check->tally);
+    for (size_t i = 0; i < count && !check->diagnosed && rig->outcome == OUTCOME_DONE; i++) {
+        if (fits(&check->op, &candidates[i], &evidence) &&
+            holds(rig, pass, check, &candidates[i], &evidence)) {
+            check->diagnosed = true;
+            check->cause = candidates[i];
+            check->summary = causes_describe(&check->contract, &check->cause);
+        }
+    }
+    if (!check->diagnosed && rig->outcome == OUTCOME_DONE) {
+        observe(rig, pass, check, &evidence);
+    }
+    free(evidence.at);
+    free(candidates);
+    return rig->outcome == OUTCOME_DONE;
+}

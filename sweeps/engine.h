@@ -1,0 +1,25 @@
+/* Runs a subject over a domain on every thread, and tallies the results. */
+#ifndef SWEEPS_ENGINE_H
+#define SWEEPS_ENGINE_H
+
+#include "oracle/oracle.h"
+#include "reports/tally.h"
+#include "sweeps/rig.h"
+
+/* The most inputs in one call, unless they are consecutive and judged by steps. */
+enum { LISTED_BLOCK = 1 << 16 };
+
+struct sweep {
+    const char *stage; /* For the progress bar. */
+    const struct oracle *oracle;
+    const struct domain *domain;
+    bool stop_early; /* Soon after a mismatch. The counts then depend on timing. */
+    /* The domain is run under each environment that has a tally, and added to that tally. */
+    struct tally *tallies[HOST_COUNT];
+};
+
+/* False if the subject could not be run, or if the direct tier disowns an example: the rig says
+ * which. Counts and examples do not depend on the number of threads. */
+bool engine_sweep(struct rig *rig, const struct sweep *sweep);
+
+#endif

@@ -1,0 +1,79 @@
+#include "sweeps/ordered.h"
+
+#include "sweeps/lanes.h"
+
+/* Moves to the step that holds x, and returns how many of the n inputs from x lie in it. */
+static size_t enter_step(struct ordered *judge, uint64_t x, size_t n, struct want *want) {
+    const struct steps *steps = &judge->oracle->steps;
+    judge->step = steps_find(steps, x, judge->step);
+    *want = step_want(&steps->at[judge->step]);
+    return MIN_OF(n - 1, steps->at[judge->step].last - x) + 1;
+}
+
+/* The same for the run of one class that holds x. */
+static size_t enter_class(struct ordered *judge, uint64_t x, size_t n) {
+    if (!judge->has_class || x < judge->class_first || x > judge->class_last) {
+        const struct operation *op = &judge->oracle->op;
+        judge->has_class = true;
+        judge->category = class_of(op, x);
+        judge->class_first = x;
+        judge->class_last = class_run_end(op, x, UINT64_MAX, judge->class_guess);
+        if (judge->category == CLASS_NORMAL) {
+            judge->class_guess = judge->class_last - x;
+        }
+    }
+    return MIN_OF(n - 1, judge->class_last - x) + 1;
+}
+
+void ordered_poison(struct ordered *judge, uint64_t first, size_t n, void *out) {
+    const size_t size = judge->oracle->op.result->size;
+    const size_t start = judge->step;
+    for (size_t i = 0, length = 0; i < n; i += length) {
+        struct want want;
+        length = enter_step(judge, first + i, n - i, &want);
+        lanes_fill((char *)out + i * size, size, length, want_poison(want));
+    }
+    judge->step = start;
+}
+
+/* Tallies a run with one answer and one class. Its results are looked at one by one only while
+ * they could still give an example, so that a sweep that fails everywhere stays fast. */
+static void judge_run(const struct ordered *judge, uint64_t first, size_t n, const void *out,
+                      struct want want, struct tally *tally) {
+    const struct operation *op = &judge->oracle->op;
+    const struct misses misses = lanes_misses(out, op->result, n, want);
+    if (!misses.count) {
+        return;
+    }
+    tally_count(tally, op->source, judge->category, first, misses.count);
+    const struct accepted accepted = want_accepted(op->result, want);
+    const size_t *kept = &tally->classes[judge->category].kept;
+    uint64_t left = misses.count;
+    for (size_t i = 0;
+         i < n && left && (*kept < EXAMPLES_KEPT || tally->distance < misses.distance); i++) {
+        const uint64_t got = bits_load(out, op->result->size, i);
+        if ((got & accepted.mask) - accepted.low > accepted.span) {
+            const struct example example = {{{first + i}}, got, want};
+            tally_offer_first(tally, judge->category, &example);
+            tally_offer_worst(tally, &example, example_distance(op->result, &example));
+            left--;
+        }
+    }
+}
+
+void ordered_judge(struct ordered *judge, uint64_t first, size_t n, const void *out,
+                   struct tally *tally) {
+    const size_t size = judge->oracle->op.result->size;
+    for (size_t i = 0, length = 0; i < n; i += length) {
+        const char *results = (const char *)out + i * size;
+        struct want want;
+        length = enter_step(judge, first + i, n - i, &want);
+        if (want.rule == WANT_OPEN) {
+            tally->unjudged += length;
+        } else if (!lanes_all_equal(results, size, length, want.bits)) {
+            length = enter_class(judge, first + i, length);
+            judge_run(judge, first + i, length, results, want, tally);
+        }
+        tally->inputs += length;
+    }
+}
