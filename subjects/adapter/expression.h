@@ -24,7 +24,7 @@ typedef EVERYFLOAT_OUT_BITS everyfloat_out_bits;
 
 #define EVERYFLOAT_ASSERT static_assert
 #define EVERYFLOAT_AUTO auto
-#define EVERYFLOAT_IS_VOID(x) (std::is_void<decltype(x)>::value)
+#define EVERYFLOAT_IS_VOID(T) (std::is_void<T>::value)
 #define EVERYFLOAT_IS_INTEGER(x) (std::is_integral<decltype(x)>::value)
 #define EVERYFLOAT_INTEGER(x) everyfloat_integer(x, std::is_integral<decltype(x)>())
 
@@ -38,7 +38,7 @@ template <class T> EVERYFLOAT_FUNCTION uint64_t everyfloat_integer(const T &, st
 #else
 #define EVERYFLOAT_ASSERT _Static_assert
 #define EVERYFLOAT_AUTO __extension__ __auto_type
-#define EVERYFLOAT_IS_VOID(x) __builtin_types_compatible_p(__typeof__(x), void)
+#define EVERYFLOAT_IS_VOID(T) __builtin_types_compatible_p(T, void)
 #define EVERYFLOAT_IS_INTEGER(x) (__builtin_classify_type(x) == __builtin_classify_type(0))
 #define EVERYFLOAT_INTEGER(x) ((uint64_t) __builtin_choose_expr(EVERYFLOAT_IS_INTEGER(x), x, 0))
 #endif
@@ -100,10 +100,10 @@ EVERYFLOAT_FUNCTION uint64_t everyfloat_adder_of(void *everyfloat_base, size_t i
     everyfloat_aim(p, sizeof x);
 #endif
 #if EVERYFLOAT_VOID
-    EVERYFLOAT_ASSERT(EVERYFLOAT_IS_VOID((
+    typedef __typeof__((
 #include "everyfloat-expression"
-                          )),
-                      "everyfloat: the result has the wrong type");
+        )) everyfloat_returned;
+    EVERYFLOAT_ASSERT(EVERYFLOAT_IS_VOID(everyfloat_returned), "everyfloat: it is not void");
 #include "everyfloat-expression"
     ;
     return 0;

@@ -1,0 +1,116 @@
+"""The work of ci/gpu. Arguments: the program, and the folder for the record and the table."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from planted_atomics import OPTIONS, PLANTED
+
+ROOT = Path(__file__).resolve().parent.parent
+HEADERS = [f"--include=cuda_{name}.h" for name in ("fp16", "bf16", "fp8")]
+FAULTS = "--include=tests/faults/kernels.cuh"
+
+
+class Case(NamedTuple):
+    """A check of code other than the library's, and what it must find: see `outcome`."""
+
+    name: str
+    operation: str
+    expression: str
+    expected: str
+    options: tuple[str, ...] = ()
+
+
+CUDA_OWN = [
+    Case("cuda", "f32_to_f16", "__float2half_rn(x)", "pass"),
+    Case("cuda-rz", "f32_to_f16", "__float2half_rz(x)", "--round toward-zero"),
+    Case("cuda", "f32_to_bf16", "__float2bfloat16_rn(x)", "pass"),
+    Case("cuda", "f64_to_f16", "__double2half(x)", "pass"),
+    Case("cuda", "f16_to_f32", "__half2float(x)", "pass", ("--type=f16=__half",)),
+    Case("cuda", "f32_to_e4m3", "__nv_fp8_e4m3(x)", "--overflow saturate"),
+    Case("cuda", "f32_to_e5m2", "__nv_fp8_e5m2(x)", "--overflow saturate"),
+    Case("cuda", "f16_atomic_add", "atomicAdd(p, x)", "pass", ("--type=f16=__half",)),
+    Case("cuda", "bf16_atomic_add", "atomicAdd(p, x)", "pass", ("--type=bf16=__nv_bfloat16",)),
+    Case("cuda-global", "f32_atomic_add", "atomicAdd(p, x)", "--flush both", ("--memory=global",)),
+    Case("cuda-shared", "f32_atomic_add", "atomicAdd(p, x)", "pass", ("--memory=shared",)),
+]
+
+ARRAY = (FAULTS, "--array", "--quick")
+KERNELS = [
+    Case("right-kernel", "f32_to_f16", "convert(out, x, n, n)", "pass", ARRAY),
+    Case("planted-overrun", "f32_to_f16", "convert(out, x, n, n + n % 2)", "shape", ARRAY),
+    Case("planted-one-input", "f32_to_f16", "wrong_once(x)", "1 wrong", (FAULTS,)),
+    Case("planted-trap", "f32_to_f16", "traps(x)", "crash", (FAULTS, "--range=0x3F800000:0x3F800FFF")),
+    Case("planted-bad-address", "u32_atomic_add", "atomicAdd(p + (1L << 40), x)", "crash"),
+]
+
+
+def everyfloat(program: str, *arguments: str) -> Any:
+    command = [program, *arguments, "--device=cuda", "--json=-"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    print(done.stderr, end="", file=sys.stderr, flush=True)
+    return json.loads(done.stdout) if done.stdout else sys.exit(2)
+
+
+def outcome(check: Any) -> list[str]:
+    """The status, and for a failure its cause, its kinds of finding and its count."""
+    if check["status"] != "fail":
+        return [check["status"]]
+    cause = [" ".join(check["diagnosis"]["options"])] if "diagnosis" in check else []
+    return [*cause, *(f["kind"] for f in check["findings"]), f"{check['mismatches']} wrong"]
+
+
+def run_case(program: str, case: Case) -> Any:
+    options = case.options if "--lang" in case.options else ("--lang=cuda", *HEADERS, *case.options)
+    arguments = (case.operation, "--name", case.name, "--expr", case.expression, *options)
+    return everyfloat(program, "check", *arguments)["checks"][0]
+
+
+def benchmark() -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        program = f"{folder}/gpu_atomics"
+        build = ["nvcc", "-O3", "-arch=native", "-Iimpl/include", "bench/gpu_atomics.cu"]
+        subprocess.run([*build, "-o", program], cwd=ROOT, check=True)
+        return subprocess.run([program], stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def main(program: str, output: Path) -> int:
+    record = everyfloat(program, "verify")
+    if not record["environment"]["gpu"]:
+        return 2
+    expected = ["pass"] * len(record["checks"])
+    planted = [
+        Case(f"planted-{name}", operation, text, finding, (*OPTIONS, "--quick", "--timeout=5"))
+        for name, operation, text, finding in PLANTED
+    ]
+    # Most of the time goes to nvcc, so several cases run at once. One that hangs runs alone.
+    cases = [*CUDA_OWN, *KERNELS, *planted]
+    for workers, hangs in ((4, False), (1, True)):
+        batch = [case for case in cases if (case.expected == "hang") == hangs]
+        with ThreadPoolExecutor(workers) as pool:
+            record["checks"] += pool.map(lambda case: run_case(program, case), batch)
+        expected += [case.expected for case in batch]
+    output.mkdir(parents=True, exist_ok=True)
+    (output / "gpu-record.json").write_text(json.dumps(record, indent=1) + "\n")
+
+    table = [record["environment"]["gpu"], "", "| Check | Expected | Found | Inputs | Seconds | |"]
+    table.append("|---|---|---|--:|--:|---|")
+    failed = 0
+    for check, wanted in zip(record["checks"], expected):
+        met = wanted in outcome(check)
+        failed += not met
+        cells = [check["id"], wanted, ", ".join(outcome(check)), f"{check['inputs']:,}"]
+        cells += [f"{check['seconds']:.2f}", "ok" if met else "UNEXPECTED"]
+        table.append(f"| {' | '.join(cells)} |")
+    text = "\n".join([*table, "", "Millions of adds a second:", "", benchmark()])
+    (output / "gpu-table.md").write_text(text)
+    print(f"{text}\n{len(expected) - failed} passed, {failed} failed")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1], Path(sys.argv[2])))
