@@ -31,13 +31,15 @@ static __global__ void add(ef_f16 *cells, uint32_t count, uint32_t adds, uint16_
     if (i < adds) {
         olds[i] = form == DEFAULT     ? ef_f16_atomic_add(p, x).bits
                   : form == COALESCED ? ef_f16_atomic_add_coalesced(p, x).bits
-                  : form == PLAIN     ? ef_f16_atomic_add_cas(p, x).bits
-                                      : __half_as_ushort(atomicAdd((__half *)p, __ushort_as_half(x.bits)));
+                  : form == PLAIN
+                      ? ef_f16_atomic_add_cas(p, x).bits
+                      : __half_as_ushort(atomicAdd((__half *)p, __ushort_as_half(x.bits)));
     }
 }
 
 /* The median rate, after one run to warm up. */
-template <Form form> static double rate(ef_f16 *cells, uint32_t count, uint32_t adds, uint16_t *olds) {
+template <Form form>
+static double rate(ef_f16 *cells, uint32_t count, uint32_t adds, uint16_t *olds) {
     cudaEvent_t start, stop;
     require(cudaEventCreate(&start));
     require(cudaEventCreate(&stop));
@@ -58,22 +60,23 @@ template <Form form> static double rate(ef_f16 *cells, uint32_t count, uint32_t 
 }
 
 int main() {
-    const uint32_t shapes[][2] = {{1, 1 << 15},         {2, 1 << 15},    {4, 1 << 15},
-                                  {16, 1 << 15},        {256, 1 << 18},  {4096, 1 << 21},
+    const uint32_t shapes[][2] = {{1, 1 << 15},         {2, 1 << 15},           {4, 1 << 15},
+                                  {16, 1 << 15},        {256, 1 << 18},         {4096, 1 << 21},
                                   {1 << 20, MOST_ADDS}, {MOST_CELLS, MOST_ADDS}};
     ef_f16 *cells = nullptr;
     uint16_t *olds = nullptr;
     require(cudaMalloc(&cells, MOST_CELLS * sizeof *cells));
     require(cudaMalloc(&olds, MOST_ADDS * sizeof *olds));
-    puts("| f16 cells | Adds | Default | Coalesced | Plain CAS | CUDA's | Coalesced / CAS | Coalesced / CUDA's |");
+    puts("| f16 cells | Adds | Default | Coalesced | Plain CAS | CUDA's | Coalesced / CAS | "
+         "Coalesced / CUDA's |");
     puts("|--:|--:|--:|--:|--:|--:|--:|--:|");
     for (const auto &shape : shapes) {
         const double usual = rate<DEFAULT>(cells, shape[0], shape[1], olds);
         const double coalesced = rate<COALESCED>(cells, shape[0], shape[1], olds);
         const double plain = rate<PLAIN>(cells, shape[0], shape[1], olds);
         const double native = rate<NATIVE>(cells, shape[0], shape[1], olds);
-        printf("| %u | %u | %.1f | %.1f | %.1f | %.1f | %.2fx | %.2fx |\n", shape[0], shape[1], usual,
-               coalesced, plain, native, coalesced / plain, coalesced / native);
+        printf("| %u | %u | %.1f | %.1f | %.1f | %.1f | %.2fx | %.2fx |\n", shape[0], shape[1],
+               usual, coalesced, plain, native, coalesced / plain, coalesced / native);
     }
     require(cudaFree(cells));
     require(cudaFree(olds));

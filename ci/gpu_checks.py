@@ -44,7 +44,9 @@ KERNELS = [
     Case("right-kernel", "f32_to_f16", "convert(out, x, n, n)", "pass", ARRAY),
     Case("planted-overrun", "f32_to_f16", "convert(out, x, n, n + n % 2)", "shape", ARRAY),
     Case("planted-one-input", "f32_to_f16", "wrong_once(x)", "1 wrong", (FAULTS,)),
-    Case("planted-trap", "f32_to_f16", "traps(x)", "crash", (FAULTS, "--range=0x3F800000:0x3F800FFF")),
+    Case(
+        "planted-trap", "f32_to_f16", "traps(x)", "crash", (FAULTS, "--range=0x3F800000:0x3F800FFF")
+    ),
     Case("planted-bad-address", "u32_atomic_add", "atomicAdd(p + (1L << 40), x)", "crash"),
 ]
 

@@ -127,6 +127,11 @@ static struct message verdict(const struct terminal *t, const struct check *chec
     const bool atomic = check->op.kind == OPERATION_ATOMIC_ADD;
     struct message text = check->reason;
     if (check->status != STATUS_PASS && check->status != STATUS_FAIL) {
+        /* The rest of a long reason follows on standard error. */
+        char *end = strchr(text.text, '\n');
+        if (end) {
+            text_set(&text, "%.*s see below", (int)(end - text.text), text.text);
+        }
         return text;
     }
     const uint64_t others = check_mismatches(check) - tally->mismatches;

@@ -170,7 +170,8 @@ static bool build_object(const struct spec *spec, const struct operation *op,
                         run_compiler(spec, op, scratch, true, &void_log, error));
     if (!built && log && !process_interrupted()) {
         const char *apt = void_log && !strstr(void_log, "it is not void") ? void_log : log;
-fputs(apt, stderr); give_hint(spec, op, apt, error);
+        fputs(apt, stderr);
+        give_hint(spec, op, apt, error);
     }
     free(log);
     free(void_log);

@@ -86,7 +86,8 @@ static __device__ inline double compares_floats(double *p, double x) {
 
 static __device__ inline void pads_with(half *p, half x, unsigned short pad) {
     const half other = __ushort_as_half(pad);
-    atomicAdd((half2 *)word_of(p), shift_of(p) ? __halves2half2(other, x) : __halves2half2(x, other));
+    atomicAdd((half2 *)word_of(p),
+              shift_of(p) ? __halves2half2(other, x) : __halves2half2(x, other));
 }
 
 static __device__ inline uint8_t lane_from_index(uint8_t *base, size_t i, uint8_t x) {

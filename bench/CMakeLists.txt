@@ -1,0 +1,10 @@
+# The baselines that bench/run times the program against.
+add_library(bench_subject SHARED subject.c)
+target_link_libraries(bench_subject PRIVATE everyfloat)
+
+foreach(name mpfr_loop bare_loop chain_judge)
+  add_executable(bench_${name} ${name}.c)
+  target_link_libraries(bench_${name} PRIVATE everyfloat_harness)
+endforeach()
+target_link_libraries(bench_bare_loop PRIVATE bench_subject)
+target_compile_options(bench_bare_loop PRIVATE -fno-tree-vectorize)

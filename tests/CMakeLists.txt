@@ -1,0 +1,47 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+set(EVERYFLOAT_VECTORS ${PROJECT_SOURCE_DIR}/../shared/vectors
+    CACHE PATH "A folder of TestFloat output to check the oracle against, if there is one")
+
+# A planted crash must reach the supervisor as a signal, and a sanitizer's exit must not look like
+# a failed check.
+set(environment
+    EVERYFLOAT=$<TARGET_FILE:everyfloat_program>
+    EVERYFLOAT_BUILD=${PROJECT_BINARY_DIR}
+    EVERYFLOAT_VECTORS=${EVERYFLOAT_VECTORS}
+    ASAN_OPTIONS=handle_segv=0:handle_sigfpe=0:exitcode=99
+    UBSAN_OPTIONS=exitcode=99
+    OMP_WAIT_POLICY=passive)
+
+file(GLOB units CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.c)
+foreach(source IN LISTS units)
+  string(REPLACE "_test.c" "" name ${source})
+  string(MAKE_C_IDENTIFIER test_${name} target)
+  add_executable(${target} ${source})
+  target_link_libraries(${target} PRIVATE everyfloat_harness PkgConfig::CMOCKA)
+  add_test(NAME ${name} COMMAND ${target})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
+endforeach()
+list(FILTER environment EXCLUDE REGEX ^OMP_)
+
+add_executable(server faults/server.c)
+target_compile_definitions(server PRIVATE _GNU_SOURCE)
+target_link_libraries(server PRIVATE everyfloat)
+
+# Each class of a test file is one test. Sanitized builds leave out those that derive from Plain.
+file(GLOB scripts CONFIGURE_DEPENDS cli/*_test.py)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts})
+foreach(script IN LISTS scripts)
+  file(STRINGS ${script} classes REGEX "^class ")
+  foreach(line IN LISTS classes)
+    string(REGEX MATCH "^class ([A-Za-z0-9]+)\\((.*)\\)" matched ${line})
+    set(class ${CMAKE_MATCH_1})
+    if(NOT (EVERYFLOAT_SANITIZE AND CMAKE_MATCH_2 STREQUAL Plain))
+      add_test(NAME cli/${class} COMMAND Python3::Interpreter -B ${script} ${class}
+               WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+      set_tests_properties(cli/${class} PROPERTIES
+        ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 PROCESSORS 2 TIMEOUT 600)
+    endif()
+  endforeach()
+endforeach()

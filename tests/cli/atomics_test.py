@@ -1,0 +1,108 @@
+import os
+import runpy
+
+from support import LIBRARY, Case, main
+
+FAULTS = runpy.run_path("tests/faults/planted_atomics.py")
+CUDA = [*FAULTS["OPTIONS"], "--quick"]
+SEEDS = range(1, 1 + int(os.environ.get("EVERYFLOAT_REPEATS", "1")))
+TYPES = "i8 u8 i16 u16 f16 bf16 i32 u32 i64 u64 f32 f64".split()
+
+
+class AtomicFaults(Case):
+    def test_each_planted_fault_is_caught_by_its_judge(self):
+        for name, operation, expression, judge in FAULTS["PLANTED"]:
+            for seed in SEEDS:
+                with self.subTest(name, seed=seed):
+                    limit = ["--timeout", 1] if judge == "hang" else []
+                    entry = self.check(
+                        operation, *CUDA, "--expr", expression, "--seed", seed, *limit, code=1
+                    )
+                    self.assertIn(judge, self.findings(entry))
+
+    def test_a_race_in_host_code_is_caught_by_real_threads_and_shows_the_broken_link(self):
+        racy = "({ uint8_t old = *(volatile uint8_t *)p; *(volatile uint8_t *)p = old + x; old; })"
+        for seed in SEEDS:
+            entry = self.check("u8_atomic_add", "--expr", racy, "--quick", "--seed", seed, code=1)
+            self.assertEqual(set(self.findings(entry)), {"sum", "chain"})
+            self.assertIn("0x", self.findings(entry)["chain"])
+        self.assertIn("not atomic", self.replay(entry["findings"][0]["replay"]))
+
+    def test_forced_retries_find_retry_faults_with_one_thread(self):
+        for operation, expression in (("u8", "stale_retry(p, x)"), ("u32", "gives_up(p, x)")):
+            entry = self.check(
+                f"{operation}_atomic_add", *CUDA, "--expr", expression, "--threads", 1, code=1
+            )
+            self.assertGreater(entry["contention"]["forced"], 0)
+
+    def test_arch_picks_the_branch(self):
+        subject = ["f16_atomic_add", *CUDA, "--expr", "wrong_before_sm70(p, x)"]
+        self.check(*subject, "--arch", "sm_75", code=0)
+        self.check(*subject, "--arch", "610", code=1)
+
+
+class Atomics(Case):
+    def test_the_host_library_passes_under_real_contention(self):
+        for seed in SEEDS:
+            checks = self.record("verify", "*_atomic_add/cpu", "--quick", "--seed", seed, code=0)[
+                "checks"
+            ]
+            self.assertEqual(len(checks), len(TYPES))
+            for contention in (check["contention"] for check in checks):
+                self.assertGreater(contention["contended"], 0)
+                self.assertGreater(contention["moved"], 0.9 * contention["links"])
+
+    def test_the_host_library_ignores_the_hosts_environment(self):
+        for env in ("ftz", "down"):
+            self.run_program("verify", "*f*_atomic_add/cpu", "--quick", "--host-env", env, code=0)
+
+    def test_a_run_with_no_contention_is_incomplete(self):
+        (check,) = self.record("verify", "u8_atomic_add/cpu", "--quick", "--threads", 1, code=2)[
+            "checks"
+        ]
+        self.assertEqual(check["status"], "incomplete")
+
+    def test_the_emulated_f32_add_flushes_and_is_said_not_to_be_the_users_code(self):
+        entry = self.check("f32_atomic_add", *CUDA, "--expr", "atomicAdd(p, x)", code=1)
+        self.assertEqual(entry["primitives"], "atomicAdd")
+        self.assertEqual(self.cause(entry), "--flush both")
+        self.assertIn("no code of yours", " ".join(entry["notes"]))
+
+    def test_a_right_loop_passes_with_or_without_a_result(self):
+        for expression in ("right_byte(p, x)", "(void)right_byte(p, x)"):
+            entry = self.check("u8_atomic_add", *CUDA, "--expr", expression, code=0)
+            self.assertEqual(entry["primitives"], "atomicCAS")
+            self.assertEqual(entry["contention"]["links"] == 0, "void" in expression)
+            self.assertNotIn("no code of yours", " ".join(entry["notes"]))
+
+    def test_without_a_device_verify_skips_and_device_cuda_is_an_error(self):
+        hidden = {"CUDA_VISIBLE_DEVICES": ""}
+        checks = self.record("verify", "f16_atomic_add", "--quick", code=0, env=hidden)["checks"]
+        self.assertEqual([c["status"] for c in checks], ["pass", "skipped", "skipped", "skipped"])
+        self.refused("verify", "f16_atomic_add", "--device", "cuda", saying="CUDA", env=hidden)
+
+
+class EmulatedDeviceCode(Case):
+    def test_every_form_of_the_librarys_device_code_passes(self):
+        forms = [(t, "", 900) for t in TYPES] + [(t, "_coalesced", 900) for t in TYPES[:6]]
+        forms += [
+            ("f64", "_cas", 900),
+            ("f16", "_cas", 900),
+            ("f64", "", 520),
+            ("f16", "_coalesced", 610),
+        ]
+        types = ["--type", "f16=ef_f16", "--type", "bf16=ef_bf16", "--type", "u64=uint64_t"]
+        library = [*LIBRARY, "--lang", "cuda", "--include", "everyfloat/everyfloat.h", *types]
+        for name, form, arch in forms:
+            for seed in SEEDS:
+                expression = f"ef_{name}_atomic_add{form}(p, x)"
+                with self.subTest(expression, seed=seed):
+                    options = ["--arch", arch, "--quick", "--seed", seed]
+                    entry = self.check(
+                        f"{name}_atomic_add", *library, "--expr", expression, *options, code=0
+                    )
+                    self.assertNotEqual(entry["primitives"], "none")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,226 @@
+"""Real libraries, other compilers and other machines. Each skips without its tool."""
+
+import os
+import shlex
+from pathlib import Path
+
+from support import ONE, VALUES, Case, Plain, main
+
+
+class Examples(Case):
+    def test_the_c_example_truncates(self):
+        entry = self.check(
+            "f32_to_bf16",
+            "--include",
+            "examples/my_bf16.h",
+            "--expr",
+            "to_bf16(x)",
+            "--quick",
+            code=1,
+        )
+        self.assertEqual(self.cause(entry), "--round toward-zero")
+
+    def test_the_cpp_example_rounds_twice(self):
+        subject = [
+            "--lang",
+            "c++",
+            "--include",
+            "examples/bfloat.hpp",
+            "--expr",
+            "Bfloat(x)",
+            "--quick",
+        ]
+        self.check("f32_to_bf16", *subject, code=0)
+        self.assertEqual(self.cause(self.check("f64_to_bf16", *subject, code=1)), "--via f32")
+
+    def test_the_pipe_example_passes(self):
+        self.check("bf16_to_f32", "--exec", "python3 examples/widen_bf16.py", "--quick", code=0)
+
+    def test_the_cuda_example_spills_into_its_neighbour(self):
+        subject = [
+            "--lang",
+            "cuda",
+            "--include",
+            "examples/my_atomics.cuh",
+            "--expr",
+            "atomicAdd(p, x)",
+        ]
+        self.assertIn(
+            "neighbour", self.findings(self.check("u8_atomic_add", *subject, "--quick", code=1))
+        )
+
+
+class PythonExample(Case):
+    def test_it_rounds_ties_away(self):
+        self.need_module("numpy")
+        subject = ["--import", "examples.quantize as q", "--python", "q.to_bf16(x)", "--quick"]
+        self.assertEqual(
+            self.cause(self.check("f32_to_bf16", *subject, code=1)), "--round nearest-away"
+        )
+
+
+class MlDtypes(Plain):
+    def test_the_oracle_agrees_with_it_on_every_small_format(self):
+        self.need_module("ml_dtypes")
+        for ours, theirs in [
+            ("bf16", "bfloat16"),
+            ("e5m2", "float8_e5m2"),
+            ("e4m3", "float8_e4m3fn"),
+            ("e5m2fnuz", "float8_e5m2fnuz"),
+            ("e4m3fnuz", "float8_e4m3fnuz"),
+            ("e3m2", "float6_e3m2fn"),
+            ("e2m3", "float6_e2m3fn"),
+            ("e2m1", "float4_e2m1fn"),
+        ]:
+            subject = ["--import", "ml_dtypes", "--python", f"x.astype(ml_dtypes.{theirs})"]
+            self.check(f"f32_to_{ours}", *subject, "--quick", code=0)
+
+
+class PyTorch(Plain):
+    def test_a_tensor_is_a_result(self):
+        self.need_module("torch")
+        subject = ["--import", "torch", "--python", "torch.from_numpy(x).bfloat16()", "--quick"]
+        self.check("f32_to_bf16", *subject, code=0)
+
+
+class Eigen(Plain):
+    def test_its_known_counts_reproduce(self):
+        if not Path("/usr/include/eigen3").exists() or os.uname().machine != "x86_64":
+            self.skipTest("Eigen for x86-64 is not installed")
+        subject = [
+            "--lang",
+            "c++",
+            "--cflags",
+            "-I/usr/include/eigen3",
+            "--include",
+            "Eigen/Core",
+            "--expr",
+            "Eigen::half(x)",
+        ]
+        self.assertIn(
+            "--host-env down", " ".join(self.check("f32_to_f16", *subject, code=0)["notes"])
+        )
+        entry = self.check("f32_to_f16", *subject, "--host-env", "down", code=1)
+        self.assertEqual((entry["mismatches"], self.cause(entry)), (100_662_272, None))
+        entry = self.check("f64_to_f16", *subject, code=1)
+        self.assertEqual(
+            (entry["examples"][0]["input"], self.cause(entry)),
+            (["0x3E60000000000001"], "--via f32"),
+        )
+
+
+class Avx512Bf16(Plain):
+    def test_the_instruction_flushes_subnormal_inputs(self):
+        if "avx512_bf16" not in Path("/proc/cpuinfo").read_text():
+            self.skipTest("this CPU lacks AVX512-BF16")
+        expression = "((__v16hi)_mm512_cvtneps_pbh(_mm512_set1_ps(x)))[0]"
+        subject = ["--include", "immintrin.h", "--cflags", "-march=native", "--expr", expression]
+        entry = self.check("f32_to_bf16", *subject, code=1)
+        self.assertEqual((entry["mismatches"], self.cause(entry)), (16_711_678, "--flush inputs"))
+
+
+class Float16(Case):
+    def test_the_compilers_own_type_works_both_ways(self):
+        if "__FLT16_MAX__" not in self.build("cc", "-dM", "-E", "-xc", "/dev/null"):
+            self.skipTest("this compiler lacks _Float16")
+        self.check("f32_to_f16", "--expr", "(_Float16)x", *ONE, code=0)
+        self.check("f16_to_f32", "--type", "f16=_Float16", "--expr", "(float)x", code=0)
+
+    def test_a_half_returned_through_an_integer_prototype_looks_like_an_abi_mismatch(self):
+        if "__FLT16_MAX__" not in self.build("cc", "-dM", "-E", "-xc", "/dev/null"):
+            self.skipTest("this compiler lacks _Float16")
+        source = self.write("h.c", "_Float16 narrow(float x) { return x; }\n")
+        header = self.write("h.h", "unsigned short narrow(float x);\n")
+        subject = [
+            "--include",
+            header,
+            "--link",
+            source,
+            "--cflags",
+            "-march=native",
+            "--expr",
+            "narrow(x)",
+        ]
+        self.assertIn("ABI", self.check("f32_to_f16", *subject, "--quick", code=1)["observation"])
+
+
+class Clang(Case):
+    def test_it_builds_subjects_and_the_replay_keeps_it(self):
+        self.need_tool("clang", "clang++")
+        env = {"CC": "clang", "CXX": "clang++"}
+        entry = self.check(
+            "f32_to_f16", *VALUES, "--expr", "f16_truncates(x)", *ONE, code=1, env=env
+        )
+        self.assertRegex(entry["build"], "^clang -O2")
+        self.assertIn("CC=clang", entry["examples"][0]["replay"])
+        self.replay(entry["examples"][0]["replay"])
+        atomic = [
+            "--lang",
+            "cuda",
+            "--include",
+            "tests/faults/atomics.cuh",
+            "--expr",
+            "right_byte(p, x)",
+        ]
+        self.check("u8_atomic_add", *atomic, "--quick", code=0, env=env)
+
+
+class Neon(Plain):
+    def test_the_aarch64_build_is_right_on_the_boundaries_whatever_fpcr_holds(self):
+        self.need_tool("aarch64-linux-gnu-gcc", "qemu-aarch64")
+        cross = [
+            "-DCMAKE_SYSTEM_NAME=Linux",
+            "-DCMAKE_SYSTEM_PROCESSOR=aarch64",
+            "-DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc",
+        ]
+        self.build(
+            "cmake",
+            "-S.",
+            "-B",
+            self.folder,
+            *cross,
+            "-DEVERYFLOAT_HARNESS=OFF",
+            "-DEVERYFLOAT_WERROR=ON",
+        )
+        self.build("cmake", "--build", self.folder)
+        server = str(self.folder / "server")
+        sources = ["tests/faults/server.c", self.folder / "libeveryfloat.a"]
+        self.build(
+            "aarch64-linux-gnu-gcc", "-O2", "-static", "-Iimpl/include", *sources, "-o", server
+        )
+        for operation in ("f32_to_f16", "f32_to_bf16", "f16_to_f32", "bf16_to_f32"):
+            for mode in ("plain", "hostile"):
+                command = shlex.join(["qemu-aarch64", server, operation, "neon", mode])
+                self.check(operation, "--exec", command, "--quick", "--nan", "payload", code=0)
+
+
+class Nvcc(Plain):
+    def setUp(self):
+        super().setUp()
+        self.need_tool("nvcc")
+
+    def test_cudas_host_conversion_is_right(self):
+        subject = ["--lang", "cuda", "--include", "cuda_fp16.h", "--expr", "__float2half_rn(x)"]
+        self.assertTrue(self.check("f32_to_f16", *subject, code=0)["exhaustive"])
+
+    def test_each_device_form_compiles_and_no_device_is_an_error(self):
+        cuda = ["--lang", "cuda", "--device", "cuda", "--include", "tests/faults/kernels.cuh"]
+        hidden = {"CUDA_VISIBLE_DEVICES": ""}
+        for operation, *subject in [
+            ("f32_to_f16", "--arch", "75", "--expr", "wrong_once(x)"),
+            ("f32_to_f16", "--arch", "90", "--array", "--expr", "convert(out, x, n, n)"),
+            ("u64_atomic_add", "--arch", "90", "--expr", "atomicAdd(p, x)"),
+        ]:
+            self.refused("check", operation, *cuda, *subject, saying="no CUDA device", env=hidden)
+        self.build(
+            "nvcc",
+            "-arch=sm_90",
+            "-Iimpl/include",
+            "bench/gpu_atomics.cu",
+            "-o",
+            self.folder / "bench",
+        )
+
+
+if __name__ == "__main__":
+    main()

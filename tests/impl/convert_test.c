@@ -1,0 +1,46 @@
+#include "tests/unit.h"
+
+#include <everyfloat/everyfloat.h>
+
+static float f32(uint32_t bits) {
+    return ef_f32_from_bits_(bits);
+}
+
+TEST(inputs_that_other_libraries_got_wrong_narrow_correctly) {
+    assert_int_equal(ef_f32_to_f16(f32(0x3F801001)).bits, 0x3C01);
+    assert_int_equal(ef_f32_to_f16(f32(0x3EFFFEB0)).bits, 0x3800);
+    assert_int_equal(ef_f32_to_f16(f32(0x33000001)).bits, 0x0001);
+    assert_int_equal(ef_f32_to_bf16(f32(0x00400000)).bits, 0x0040);
+    assert_int_equal(ef_f32_to_bf16(f32(0x007FFFFF)).bits, 0x0080);
+}
+
+TEST(specials_and_subnormals_widen_exactly) {
+    assert_int_equal(ef_f32_bits_(ef_f16_to_f32((ef_f16){0x7C00})), 0x7F800000);
+    assert_int_equal(ef_f32_bits_(ef_f16_to_f32((ef_f16){0x0001})), 0x33800000);
+    assert_int_equal(ef_f32_bits_(ef_f16_to_f32((ef_f16){0x0000})), 0x00000000);
+}
+
+TEST(a_nan_becomes_quiet_and_keeps_its_sign_and_payload) {
+    assert_int_equal(ef_f32_to_f16(f32(0x7F800001)).bits, 0x7E00);
+    assert_int_equal(ef_f32_to_f16(f32(0xFF802000)).bits, 0xFE01);
+    assert_int_equal(ef_f32_to_bf16(f32(0x7F800001)).bits, 0x7FC0);
+    assert_int_equal(ef_f32_to_bf16(f32(0x7FFFFFFF)).bits, 0x7FFF);
+    assert_int_equal(ef_f32_bits_(ef_f16_to_f32((ef_f16){0x7C01})), 0x7FC02000);
+    assert_int_equal(ef_f32_bits_(ef_bf16_to_f32((ef_bf16){0xFF81})), 0xFFC10000);
+}
+
+TEST(the_best_path_is_the_last_one_that_the_cpu_has) {
+    const ef_path best = ef_path_best();
+    assert_non_null(ef_path_kernels(EF_PATH_PORTABLE));
+    assert_non_null(ef_path_kernels(best));
+    for (ef_path path = best + 1; path <= EF_PATH_COUNT; path++) {
+        assert_null(ef_path_kernels(path));
+    }
+    assert_string_equal(ef_path_name(EF_PATH_AVX2), "avx2");
+    assert_null(ef_path_name(EF_PATH_COUNT));
+}
+
+RUN_TESTS(cmocka_unit_test(inputs_that_other_libraries_got_wrong_narrow_correctly),
+          cmocka_unit_test(specials_and_subnormals_widen_exactly),
+          cmocka_unit_test(a_nan_becomes_quiet_and_keeps_its_sign_and_payload),
+          cmocka_unit_test(the_best_path_is_the_last_one_that_the_cpu_has))

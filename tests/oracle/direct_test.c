@@ -1,0 +1,128 @@
+#include "tests/unit.h"
+
+#include "gpu_stress/addends.h"
+
+#include <string.h>
+
+enum { A_NAN = -1 };
+
+static void check(const char *name, struct contract c, uint64_t x, int64_t expected) {
+    const struct operation op = operation(name);
+    const struct want want = direct_want(&op, &c, (struct input){{x}});
+    assert_int_equal(want.rule, expected == A_NAN ? WANT_NAN : WANT_BITS);
+    assert_true(expected == A_NAN || want.bits == (uint64_t)expected);
+}
+
+TEST(published_values_come_out_right) {
+    static const struct {
+        const char *name;
+        uint64_t x;
+        int64_t want;
+    } rows[] = {
+        {"f32_to_f16", 0x3F801001, 0x3C01},
+        {"f16_to_e5m2", 0x4880, 0x48},
+        {"f32_to_e2m1", 0x40200000, 4},
+        {"f32_to_f16", 0x33000001, 1},
+        {"f32_to_bf16", 0x00400000, 0x0040},
+        {"f16_to_f32", 0x7C00, 0x7F800000},
+        {"f64_to_f16", 0x3FF0020000000001, 0x3C01},
+        {"i32_to_bf16", 0x01010001, 0x4B81},
+        {"f32_to_bf16", 0x7F800001, A_NAN},
+        {"e4m3_to_bf16", 0x7F, A_NAN},
+        {"f16_to_e5m2", 0x7C00, 0x7C},
+        {"f32_to_e4m3", 0x43E80001, A_NAN},
+        {"f32_to_e4m3", 0x43E80000, 0x7E},
+        {"e2m1_to_f16", 8, 0x8000},
+        {"f32_to_e5m2", 0x47700000, 0x7C},
+        {"f32_to_e4m3fnuz", 0x43780000, A_NAN},
+        {"f32_to_e5m2fnuz", 0x80000001, 0},
+        {"f32_to_e3m2", 0xFF800000, 0x3F},
+        {"e2m3_to_f32", 0x1F, 0x40F00000},
+        {"f32_to_tf32", 0x3F801001, 0x3F802000},
+        {"i64_to_f32", 1ULL << 63, 0xDF000000},
+        {"u64_to_bf16", UINT64_MAX, 0x5F80},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        check(rows[i].name, (struct contract){0}, rows[i].x, rows[i].want);
+    }
+}
+
+TEST(overflow_follows_the_contract) {
+    const struct contract all = {.overflow = OVERFLOW_SATURATE};
+    const struct contract finite = {.overflow = OVERFLOW_SATURATE_FINITE};
+    check("f32_to_f16", all, 0xFF800000, 0xFBFF);
+    check("f32_to_f16", finite, 0xFF800000, 0xFC00);
+    check("f32_to_f16", finite, 0x7F000000, 0x7BFF);
+    check("f32_to_e4m3", finite, 0x7F800000, A_NAN);
+    check("f32_to_f16", (struct contract){.round = ROUND_UP}, 0xFF000000, 0xFBFF);
+}
+
+TEST(flushing_before_and_after_rounding_differ_just_below_the_smallest_normal) {
+    check("f32_to_f16", (struct contract){.flush = FLUSH_RESULTS}, 0x387FFFFF, 0x0400);
+    check("f32_to_f16", (struct contract){.flush = FLUSH_TINY}, 0x387FFFFF, 0);
+    check("f32_to_f16", (struct contract){.flush = FLUSH_RESULTS}, 0xB8000000, 0x8000);
+    check("f32_to_bf16", (struct contract){.flush = FLUSH_INPUTS}, 0x007FFFFF, 0);
+    check("f64_to_f16", (struct contract){.via = format_find("f32")}, 0x3FF0020000000001, 0x3C00);
+}
+
+TEST(each_nan_rule_accepts_exactly_its_patterns) {
+    const struct operation op = operation("f32_to_f16");
+    const uint64_t counts[] = {
+        [NAN_ANY] = 2046, [NAN_QUIET] = 1024, [NAN_PAYLOAD] = 1, [NAN_PATTERN] = 1};
+    for (enum nan_rule rule = NAN_ANY; rule <= NAN_PATTERN; rule++) {
+        const struct want want = direct_want(
+            &op, &(struct contract){.nan = rule, .nan_bits = 0xFE01}, (struct input){{0xFF802000}});
+        uint64_t accepted = 0;
+        for (uint64_t got = 0; got < 0x10000; got++) {
+            accepted += want_accepts(op.result, want, got);
+        }
+        assert_int_equal(accepted, counts[rule]);
+        assert_true(want_accepts(op.result, want, 0xFE01));
+    }
+}
+
+TEST(a_nan_into_a_format_without_one_is_left_open) {
+    const struct operation op = operation("f32_to_e2m1");
+    assert_int_equal(direct_want(&op, &(struct contract){0}, (struct input){{0x7FC00000}}).rule,
+                     WANT_OPEN);
+}
+
+TEST(poison_is_never_accepted) {
+    for (size_t i = 0; format_is_float(format_at(i)); i++) {
+        const struct format *f = format_at(i);
+        const struct operation op = {OPERATION_CONVERT, 1, format_find("f16"), f};
+        for (uint64_t x = 0; x < 0x10000; x += 7) {
+            const struct want want = direct_want(&op, &(struct contract){0}, (struct input){{x}});
+            const uint64_t poison = want_poison(want) & bits_mask(8 * (int)f->size);
+            assert_true(want.rule == WANT_OPEN || !want_accepts(f, want, poison));
+        }
+    }
+}
+
+TEST(f64_sums_and_narrowings_agree_with_the_hardware) {
+    const struct operation add = operation("f64_atomic_add");
+    const struct operation narrow = operation("f64_to_f32");
+    const struct contract c = {0};
+    for (uint64_t i = 0; i < 300000; i++) {
+        const struct input input = addends_boundary(add.source, 1, i);
+        double x[2];
+        memcpy(x, input.x, sizeof x);
+        const double sum = x[0] + x[1];
+        const float narrowed = (float)x[0];
+        uint64_t sum_bits = 0;
+        uint32_t narrowed_bits = 0;
+        memcpy(&sum_bits, &sum, sizeof sum);
+        memcpy(&narrowed_bits, &narrowed, sizeof narrowed);
+        assert_true(want_accepts(add.result, direct_want(&add, &c, input), sum_bits));
+        assert_true(want_accepts(narrow.result, direct_want(&narrow, &c, input), narrowed_bits));
+    }
+}
+
+RUN_TESTS(
+    cmocka_unit_test(published_values_come_out_right),
+    cmocka_unit_test(overflow_follows_the_contract),
+    cmocka_unit_test(flushing_before_and_after_rounding_differ_just_below_the_smallest_normal),
+    cmocka_unit_test(each_nan_rule_accepts_exactly_its_patterns),
+    cmocka_unit_test(a_nan_into_a_format_without_one_is_left_open),
+    cmocka_unit_test(poison_is_never_accepted),
+    cmocka_unit_test(f64_sums_and_narrowings_agree_with_the_hardware))

@@ -1,0 +1,55 @@
+/* Checks both tiers against Berkeley TestFloat's output, if EVERYFLOAT_VECTORS holds it. */
+#include "tests/unit.h"
+
+#include "base/process.h"
+#include "oracle/oracle.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static void check_file(const char *file_name, const char *operation_name, enum rounding mode) {
+    const struct operation op = operation(operation_name);
+    const struct contract c = {.round = mode, .nan = NAN_QUIET};
+    struct message text;
+    struct oracle oracle;
+    assert_true(oracle_open(&oracle, &op, &c, false, 1, &text));
+    text_set(&text, "%s/%s.%s.txt", process_variable("EVERYFLOAT_VECTORS", ""), file_name,
+             rounding_names[mode]);
+    FILE *file = fopen(text.text, "r");
+    assert_non_null(file);
+    size_t lines = 0;
+    for (; fgets(text.text, sizeof text.text, file); lines++) {
+        struct input input = {{0}};
+        char *at = text.text;
+        for (int i = 0; i < op.operands; i++) {
+            input.x[i] = strtoull(at, &at, 16);
+        }
+        struct want fast;
+        oracle_answer(&oracle, &input, &fast, 1);
+        assert_true(want_equal(fast, direct_want(&op, &c, input)));
+        assert_true(want_accepts(op.result, fast, strtoull(at, NULL, 16)));
+    }
+    assert_true(lines > 300);
+    fclose(file);
+    oracle_close(&oracle);
+}
+
+TEST(the_oracle_agrees_with_testfloat_in_every_mode) {
+    for (enum rounding mode = 0; mode < ROUND_COUNT; mode++) {
+        check_file("f32_to_f16", "f32_to_f16", mode);
+        check_file("f64_to_f16", "f64_to_f16", mode);
+        check_file("i32_to_f16", "i32_to_f16", mode);
+        check_file("f16_add", "f16_atomic_add", mode);
+    }
+}
+
+int main(void) {
+    if (access(process_variable("EVERYFLOAT_VECTORS", ""), R_OK) != 0) {
+        puts("skipped: EVERYFLOAT_VECTORS names no folder");
+        return 77;
+    }
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_oracle_agrees_with_testfloat_in_every_mode)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,65 @@
+#include "tests/unit.h"
+
+#include "oracle/classes.h"
+#include "sweeps/domain.h"
+
+#include <stdlib.h>
+
+static int compare(const void *a, const void *b) {
+    return input_compare(a, b);
+}
+
+TEST(the_boundaries_hold_every_midpoint_and_each_single_bit_beside_it) {
+    const struct operation op = operation("f32_to_bf16");
+    const struct domain domain = domain_make(&op, 0, UINT32_MAX, true, 1);
+    struct input *inputs = allocate(domain.count, sizeof *inputs);
+    domain_fill(&domain, (struct range){0, domain.count}, inputs);
+    for (uint64_t i = 0; i < domain.count; i += 9973) {
+        assert_int_equal(domain_at(&domain, i).x[0], inputs[i].x[0]);
+    }
+    qsort(inputs, domain.count, sizeof *inputs, compare);
+    for (uint64_t code = 0; code < 0x10000; code++) {
+        const uint64_t bit = bits_one((int)(code % 16));
+        const uint64_t midpoint = code << 16 | 0x8000;
+        const struct input wanted[] = {
+            {{code << 16}}, {{midpoint}}, {{midpoint + bit}}, {{midpoint - bit}}};
+        for (size_t i = 0; i < COUNT_OF(wanted) && (code & 0x7FFF) < 0x7F80; i++) {
+            assert_non_null(bsearch(&wanted[i], inputs, domain.count, sizeof *inputs, compare));
+        }
+    }
+    free(inputs);
+}
+
+TEST(only_every_pattern_is_called_exhaustive) {
+    for (size_t i = 0; format_at(i); i++) {
+        for (size_t j = 0; format_is_float(format_at(j)); j++) {
+            const struct operation op = {OPERATION_CONVERT, 1, format_at(i), format_at(j)};
+            const struct domain d = domain_make(&op, 0, format_mask(op.source), false, 1);
+            assert_int_equal(domain_is_exhaustive(&d), op.source->width <= 32);
+            assert_true(op.source->width <= 32 ? d.count == bits_one(op.source->width)
+                                               : d.count <= 1 << 26);
+        }
+    }
+    const struct operation op = operation("f32_to_f16");
+    const struct domain short_by_one = domain_make(&op, 1, UINT32_MAX, false, 1);
+    assert_false(domain_is_exhaustive(&short_by_one));
+}
+
+TEST(classes_split_the_inputs_as_the_formats_say) {
+    const struct operation op = operation("f32_to_bf16");
+    uint64_t counts[CLASS_COUNT] = {0};
+    for (uint64_t x = 0, last = 0; x <= UINT32_MAX; x = last + 1) {
+        last = class_run_end(&op, x, UINT32_MAX, 0);
+        counts[class_of(&op, x)] += last - x + 1;
+    }
+    assert_int_equal(counts[CLASS_ZERO], 2);
+    assert_int_equal(counts[CLASS_SUBNORMAL], 2 * 0x7FFFFF);
+    assert_int_equal(counts[CLASS_TIE], 2 * (254 * 128 - 1));
+    assert_int_equal(counts[CLASS_OVERFLOW], 2 * 0xFFFF);
+    assert_int_equal(counts[CLASS_INFINITY], 2);
+    assert_int_equal(counts[CLASS_NAN], 2 * 0x7FFFFF);
+}
+
+RUN_TESTS(cmocka_unit_test(the_boundaries_hold_every_midpoint_and_each_single_bit_beside_it),
+          cmocka_unit_test(only_every_pattern_is_called_exhaustive),
+          cmocka_unit_test(classes_split_the_inputs_as_the_formats_say))
