@@ -17,15 +17,14 @@ static void print_contracts(const struct check *check, struct input input, uint6
     size_t least = SIZE_MAX;
     struct contract *candidates = causes_list(op, &check->contract, &count);
     for (const struct contract *c = candidates; c < candidates + count && shown < SHOWN; c++) {
-        const size_t changes =
-            causes_changes(&check->contract, c);
+        const size_t changes = causes_changes(&check->contract, c);
         if (changes <= least && want_accepts(op->result, direct_want(op, c, input), got)) {
             const struct message text = contract_text(c, op->result);
             lesson_row(shown++ ? "" : "right if", "%s: %s",
                        causes_describe(&check->contract, c).text,
                        text.text[0] ? text.text : "the default");
             /* The formats come widest first, and a narrower one would explain less. */
-least = c->via == check->contract.via ? changes : 0;
+            least = c->via == check->contract.via ? changes : 0;
         }
     }
     if (!shown) {

@@ -12,12 +12,11 @@ static uint64_t round_to_quantum(struct number x, int quantum, enum rounding mod
         [ROUND_DOWN] = mpfr_floor,
         [ROUND_ODD] = mpfr_trunc,
     };
-    MPFR_DECL_INIT(scaled, 64);
+    struct real scaled;
     x.exponent -= quantum;
-    number_set(scaled, x);
-    const bool inexact = to_integer[mode](scaled, scaled) != 0;
-    mpfr_abs(scaled, scaled, MPFR_RNDZ);
-    return mpfr_get_ui(scaled, MPFR_RNDZ) | (mode == ROUND_ODD && inexact);
+    real_set(&scaled, x, 64);
+    const bool inexact = to_integer[mode](scaled.value, scaled.value) != 0;
+    return real_whole(&scaled) | (mode == ROUND_ODD && inexact);
 }
 
 /* A NaN that no operand supplied has no sign or payload to keep. */
@@ -89,16 +88,17 @@ static struct number sum(struct number x, struct number y, enum rounding mode) {
     if (x.kind == NUMBER_NAN || y.kind == NUMBER_NAN) {
         return x.kind == NUMBER_NAN ? x : y;
     }
-    MPFR_DECL_INIT(a, CUT_PRECISION);
-    MPFR_DECL_INIT(b, CUT_PRECISION);
-    MPFR_DECL_INIT(cut, CUT_PRECISION);
-    number_set(a, x);
-    number_set(b, y);
-    const bool inexact = mpfr_add(cut, a, b, MPFR_RNDZ) != 0;
-    if (mpfr_zero_p(cut) && mode == ROUND_DOWN) {
-        mpfr_add(cut, a, b, MPFR_RNDD); /* The one mode in which x - x is -0. */
+    struct real a;
+    struct real b;
+    struct real cut;
+    real_set(&a, x, CUT_PRECISION);
+    real_set(&b, y, CUT_PRECISION);
+    real_set(&cut, (struct number){0}, CUT_PRECISION);
+    const bool inexact = mpfr_add(cut.value, a.value, b.value, MPFR_RNDZ) != 0;
+    if (mpfr_zero_p(cut.value) && mode == ROUND_DOWN) {
+        mpfr_add(cut.value, a.value, b.value, MPFR_RNDD); /* The one mode in which x - x is -0. */
     }
-    return number_get(cut, inexact);
+    return real_to_odd(&cut, inexact);
 }
 
 struct want direct_want(const struct operation *op, const struct contract *c, struct input input) {

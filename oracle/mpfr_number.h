@@ -1,4 +1,5 @@
-/* Moves numbers into and out of MPFR, exactly. */
+/* Moves numbers into and out of MPFR, exactly. They live in one limb of our own, by MPFR's custom
+ * interface, because mpfr_get_ui allocates and would cost more than the rounding does. */
 #ifndef ORACLE_MPFR_NUMBER_H
 #define ORACLE_MPFR_NUMBER_H
 
@@ -6,37 +7,53 @@
 
 #include <mpfr.h>
 
-_Static_assert(sizeof(unsigned long) == 8, "MPFR's unsigned long must hold a significand");
+_Static_assert(GMP_NUMB_BITS == 64, "one limb must hold a significand");
 
-/* The precision for a value that is cut toward zero and then given to number_get. */
+/* The precision for a value that is cut toward zero and then given to real_to_odd. */
 enum { CUT_PRECISION = 63 };
 
-/* `to` must have room for the significand. NaNs stay outside MPFR, which has no payloads. */
-static inline void number_set(mpfr_ptr to, struct number x) {
-    if (x.kind == NUMBER_INFINITY) {
-        mpfr_set_inf(to, 1);
-    } else {
-        mpfr_set_ui_2exp(to, x.significand, x.exponent, MPFR_RNDZ);
-    }
-    mpfr_setsign(to, to, x.negative, MPFR_RNDZ);
+/* `value` points to `limb`, so a real must not be copied. */
+struct real {
+    mpfr_t value;
+    mp_limb_t limb;
+};
+
+/* The significand must fit the precision. NaNs stay outside MPFR, which has no payloads. */
+static inline mpfr_ptr real_set(struct real *real, struct number x, mpfr_prec_t precision) {
+    const int length = bits_length(x.significand);
+    const int kind = x.kind == NUMBER_INFINITY ? MPFR_INF_KIND
+                     : length                  ? MPFR_REGULAR_KIND
+                                               : MPFR_ZERO_KIND;
+    real->limb = length ? x.significand << (64 - length) : 0;
+    mpfr_custom_init_set(real->value, x.negative ? -kind : kind, x.exponent + length, precision,
+                         &real->limb);
+    return real->value;
 }
 
-/* A value cut to CUT_PRECISION bits, rounded to odd by one more bit. It overwrites `cut`. */
-static inline struct number number_get(mpfr_ptr cut, bool inexact) {
-    if (mpfr_nan_p(cut)) {
+static inline struct number real_get(const struct real *real) {
+    if (mpfr_nan_p(real->value)) {
         return (struct number){.kind = NUMBER_NAN};
     }
-    struct number x = {.negative = mpfr_signbit(cut)};
-    if (!mpfr_regular_p(cut)) {
-        x.kind = mpfr_inf_p(cut) ? NUMBER_INFINITY : NUMBER_ZERO;
-        return x;
+    const bool negative = mpfr_signbit(real->value);
+    if (!mpfr_regular_p(real->value)) {
+        return (struct number){mpfr_inf_p(real->value) ? NUMBER_INFINITY : NUMBER_ZERO,
+                               .negative = negative};
     }
-    x.kind = NUMBER_FINITE;
-    x.exponent = (int)mpfr_get_exp(cut) - 64;
-    mpfr_abs(cut, cut, MPFR_RNDZ);
-    mpfr_set_exp(cut, 64);
-    x.significand = mpfr_get_ui(cut, MPFR_RNDZ) | inexact;
+    return (struct number){NUMBER_FINITE, .negative = negative, .significand = real->limb,
+                           .exponent = (int)mpfr_get_exp(real->value) - 64};
+}
+
+/* A value that was cut to CUT_PRECISION bits, rounded to odd by one more bit. */
+static inline struct number real_to_odd(const struct real *cut, bool inexact) {
+    struct number x = real_get(cut);
+    x.significand |= inexact && x.kind == NUMBER_FINITE;
     return x;
+}
+
+/* The magnitude of a whole number below 2^64. */
+static inline uint64_t real_whole(const struct real *real) {
+    const struct number x = real_get(real);
+    return x.significand >> -x.exponent;
 }
 
 #endif

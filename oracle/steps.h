@@ -31,11 +31,16 @@ bool steps_audit(const struct steps *steps, const struct operation *op, const st
 /* The index of the step that holds x, by binary search. */
 size_t steps_search(const struct steps *steps, uint64_t x);
 
-/* The same, but quick when x lies in step `near` or the one after it. */
+/* The same, but quick when x lies in step `near` or one beside it. */
 static inline size_t steps_find(const struct steps *steps, uint64_t x, size_t near) {
-    near += x > steps->at[near].last;
-    const bool holds = x <= steps->at[near].last && (near == 0 || x > steps->at[near - 1].last);
-    return holds ? near : steps_search(steps, x);
+    const struct step *at = steps->at;
+    if (x > at[near].last) {
+        return x <= at[near + 1].last ? near + 1 : steps_search(steps, x);
+    }
+    if (near == 0 || x > at[near - 1].last) {
+        return near;
+    }
+    return near == 1 || x > at[near - 2].last ? near - 1 : steps_search(steps, x);
 }
 
 static inline struct want step_want(const struct step *step) {

@@ -74,8 +74,9 @@ static bool parse_integer(const struct format *f, const char *text, uint64_t *bi
 
 static bool parse_float(const struct format *f, const char *text, uint64_t *bits, bool *rounded,
                         struct message *error) {
-    MPFR_DECL_INIT(read, CUT_PRECISION);
-    MPFR_DECL_INIT(back, CUT_PRECISION);
+    struct real cut;
+    struct real back;
+    mpfr_ptr read = real_set(&cut, (struct number){0}, CUT_PRECISION);
     char *end = NULL;
     const bool inexact = mpfr_strtofr(read, text, &end, 0, MPFR_RNDZ) != 0;
     if (end == text || (*end && !(strcasecmp(end, "f") == 0 && strpbrk(text, ".pP")))) {
@@ -84,17 +85,17 @@ static bool parse_float(const struct format *f, const char *text, uint64_t *bits
                     : strchr(text, ',') ? "write a decimal with a point and no commas"
                                         : "write bits (0x3C00), 1.5, 0x1.8p0, inf or nan");
     }
-    mpfr_set(back, read, MPFR_RNDZ);
-    struct number x = number_get(back, inexact);
+    struct number x = real_to_odd(&cut, inexact);
     x.negative = text[0] == '-';
     const struct want want = direct_round(f, &(struct contract){.nan = NAN_PAYLOAD}, x);
     const struct number stored = format_decode(f, want.bits);
     if ((x.kind == NUMBER_NAN || x.kind == NUMBER_INFINITY) && stored.kind != x.kind) {
         return fail(error, "%s has no %s", f->name, x.kind == NUMBER_NAN ? "NaN" : "infinity");
     }
-    number_set(back, stored);
+
     *bits = want.bits;
-    *rounded = x.kind != NUMBER_NAN && (inexact || !mpfr_equal_p(back, read));
+    *rounded = x.kind != NUMBER_NAN && (inexact || stored.kind == NUMBER_NAN ||
+                                        !mpfr_equal_p(real_set(&back, stored, 64), read));
     return true;
 }
 
@@ -123,8 +124,8 @@ struct word value_hex(const struct format *f, uint64_t bits) {
 struct message value_exact(struct number x) {
     struct message text = {"NaN"};
     if (x.kind != NUMBER_NAN) {
-        MPFR_DECL_INIT(value, 64);
-        number_set(value, x);
+        struct real real;
+        mpfr_ptr value = real_set(&real, x, 64);
         /* An f64 has at most 767 significant digits, and %g drops the zeros after them. */
         mpfr_snprintf(text.text, sizeof text.text, "%.800Rg", value);
     }
@@ -133,8 +134,8 @@ struct message value_exact(struct number x) {
 
 struct word value_decimal(const struct format *f, uint64_t bits) {
     const struct number x = format_decode(f, bits);
-    MPFR_DECL_INIT(value, 64);
-    number_set(value, x);
+    struct real real;
+    mpfr_ptr value = real_set(&real, x, 64);
     if (x.kind != NUMBER_FINITE || !format_is_float(f) ||
         (mpfr_integer_p(value) && mpfr_get_exp(value) <= 24)) {
         return text_word("%s", value_exact(x).text);

@@ -120,7 +120,7 @@ class Isolation(Case):
     def test_the_environment_set_at_load_reaches_every_thread_but_not_the_oracle(self):
         header = self.write(
             "h.h",
-            "#include <fenv.h>\n__attribute__((constructor)) static void f(void) { fesetround(FE_DOWN); }\n",
+            "#include <fenv.h>\n__attribute__((constructor)) static void f(void) { fesetround(FE_DOWNWARD); }\n",
         )
         subject = [
             "f32_to_f16",
