@@ -18,7 +18,7 @@
 
 /* The low n bits, for n from 0 to 64. */
 static inline uint64_t bits_mask(int n) {
-    return n >= 64 ? UINT64_MAX : (UINT64_C(1) << n) - 1;
+    return (unsigned)n >= 64 ? UINT64_MAX : (UINT64_C(1) << n) - 1;
 }
 
 static inline uint64_t bits_one(int position) {

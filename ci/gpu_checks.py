@@ -55,7 +55,7 @@ def everyfloat(program: str, *arguments: str) -> Any:
     command = [program, *arguments, "--device=cuda", "--json=-"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     print(done.stderr, end="", file=sys.stderr, flush=True)
-    return json.loads(done.stdout) if done.stdout else sys.exit(2)
+    return json.loads(done.stdout) if done.stdout else None
 
 
 def outcome(check: Any) -> list[str]:
@@ -69,7 +69,11 @@ def outcome(check: Any) -> list[str]:
 def run_case(program: str, case: Case) -> Any:
     options = case.options if "--lang" in case.options else ("--lang=cuda", *HEADERS, *case.options)
     arguments = (case.operation, "--name", case.name, "--expr", case.expression, *options)
-    return everyfloat(program, "check", *arguments)["checks"][0]
+    record = everyfloat(program, "check", *arguments)
+    unbuilt = {"id": f"{case.operation}/{case.name}", "operation": case.operation}
+    unbuilt |= {"status": "error", "reason": "it did not compile"}
+    counts = {"inputs": 0, "mismatches": 0, "unjudged": 0, "exhaustive": False, "seconds": 0}
+    return record["checks"][0] if record else {**unbuilt, **counts, "max_ulp": None, "examples": []}
 
 
 def benchmark() -> str:
@@ -77,12 +81,12 @@ def benchmark() -> str:
         program = f"{folder}/gpu_atomics"
         build = ["nvcc", "-O3", "-arch=native", "-Iimpl/include", "bench/gpu_atomics.cu"]
         subprocess.run([*build, "-o", program], cwd=ROOT, check=True)
-        return subprocess.run([program], stdout=subprocess.PIPE, text=True, check=True).stdout
+        return subprocess.check_output([program], text=True, timeout=120)
 
 
 def main(program: str, output: Path) -> int:
     record = everyfloat(program, "verify")
-    if not record["environment"]["gpu"]:
+    if not record or not record["environment"]["gpu"]:
         return 2
     expected = ["pass"] * len(record["checks"])
     planted = [
@@ -108,7 +112,9 @@ def main(program: str, output: Path) -> int:
         cells = [check["id"], wanted, ", ".join(outcome(check)), f"{check['inputs']:,}"]
         cells += [f"{check['seconds']:.2f}", "ok" if met else "UNEXPECTED"]
         table.append(f"| {' | '.join(cells)} |")
-    text = "\n".join([*table, "", "Millions of adds a second:", "", benchmark()])
+    text = "\n".join([*table, "", "Millions of adds a second:", "", ""])
+    (output / "gpu-table.md").write_text(text)  # Kept even if the benchmark fails.
+    text += benchmark()
     (output / "gpu-table.md").write_text(text)
     print(f"{text}\n{len(expected) - failed} passed, {failed} failed")
     return 1 if failed else 0

@@ -77,6 +77,9 @@ static void describe_sweep(const struct job *job, const struct remains *remains,
     const struct format *f = check->op.source;
     const bool recurs =
         remains->ending == ENDED_HANG || narrow(job, check, search, job->subject->batch);
+    if (recurs && job->subject->foreign && remains->ending == ENDED_CRASH) {
+        narrow(job, check, search, 1024); /* Its calls are slow, and its blocks are long. */
+    }
     const bool alone = recurs && narrow(job, check, search, 1);
     const struct input first = domain_at(&search->domain, search->range.first);
     finding->host_env = search->env ? host_env_names[search->env] : NULL;

@@ -36,6 +36,19 @@ static void isolate(void) {
     dup2(STDERR_FILENO, STDOUT_FILENO); /* What a subject prints must not pass for our results. */
 }
 
+static void describe_host(const struct rig *rig, uint64_t before, uint64_t after, const char *when,
+                          struct check *check) {
+    if (!rig->subject->foreign) {
+        check->host = host_describe(rig->own_state);
+    }
+    if (before != after) {
+        text_set(
+            check_note(check),
+            "%s it set the floating-point environment (%s), so every thread then ran it that way",
+            when, host_describe(after).text);
+    }
+}
+
 static _Noreturn void work(const struct job *job, struct remains *remains) {
     static const enum ending endings[] = {[OUTCOME_DONE] = ENDED_WELL,
                                           [OUTCOME_ERROR] = ENDED_ERROR,
@@ -50,16 +63,10 @@ static _Noreturn void work(const struct job *job, struct remains *remains) {
     omp_set_num_threads(job->threads);
     if (rig_open(&rig)) {
         check->device = job->subject->device;
-        if (!job->subject->foreign) {
-            check->host = host_describe(host_with(rig.own_state, rig.env));
-        }
-        if (rig.own_state != rig.our_state) {
-            text_set(check_note(check),
-                     "loading it set the floating-point environment (%s), so every thread ran it "
-                     "that way",
-                     host_describe(rig.own_state).text);
-        }
+        const uint64_t at_first = rig.own_state;
+        describe_host(&rig, rig.our_state, rig.loaded_state, "loading", check);
         job->work(&rig, job->context, check);
+        describe_host(&rig, at_first, rig.own_state, "calling", check);
     }
     rig_close(&rig);
     remains->ending = endings[rig.outcome];

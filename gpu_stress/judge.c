@@ -47,7 +47,7 @@ static void describe_neighbour(const struct round *r, size_t at, struct finding 
 static void judge_neighbours(struct round *r, const uint16_t *starts) {
     const struct everyfloat_launch *launch = &r->trial->launch;
     const size_t base = r->adds[0].base;
-    const int shift = bits_length(launch->size) - 1;
+    const int shift = __builtin_ctzll(launch->size);
     for (size_t at = 0; at < launch->round_bytes; at++) {
         const size_t cell = (at - base) >> shift;
         if (r->before[at] != r->after[at] &&

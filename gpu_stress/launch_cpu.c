@@ -93,9 +93,9 @@ void launch_cpu(struct rig *rig, const struct contract *contract,
             }
         }
 #pragma omp critical(everyfloat_emulation)
-        *report =
-            (struct emulation_report){report->used | link->used, report->straight || link->straight,
-                                      report->forced + runner.forced};
+        *report = (struct emulation_report){report->used | link->used, report->warp || link->warp,
+                                            report->straight || link->straight,
+                                            report->forced + runner.forced};
         *link = (struct everyfloat_emulation){0};
     }
 }

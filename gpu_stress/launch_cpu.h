@@ -8,6 +8,7 @@
 /* What the emulated CUDA primitives saw, if the subject has them. */
 struct emulation_report {
     unsigned used;
+    bool warp;
     bool straight;
     uint64_t forced; /* Compare-and-swaps that a rival was sent ahead of. */
 };

@@ -240,6 +240,9 @@ void stress_check(struct rig *rig, const struct stress_plan *plan, struct check 
         check->status = STATUS_FAIL;
         rig->watch->settled = true;
         name_cause(&s);
+    } else if (s.emulation.warp) {
+        text_set(&check->reason, "it is right with one lane in a warp, but it uses warp "
+                                 "intrinsics, and lanes that work together need --device cuda");
     } else if (contention(&s) < LEAST_CONTENTION) {
         text_set(&check->reason,
                  "only %s adds met another thread's, too few to show that it is atomic; it needs "

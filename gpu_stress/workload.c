@@ -29,7 +29,7 @@ static uint32_t rival_index(const struct trial *trial, const struct everyfloat_a
                             uint64_t r) {
     const size_t size = trial->launch.size;
     const size_t at = victim->base + victim->index * size;
-    const size_t other = size < 4 ? (at & ~(size_t)3) + r % (4 / size) * size : at;
+    const size_t other = size < 4 ? (at & ~(size_t)3) + r * size % 4 : at;
     const size_t index = (other - victim->base) / size;
     return other >= victim->base && index < trial->launch.cells ? (uint32_t)index : victim->index;
 }

@@ -9,18 +9,17 @@ enum outcome subject_outcome(const char *failure, struct message *error) {
     if (!failure) {
         return OUTCOME_DONE;
     }
-    const bool fault = failure[0] == '!';
-    text_set(error, "%s", failure + fault);
-    return fault ? OUTCOME_FAULT : OUTCOME_ERROR;
+    const enum outcome outcome = failure[0] == '!'   ? OUTCOME_FAULT
+                                 : failure[0] == '-' ? OUTCOME_ABSENT
+                                                     : OUTCOME_ERROR;
+    text_set(error, "%s", failure + (outcome != OUTCOME_ERROR));
+    return outcome;
 }
 
 static enum outcome direct_load(struct subject *subject, struct message *error) {
-    const char *absent =
-        subject->probe ? subject->probe(subject->device.text, sizeof subject->device.text) : NULL;
-    if (absent) {
-        text_set(error, "no CUDA device: %s", absent);
-    }
-    return absent ? OUTCOME_ABSENT : OUTCOME_DONE;
+    struct word *device = &subject->device;
+    return subject_outcome(
+        subject->probe ? subject->probe(device->text, sizeof device->text) : NULL, error);
 }
 
 enum outcome subject_call(struct port *port, const struct everyfloat_call *call,

@@ -36,7 +36,7 @@ VECTORISED static void count_up(void *array, size_t size, size_t n, uint64_t fir
     uint32_t *low = array;
     uint32_t *high = low + n / 2;
     uint32_t x = (uint32_t)first;
-#pragma omp simd linear(x)
+
     for (size_t i = 0; i < n / 2; i++) {
         low[i] = x;
         high[i] = x + (uint32_t)(n / 2);

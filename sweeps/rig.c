@@ -28,8 +28,10 @@ bool rig_open(struct rig *rig) {
     if (rig->subject->driver->load) {
         rig_report(rig, rig->subject->driver->load(rig->subject, &error), &error);
     }
-    rig->own_state = host_read();
-    rig_leave(rig, 0);
+    rig->loaded_state = host_read();
+    rig->own_state = host_with(rig->loaded_state, rig->env);
+    host_write(rig->our_state);
+    watch_beat(&watch->slots[0]);
     if (rig->outcome == OUTCOME_DONE) {
         rig->ports = allocate((size_t)rig->threads, sizeof *rig->ports);
 #pragma omp parallel for num_threads(rig->threads)
@@ -56,19 +58,27 @@ bool rig_close(struct rig *rig) {
 
 void rig_enter(struct rig *rig, int thread, enum host_env env) {
     struct watch_slot *slot = &rig->watch->slots[thread];
-    const uint64_t state = host_with(host_with(rig->own_state, rig->env), env);
+    const uint64_t state = host_with(rig->own_state, env);
     slot->env = env;
+    slot->state = state;
     watch_beat(slot);
     if (state != rig->our_state) {
         host_write(state);
     }
 }
 
+/* A change that a call leaves behind, as lazy set-up does, would last in the user's program. So it
+ * lasts here too: undoing it would repair the subject. */
 void rig_leave(struct rig *rig, int thread) {
-    if (host_read() != rig->our_state) {
+    struct watch_slot *slot = &rig->watch->slots[thread];
+    const uint64_t state = host_read();
+    if (state != slot->state && slot->env == HOST_OWN) {
+        rig->own_state = state;
+    }
+    if (state != rig->our_state) {
         host_write(rig->our_state);
     }
-    watch_beat(&rig->watch->slots[thread]);
+    watch_beat(slot);
 }
 
 bool rig_call(struct rig *rig, int thread, enum host_env env, const struct everyfloat_call *call) {

@@ -14,7 +14,8 @@ struct rig {
 
     struct port *ports;
     uint64_t our_state;
-    uint64_t own_state;           /* As the subject left it when it was loaded. */
+    uint64_t loaded_state;        /* As the subject left it when it was loaded. */
+    _Atomic uint64_t own_state;   /* That with `env`, and with whatever its calls have left set. */
     _Atomic enum outcome outcome; /* The first thing that went wrong, which ends the work. */
     struct message error;
 };

@@ -173,6 +173,12 @@ static bool try_shape(struct rig *rig, const struct pool *pool, const struct sha
     if (!rig_call(rig, 0, HOST_OWN, &(struct everyfloat_call){shape->out, shape->x, shape->n, 0})) {
         return false;
     }
+    const char *operands = (const char *)pool->operands + shape->start * op->source->size;
+    if (!rig->subject->foreign &&
+        memcmp(shape->x, operands, MIN_OF(shape->n, POOL - shape->start) * op->source->size) != 0 &&
+        !finding->count++) {
+        text_set(&finding->text, "it wrote to x, %s", rig->watch->doing.text);
+    }
     judge_guards(rig, shape, finding);
     judge_results(rig, pool, shape, finding);
     return true;

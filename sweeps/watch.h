@@ -15,6 +15,7 @@ struct watch_slot {
     struct range range;                  /* Indexes into the watch's domain, if any. */
     struct input input;                  /* The cell and the addend, in an atomic add on the CPU. */
     enum host_env env;
+    uint64_t state; /* The floating-point environment that the call began in. */
 };
 
 struct watch {

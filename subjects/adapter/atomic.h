@@ -51,7 +51,8 @@ struct everyfloat_emulation {
     void (*rival)(void *context); /* If set, atomicCAS calls it first, and so loses the race. */
     void *context;
     unsigned
-        used; /* A bit for each primitive that has run, in the order of EVERYFLOAT_PRIMITIVES. */
+        used;  /* A bit for each primitive that has run, in the order of EVERYFLOAT_PRIMITIVES. */
+    bool warp; /* A warp intrinsic has run, and had only one lane to work with. */
     bool straight; /* The expression itself handed its cell to atomicAdd. */
 };
 

@@ -17,15 +17,15 @@ struct everyfloat_call {
     uint64_t first;
 };
 
-/* Returns NULL, or why the call could not be made. A failure that starts with '!' is the
- * subject's own fault, such as a kernel that read a bad address. */
+/* Returns NULL, or why the call could not be made. A failure that starts with '!' is the subject's
+ * own fault, such as a kernel that read a bad address. With '-', there is no device at all. */
 typedef const char *everyfloat_run(const struct everyfloat_call *call);
 
 #define EVERYFLOAT_SPILLED                                                                         \
     "the expression gave an integer with bits set beyond the result's size. If only the low "      \
     "bits are meant, cast it to an unsigned type of that size"
 
-/* Describes the GPU in `name`, or returns why there is none to use. */
+/* Describes the GPU in `name`, or returns a failure of the same form. */
 typedef const char *everyfloat_device(char *name, size_t size);
 
 #ifdef __cplusplus

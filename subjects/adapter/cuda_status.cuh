@@ -36,10 +36,14 @@ static __global__ void everyfloat_marker() {
 static inline const char *everyfloat_cuda_device(char *name, size_t size) {
     int count = 0;
     const cudaError_t status = cudaGetDeviceCount(&count);
-    if (status != cudaSuccess || count == 0) {
-        return status == cudaErrorInsufficientDriver ? "no NVIDIA driver, or one that is too old"
-               : status == cudaSuccess               ? "the driver lists none"
-                                                     : cudaGetErrorString(status);
+    if (status == cudaErrorInsufficientDriver || status == cudaErrorStubLibrary) {
+        return "-no CUDA device: there is no NVIDIA driver, or it is too old";
+    }
+    if (status == cudaErrorNoDevice || (status == cudaSuccess && count == 0)) {
+        return "-no CUDA device: the driver lists none";
+    }
+    if (status != cudaSuccess) {
+        return everyfloat_cuda_failure(status, "cudaGetDeviceCount");
     }
     cudaDeviceProp device;
     cudaFuncAttributes code;

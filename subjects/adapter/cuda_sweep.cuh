@@ -64,7 +64,12 @@ static inline const char *everyfloat_cuda_array(const everyfloat_call *call, siz
     array(out + EVERYFLOAT_GUARD, x, call->n);
     /* A grid sized from a length of zero is refused, which does no harm. */
     const cudaError_t launch = cudaGetLastError();
-    EVERYFLOAT_TRY(call->n ? launch : cudaSuccess);
+    if (launch != cudaSuccess && call->n) {
+        static __thread char text[256];
+        snprintf(text, sizeof text, "!could not run its kernel on %zu elements (%s)", call->n,
+                 cudaGetErrorString(launch));
+        return text;
+    }
     EVERYFLOAT_TRY(cudaDeviceSynchronize());
     EVERYFLOAT_TRY(everyfloat_copy(host, out, guarded));
     EVERYFLOAT_TRY(cudaStreamSynchronize(cudaStreamPerThread));

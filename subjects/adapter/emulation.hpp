@@ -74,13 +74,6 @@ inline void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 inline void __threadfence_block() { __threadfence(); }
 inline void __threadfence_system() { __threadfence(); }
 inline void __nanosleep(unsigned) {}
-inline void __syncwarp(unsigned = 1) {}
-inline unsigned __activemask() { return 1; }
-inline unsigned __ballot_sync(unsigned, int vote) { return vote != 0; }
-inline int __any_sync(unsigned, int vote) { return vote != 0; }
-inline int __all_sync(unsigned, int vote) { return vote != 0; }
-template <class T> inline unsigned __match_any_sync(unsigned, T) { return 1; }
-template <class T> inline T __shfl_sync(unsigned, T x, int, int = 32) { return x; }
 template <class T> inline T __ldg(const T *p) { return *p; }
 /* clang-format on */
 
@@ -112,6 +105,21 @@ inline void everyfloat_aim(const void *cell, size_t size) {
     everyfloat_this_thread()->cell = cell;
     everyfloat_this_thread()->size = size;
 }
+
+template <class T> inline T everyfloat_one_lane(T result) {
+    everyfloat_emulation_here()->warp = true;
+    return result;
+}
+
+/* clang-format off */
+inline void __syncwarp(unsigned = 1) { everyfloat_one_lane(0); }
+inline unsigned __activemask() { return everyfloat_one_lane(1U); }
+inline unsigned __ballot_sync(unsigned, int vote) { return everyfloat_one_lane(vote != 0); }
+inline int __any_sync(unsigned, int vote) { return everyfloat_one_lane(vote != 0); }
+inline int __all_sync(unsigned, int vote) { return everyfloat_one_lane(vote != 0); }
+template <class T> inline unsigned __match_any_sync(unsigned, T) { return everyfloat_one_lane(1U); }
+template <class T> inline T __shfl_sync(unsigned, T x, int, int = 32) { return everyfloat_one_lane(x); }
+/* clang-format on */
 
 /* In the order of EVERYFLOAT_PRIMITIVES. */
 enum everyfloat_primitive {

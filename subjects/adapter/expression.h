@@ -58,9 +58,14 @@ EVERYFLOAT_ASSERT(sizeof(everyfloat_x) == sizeof(everyfloat_x_bits) &&
         memcpy(&(bits), (const void *)&(result), sizeof(bits));                                    \
     }
 
+/* Whether an integer is anything but a result's bits, zero- or sign-extended. */
+EVERYFLOAT_FUNCTION bool everyfloat_spills(uint64_t integer) {
+    const uint64_t half = (uint64_t)1 << (8 * sizeof(everyfloat_out_bits) - 1);
+    return sizeof(everyfloat_out_bits) < 8 && integer + half >= 3 * half;
+}
+
 #if defined(EVERYFLOAT_SCALAR)
 
-/* Sets `*spilled` if a wider integer is more than the bits, or the bits sign-extended. */
 EVERYFLOAT_FUNCTION everyfloat_out_bits everyfloat_scalar(everyfloat_x_bits everyfloat_operand,
                                                           unsigned *everyfloat_spilled) {
     everyfloat_x x;
@@ -69,10 +74,7 @@ EVERYFLOAT_FUNCTION everyfloat_out_bits everyfloat_scalar(everyfloat_x_bits ever
 #include "everyfloat-expression"
     );
     EVERYFLOAT_TAKE_BITS(bits, everyfloat_result)
-    if (sizeof everyfloat_result > sizeof bits) {
-        const uint64_t half = (uint64_t)1 << (8 * sizeof bits - 1);
-        *everyfloat_spilled |= EVERYFLOAT_INTEGER(everyfloat_result) + half >= 3 * half;
-    }
+    *everyfloat_spilled |= everyfloat_spills(EVERYFLOAT_INTEGER(everyfloat_result));
     return bits;
 }
 
@@ -112,7 +114,8 @@ EVERYFLOAT_FUNCTION uint64_t everyfloat_adder_of(void *everyfloat_base, size_t i
 #include "everyfloat-expression"
     );
     EVERYFLOAT_TAKE_BITS(bits, everyfloat_result)
-    return bits;
+    const uint64_t integer = EVERYFLOAT_INTEGER(everyfloat_result);
+    return everyfloat_spills(integer) ? integer : bits;
 #endif
 }
 

@@ -6,7 +6,7 @@ from support import LIBRARY, Case, main
 FAULTS = runpy.run_path("tests/faults/planted_atomics.py")
 CUDA = [*FAULTS["OPTIONS"], "--quick"]
 SEEDS = range(1, 1 + int(os.environ.get("EVERYFLOAT_REPEATS", "1")))
-TYPES = "i8 u8 i16 u16 f16 bf16 i32 u32 i64 u64 f32 f64".split()
+TYPES = ["i8", "u8", "i16", "u16", "f16", "bf16", "i32", "u32", "i64", "u64", "f32", "f64"]
 
 
 class AtomicFaults(Case):
@@ -34,6 +34,16 @@ class AtomicFaults(Case):
                 f"{operation}_atomic_add", *CUDA, "--expr", expression, "--threads", 1, code=1
             )
             self.assertGreater(entry["contention"]["forced"], 0)
+
+    def test_warp_code_that_is_right_only_for_one_lane_is_no_pass(self):
+        expression = "atomicAdd(p, x * __popc(__activemask()))"
+        self.assertIn(
+            "warp", self.check("u32_atomic_add", *CUDA, "--expr", expression, code=2)["reason"]
+        )
+
+    def test_an_old_value_with_stray_high_bits_is_wrong(self):
+        entry = self.check("u8_atomic_add", *CUDA, "--expr", "right_byte(p, x) + 256", code=1)
+        self.assertIn("old value", self.findings(entry)["single"])
 
     def test_arch_picks_the_branch(self):
         subject = ["f16_atomic_add", *CUDA, "--expr", "wrong_before_sm70(p, x)"]
@@ -98,9 +108,10 @@ class EmulatedDeviceCode(Case):
                 expression = f"ef_{name}_atomic_add{form}(p, x)"
                 with self.subTest(expression, seed=seed):
                     options = ["--arch", arch, "--quick", "--seed", seed]
-                    entry = self.check(
-                        f"{name}_atomic_add", *library, "--expr", expression, *options, code=0
-                    )
+                    warp = form == "_coalesced" and arch >= 700  # Only a GPU can pass it.
+                    arguments = [f"{name}_atomic_add", *library, "--expr", expression, *options]
+                    entry = self.check(*arguments, code=2 if warp else 0)
+                    self.assertEqual(entry["status"], "incomplete" if warp else "pass")
                     self.assertNotEqual(entry["primitives"], "none")
 
 

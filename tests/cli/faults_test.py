@@ -104,6 +104,7 @@ class ArrayFaults(Case):
                 "shape",
                 "position -1, in a call of length 0 with alignment x+4, out+2",
             ),
+            ("wipes_its_input", "shape", "it wrote to x"),
             ("reads_past_the_end", "crash", "nothing after x can be read"),
             ("needs_alignment", "crash", "length 4 with alignment x+4"),
         ]:

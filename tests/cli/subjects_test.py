@@ -120,7 +120,8 @@ class Isolation(Case):
     def test_the_environment_set_at_load_reaches_every_thread_but_not_the_oracle(self):
         header = self.write(
             "h.h",
-            "#include <fenv.h>\n__attribute__((constructor)) static void f(void) { fesetround(FE_DOWNWARD); }\n",
+            "#include <fenv.h>\n"
+            "__attribute__((constructor)) static void f(void) { fesetround(FE_DOWNWARD); }\n",
         )
         subject = [
             "f32_to_f16",
@@ -137,6 +138,11 @@ class Isolation(Case):
             (loaded["mismatches"], loaded["host_env"]), (asked["mismatches"], "rounding down")
         )
         self.assertIn("loading it set", loaded["notes"][0])
+
+    def test_an_environment_set_lazily_in_the_first_call_is_not_undone(self):
+        lazy = "({ static int n; if (!n) n = !fesetround(FE_DOWNWARD); f16_by_float_add(x); })"
+        subject = [*VALUES, "--include", "fenv.h", "--expr", lazy, "--quick"]
+        self.assertIn("calling it set", self.check("f32_to_f16", *subject, code=1)["notes"][0])
 
 
 class OwnLibraries(Plain):

@@ -63,6 +63,11 @@ static inline void writes_before_the_start(uint16_t *out, const float *x, size_t
     }
 }
 
+static inline void wipes_its_input(uint16_t *out, float *x, size_t n) {
+    right_array(out, x, n);
+    memset(x, 0, n * sizeof *x);
+}
+
 static inline void reads_past_the_end(uint16_t *out, const float *x, size_t n) {
     right_array(out, x, n);
     if (n % 2) {

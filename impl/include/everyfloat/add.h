@@ -26,8 +26,8 @@ EF_INLINE uint64_t ef_significand_(ef_layout_ f, uint64_t x) {
 /* big + small or big - small for finite magnitudes, rounded to nearest-even. */
 EF_INLINE uint64_t ef_add_magnitudes_(ef_layout_ f, uint64_t big, uint64_t small, bool subtract) {
     const int binade = ef_binade_(f, big);
-    const int gap = binade - ef_binade_(f, small);
-    if (gap > f.mantissa + 2) {
+    const unsigned gap = (unsigned)(binade - ef_binade_(f, small));
+    if (gap > (unsigned)f.mantissa + 2) {
         return big; /* small is under a quarter of big's last place. */
     }
     /* Bits shifted out leave a sticky bit. It lies far enough below the rounding position,
