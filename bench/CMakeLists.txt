@@ -1,6 +1,8 @@
 # The baselines that bench/run times the program against.
 add_library(bench_subject SHARED subject.c)
 target_link_libraries(bench_subject PRIVATE everyfloat)
+# arrays.py calls the array functions through this library.
+target_link_options(bench_subject PRIVATE LINKER:--undefined=ef_path_best)
 
 foreach(name mpfr_loop bare_loop chain_judge)
   add_executable(bench_${name} ${name}.c)

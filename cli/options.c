@@ -37,7 +37,7 @@ static const struct row {
     [OPTION_HOST_ENV] = {"host-env", "ENV", GROUP_PLACE, "run under ftz, or rounding up, down or toward-zero", false},
     [OPTION_TIMEOUT] = {"timeout", "SECONDS", GROUP_PLACE, "how long one call may take (default 30)", false},
     [OPTION_QUICK] = {"quick", NULL, GROUP_RUN, "only the boundary inputs, and a short stress", false},
-    [OPTION_FULL] = {"full", NULL, GROUP_RUN, "every input in each host environment; all 16-bit atomic pairs", false},
+    [OPTION_FULL] = {"full", NULL, GROUP_RUN, "every input, in each host environment; all 16-bit atomic pairs", false},
     [OPTION_RANGE] = {"range", "LO:HI", GROUP_RUN, "only the inputs with these bits, both ends included", false},
     [OPTION_ORACLE] = {"oracle", "TIER", GROUP_RUN, "auto (default), or direct to call MPFR for each input", false},
     [OPTION_MEMORY] = {"memory", "SPACE", GROUP_RUN, "for atomics on a GPU: both (default), global or shared", false},

@@ -66,7 +66,14 @@ bool task_from_library(const struct options *options, const struct settings *set
         strings_add(&explained, "%s", strchr(entry->id.text, '/') + 1);
     }
     set_replay(task, options, NULL, &command, &explained);
-    return finish(options, settings, task, error);
+    if (!finish(options, settings, task, error)) {
+        return false;
+    }
+    if (entry->needs_full && !named && settings->effort != EFFORT_FULL &&
+        !option(options, OPTION_RANGE)) {
+        task->domain = domain_quick(&task->domain);
+    }
+    return true;
 }
 
 static bool from_named_entry(const struct options *options, const struct settings *settings,

@@ -17,15 +17,20 @@ DEVICE_FORMS(ADDER)
         return bits;                                                                               \
     }
 
-DEVICE_CONVERSIONS(CONVERSION)
+#define BOTH_WAYS(T, Bits, exponent, mantissa, family)                                             \
+    CONVERSION(f32_to_##T, float, 32, ef_##T, Bits)                                                \
+    CONVERSION(T##_to_f32, ef_##T, Bits, float, 32)
+
+EF_FORMATS_(BOTH_WAYS)
 
 #define ATOMIC_ROW(T, Type, Bits, form) {true, NULL, NULL, everyfloat_cuda_launch<T##form##_adder>},
-#define CONVERSION_ROW(op, X, X_BITS, Out, OUT_BITS)                                               \
-    everyfloat_cuda_scalar<uint##X_BITS##_t, uint##OUT_BITS##_t, op>,
+#define CONVERSION_ROWS(T, Bits, exponent, mantissa, family)                                       \
+    everyfloat_cuda_scalar<uint32_t, uint##Bits##_t, f32_to_##T>,                                  \
+        everyfloat_cuda_scalar<uint##Bits##_t, uint32_t, T##_to_f32>,
 
 const struct device_library *device_library(void) {
     static const everyfloat_atomic atomics[] = {DEVICE_FORMS(ATOMIC_ROW)};
-    static everyfloat_run *const conversions[] = {DEVICE_CONVERSIONS(CONVERSION_ROW)};
+    static everyfloat_run *const conversions[] = {EF_FORMATS_(CONVERSION_ROWS)};
     static const struct device_library library = {everyfloat_cuda_device, atomics, conversions};
     return &library;
 }

@@ -39,14 +39,7 @@
         return bits;                                                                               \
     }
 
-/* X(operation, operand type, its bits, result type, its bits) */
-#define DEVICE_CONVERSIONS(X)                                                                      \
-    X(f32_to_f16, float, 32, ef_f16, 16)                                                           \
-    X(f32_to_bf16, float, 32, ef_bf16, 16)                                                         \
-    X(f16_to_f32, ef_f16, 16, float, 32)                                                           \
-    X(bf16_to_f32, ef_bf16, 16, float, 32)
-
-/* What library.cu exports, in the order of the lists above. */
+/* What library.cu exports, in the order of DEVICE_FORMS, and of EF_FORMATS_ each way. */
 struct device_library {
     everyfloat_device *probe;
     const struct everyfloat_atomic *atomics;

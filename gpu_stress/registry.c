@@ -34,11 +34,11 @@ void library_add_device_code(struct library *library) {
 #else
     const struct device_library *cuda = NULL;
 #endif
-#define CONVERSION_NAME(op, X, X_BITS, Out, OUT_BITS) #op,
-    static const char *const conversions[] = {DEVICE_CONVERSIONS(CONVERSION_NAME)};
+#define CONVERSION_NAMES(T, Bits, exponent, mantissa, family) "f32_to_" #T, #T "_to_f32",
+    static const char *const conversions[] = {EF_FORMATS_(CONVERSION_NAMES)};
     for (size_t i = 0; i < COUNT_OF(conversions); i++) {
         struct library_entry *entry = add_device_entry(library, conversions[i], "", cuda);
-        entry->contract.nan = NAN_PAYLOAD;
+        entry->contract = library_contract(entry->subject.op.result);
         entry->subject.run = cuda ? cuda->conversions[i] : NULL;
         entry->subject.batch = EVERYFLOAT_DEVICE_BATCH;
         entry->subject.takes_ranges = true;

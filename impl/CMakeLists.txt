@@ -20,6 +20,23 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   everyfloat_add_path(neon)
 endif()
 
+# The compiler runtime symbols. A compiler that has _Float16 passes it in a vector register.
+foreach(register integer vector)
+  add_library(everyfloat_runtime_${register} STATIC runtime.c)
+  target_include_directories(everyfloat_runtime_${register} PRIVATE include)
+  set_target_properties(everyfloat_runtime_${register} PROPERTIES
+                        ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  install(TARGETS everyfloat_runtime_${register})
+endforeach()
+target_compile_definitions(everyfloat_runtime_vector PRIVATE EF_IN_VECTOR_REGISTER)
+include(CheckCSourceCompiles)
+check_c_source_compiles("_Float16 x; int main(void) { return 0; }" EVERYFLOAT_HAS_FLOAT16)
+if(EVERYFLOAT_HAS_FLOAT16)
+  add_library(everyfloat::runtime ALIAS everyfloat_runtime_vector)
+else()
+  add_library(everyfloat::runtime ALIAS everyfloat_runtime_integer)
+endif()
+
 file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
 configure_file(everyfloat.pc.in everyfloat.pc @ONLY)
 install(TARGETS everyfloat)

@@ -69,18 +69,14 @@ static const ef_kernels *best(void) {
     return kernels;
 }
 
-void ef_f32_to_f16_array(ef_f16 *out, const float *x, size_t n) {
-    best()->f32_to_f16(out, x, n);
-}
+#define DISPATCH(name, Out, In)                                                                    \
+    void ef_##name##_array(Out out[], const In *x, size_t n) {                                     \
+        best()->name(out, x, n);                                                                   \
+    }
 
-void ef_f16_to_f32_array(float *out, const ef_f16 *x, size_t n) {
-    best()->f16_to_f32(out, x, n);
-}
+#define DISPATCHES(T, Bits, exponent, mantissa, family)                                            \
+    DISPATCH(f32_to_##T, ef_##T, float)                                                            \
+    DISPATCH(f32_to_##T##_sat, ef_##T, float)                                                      \
+    DISPATCH(T##_to_f32, float, ef_##T)
 
-void ef_f32_to_bf16_array(ef_bf16 *out, const float *x, size_t n) {
-    best()->f32_to_bf16(out, x, n);
-}
-
-void ef_bf16_to_f32_array(float *out, const ef_bf16 *x, size_t n) {
-    best()->bf16_to_f32(out, x, n);
-}
+EF_FORMATS_(DISPATCHES)

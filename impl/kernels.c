@@ -5,33 +5,25 @@
 
 #include "f16_vector.h"
 
-static void f32_to_f16(ef_f16 *restrict out, const float *restrict x, size_t n) {
-    for (size_t i = narrow_vectors(out, x, n); i < n; i++) {
-        out[i].bits = ef_f32_to_f16(x[i]).bits;
+/* `start` is how many elements an instruction has converted already. */
+#define KERNEL(name, Out, In, start)                                                               \
+    static void name(Out out[restrict], const In *restrict x, size_t n) {                          \
+        for (size_t i = start; i < n; i++) {                                                       \
+            out[i] = ef_##name(x[i]);                                                              \
+        }                                                                                          \
     }
-}
 
-static void f16_to_f32(float *restrict out, const ef_f16 *restrict x, size_t n) {
-    for (size_t i = widen_vectors(out, x, n); i < n; i++) {
-        out[i] = ef_f16_to_f32(x[i]);
-    }
-}
+#define IS_F16(exponent, mantissa) ((exponent) == 5 && (mantissa) == 10)
 
-static void f32_to_bf16(ef_bf16 *restrict out, const float *restrict x, size_t n) {
-    for (size_t i = 0; i < n; i++) {
-        out[i].bits = ef_f32_to_bf16(x[i]).bits;
-    }
-}
+#define KERNELS(T, Bits, exponent, mantissa, family)                                               \
+    KERNEL(f32_to_##T, ef_##T, float,                                                              \
+           IS_F16(exponent, mantissa) ? narrow_vectors((void *)out, x, n) : 0)                     \
+    KERNEL(f32_to_##T##_sat, ef_##T, float, 0)                                                     \
+    KERNEL(T##_to_f32, float, ef_##T,                                                              \
+           IS_F16(exponent, mantissa) ? widen_vectors(out, (const void *)x, n) : 0)
 
-static void bf16_to_f32(float *restrict out, const ef_bf16 *restrict x, size_t n) {
-    for (size_t i = 0; i < n; i++) {
-        out[i] = ef_bf16_to_f32(x[i]);
-    }
-}
+EF_FORMATS_(KERNELS)
 
-const ef_kernels EF_KERNELS = {
-    .f32_to_f16 = f32_to_f16,
-    .f16_to_f32 = f16_to_f32,
-    .f32_to_bf16 = f32_to_bf16,
-    .bf16_to_f32 = bf16_to_f32,
-};
+#define MEMBERS(T, Bits, exponent, mantissa, family) f32_to_##T, f32_to_##T##_sat, T##_to_f32,
+
+const ef_kernels EF_KERNELS = {EF_FORMATS_(MEMBERS)};

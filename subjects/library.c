@@ -1,8 +1,7 @@
 #include "subjects/library.h"
 
 #include <assert.h>
-#include <everyfloat/array.h>
-#include <everyfloat/convert.h>
+#include <everyfloat/everyfloat.h>
 
 /* This file is built without vectorisation, so that the scalar loops test scalar code. */
 #define SCALAR(name, In, Out, expression)                                                          \
@@ -33,34 +32,62 @@ static const ef_kernels *paths[EF_PATH_COUNT];
     ARRAY(op##_avx512, paths[EF_PATH_AVX512]->op)                                                  \
     ARRAY(op##_neon, paths[EF_PATH_NEON]->op)
 
-#define FORMAT(T)                                                                                  \
-    SCALAR(T##_to_f32, ef_##T, float, ef_##T##_to_f32(x))                                          \
-    SCALAR(T##_even, float, ef_##T, ef_f32_to_##T(x))                                              \
-    SCALAR(T##_away, float, ef_##T, ef_f32_to_##T##_round(x, EF_ROUND_NEAREST_AWAY))               \
-    SCALAR(T##_zero, float, ef_##T, ef_f32_to_##T##_round(x, EF_ROUND_TOWARD_ZERO))                \
-    SCALAR(T##_up, float, ef_##T, ef_f32_to_##T##_round(x, EF_ROUND_UP))                           \
-    SCALAR(T##_down, float, ef_##T, ef_f32_to_##T##_round(x, EF_ROUND_DOWN))                       \
-    SCALAR(T##_odd, float, ef_##T, ef_f32_to_##T##_round(x, EF_ROUND_ODD))                         \
+#define NARROW(T, suffix, mode) SCALAR(T##suffix, float, ef_##T, ef_f32_to_##T##_round(x, mode))
+#define PLAIN(op, In, Out) SCALAR(op, In, Out, ef_##op(x))
+
+#define FUNCTIONS(T, Bits, exponent, mantissa, family)                                             \
+    PLAIN(T##_to_f32, ef_##T, float)                                                               \
+    PLAIN(f32_to_##T, float, ef_##T)                                                               \
+    PLAIN(f32_to_##T##_sat, float, ef_##T)                                                         \
+    NARROW(T, _away, EF_ROUND_NEAREST_AWAY)                                                        \
+    NARROW(T, _zero, EF_ROUND_TOWARD_ZERO)                                                         \
+    NARROW(T, _up, EF_ROUND_UP)                                                                    \
+    NARROW(T, _down, EF_ROUND_DOWN)                                                                \
+    NARROW(T, _odd, EF_ROUND_ODD)                                                                  \
     ARRAYS(f32_to_##T)                                                                             \
+    ARRAYS(f32_to_##T##_sat)                                                                       \
     ARRAYS(T##_to_f32)
 
-FORMAT(f16)
-FORMAT(bf16)
+EF_FORMATS_(FUNCTIONS)
 
-#define ROW(op, ...)                                                                               \
-    {                                                                                              \
-#op, {__VA_ARGS__ }, op##_array,                                                           \
-              {op##_portable, op##_f16c, op##_avx2, op##_avx512, op##_neon },                      \
+/* X(operation, operand type, result type) for what only f16 and bf16 have. */
+#define WIDE(X, T, Other)                                                                          \
+    X(f64_to_##T, double, ef_##T)                                                                  \
+    X(T##_to_f64, ef_##T, double)                                                                  \
+    X(Other##_to_##T, ef_##Other, ef_##T)                                                          \
+    X(i8_to_##T, int8_t, ef_##T)                                                                   \
+    X(u8_to_##T, uint8_t, ef_##T)                                                                  \
+    X(i16_to_##T, int16_t, ef_##T)                                                                 \
+    X(u16_to_##T, uint16_t, ef_##T)                                                                \
+    X(i32_to_##T, int32_t, ef_##T)                                                                 \
+    X(u32_to_##T, uint32_t, ef_##T)                                                                \
+    X(i64_to_##T, int64_t, ef_##T)                                                                 \
+    X(u64_to_##T, uint64_t, ef_##T)
+
+WIDE(PLAIN, f16, bf16)
+WIDE(PLAIN, bf16, f16)
+
+#define PATHS(op)                                                                                  \
+    op##_array, {                                                                                  \
+        op##_portable, op##_f16c, op##_avx2, op##_avx512, op##_neon                                \
     }
-#define NARROWING(T) ROW(f32_to_##T, T##_even, T##_away, T##_zero, T##_up, T##_down, T##_odd)
-#define WIDENING(T) ROW(T##_to_f32, T##_to_f32)
+
+#define ROWS(T, Bits, exponent, mantissa, family)                                                  \
+    {"f32_to_" #T,                                                                                 \
+     false,                                                                                        \
+     {f32_to_##T, T##_away, T##_zero, T##_up, T##_down, T##_odd},                                  \
+     PATHS(f32_to_##T)},                                                                           \
+        {"f32_to_" #T, true, {f32_to_##T##_sat}, PATHS(f32_to_##T##_sat)},                         \
+        {#T "_to_f32", false, {T##_to_f32}, PATHS(T##_to_f32)},
+#define SCALAR_ROW(op, In, Out) {.name = #op, .scalar = {op}},
 
 static const struct conversion {
     const char *name;
+    bool saturates;
     everyfloat_run *scalar[ROUND_COUNT];
     everyfloat_run *array;
     everyfloat_run *paths[EF_PATH_COUNT];
-} conversions[] = {NARROWING(f16), NARROWING(bf16), WIDENING(f16), WIDENING(bf16)};
+} conversions[] = {EF_FORMATS_(ROWS) WIDE(SCALAR_ROW, f16, bf16) WIDE(SCALAR_ROW, bf16, f16)};
 
 struct library_entry *library_add(struct library *library, const char *operation,
                                   const char *variant) {
@@ -75,15 +102,35 @@ struct library_entry *library_add(struct library *library, const char *operation
     return entry;
 }
 
-static void add_array(struct library *library, const char *operation, const char *variant,
-                      everyfloat_run *run, ef_path path) {
-    struct library_entry *entry = library_add(library, operation, variant);
-    entry->function = text_word("ef_%s_array on %s", operation, ef_path_name(path));
-    entry->contract.nan = NAN_PAYLOAD;
+struct contract library_contract(const struct format *result) {
+    return format_has_nan(result)
+               ? (struct contract){.nan = NAN_PAYLOAD}
+               : (struct contract){.nan = NAN_PATTERN, .nan_bits = format_largest(result)};
+}
+
+static struct library_entry *add_variant(struct library *library, const struct conversion *c,
+                                         const char *variant, const char *suffix,
+                                         everyfloat_run *run) {
+    struct library_entry *entry =
+        library_add(library, c->name, text_word("%s%s", c->saturates ? "sat-" : "", variant).text);
+    const struct operation *op = &entry->subject.op;
+    entry->function = text_word("ef_%s%s%s", c->name, c->saturates ? "_sat" : "", suffix);
+    entry->contract = library_contract(op->result);
+    entry->contract.overflow = c->saturates ? OVERFLOW_SATURATE : OVERFLOW_FORMAT;
     entry->subject.run = run;
+    /* Plain verify sweeps f32 into f16 and bf16 in every form, and the rest as arrays. */
+    entry->needs_full = !(c->array && !c->saturates && op->result->width == 16);
+    return entry;
+}
+
+static struct library_entry *add_array(struct library *library, const struct conversion *c,
+                                       const char *variant, everyfloat_run *run, ef_path path) {
+    struct library_entry *entry =
+        add_variant(library, c, variant, text_word("_array on %s", ef_path_name(path)).text, run);
     entry->subject.array = true;
     entry->subject.may_skip = true;
     entry->absent = paths[path] ? NULL : "this CPU lacks the path";
+    return entry;
 }
 
 void library_add_conversions(struct library *library) {
@@ -93,15 +140,15 @@ void library_add_conversions(struct library *library) {
     const ef_path best = ef_path_best();
     for (const struct conversion *c = conversions; c < conversions + COUNT_OF(conversions); c++) {
         for (enum rounding mode = 0; mode < ROUND_COUNT && c->scalar[mode]; mode++) {
-            struct library_entry *entry =
-                library_add(library, c->name, mode ? rounding_names[mode] : "scalar");
-            entry->function = text_word("ef_%s%s", c->name, mode ? "_round" : "");
-            entry->contract = (struct contract){.round = mode, .nan = NAN_PAYLOAD};
-            entry->subject.run = c->scalar[mode];
+            add_variant(library, c, mode ? rounding_names[mode] : "scalar", mode ? "_round" : "",
+                        c->scalar[mode])
+                ->contract.round = mode;
         }
-        add_array(library, c->name, "array", c->array, best);
-        for (ef_path path = 0; path < EF_PATH_COUNT; path++) {
-            add_array(library, c->name, ef_path_name(path), c->paths[path], path);
+        if (c->array) {
+            add_array(library, c, "array", c->array, best)->needs_full = false;
+        }
+        for (ef_path path = 0; c->array && path < EF_PATH_COUNT; path++) {
+            add_array(library, c, ef_path_name(path), c->paths[path], path);
         }
     }
 }

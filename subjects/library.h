@@ -5,7 +5,7 @@
 #include "oracle/contract.h"
 #include "subjects/subject.h"
 
-enum { LIBRARY_ROOM = 128 };
+enum { LIBRARY_ROOM = 512 };
 
 /* One check of the library. Its id is OPERATION/VARIANT. */
 struct library_entry {
@@ -13,6 +13,7 @@ struct library_entry {
     struct word function;     /* What is called, for people. */
     struct contract contract; /* What the library promises. */
     struct subject subject;
+    bool needs_full;    /* Without --full or --range, a large domain is run on its boundaries. */
     const char *absent; /* Why it cannot run here, or NULL. */
 };
 
@@ -24,6 +25,9 @@ struct library {
 /* Appends an entry for code in this process, for the caller to finish. */
 struct library_entry *library_add(struct library *library, const char *operation,
                                   const char *variant);
+
+/* What the library's nearest-even conversions into a format promise. */
+struct contract library_contract(const struct format *result);
 
 /* Appends the conversions that run on the CPU. */
 void library_add_conversions(struct library *library);

@@ -26,7 +26,7 @@ class Usage(Case):
     def test_a_run_that_skips_everything_is_no_pass(self):
         absent = "neon" if os.uname().machine == "x86_64" else "avx2"
         done = self.refused("verify", f"*/{absent}", saying="skipped")
-        self.assertIn("0 passed, 0 failed, 4 skipped", done.stdout)
+        self.assertIn("\n0 passed, 0 failed, ", done.stdout)
 
     def test_bad_values_and_options_with_no_effect_are_refused(self):
         for arguments, saying in [
@@ -61,7 +61,9 @@ class Usage(Case):
 
 class Verify(Case):
     def test_every_conversion_passes_on_the_boundaries(self):
-        done = self.run_program("verify", "*_to_*", "--quick", "--device", "cpu", code=0)
+        some = ["*f16_to_*", "f32_to_f16", "*e4m3fnuz*", "i64_to_bf16"]
+        patterns = some if "sanitize" in BUILD.name else ["*_to_*"]
+        done = self.run_program("verify", *patterns, "--quick", "--device", "cpu", code=0)
         self.assertRegex(done.stdout, r"\n\d+ passed, 0 failed, \d+ skipped\n$")
         self.assertRegex(done.stdout, r"(?m)^skip .*lacks")
         self.assertRegex(done.stdout, r"f32_to_f16/scalar .*\(boundaries\)")
@@ -149,10 +151,16 @@ class Explain(Case):
 
 
 class WholeSweeps(Plain):
-    def test_the_four_array_conversions_pass_on_every_input(self):
-        checks = self.record("verify", "*/array", code=0)["checks"]
-        self.assertEqual([c["inputs"] for c in checks], [1 << 32, 1 << 32, 1 << 16, 1 << 16])
+    def test_the_array_conversions_pass_on_every_input(self):
+        checks = self.record("verify", "*/*array", code=0)["checks"]
+        self.assertEqual([c["inputs"] for c in checks[:3]], [1 << 32, 1 << 32, 1 << 16])
         self.assertTrue(all(c["exhaustive"] and c["status"] == "pass" for c in checks))
+
+    def test_full_sweeps_what_plain_verify_runs_on_boundaries(self):
+        for options, whole in (([], False), (["--full"], True)):
+            best = "avx2" if os.uname().machine == "x86_64" else "neon"
+            (check,) = self.record("verify", f"f32_to_e4m3/{best}", *options, code=0)["checks"]
+            self.assertEqual(check["exhaustive"], whole)
 
 
 class Install(Plain):

@@ -188,10 +188,12 @@ class Neon(Plain):
         self.build(
             "aarch64-linux-gnu-gcc", "-O2", "-static", "-Iimpl/include", *sources, "-o", server
         )
-        for operation in ("f32_to_f16", "f32_to_bf16", "f16_to_f32", "bf16_to_f32"):
-            for mode in ("plain", "hostile"):
-                command = shlex.join(["qemu-aarch64", server, operation, "neon", mode])
-                self.check(operation, "--exec", command, "--quick", "--nan", "payload", code=0)
+        for entry in self.record("verify", "*/*array", "--quick", code=0)["checks"]:
+            operation = entry["operation"]
+            function = operation + "_sat" * ("sat" in entry["id"])
+            for mode in ("hostile", "plain")[: 1 + ("f16" in operation)]:
+                command = shlex.join(["qemu-aarch64", server, function, "neon", mode])
+                self.check(operation, "--exec", command, "--quick", *entry["contract"], code=0)
 
 
 class Nvcc(Plain):

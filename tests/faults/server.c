@@ -1,5 +1,5 @@
 /* Serves the library over the pipe protocol, on a chosen path, or with a planted protocol fault.
- *   server OPERATION PATH [FAULT]
+ *   server FUNCTION PATH [FAULT]
  * The fault "hostile" is none: it runs AArch64 with every FPCR setting against the library. */
 #include <everyfloat/everyfloat.h>
 #include <signal.h>
@@ -9,17 +9,19 @@
 
 enum { LARGEST = 1 << 24 };
 
-static void convert(const ef_kernels *kernels, const char *operation, void *out, void *x,
-                    size_t n) {
-    if (!strcmp(operation, "f32_to_f16")) {
-        kernels->f32_to_f16(out, x, n);
-    } else if (!strcmp(operation, "f32_to_bf16")) {
-        kernels->f32_to_bf16(out, x, n);
-    } else if (!strcmp(operation, "f16_to_f32")) {
-        kernels->f16_to_f32(out, x, n);
-    } else {
-        kernels->bf16_to_f32(out, x, n);
+/* Runs the named conversion, and gives the sizes of its operand and its result. */
+static void convert(const ef_kernels *kernels, const char *name, void *out, void *x, size_t n,
+                    size_t sizes[2]) {
+#define TRY(function, x_size, out_size)                                                            \
+    if (!strcmp(name, #function)) {                                                                \
+        kernels->function(out, x, n);                                                              \
+        sizes[0] = x_size;                                                                         \
+        sizes[1] = out_size;                                                                       \
     }
+#define TRY_FORMAT(T, Bits, exponent, mantissa, family)                                            \
+    TRY(f32_to_##T, 4, (Bits) / 8)                                                                 \
+    TRY(f32_to_##T##_sat, 4, (Bits) / 8) TRY(T##_to_f32, (Bits) / 8, 4)
+    EF_FORMATS_(TRY_FORMAT)
 }
 
 static const ef_kernels *find_path(const char *name) {
@@ -60,13 +62,14 @@ int main(int argc, char **argv) {
         __asm__ volatile("msr fpcr, %0" : : "r"(UINT64_C(0x7480000)));
     }
 #endif
-    const size_t x_size = strncmp(argv[1], "f32", 3) ? 2 : 4;
+    size_t sizes[2] = {0};
+    convert(kernels, argv[1], out, x, 0, sizes);
     for (uint32_t header[2]; fread(header, sizeof header, 1, stdin) == 1;) {
-        const size_t n = fread(x, x_size, header[1], stdin);
-        convert(kernels, argv[1], out, x, n);
+        const size_t n = fread(x, sizes[0], header[1], stdin);
+        convert(kernels, argv[1], out, x, n, sizes);
         const size_t sent = misbehave(fault, x, n);
         fwrite(header, sizeof header, 1, stdout);
-        fwrite(out, 6 - x_size, sent, stdout);
+        fwrite(out, sizes[1], sent, stdout);
         fflush(stdout);
     }
     if (!strcmp(fault, "farewell")) {

@@ -5,14 +5,6 @@
 
 #include "types.h"
 
-EF_INLINE int ef_leading_zeros_(uint64_t x) {
-#ifdef __CUDA_ARCH__
-    return __clzll((long long)x);
-#else
-    return __builtin_clzll(x);
-#endif
-}
-
 /* A finite magnitude's exponent field, with subnormals in the first normal binade. */
 EF_INLINE int ef_binade_(ef_layout_ f, uint64_t x) {
     return x >> f.mantissa ? (int)(x >> f.mantissa) : 1;

@@ -11,10 +11,16 @@
 extern "C" {
 #endif
 
-void ef_f32_to_f16_array(ef_f16 *out, const float *x, size_t n);
-void ef_f16_to_f32_array(float *out, const ef_f16 *x, size_t n);
-void ef_f32_to_bf16_array(ef_bf16 *out, const float *x, size_t n);
-void ef_bf16_to_f32_array(float *out, const ef_bf16 *x, size_t n);
+/* For each narrow format T:
+ *   void ef_f32_to_T_array(ef_T *out, const float *x, size_t n)
+ *   void ef_f32_to_T_sat_array(ef_T *out, const float *x, size_t n)
+ *   void ef_T_to_f32_array(float *out, const ef_T *x, size_t n) */
+#define EF_ARRAYS_(T, Bits, exponent, mantissa, family)                                            \
+    void ef_f32_to_##T##_array(ef_##T *out, const float *x, size_t n);                             \
+    void ef_f32_to_##T##_sat_array(ef_##T *out, const float *x, size_t n);                         \
+    void ef_##T##_to_f32_array(float *out, const ef_##T *x, size_t n);
+
+EF_FORMATS_(EF_ARRAYS_)
 
 /* Of the paths that one CPU has, the later is the faster. */
 typedef enum ef_path {
@@ -26,12 +32,14 @@ typedef enum ef_path {
     EF_PATH_COUNT
 } ef_path;
 
-/* The array functions of one path. */
+#define EF_MEMBERS_(T, Bits, exponent, mantissa, family)                                           \
+    void (*f32_to_##T)(ef_##T * out, const float *x, size_t n);                                    \
+    void (*f32_to_##T##_sat)(ef_##T * out, const float *x, size_t n);                              \
+    void (*T##_to_f32)(float *out, const ef_##T *x, size_t n);
+
+/* The array functions of one path: f32_to_T, f32_to_T_sat and T_to_f32 for each format. */
 typedef struct ef_kernels {
-    void (*f32_to_f16)(ef_f16 *out, const float *x, size_t n);
-    void (*f16_to_f32)(float *out, const ef_f16 *x, size_t n);
-    void (*f32_to_bf16)(ef_bf16 *out, const float *x, size_t n);
-    void (*bf16_to_f32)(float *out, const ef_bf16 *x, size_t n);
+    EF_FORMATS_(EF_MEMBERS_)
 } ef_kernels;
 
 /* A path's functions, or NULL if this CPU lacks the path. */

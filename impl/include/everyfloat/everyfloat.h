@@ -6,5 +6,6 @@
 #include "atomic.h"
 #include "convert.h"
 #include "types.h"
+#include "wide.h"
 
 #endif

@@ -15,15 +15,34 @@
 #define EF_INLINE static inline __attribute__((always_inline, unused))
 #endif
 
-/* IEEE 754 binary16. */
-typedef struct ef_f16 {
-    uint16_t bits;
-} ef_f16;
+typedef enum ef_family_ {
+    EF_IEEE_,  /* The top exponent holds Inf and the NaNs. */
+    EF_FN_,    /* No Inf; all ones is NaN. */
+    EF_FNUZ_,  /* No Inf; the code of -0 is the one NaN; the bias is one more. */
+    EF_FINITE_ /* No Inf and no NaN. */
+} ef_family_;
 
-/* bfloat16: the top half of an f32. */
-typedef struct ef_bf16 {
-    uint16_t bits;
-} ef_bf16;
+/* The narrow formats: X(name, bits of storage, exponent bits, mantissa bits, family).
+ * Each is a type ef_NAME with one member, `bits`. A tf32 lies in the top bits of its storage, as
+ * in an f32; the 6- and 4-bit formats lie in the low bits. Bits outside a format are ignored. */
+#define EF_FORMATS_(X)                                                                             \
+    X(f16, 16, 5, 10, EF_IEEE_)                                                                    \
+    X(bf16, 16, 8, 7, EF_IEEE_)                                                                    \
+    X(tf32, 32, 8, 10, EF_IEEE_)                                                                   \
+    X(e5m2, 8, 5, 2, EF_IEEE_)                                                                     \
+    X(e4m3, 8, 4, 3, EF_FN_)                                                                       \
+    X(e5m2fnuz, 8, 5, 2, EF_FNUZ_)                                                                 \
+    X(e4m3fnuz, 8, 4, 3, EF_FNUZ_)                                                                 \
+    X(e3m2, 8, 3, 2, EF_FINITE_)                                                                   \
+    X(e2m3, 8, 2, 3, EF_FINITE_)                                                                   \
+    X(e2m1, 8, 2, 1, EF_FINITE_)
+
+#define EF_TYPE_(T, Bits, exponent, mantissa, family)                                              \
+    typedef struct ef_##T {                                                                        \
+        uint##Bits##_t bits;                                                                       \
+    } ef_##T;
+
+EF_FORMATS_(EF_TYPE_)
 
 typedef enum ef_round {
     EF_ROUND_NEAREST_EVEN,
@@ -38,33 +57,49 @@ typedef enum ef_round {
 typedef struct ef_layout_ {
     int exponent;
     int mantissa;
+    ef_family_ family;
+    int pad; /* Unused bits below the mantissa. */
 } ef_layout_;
 
-#define EF_LAYOUT_(name, exponent, mantissa)                                                       \
-    EF_INLINE ef_layout_ ef_##name##_layout_(void) {                                               \
-        const ef_layout_ layout = {exponent, mantissa};                                            \
+#define EF_LAYOUT_(T, Bits, exponent, mantissa, family)                                            \
+    EF_INLINE ef_layout_ ef_##T##_layout_(void) {                                                  \
+        const ef_layout_ layout = {exponent, mantissa, family,                                     \
+                                   (Bits) == 32 && (exponent) ? 23 - (mantissa) : 0};              \
         return layout;                                                                             \
     }
 
-EF_LAYOUT_(f16, 5, 10)
-EF_LAYOUT_(bf16, 8, 7)
-EF_LAYOUT_(f32, 8, 23)
-EF_LAYOUT_(f64, 11, 52)
-EF_LAYOUT_(int8, 0, 8)
-EF_LAYOUT_(int16, 0, 16)
-EF_LAYOUT_(int32, 0, 32)
-EF_LAYOUT_(int64, 0, 64)
+EF_FORMATS_(EF_LAYOUT_)
+EF_LAYOUT_(f32, 32, 8, 23, EF_IEEE_)
+EF_LAYOUT_(f64, 64, 11, 52, EF_IEEE_)
+EF_LAYOUT_(int8, 8, 0, 8, EF_FINITE_)
+EF_LAYOUT_(int16, 16, 0, 16, EF_FINITE_)
+EF_LAYOUT_(int32, 32, 0, 32, EF_FINITE_)
+EF_LAYOUT_(int64, 64, 0, 64, EF_FINITE_)
 
 EF_INLINE int ef_width_(ef_layout_ f) {
     return f.exponent ? 1 + f.exponent + f.mantissa : f.mantissa;
 }
 
 EF_INLINE int ef_bias_(ef_layout_ f) {
-    return (1 << (f.exponent - 1)) - 1;
+    return (1 << (f.exponent - 1)) - (f.family != EF_FNUZ_);
 }
 
 EF_INLINE uint64_t ef_infinity_(ef_layout_ f) {
     return ((UINT64_C(1) << f.exponent) - 1) << f.mantissa;
+}
+
+/* The magnitude of the largest finite value of a narrow format. */
+EF_INLINE uint32_t ef_largest_(ef_layout_ f) {
+    const uint32_t ones = (UINT32_C(1) << (f.exponent + f.mantissa)) - 1;
+    return f.family == EF_IEEE_ ? (uint32_t)ef_infinity_(f) - 1 : ones - (f.family == EF_FN_);
+}
+
+EF_INLINE int ef_leading_zeros_(uint64_t x) {
+#ifdef __CUDA_ARCH__
+    return __clzll((long long)x);
+#else
+    return __builtin_clzll(x);
+#endif
 }
 
 EF_INLINE uint32_t ef_f32_bits_(float x) {

@@ -1,0 +1,89 @@
+/* f16 and bf16 from f64, from integers and from each other, with one rounding to nearest-even;
+ * and to f64, exactly. NaNs and the host's environment are treated as in convert.h.
+ *
+ * A wide value is first cut to an f32 whose last bit records any loss. An f32 has at least two
+ * bits more than either format, subnormals included, so rounding that is the same as rounding once.
+ */
+#ifndef EVERYFLOAT_WIDE_H
+#define EVERYFLOAT_WIDE_H
+
+#include "convert.h"
+
+/* significand * 2^exponent, rounded to odd as an f32. */
+EF_INLINE float ef_odd_f32_(bool negative, uint64_t significand, int exponent) {
+    const uint32_t sign = (uint32_t)negative << 31;
+    if (significand == 0) {
+        return ef_f32_from_bits_(sign);
+    }
+    const int zeros = ef_leading_zeros_(significand);
+    const int field = exponent + 63 - zeros + 127;
+    const int binade = field > 1 ? field : 1;
+    const int drop = 40 + binade - field;
+    if (field > 254 || drop > 63) {
+        return ef_f32_from_bits_(sign | (field > 254 ? 0x7F7FFFFF : 1));
+    }
+    const uint64_t x = significand << zeros;
+    const uint32_t kept = (uint32_t)(x >> drop) | (x << (64 - drop) != 0);
+    return ef_f32_from_bits_(sign | (((uint32_t)(binade - 1) << 23) + kept));
+}
+
+EF_INLINE float ef_odd_from_f64_(double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    const int field = (int)(bits >> 52 & 0x7FF);
+    const uint64_t fraction = bits & ((UINT64_C(1) << 52) - 1);
+    if (field == 0x7FF) {
+        return ef_f32_from_bits_((uint32_t)(bits >> 63) << 31 | 0x7F800000 |
+                                 (uint32_t)(fraction >> 29) | (fraction ? 0x400000 : 0));
+    }
+    return ef_odd_f32_(bits >> 63, fraction | (uint64_t)(field != 0) << 52,
+                       (field ? field : 1) - 1075);
+}
+
+EF_INLINE float ef_odd_from_signed_(int64_t x) {
+    return ef_odd_f32_(x < 0, x < 0 ? 0 - (uint64_t)x : (uint64_t)x, 0);
+}
+
+EF_INLINE float ef_odd_from_unsigned_(uint64_t x) {
+    return ef_odd_f32_(false, x, 0);
+}
+
+/* A cast would read a subnormal as zero under DAZ, and on a GPU would lose a NaN's payload. */
+EF_INLINE double ef_f64_from_f32_(float value) {
+    const uint32_t bits = ef_f32_bits_(value);
+    const uint64_t x = bits & 0x7FFFFFFF;
+    const int shift = x && x < 0x800000 ? ef_leading_zeros_(x) - 40 : 0;
+    const uint64_t rebias = x >= 0x7F800000 ? 0x7FF - 0xFF : x ? (uint64_t)(1023 - 127 - shift) : 0;
+    const uint64_t wide = (uint64_t)(bits >> 31) << 63 | ((x << (29 + shift)) + (rebias << 52));
+    double result;
+    memcpy(&result, &wide, sizeof result);
+    return result;
+}
+
+#define EF_FROM_(T, name, Type, to_f32)                                                            \
+    EF_INLINE ef_##T ef_##name##_to_##T(Type x) {                                                  \
+        return ef_f32_to_##T(to_f32(x));                                                           \
+    }
+
+/* For T in f16 and bf16, and S in f64, the other of the two, i8 to i64 and u8 to u64:
+ *   ef_T   ef_S_to_T(S x)
+ *   double ef_T_to_f64(ef_T x) */
+#define EF_WIDE_(T, Other)                                                                         \
+    EF_FROM_(T, f64, double, ef_odd_from_f64_)                                                     \
+    EF_FROM_(T, Other, ef_##Other, ef_##Other##_to_f32)                                            \
+    EF_FROM_(T, i8, int8_t, ef_odd_from_signed_)                                                   \
+    EF_FROM_(T, i16, int16_t, ef_odd_from_signed_)                                                 \
+    EF_FROM_(T, i32, int32_t, ef_odd_from_signed_)                                                 \
+    EF_FROM_(T, i64, int64_t, ef_odd_from_signed_)                                                 \
+    EF_FROM_(T, u8, uint8_t, ef_odd_from_unsigned_)                                                \
+    EF_FROM_(T, u16, uint16_t, ef_odd_from_unsigned_)                                              \
+    EF_FROM_(T, u32, uint32_t, ef_odd_from_unsigned_)                                              \
+    EF_FROM_(T, u64, uint64_t, ef_odd_from_unsigned_)                                              \
+    EF_INLINE double ef_##T##_to_f64(ef_##T x) {                                                   \
+        return ef_f64_from_f32_(ef_##T##_to_f32(x));                                               \
+    }
+
+EF_WIDE_(f16, bf16)
+EF_WIDE_(bf16, f16)
+
+#endif
