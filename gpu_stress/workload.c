@@ -44,7 +44,7 @@ static void make_contended(struct trial *trial, uint64_t seed, size_t round, uin
                    sums ? addends_sum_start(scale) : addends_chain(scale, ROUND_ADDS + cell));
     }
     struct everyfloat_add *adds = launch->adds + round * launch->round_adds;
-    const size_t targets = (launch->cells + w->stride - 1) / w->stride;
+    const size_t targets = (launch->cells - 1) / w->stride + 1;
     for (size_t i = 0, victim = 0; i < launch->round_adds; i++) {
         const uint64_t r = bits_random(~seed, i);
         adds[i] = (struct everyfloat_add){sums ? addends_sum(scale, i) : addends_chain(scale, i),

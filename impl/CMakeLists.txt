@@ -7,7 +7,7 @@ set_target_properties(everyfloat PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_B
 function(everyfloat_add_path name)
   add_library(everyfloat_${name} OBJECT kernels.c)
   target_include_directories(everyfloat_${name} PRIVATE include)
-  target_compile_options(everyfloat_${name} PRIVATE -O3 -DEF_KERNELS=ef_${name}_ ${ARGN})
+  target_compile_options(everyfloat_${name} PRIVATE -O3 -fno-trapping-math -DEF_KERNELS=ef_${name}_ ${ARGN})
   target_sources(everyfloat PRIVATE $<TARGET_OBJECTS:everyfloat_${name}>)
 endfunction()
 

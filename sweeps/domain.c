@@ -2,7 +2,7 @@
 
 #include "oracle/value.h"
 
-enum { SAMPLE = 1 << 16, MOST_BOUNDARIES = 1 << 26 };
+enum { SAMPLE = 1 << 16, MOST_IN_SECTION = 1 << 24, MOST_IN_QUICK_SECTION = 5000000 };
 
 /* The boundaries are sections of anchors. Each anchor stands for itself and, in ascending order,
  * its neighbours at minus and plus 2^k for each k below `reach`. */
@@ -24,10 +24,12 @@ static uint64_t section_count(const struct section *s) {
     return 2 * s->each / s->thin * section_width(s);
 }
 
-static struct section results_between(uint64_t first, uint64_t end, int reach) {
+static struct section results_between(const struct domain *d, uint64_t first, uint64_t end,
+                                      int reach) {
     struct section s = {ANCHOR_RESULTS, first, reach > 0 && end > first ? end - first : 0, 1,
                         MAX_OF(reach, 0)};
-    s.thin += 2 * s.each / (MOST_BOUNDARIES / SECTIONS / section_width(&s));
+    s.thin +=
+        2 * s.each / ((d->quick ? MOST_IN_QUICK_SECTION : MOST_IN_SECTION) / section_width(&s));
     return s;
 }
 
@@ -36,17 +38,17 @@ static uint64_t code_below(const struct format *f, int exponent) {
     return format_truncate(f, (struct number){.significand = 1, .exponent = exponent}) >> f->pad;
 }
 
-static void plan(const struct operation *op, struct section sections[SECTIONS]) {
-    const struct format *from = op->source;
-    const struct format *to = op->result;
+static void plan(const struct domain *d, struct section sections[SECTIONS]) {
+    const struct format *from = d->op.source;
+    const struct format *to = d->op.result;
     const bool is_float = format_is_float(from);
     const int low_bits = is_float ? from->mantissa : from->width - 1;
     const uint64_t normal = is_float ? bits_one(to->mantissa) : code_below(to, 0);
     const uint64_t top = is_float ? format_largest(to) : code_below(to, from->width);
     /* A subnormal result drops more bits than a normal one. */
     sections[0] =
-        results_between(0, is_float ? 2 * normal : 0, low_bits > to->mantissa ? low_bits : 0);
-    sections[1] = results_between(2 * normal, 2 * top + 3, low_bits - to->mantissa);
+        results_between(d, 0, is_float ? 2 * normal : 0, low_bits > to->mantissa ? low_bits : 0);
+    sections[1] = results_between(d, 2 * normal, 2 * top + 3, low_bits - to->mantissa);
     const uint64_t binades =
         is_float ? bits_one(from->width - 1 - low_bits) : (uint64_t)from->width;
     sections[2] = (struct section){ANCHOR_BINADES, 0, binades, 1, low_bits};
@@ -93,10 +95,10 @@ static size_t fill_section(const struct domain *d, const struct section *s, uint
 struct domain domain_make(const struct operation *op, uint64_t low, uint64_t high, bool quick,
                           uint64_t seed) {
     const uint64_t last = (high - low) >> op->source->pad;
-    struct domain d = {*op, low, high, seed, last >> (quick ? 20 : 32) != 0, last + 1};
+    struct domain d = {*op, low, high, seed, quick, last >> (quick ? 20 : 32) != 0, last + 1};
     if (d.boundaries) {
         struct section sections[SECTIONS];
-        plan(op, sections);
+        plan(&d, sections);
         d.count = 0;
         for (size_t i = 0; i < SECTIONS; i++) {
             d.count += section_count(&sections[i]);
@@ -135,7 +137,7 @@ void domain_fill(const struct domain *domain, struct range range, struct input *
         return;
     }
     struct section sections[SECTIONS];
-    plan(&domain->op, sections);
+    plan(domain, sections);
     uint64_t at = range.first;
     for (size_t i = 0, done = 0; i < SECTIONS && done < range.count; i++) {
         if (at < section_count(&sections[i])) {

@@ -15,6 +15,7 @@ struct domain {
     uint64_t low;
     uint64_t high;
     uint64_t seed;
+    bool quick; /* Boundaries are thinned sooner. */
     bool boundaries;
     uint64_t count;
 };

@@ -33,16 +33,31 @@ EF_INLINE uint32_t ef_min_(uint32_t x, uint32_t y) {
     return x < y ? x : y;
 }
 
-/* The narrow magnitude for a finite or infinite f32 magnitude. The exponent and the mantissa are
- * rounded as one integer, so that a carry out of the mantissa moves to the next binade. Below the
- * normal range, each binade down drops one more bit. There are no branches, so it vectorises. */
+/* An f32 magnitude rounded to the format, as if its exponent had no upper limit. The exponent and
+ * the mantissa are rounded as one integer, so that a carry out of the mantissa moves to the next
+ * binade. Below the normal range, each binade down drops one more bit. */
+EF_INLINE uint32_t ef_round_magnitude_(ef_layout_ f, uint32_t x, ef_round mode, bool negative) {
+    const uint32_t rebias = (uint32_t)(127 - ef_bias_(f));
+    const uint32_t drop = (uint32_t)(23 - f.mantissa);
+#if !defined(EF_BRANCH_FREE_) && !defined(__CUDA_ARCH__)
+    /* Short cuts for scalar code: a normal result, and a value under half the least subnormal. */
+    if (rebias == 0 || x >> 23 > rebias) {
+        return ef_shift_round_(x - (rebias << 23), drop, mode, negative);
+    }
+    if ((x >> 23) + (uint32_t)f.mantissa < rebias) {
+        return ef_shift_round_(x != 0, 2, mode, negative);
+    }
+#endif
+    const uint32_t lowered = ef_min_((x < 0x800000 ? 0x800000 : x) / 0x800000 - 1, rebias);
+    return ef_shift_round_(x - (lowered << 23), ef_min_(drop + rebias - lowered, 31), mode,
+                           negative);
+}
+
+/* The narrow magnitude for a finite or infinite f32 magnitude. */
 EF_INLINE uint32_t ef_narrow_magnitude_(ef_layout_ f, uint32_t x, ef_round mode, bool negative,
                                         bool saturate) {
-    const uint32_t rebias = (uint32_t)(127 - ef_bias_(f));
-    const uint32_t lowered = ef_min_((x < 0x800000 ? 0x800000 : x) / 0x800000 - 1, rebias);
-    const uint32_t shift = ef_min_((uint32_t)(23 - f.mantissa) + rebias - lowered, 31);
-    const uint32_t rounded = ef_shift_round_(x - (lowered << 23), shift, mode, negative);
-    if (rebias == 0 && !saturate) {
+    const uint32_t rounded = ef_round_magnitude_(f, x, mode, negative);
+    if (f.exponent == 8 && !saturate) {
         return rounded; /* With f32's own exponent range, the carry is the overflow. */
     }
     const bool overflows = mode == EF_ROUND_NEAREST_EVEN || mode == EF_ROUND_NEAREST_AWAY ||
