@@ -16,6 +16,14 @@ static void record_death(const struct job *job, const struct remains *remains,
                  remains->how.text);
         return;
     }
+    if (remains->watch.loading && strstr(remains->how.text, "exited")) {
+        check->status = STATUS_ERROR;
+        text_set(&check->reason,
+                 "the subject %s instead of loading. Code built with a sanitizer needs its runtime "
+                 "in LD_PRELOAD",
+                 remains->how.text);
+        return;
+    }
     const struct finding finding = postmortem(job, remains);
     if (remains->watch.settled) {
         text_set(check_note(check), "after the verdict, during %s, %s", remains->watch.stage.text,

@@ -26,7 +26,8 @@ enum flush {
     FLUSH_COUNT
 };
 
-enum nan_rule { NAN_ANY, NAN_QUIET, NAN_PAYLOAD, NAN_PATTERN };
+/* NAN_OPEN leaves NaN operands unjudged. It has no option, and serves only diagnosis. */
+enum nan_rule { NAN_ANY, NAN_QUIET, NAN_PAYLOAD, NAN_PATTERN, NAN_OPEN };
 
 struct contract {
     enum rounding round;

@@ -29,7 +29,7 @@ static struct want passed_nan(const struct format *f, const struct contract *c, 
     if (c->nan == NAN_PATTERN) {
         return (struct want){c->nan_bits, WANT_BITS};
     }
-    if (!format_has_nan(f)) {
+    if (!format_has_nan(f) || c->nan == NAN_OPEN) {
         return (struct want){0, WANT_OPEN};
     }
     return c->nan == NAN_PAYLOAD ? (struct want){format_nan(f, x), WANT_BITS} : new_nan(f, c);

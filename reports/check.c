@@ -29,7 +29,7 @@ char *check_replay(const struct check *check, const struct example *example, con
     const size_t size = strlen(replay->program) + strlen(replay->options) + strlen(replay->rerun) +
                         sizeof(struct message);
     char *text = allocate(size, 1);
-    if (example) {
+    if (example && !replay->only_whole) {
         snprintf(text, size, "%s explain %s %s %s%s%s", replay->program,
                  operation_name(&check->op).text,
                  value_hex(check->op.source, example->input.x[0]).text, replay->options,

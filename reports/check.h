@@ -45,6 +45,7 @@ struct finding {
 struct replay {
     const char *program;
     const char *options;
+    bool only_whole;   /* An example may need the array that it was found in. */
     const char *rerun; /* Runs the whole check again. */
 };
 

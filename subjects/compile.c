@@ -146,6 +146,14 @@ static void give_hint(const struct spec *spec, const struct operation *op, const
             return;
         }
     }
+    if (!strstr(log, "--expr") && !strstr(log, "everyfloat: ")) {
+        text_add(error, "%s",
+                 compile_emulates(spec, op) ? "this is the host's compiler, with a part of CUDA "
+                                              "emulated; --device cuda uses nvcc"
+                                            : "the fault is in a header or the flags; it is built "
+                                              "as a shared object, and C++ needs --lang c++");
+        return;
+    }
     const char *x = operand_type(spec, op);
     if (spec->array) {
         text_add(error, "fill `%s *out` from `%s *x` for `size_t n` elements",

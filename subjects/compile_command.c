@@ -124,6 +124,12 @@ bool compile_command(const struct spec *spec, const struct operation *op, const 
         }
     }
     add_all(argv, &spec->cflags);
+    for (size_t i = 0, n = argv->count; i < n; i++) { /* So that -lNAME is found at run time too. */
+        if (!strncmp(argv->at[i], "-L", 2) && (argv->at[i][2] || i + 1 < n)) {
+            add_pair(argv, "-Xlinker", "-rpath");
+            add_pair(argv, "-Xlinker", argv->at[i][2] ? argv->at[i] + 2 : argv->at[i + 1]);
+        }
+    }
     strings_add(argv, "-o");
     strings_add(argv, "%s/subject.so", folder);
     /* Its references bind to its own definitions, and one that has none is a build error. */

@@ -78,6 +78,9 @@ static void run(struct rig *rig, const struct conversion_plan *plan, const struc
     settle(rig, check);
     if (check->tally.mismatches) {
         diagnose(rig, &pass, check);
+        check->replay.only_whole =
+            rig->subject->array && !check->diagnosed &&
+            (plan->domain.boundaries || check->findings[FINDING_SHAPE].count);
     } else if (!plan->strict) {
         try_hosts(rig, plan, oracle, check);
     }

@@ -19,7 +19,8 @@ static bool fits(const struct operation *op, const struct contract *c,
                  const struct evidence *evidence) {
     for (size_t i = 0; i < evidence->count; i++) {
         const struct want want = direct_want(op, c, evidence->at[i].input);
-        if (want.rule == WANT_OPEN || !want_accepts(op->result, want, evidence->at[i].got)) {
+        if ((want.rule == WANT_OPEN && c->nan != NAN_OPEN) ||
+            !want_accepts(op->result, want, evidence->at[i].got)) {
             return false;
         }
     }
@@ -49,7 +50,8 @@ static bool holds(struct rig *rig, const struct shape_pass *pass, const struct c
     const bool held = rig_report(rig, opened ? OUTCOME_DONE : OUTCOME_ERROR, &error) &&
                       (quick.count == pass->domain->count ||
                        holds_on(rig, &oracle, &quick, UINT64_MAX, evidence)) &&
-                      holds_on(rig, &oracle, pass->domain, check->tally.unjudged, evidence) &&
+                      holds_on(rig, &oracle, pass->domain,
+                               c->nan == NAN_OPEN ? UINT64_MAX : check->tally.unjudged, evidence) &&
                       (!rig->subject->array || (shape_run(rig, &again, &shapes) && !shapes.count));
     oracle_close(&oracle);
     return held;
@@ -99,6 +101,37 @@ static bool tracks_input(struct rig *rig, const struct shape_pass *pass) {
     return pairs < PROBES || 3 * agreed >= 2 * pairs;
 }
 
+/* The first of the candidates under which the whole check passes, or NULL. */
+static const struct contract *search(struct rig *rig, const struct shape_pass *pass,
+                                     const struct check *check, const struct contract *candidates,
+                                     size_t count, struct evidence *evidence) {
+    for (size_t i = 0; i < count && rig->outcome == OUTCOME_DONE; i++) {
+        if (fits(&check->op, &candidates[i], evidence) &&
+            holds(rig, pass, check, &candidates[i], evidence)) {
+            return &candidates[i];
+        }
+    }
+    return NULL;
+}
+
+/* Code that rounds the wrong way often has no case for NaN either. The two are not one cause, but
+ * it helps to know the first. Overwrites the candidates. */
+static const struct contract *search_numbers(struct rig *rig, const struct shape_pass *pass,
+                                             const struct check *check, struct contract *candidates,
+                                             size_t count, struct evidence *evidence) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        /* A format with no Inf would turn numbers into NaNs, and so leave them unjudged too. */
+        if (candidates[i].nan == check->contract.nan &&
+            (!candidates[i].via || candidates[i].via->family == FAMILY_IEEE)) {
+            candidates[kept] = candidates[i];
+            candidates[kept++].nan = NAN_OPEN;
+        }
+    }
+    const bool mixed = check->tally.mismatches > check->tally.classes[CLASS_NAN].mismatches;
+    return mixed ? search(rig, pass, check, candidates, kept, evidence) : NULL;
+}
+
 static void observe(struct rig *rig, const struct shape_pass *pass, struct check *check,
                     const struct evidence *evidence) {
     const struct tally *tally = &check->tally;
@@ -108,7 +141,10 @@ static void observe(struct rig *rig, const struct shape_pass *pass, struct check
                  "it converts the bits of x as an integer. x holds the bits of the %s unless "
                  "--type %s=TYPE names its type",
                  check->op.source->name, check->op.source->name);
-    } else if (tally->classes[CLASS_NORMAL].mismatches && !tracks_input(rig, pass)) {
+    } else if (check->findings[FINDING_SHAPE].count) {
+        text_add(&check->summary, "its result for an input depends on the array around it");
+    } else if (tally->classes[CLASS_NORMAL].mismatches && 2 * tally->mismatches > tally->inputs &&
+               !tracks_input(rig, pass)) {
         text_add(&check->summary,
                  "the output does not track the input at all. That is how an ABI mismatch looks: "
                  "check that the declaration and the compiled code agree on the types");
@@ -120,17 +156,22 @@ static void observe(struct rig *rig, const struct shape_pass *pass, struct check
 bool diagnose(struct rig *rig, const struct shape_pass *pass, struct check *check) {
     size_t count = 0;
     struct contract *candidates = causes_list(&check->op, &check->contract, &count);
-    struct evidence evidence = {allocate((2 * count + 1) * TALLY_EXAMPLES, sizeof *evidence.at), 0};
+    struct evidence evidence = {allocate((4 * count + 1) * TALLY_EXAMPLES, sizeof *evidence.at), 0};
     add_evidence(&evidence, &check->tally);
-    for (size_t i = 0; i < count && !check->diagnosed && rig->outcome == OUTCOME_DONE; i++) {
-        if (fits(&check->op, &candidates[i], &evidence) &&
-            holds(rig, pass, check, &candidates[i], &evidence)) {
-            check->diagnosed = true;
-            check->cause = candidates[i];
-            check->summary = causes_describe(&check->contract, &check->cause);
-        }
-    }
-    if (!check->diagnosed && rig->outcome == OUTCOME_DONE) {
+    const struct contract *cause = search(rig, pass, check, candidates, count, &evidence);
+    const struct contract *part =
+        cause ? NULL : search_numbers(rig, pass, check, candidates, count, &evidence);
+    if (cause) {
+        check->diagnosed = true;
+        check->cause = *cause;
+        check->summary = causes_describe(&check->contract, cause);
+    } else if (part) {
+        struct contract shown = *part;
+        shown.nan = check->contract.nan;
+        text_set(&check->summary,
+                 "no single cause: it mishandles NaN inputs, and on all the others %s",
+                 causes_describe(&check->contract, &shown).text);
+    } else if (rig->outcome == OUTCOME_DONE) {
         observe(rig, pass, check, &evidence);
     }
     free(evidence.at);

@@ -57,7 +57,8 @@ struct everyfloat_emulation {
 };
 
 #define EVERYFLOAT_PRIMITIVES                                                                      \
-    "atomicCAS", "atomicAdd", "atomicSub", "atomicExch", "atomicAnd", "atomicOr", "atomicXor"
+    "atomicCAS", "atomicAdd", "atomicSub", "atomicExch", "atomicAnd", "atomicOr", "atomicXor",     \
+        "atomicMin", "atomicMax"
 
 struct everyfloat_atomic {
     bool returns_old;

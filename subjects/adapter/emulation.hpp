@@ -129,7 +129,9 @@ enum everyfloat_primitive {
     everyfloat_atomicExch,
     everyfloat_atomicAnd,
     everyfloat_atomicOr,
-    everyfloat_atomicXor
+    everyfloat_atomicXor,
+    everyfloat_atomicMin,
+    everyfloat_atomicMax
 };
 
 /* Notes that a primitive ran. The hardware faults on a misaligned address, so this does too. */
@@ -183,7 +185,9 @@ inline float everyfloat_flush(float x) {
     EVERYFLOAT_UPDATE(atomicExch, T, Bits, x)                                                      \
     EVERYFLOAT_UPDATE(atomicAnd, T, Bits, old &x)                                                  \
     EVERYFLOAT_UPDATE(atomicOr, T, Bits, old | x)                                                  \
-    EVERYFLOAT_UPDATE(atomicXor, T, Bits, old ^ x)
+    EVERYFLOAT_UPDATE(atomicXor, T, Bits, old ^ x)                                                 \
+    EVERYFLOAT_UPDATE(atomicMin, T, Bits, x < old ? x : old)                                       \
+    EVERYFLOAT_UPDATE(atomicMax, T, Bits, x > old ? x : old)
 
 EVERYFLOAT_INTEGER_ATOMICS(int, uint32_t)
 EVERYFLOAT_INTEGER_ATOMICS(unsigned, uint32_t)
@@ -193,7 +197,10 @@ EVERYFLOAT_UPDATE(atomicSub, unsigned, uint32_t, old - x)
 EVERYFLOAT_UPDATE(atomicExch, float, uint32_t, x)
 EVERYFLOAT_UPDATE(atomicAdd, float, uint32_t,
                   everyfloat_flush(everyfloat_flush(old) + everyfloat_flush(x)))
+/* There is no _block form: the harness's threads are not one block. */
 #if __CUDA_ARCH__ >= 600
+#define atomicAdd_system atomicAdd
+#define atomicCAS_system atomicCAS
 EVERYFLOAT_UPDATE(atomicAdd, double, uint64_t, old + x)
 EVERYFLOAT_UPDATE(atomicAdd, __half2, uint32_t, old + x)
 #endif

@@ -77,13 +77,29 @@ typedef everyfloat_half<7> __nv_bfloat16, nv_bfloat16;
 typedef everyfloat_pair<half> __half2, half2;
 typedef everyfloat_pair<nv_bfloat16> __nv_bfloat162, nv_bfloat162;
 
+/* Rounds toward zero if `direction` is 0, and otherwise toward the infinity of its sign. */
+template <class H> inline H everyfloat_directed(double value, int direction) {
+    H h = value;
+    const double excess = std::fabs((float)h) - std::fabs(value);
+    const bool outward = direction == (std::signbit(value) ? -1 : 1);
+    h.__x = (unsigned short)(h.__x + (outward ? excess < 0 : -(excess > 0)));
+    return h;
+}
+
 /* CUDA names these after the type: __float2half, __float2bfloat16 and so on. */
 /* clang-format off */
+#define EVERYFLOAT_ROUNDINGS(name, H, From)                                                        \
+    inline H name##_rn(From x) { return (double)x; }                                               \
+    inline H name##_rz(From x) { return everyfloat_directed<H>(x, 0); }                            \
+    inline H name##_ru(From x) { return everyfloat_directed<H>(x, 1); }                            \
+    inline H name##_rd(From x) { return everyfloat_directed<H>(x, -1); }
+
 #define EVERYFLOAT_HALF_FUNCTIONS(name, H, P)                                                      \
     inline H __float2##name(float x) { return x; }                                                 \
-    inline H __float2##name##_rn(float x) { return x; }                                            \
+    EVERYFLOAT_ROUNDINGS(__float2##name, H, float)                                                 \
     inline H __double2##name(double x) { return x; }                                               \
-    inline H __int2##name##_rn(int x) { return x; }                                                \
+    EVERYFLOAT_ROUNDINGS(__int2##name, H, int)                                                     \
+    EVERYFLOAT_ROUNDINGS(__uint2##name, H, unsigned)                                               \
     inline float __##name##2float(H x) { return x; }                                               \
     inline P __halves2##name##2(H low, H high) { return P(low, high); }                            \
     inline P make_##name##2(H low, H high) { return P(low, high); }                                \

@@ -50,7 +50,10 @@ def prepare(dtype_text: str, size: int, text: str, imports: list[str]) -> Callab
     np.seterr(all="ignore")  # Overflow and NaN are among the inputs on purpose.
     names: dict[str, Any] = {"np": np, "numpy": np}
     for module in imports:
-        exec(compile(f"import {module}", "--import", "exec"), names)
+        if module.endswith(".py") or "/" in module:
+            raise ValueError(f"--import takes a module's name, as in a.b, not the path {module}")
+        statement = module if module.startswith(("from ", "import ")) else f"import {module}"
+        exec(compile(statement, "--import", "exec"), names)
     dtype = np.dtype(eval(dtype_text, names))
     linecache.cache["--python"] = (len(text), None, text.splitlines(True), "--python")
     code = compile(text.strip(), "--python", "eval")

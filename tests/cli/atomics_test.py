@@ -78,6 +78,13 @@ class Atomics(Case):
         self.assertEqual(self.cause(entry), "--flush both")
         self.assertIn("no code of yours", " ".join(entry["notes"]))
 
+    def test_the_emulated_conversions_round_as_their_names_say(self):
+        header = ["--lang", "c++", "--include", "subjects/adapter/emulation.hpp", "--quick"]
+        for mode, suffix in [("nearest-even", "rn"), ("toward-zero", "rz"), ("up", "ru")]:
+            for operation, name in (("f32_to_f16", "half"), ("f32_to_bf16", "bfloat16")):
+                subject = ["--expr", f"__float2{name}_{suffix}(x)", "--round", mode]
+                self.check(operation, *header, *subject, code=0)
+
     def test_a_right_loop_passes_with_or_without_a_result(self):
         for expression in ("right_byte(p, x)", "(void)right_byte(p, x)"):
             entry = self.check("u8_atomic_add", *CUDA, "--expr", expression, code=0)

@@ -64,6 +64,11 @@ class ValueFaults(Case):
         entry = self.check("f16_to_f32", "--expr", "(float)x", code=1)
         self.assertIn("--type", entry["observation"])
 
+    def test_a_plain_shift_is_described_but_not_diagnosed(self):
+        entry = self.check("f32_to_bf16", *VALUES, "--expr", "bits_of(x) >> 16", "--quick", code=1)
+        self.assertIsNone(self.cause(entry))
+        self.assertRegex(entry["observation"], "NaN inputs.*truncates")
+
     def test_results_do_not_depend_on_the_threads(self):
         subject = ["f32_to_f16", *VALUES, "--expr", "f16_carry_ored(x)", "--quick"]
         one, five = (self.check(*subject, "--threads", n, code=1) for n in (1, 5))
@@ -115,6 +120,11 @@ class ArrayFaults(Case):
                 self.assertGreater(entry["mismatches"], 0)
                 self.assertIsNone(self.cause(entry))
         self.assertIn("length 4", self.replay(entry["findings"][0]["replay"]))
+
+    def test_a_shape_fault_met_among_the_boundaries_is_described_and_replayed_as_one(self):
+        entry = self.array("swaps_lanes", "--quick")
+        self.assertIn("array around it", entry["observation"])
+        self.replay(entry["examples"][0]["replay"])
 
     def test_one_skipped_store_is_not_hidden_by_the_block_before(self):
         entry = self.array("skips_one_store", *ONE)

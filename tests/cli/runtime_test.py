@@ -74,7 +74,8 @@ class RuntimeSymbols(Plain):
         self.write(
             "user.c",
             "#ifndef __FLT16_MAX__\n#define _Float16 __fp16\n#endif\n"
-            "int main(void) { volatile double x = 1.5; volatile _Float16 h = x; return h != 1.5; }\n",
+            "volatile double x = 1.5;\n"
+            "int main(void) { volatile _Float16 h = x; return h != 1.5; }\n",
         )
         for compiler in ("gcc", "clang"):
             build = self.folder / compiler

@@ -62,6 +62,9 @@ class Expressions(Case):
                 "f32_to_f16", "--include", header, "--link", file, "--expr", "one()", *EXACT, code=0
             )
 
+        by_name = ["--link", "-lone", "--cflags", f"-L{self.folder}", "--expr", "one()"]
+        self.check("f32_to_f16", "--include", header, *by_name, *EXACT, code=0)
+
     def test_users_text_stays_text(self):
         marker = self.folder / "marker"
         expression = f"sizeof \"$(touch {marker}) `touch {marker}`\" * 0 + 'a' /* \\ ; */"
