@@ -39,12 +39,13 @@ static void make_contended(struct trial *trial, uint64_t seed, size_t round, uin
     const struct everyfloat_launch *launch = &trial->launch;
     const struct scale scale = {trial->op.source, seed, trial->contract.flush != FLUSH_NONE};
     const bool sums = w->values == VALUES_SUMS;
-    for (size_t cell = 0; cell < launch->cells; cell += w->stride) {
+    size_t targets = 0;
+    for (size_t cell = 0; cell == 0 || cell < launch->cells; cell += w->stride, targets++) {
         bits_store(launch->memory + round * launch->round_bytes + base, launch->size, cell,
                    sums ? addends_sum_start(scale) : addends_chain(scale, ROUND_ADDS + cell));
     }
     struct everyfloat_add *adds = launch->adds + round * launch->round_adds;
-    const size_t targets = (launch->cells - 1) / w->stride + 1;
+
     for (size_t i = 0, victim = 0; i < launch->round_adds; i++) {
         const uint64_t r = bits_random(~seed, i);
         adds[i] = (struct everyfloat_add){sums ? addends_sum(scale, i) : addends_chain(scale, i),

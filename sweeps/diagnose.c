@@ -101,35 +101,36 @@ static bool tracks_input(struct rig *rig, const struct shape_pass *pass) {
     return pairs < PROBES || 3 * agreed >= 2 * pairs;
 }
 
-/* The first of the candidates under which the whole check passes, or NULL. */
-static const struct contract *search(struct rig *rig, const struct shape_pass *pass,
-                                     const struct check *check, const struct contract *candidates,
-                                     size_t count, struct evidence *evidence) {
+/* Finds the first of the candidates under which the whole check passes. */
+static bool search(struct rig *rig, const struct shape_pass *pass, const struct check *check,
+                   const struct contract *candidates, size_t count, struct evidence *evidence,
+                   struct contract *found) {
     for (size_t i = 0; i < count && rig->outcome == OUTCOME_DONE; i++) {
         if (fits(&check->op, &candidates[i], evidence) &&
             holds(rig, pass, check, &candidates[i], evidence)) {
-            return &candidates[i];
+            *found = candidates[i];
+            return true;
         }
     }
-    return NULL;
+    return false;
 }
 
 /* Code that rounds the wrong way often has no case for NaN either. The two are not one cause, but
  * it helps to know the first. Overwrites the candidates. */
-static const struct contract *search_numbers(struct rig *rig, const struct shape_pass *pass,
-                                             const struct check *check, struct contract *candidates,
-                                             size_t count, struct evidence *evidence) {
+static bool search_numbers(struct rig *rig, const struct shape_pass *pass,
+                           const struct check *check, struct contract *candidates, size_t count,
+                           struct evidence *evidence, struct contract *found) {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         /* A format with no Inf would turn numbers into NaNs, and so leave them unjudged too. */
-        if (candidates[i].nan == check->contract.nan &&
-            (!candidates[i].via || candidates[i].via->family == FAMILY_IEEE)) {
-            candidates[kept] = candidates[i];
+        const struct contract c = candidates[i];
+        if (c.nan == check->contract.nan && (!c.via || c.via->family == FAMILY_IEEE)) {
+            candidates[kept] = c;
             candidates[kept++].nan = NAN_OPEN;
         }
     }
     const bool mixed = check->tally.mismatches > check->tally.classes[CLASS_NAN].mismatches;
-    return mixed ? search(rig, pass, check, candidates, kept, evidence) : NULL;
+    return mixed && search(rig, pass, check, candidates, kept, evidence, found);
 }
 
 static void observe(struct rig *rig, const struct shape_pass *pass, struct check *check,
@@ -158,19 +159,16 @@ bool diagnose(struct rig *rig, const struct shape_pass *pass, struct check *chec
     struct contract *candidates = causes_list(&check->op, &check->contract, &count);
     struct evidence evidence = {allocate((4 * count + 1) * TALLY_EXAMPLES, sizeof *evidence.at), 0};
     add_evidence(&evidence, &check->tally);
-    const struct contract *cause = search(rig, pass, check, candidates, count, &evidence);
-    const struct contract *part =
-        cause ? NULL : search_numbers(rig, pass, check, candidates, count, &evidence);
-    if (cause) {
+    struct contract found;
+    if (search(rig, pass, check, candidates, count, &evidence, &found)) {
         check->diagnosed = true;
-        check->cause = *cause;
-        check->summary = causes_describe(&check->contract, cause);
-    } else if (part) {
-        struct contract shown = *part;
-        shown.nan = check->contract.nan;
+        check->cause = found;
+        check->summary = causes_describe(&check->contract, &found);
+    } else if (search_numbers(rig, pass, check, candidates, count, &evidence, &found)) {
+        found.nan = check->contract.nan;
         text_set(&check->summary,
                  "no single cause: it mishandles NaN inputs, and on all the others %s",
-                 causes_describe(&check->contract, &shown).text);
+                 causes_describe(&check->contract, &found).text);
     } else if (rig->outcome == OUTCOME_DONE) {
         observe(rig, pass, check, &evidence);
     }

@@ -97,7 +97,7 @@ EF_INLINE float ef_widen_(ef_layout_ f, uint32_t bits) {
                             : f.family == EF_IEEE_ ? moved | 0x7F800000 | quiet
                                                    : 0x7FC00000;
     /* A mask, because compilers will not vectorise a branch around a multiply. */
-    const uint32_t is_normal = (x >> f.mantissa != 0) | special ? UINT32_MAX : 0;
+    const uint32_t is_normal = ((x >> f.mantissa != 0) | special) ? UINT32_MAX : 0;
     return ef_f32_from_bits_(sign | (normal & is_normal) | (subnormal & ~is_normal));
 }
 
