@@ -1,15 +1,11 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
-set(EVERYFLOAT_VECTORS ${PROJECT_SOURCE_DIR}/../shared/vectors
-    CACHE PATH "A folder of TestFloat output to check the oracle against, if there is one")
-
 # A planted crash must reach the supervisor as a signal, and a sanitizer's exit must not look like
 # a failed check.
 set(environment
     EVERYFLOAT=$<TARGET_FILE:everyfloat_program>
     EVERYFLOAT_BUILD=${PROJECT_BINARY_DIR}
-    EVERYFLOAT_VECTORS=${EVERYFLOAT_VECTORS}
     ASAN_OPTIONS=handle_segv=0:handle_sigfpe=0:exitcode=99
     UBSAN_OPTIONS=exitcode=99
     OMP_WAIT_POLICY=passive)
