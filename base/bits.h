@@ -60,6 +60,13 @@ static inline void bits_store(void *array, size_t size, size_t i, uint64_t x) {
     }
 }
 
+/* Calls an inline function with an element size as its last argument, and as a constant. */
+#define BITS_SIZED(size, function, ...)                                                            \
+    ((size) == 1   ? function(__VA_ARGS__, 1)                                                      \
+     : (size) == 2 ? function(__VA_ARGS__, 2)                                                      \
+     : (size) == 4 ? function(__VA_ARGS__, 4)                                                      \
+                   : function(__VA_ARGS__, 8))
+
 /* Number i of the SplitMix64 sequence for a seed, so that any thread can draw any of them. */
 static inline uint64_t bits_random(uint64_t seed, uint64_t i) {
     uint64_t x = seed + (i + 1) * UINT64_C(0x9E3779B97F4A7C15);

@@ -45,11 +45,18 @@ struct word text_count(uint64_t n) {
     return word;
 }
 
-void *allocate(size_t count, size_t size) {
-    void *memory = calloc(MAX_OF(count, 1), size);
+static void *or_exit(void *memory) {
     if (!memory) {
         fputs("everyfloat: out of memory\n", stderr);
         exit(2);
     }
     return memory;
+}
+
+void *allocate(size_t count, size_t size) {
+    return or_exit(calloc(MAX_OF(count, 1), size));
+}
+
+void *allocate_aligned(size_t bytes) {
+    return or_exit(aligned_alloc(64, (bytes | 63) + 1));
 }

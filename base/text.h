@@ -37,4 +37,7 @@ struct word text_count(uint64_t n);
 /* Zeroed memory. Ends the process with status 2 if there is none. */
 __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
 
+/* Memory that is not zeroed, and starts a cache line. */
+__attribute__((returns_nonnull)) void *allocate_aligned(size_t bytes);
+
 #endif

@@ -10,3 +10,12 @@ foreach(name mpfr_loop bare_loop chain_judge)
 endforeach()
 target_link_libraries(bench_bare_loop PRIVATE bench_subject)
 target_compile_options(bench_bare_loop PRIVATE -fno-tree-vectorize)
+
+# The library's peers. `bench/run library` installs them.
+pkg_check_modules(PEERS QUIET IMPORTED_TARGET openblas Imath eigen3)
+find_path(FP16_INCLUDE fp16.h)
+if(PEERS_FOUND AND FP16_INCLUDE)
+  add_executable(bench_library EXCLUDE_FROM_ALL library.cpp)
+  target_compile_options(bench_library PRIVATE -O2) # Most programs do not vectorise a scalar loop.
+  target_link_libraries(bench_library PRIVATE everyfloat PkgConfig::PEERS)
+endif()

@@ -1,24 +1,43 @@
-/* The loop that people write: MPFR for each input of f32_to_f16, on every STRIDEth of them. */
-#include <everyfloat/convert.h>
+/* The loop that people write: MPFR for each input, on every STRIDEth of 2^32. The argument names
+ * the operation: f32_to_f16 or f16_add. */
+#include <everyfloat/everyfloat.h>
 #include <mpfr.h>
 #include <stdio.h>
 
 enum { STRIDE = 61 };
 
-int main(void) {
+static bool differs(mpfr_ptr want, int ternary, float got) {
+    mpfr_subnormalize(want, ternary, MPFR_RNDN);
+    return !mpfr_nan_p(want) && ef_f32_bits_(got) != ef_f32_bits_(mpfr_get_flt(want, MPFR_RNDN));
+}
+
+static bool conversion_is_wrong(uint32_t i) {
+    MPFR_DECL_INIT(want, 11);
+    const float x = ef_f32_from_bits_(i);
+    return differs(want, mpfr_set_flt(want, x, MPFR_RNDN), ef_f16_to_f32(ef_f32_to_f16(x)));
+}
+
+static bool sum_is_wrong(uint32_t i) {
+    MPFR_DECL_INIT(want, 11);
+    MPFR_DECL_INIT(other, 11);
+    const float x = ef_f16_to_f32((ef_f16){(uint16_t)(i >> 16)});
+    const float y = ef_f16_to_f32((ef_f16){(uint16_t)i});
+    mpfr_set_flt(want, x, MPFR_RNDN);
+    mpfr_set_flt(other, y, MPFR_RNDN);
+    return differs(want, mpfr_add(want, want, other, MPFR_RNDN),
+                   ef_f16_to_f32(ef_f32_to_f16(x + y)));
+}
+
+int main(int argc, char **argv) {
+    const bool adds = argc > 1 && strcmp(argv[1], "f16_add") == 0;
     uint64_t wrong = 0;
 #pragma omp parallel reduction(+ : wrong)
     {
-        MPFR_DECL_INIT(half, 11);
         mpfr_set_emin(-23);
         mpfr_set_emax(16);
 #pragma omp for schedule(dynamic, 1 << 16)
         for (uint64_t i = 0; i <= UINT32_MAX; i += STRIDE) {
-            const float x = ef_f32_from_bits_((uint32_t)i);
-            mpfr_subnormalize(half, mpfr_set_flt(half, x, MPFR_RNDN), MPFR_RNDN);
-            const float want = mpfr_get_flt(half, MPFR_RNDN);
-            const float got = ef_f16_to_f32(ef_f32_to_f16(x));
-            wrong += !mpfr_nan_p(half) && ef_f32_bits_(got) != ef_f32_bits_(want);
+            wrong += adds ? sum_is_wrong((uint32_t)i) : conversion_is_wrong((uint32_t)i);
         }
     }
     printf("%d\n", STRIDE);

@@ -41,6 +41,7 @@ struct library *catalogue_select(const struct strings *patterns, enum device dev
     struct library *library = allocate(1, sizeof *library);
     if (device != DEVICE_CUDA) {
         library_add_conversions(library);
+        library_add_arithmetic(library);
         library_add_atomics(library);
     }
     if (device != DEVICE_CPU) {

@@ -4,7 +4,7 @@
 #include "reports/lesson.h"
 #include "reports/terminal.h"
 #include "sweeps/causes.h"
-#include "sweeps/engine.h"
+#include "sweeps/listed.h"
 
 #include <stdlib.h>
 
@@ -48,14 +48,19 @@ static void ask_work(struct rig *rig, const void *context, struct check *check) 
     const struct input *input = context;
     const struct operation *op = &check->op;
     const size_t batch = rig->subject->array ? MIN_OF(rig->subject->batch, LISTED_BLOCK) : 1;
-    const struct domain block = domain_block(op, input->x[0], batch);
-    const struct oracle oracle = {.op = *op, .contract = check->contract};
-    struct tally tally = {0};
-    if (engine_sweep(rig, &(struct sweep){"asking", &oracle, &block, .tallies = {&tally}})) {
-        const size_t place = (input->x[0] - block.low) >> op->source->pad;
-        check->tally.worst.got = bits_load(rig->ports[0].out, op->result->size, place);
+    struct block block = block_make(op, batch);
+    for (; block.n < batch; block.n++) {
+        block_set_input(&block, block.n, domain_neighbour(op, *input, batch, block.n));
+    }
+    oracle_answer(&(struct oracle){.op = *op, .contract = check->contract}, &block);
+    text_set(&rig->watch->doing, "on the input %s%s", value_input(op, *input).text,
+             batch > 1 ? " or one of its neighbours" : "");
+    if (rig_call_block(rig, 0, HOST_OWN, &block)) {
+        check->tally.worst.got =
+            bits_load(rig->ports[0].out, op->result->size, domain_place(op, *input, batch));
         check->status = STATUS_PASS;
     }
+    block_free(&block);
 }
 
 static enum exit_code ask_subject(const struct settings *settings, const struct task *model,
@@ -93,15 +98,18 @@ static size_t read_questions(const struct strings *arguments, const struct opera
     const size_t each = (size_t)op->operands;
     if (arguments->count == 1 || (arguments->count - 1) % each) {
         text_set(error, "%s needs %s", operation_name(op).text,
-                 each == 1 ? "an input, such as 0x3C or 1.5"
-                           : "two inputs: the old value and the addend");
+                 op->kind == OPERATION_ATOMIC_ADD ? "two inputs: the old value and the addend"
+                 : op->kind == OPERATION_AXPY     ? "three inputs: a, x and y"
+                 : each == 3                      ? "three inputs: x, y and z"
+                 : each == 2                      ? "two inputs: x and y"
+                                                  : "an input, such as 0x3C or 1.5");
         return 0;
     }
     for (size_t i = 0; i + 1 < arguments->count; i++) {
         struct question *q = &questions[i / each];
         q->typed = arguments->at + 1 + i / each * each;
-        if (!value_parse(op->source, arguments->at[i + 1], &q->input.x[i % each],
-                         &q->rounded[i % each], error)) {
+        if (!value_parse(operand_format(op, (int)(i % each)), arguments->at[i + 1],
+                         &q->input.x[i % each], &q->rounded[i % each], error)) {
             return 0;
         }
     }
@@ -125,7 +133,7 @@ static bool prepare(const struct options *options, const struct settings *settin
     if (!task_has_subject(options)) {
         return settings_contract(options, &op, &task->check.contract, error);
     }
-    return (op.kind == OPERATION_CONVERT ||
+    return (op.kind != OPERATION_ATOMIC_ADD ||
             fail(error, "an atomic add shows its faults under stress: use 'everyfloat check'")) &&
            task_from_options(options, settings, &op, task, error);
 }
@@ -149,7 +157,10 @@ static enum exit_code explain(const struct options *options, struct message *err
          q++) {
         printf("%s%s\n", q > questions ? "\n" : "", operation_name(op).text);
         for (int i = 0; i < op->operands; i++) {
-            lesson_operand(op->source, q->input.x[i], q->rounded[i] ? q->typed[i] : NULL);
+            const bool lettered = op->operands > 1 && op->kind != OPERATION_ATOMIC_ADD;
+            lesson_operand(lettered ? text_word("%c", operand_name(op, i)).text : "input",
+                           operand_format(op, i), q->input.x[i],
+                           q->rounded[i] ? q->typed[i] : NULL);
         }
         lesson_rounding(op, &task->check.contract, q->input);
         if (option(options, OPTION_GOT)) {

@@ -3,7 +3,7 @@
 #include "oracle/direct.h"
 #include "oracle/value.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 /* Part of a domain, run in order on one thread, `step` inputs at a time. */
 struct search {
@@ -17,23 +17,24 @@ static void search_work(struct rig *rig, const void *context, struct check *chec
     enum { VECTOR = 256 }; /* A lone input is repeated, to reach an array function's main loop. */
     const struct search *search = context;
     const size_t copies = search->step == 1 && rig->subject->array ? VECTOR : 1;
-    struct input *inputs = allocate(search->step * copies, sizeof *inputs);
+    struct block inputs = block_make(&check->op, search->step * copies);
     const uint64_t end = search->range.first + search->range.count;
-    (void)check;
+
     watch_stage(rig->watch, "finding the input", search->range.count);
     for (uint64_t at = search->range.first; at < end; at += search->step) {
         const struct range block = {at, MIN_OF(search->step, end - at)};
-        domain_fill(&search->domain, block, inputs);
-        for (size_t i = 1; i < copies; i++) {
-            inputs[i] = inputs[0];
+        domain_fill(&search->domain, block, &inputs);
+        while (inputs.n < copies) {
+            block_set_input(&inputs, inputs.n++, block_input(&inputs, 0));
         }
+        memset(inputs.right, 0, inputs.n * check->op.result->size); /* Nothing is judged here. */
         rig->watch->slots[0].range = block;
-        if (!rig_call_inputs(rig, 0, search->env, inputs, block.count * copies)) {
+        if (!rig_call_block(rig, 0, search->env, &inputs)) {
             break;
         }
         rig->watch->done += block.count;
     }
-    free(inputs);
+    block_free(&inputs);
 }
 
 /* If the subject dies again, shrinks the range to the call in which it did. */
@@ -74,7 +75,7 @@ static void blame(struct finding *finding, const struct check *check, struct inp
 static void describe_sweep(const struct job *job, const struct remains *remains,
                            struct search *search, struct finding *finding) {
     const struct check *check = &remains->check;
-    const struct format *f = check->op.source;
+
     const bool recurs =
         remains->ending == ENDED_HANG || narrow(job, check, search, job->subject->batch);
     if (recurs && job->subject->foreign && remains->ending == ENDED_CRASH) {
@@ -84,11 +85,11 @@ static void describe_sweep(const struct job *job, const struct remains *remains,
     const struct input first = domain_at(&search->domain, search->range.first);
     finding->host_env = search->env ? host_env_names[search->env] : NULL;
     if (alone) {
-        text_add(&finding->text, " on the input %s", value_text(f, first.x[0]).text);
+        text_add(&finding->text, " on the input %s", value_input(&check->op, first).text);
         blame(finding, check, first);
     } else {
         text_add(&finding->text, " among the %s inputs from %s, but not again %s",
-                 text_count(search->range.count).text, value_hex(f, first.x[0]).text,
+                 text_count(search->range.count).text, value_operands(&check->op, first).text,
                  recurs ? "on any one of them alone"
                         : "on one thread. If it is not thread-safe, use --threads 1");
     }

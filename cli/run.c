@@ -80,9 +80,9 @@ static void check_work(struct rig *rig, const void *context, struct check *check
     if (check->op.kind == OPERATION_ATOMIC_ADD) {
         stress_check(rig, &(struct stress_plan){s->effort, s->memory, s->seed}, check);
     } else {
-        const struct conversion_plan plan = {order->task->domain, s->effort, s->direct,
-                                             order->task->from_library};
-        conversion_check(rig, &plan, check);
+        const struct values_plan plan = {order->task->domain, s->effort, s->direct,
+                                         order->task->from_library};
+        values_check(rig, &plan, check);
     }
 }
 

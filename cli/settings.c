@@ -109,8 +109,17 @@ bool settings_contract(const struct options *options, const struct operation *op
             return false;
         }
     }
+    c->unfused = c->unfused || option(options, OPTION_UNFUSED);
+    if (c->unfused && !operation_fuses(op)) {
+        return fail(error, "--unfused goes with fma or axpy");
+    }
+    if (op->kind == OPERATION_COMPARE &&
+        (round || overflow || option(options, OPTION_NAN) || c->via)) {
+        return fail(error, "a comparison is exact, and its only contract option is --flush");
+    }
     if (op->kind != OPERATION_ATOMIC_ADD) {
-        return true;
+        return c->nan != NAN_PAYLOAD || op->kind == OPERATION_CONVERT ||
+               fail(error, "--nan payload goes with a conversion");
     }
     if (!format_is_float(op->result) &&
         (round || overflow || flush || option(options, OPTION_NAN) || c->via)) {
@@ -123,23 +132,17 @@ bool settings_contract(const struct options *options, const struct operation *op
 bool settings_domain(const struct options *options, const struct settings *settings,
                      const struct operation *op, struct domain *domain, struct message *error) {
     const char *range = option(options, OPTION_RANGE);
-    uint64_t low = 0;
-    uint64_t high = format_mask(op->source);
-    if (op->kind != OPERATION_CONVERT) {
-        return !range || fail(error, "--range is for conversions, and %s is not one",
-                              operation_name(op).text);
+    struct span span = span_whole(op->source);
+    if (op->kind == OPERATION_ATOMIC_ADD) {
+        return !range ||
+               fail(error, "an atomic add, such as %s, takes no --range", operation_name(op).text);
     }
-    if (range) {
-        const char *colon = strchr(range, ':');
-        struct message first;
-        text_set(&first, "%.*s", (int)strcspn(range, ":"), range);
-        if (!(colon || fail(error, "it needs the form LO:HI")) ||
-            !value_parse_bits(op->source, first.text, &low, error) ||
-            !value_parse_bits(op->source, colon + 1, &high, error) ||
-            !(low <= high || fail(error, "it is empty, since LO is above HI"))) {
-            return fail(error, "bad --range for %s: %s", operation_name(op).text, error->text);
-        }
+    if (range && !span_parse(op->source, range, &span, error)) {
+        return fail(error, "bad --range for %s: %s", operation_name(op).text, error->text);
     }
-    *domain = domain_make(op, low, high, settings->effort == EFFORT_QUICK, settings->seed);
+    const enum density densities[] = {[EFFORT_NORMAL] = DENSITY_USUAL,
+                                      [EFFORT_QUICK] = DENSITY_QUICK,
+                                      [EFFORT_FULL] = range ? DENSITY_WALK : DENSITY_FULL};
+    *domain = domain_make(op, span, densities[settings->effort], settings->seed);
     return true;
 }

@@ -26,7 +26,7 @@ static bool check_combination(const struct options *options, const struct operat
         !option(options, OPTION_PYTHON)) {
         return fail(error, "--type goes with --expr or --python");
     }
-    return op->kind == OPERATION_CONVERT || !(piped || option(options, OPTION_ARRAY)) ||
+    return op->kind != OPERATION_ATOMIC_ADD || !(piped || option(options, OPTION_ARRAY)) ||
            fail(error, "an atomic add is checked with --expr, as an expression in p and x");
 }
 

@@ -69,9 +69,14 @@ bool task_from_library(const struct options *options, const struct settings *set
     if (!finish(options, settings, task, error)) {
         return false;
     }
-    if (entry->needs_full && !named && settings->effort != EFFORT_FULL &&
-        !option(options, OPTION_RANGE)) {
-        task->domain = domain_quick(&task->domain);
+    if (named || option(options, OPTION_RANGE) || task->check.op.kind == OPERATION_ATOMIC_ADD) {
+        return true;
+    }
+    /* There are hundreds of these checks, so each gets less than a user's would. */
+    if (settings->effort == EFFORT_QUICK ||
+        (settings->effort == EFFORT_NORMAL && entry->needs_full)) {
+        task->domain = domain_thinned(
+            &task->domain, settings->effort == EFFORT_QUICK ? DENSITY_TOUCH : DENSITY_QUICK);
     }
     return true;
 }

@@ -33,9 +33,12 @@ add_dependencies(everyfloat_harness everyfloat_build_info)
 target_include_directories(everyfloat_harness PUBLIC ${PROJECT_SOURCE_DIR} ${generated})
 target_compile_definitions(everyfloat_harness PUBLIC _GNU_SOURCE)
 target_compile_options(everyfloat_harness PRIVATE -fvisibility=hidden)
+# The oracle's doubles are rounded as written, and may be vectorised.
+target_compile_options(everyfloat_harness PRIVATE -ffp-contract=off -fno-trapping-math -fno-math-errno)
 target_link_libraries(everyfloat_harness PUBLIC
   everyfloat OpenMP::OpenMP_C PkgConfig::MPFR PkgConfig::JANSSON m ${CMAKE_DL_LIBS})
-set_source_files_properties(subjects/library.c PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
+set_source_files_properties(subjects/library_conversions.c subjects/library_arithmetic.c
+                            PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 
 if(EVERYFLOAT_CUDA)
   include(CheckLanguage)

@@ -3,34 +3,37 @@
 #include "gpu_stress/launch.cuh"
 #include "gpu_stress/library_forms.h"
 
-#include <everyfloat/convert.h>
-
 DEVICE_FORMS(ADDER)
 
-#define CONVERSION(op, X, X_BITS, Out, OUT_BITS)                                                   \
-    EVERYFLOAT_BODY uint##OUT_BITS##_t op(uint##X_BITS##_t operand, unsigned *) {                  \
-        X x;                                                                                       \
-        uint##OUT_BITS##_t bits;                                                                   \
-        memcpy(&x, &operand, sizeof x);                                                            \
-        const Out result = ef_##op(x);                                                             \
+template <size_t size> struct sized;
+template <> struct sized<1> { typedef uint8_t bits; };
+template <> struct sized<2> { typedef uint16_t bits; };
+template <> struct sized<4> { typedef uint32_t bits; };
+template <> struct sized<8> { typedef uint64_t bits; };
+#define BITS(Type) sized<sizeof(Type)>::bits
+
+#define SCALAR(op, In, Out, operands)                                                              \
+    EVERYFLOAT_BODY BITS(Out) op(const BITS(In) * input, unsigned *) {                             \
+        In x[operands];                                                                            \
+        BITS(Out) bits;                                                                            \
+        memcpy(x, input, sizeof x);                                                                \
+        const Out result = ef_##op(OPERANDS_##operands(x[0], x[1], x[2]));                         \
         memcpy(&bits, &result, sizeof bits);                                                       \
         return bits;                                                                               \
     }
 
-#define BOTH_WAYS(T, Bits, exponent, mantissa, family)                                             \
-    CONVERSION(f32_to_##T, float, 32, ef_##T, Bits)                                                \
-    CONVERSION(T##_to_f32, ef_##T, Bits, float, 32)
-
-EF_FORMATS_(BOTH_WAYS)
+#define SCALARS(T, Bits, exponent, mantissa, family) BOTH_WAYS(SCALAR, T)
+EF_FORMATS_(SCALARS)
+CASTS(SCALAR)
+ARITHMETIC(SCALAR)
 
 #define ATOMIC_ROW(T, Type, Bits, form) {true, NULL, NULL, everyfloat_cuda_launch<T##form##_adder>},
-#define CONVERSION_ROWS(T, Bits, exponent, mantissa, family)                                       \
-    everyfloat_cuda_scalar<uint32_t, uint##Bits##_t, f32_to_##T>,                                  \
-        everyfloat_cuda_scalar<uint##Bits##_t, uint32_t, T##_to_f32>,
+#define ROW(op, In, Out, operands) everyfloat_cuda_scalar<BITS(In), BITS(Out), op, operands>,
+#define ROWS(T, Bits, exponent, mantissa, family) BOTH_WAYS(ROW, T)
 
 const struct device_library *device_library(void) {
     static const everyfloat_atomic atomics[] = {DEVICE_FORMS(ATOMIC_ROW)};
-    static everyfloat_run *const conversions[] = {EF_FORMATS_(CONVERSION_ROWS)};
-    static const struct device_library library = {everyfloat_cuda_device, atomics, conversions};
+    static everyfloat_run *const scalars[] = {EF_FORMATS_(ROWS) CASTS(ROW) ARITHMETIC(ROW)};
+    static const struct device_library library = {everyfloat_cuda_device, atomics, scalars};
     return &library;
 }

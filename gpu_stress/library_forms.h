@@ -4,7 +4,7 @@
 
 #include "subjects/adapter/atomic.h"
 
-#include <everyfloat/atomic.h>
+#include "subjects/library_operations.h"
 
 #define NARROW_TYPES(X, form)                                                                      \
     X(i8, int8_t, 8, form)                                                                         \
@@ -39,11 +39,14 @@
         return bits;                                                                               \
     }
 
-/* What library.cu exports, in the order of DEVICE_FORMS, and of EF_FORMATS_ each way. */
+#define BOTH_WAYS(X, T) X(f32_to_##T, float, ef_##T, 1) X(T##_to_f32, ef_##T, float, 1)
+
+/* What library.cu exports: in the order of DEVICE_FORMS; and of EF_FORMATS_ both ways, CASTS and
+ * ARITHMETIC. */
 struct device_library {
     everyfloat_device *probe;
     const struct everyfloat_atomic *atomics;
-    everyfloat_run *const *conversions;
+    everyfloat_run *const *scalars;
 };
 
 EVERYFLOAT_EXPORT const struct device_library *device_library(void);

@@ -34,12 +34,16 @@ void library_add_device_code(struct library *library) {
 #else
     const struct device_library *cuda = NULL;
 #endif
-#define CONVERSION_NAMES(T, Bits, exponent, mantissa, family) "f32_to_" #T, #T "_to_f32",
-    static const char *const conversions[] = {EF_FORMATS_(CONVERSION_NAMES)};
-    for (size_t i = 0; i < COUNT_OF(conversions); i++) {
-        struct library_entry *entry = add_device_entry(library, conversions[i], "", cuda);
-        entry->contract = library_contract(entry->subject.op.result);
-        entry->subject.run = cuda ? cuda->conversions[i] : NULL;
+#define NAME(op, In, Out, operands) #op,
+#define NAMES(T, Bits, exponent, mantissa, family) BOTH_WAYS(NAME, T)
+    static const char *const scalars[] = {EF_FORMATS_(NAMES) CASTS(NAME) ARITHMETIC(NAME)};
+    for (size_t i = 0; i < COUNT_OF(scalars); i++) {
+        struct library_entry *entry = add_device_entry(library, scalars[i], "", cuda);
+        const struct operation *op = &entry->subject.op;
+        entry->contract = op->kind == OPERATION_CONVERT ? library_contract(op->result)
+                                                        : library_arithmetic_contract(op);
+        entry->needs_full = op->operands > 1;
+        entry->subject.run = cuda ? cuda->scalars[i] : NULL;
         entry->subject.batch = EVERYFLOAT_DEVICE_BATCH;
         entry->subject.takes_ranges = true;
     }

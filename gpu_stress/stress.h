@@ -2,7 +2,7 @@
 #ifndef GPU_STRESS_STRESS_H
 #define GPU_STRESS_STRESS_H
 
-#include "sweeps/conversion.h"
+#include "sweeps/values.h"
 
 enum memory_space { MEMORY_BOTH, MEMORY_GLOBAL, MEMORY_SHARED };
 

@@ -1,4 +1,4 @@
-add_library(everyfloat dispatch.c)
+add_library(everyfloat dispatch.c text.c)
 add_library(everyfloat::everyfloat ALIAS everyfloat)
 target_include_directories(everyfloat PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 set_target_properties(everyfloat PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -7,17 +7,21 @@ set_target_properties(everyfloat PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_B
 function(everyfloat_add_path name)
   add_library(everyfloat_${name} OBJECT kernels.c)
   target_include_directories(everyfloat_${name} PRIVATE include)
-  target_compile_options(everyfloat_${name} PRIVATE -O3 -fno-trapping-math -DEF_KERNELS=ef_${name}_ ${ARGN})
+  target_compile_options(everyfloat_${name} PRIVATE
+    -O3 -fno-fast-math -ffp-contract=off -fno-trapping-math -DEF_KERNELS=ef_${name}_ ${ARGN})
   target_sources(everyfloat PRIVATE $<TARGET_OBJECTS:everyfloat_${name}>)
 endfunction()
 
 everyfloat_add_path(portable -DEF_PORTABLE)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   everyfloat_add_path(f16c -mavx -mf16c)
-  everyfloat_add_path(avx2 -mavx2 -mf16c)
-  everyfloat_add_path(avx512 -mavx512bw -mavx512vl -mf16c -mprefer-vector-width=512)
+  everyfloat_add_path(avx2 -mavx2 -mfma -mf16c)
+  everyfloat_add_path(avx512 -mavx512bw -mavx512vl -mfma -mf16c -mprefer-vector-width=512)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   everyfloat_add_path(neon)
+else()
+  set(pc_libraries " -lm") # For fesetround.
+  target_link_libraries(everyfloat PUBLIC m)
 endif()
 
 # The compiler runtime symbols. A compiler that has _Float16 passes it in a vector register.

@@ -30,9 +30,11 @@ const ef_kernels *ef_path_kernels(ef_path path) {
     case EF_PATH_F16C:
         return has_f16c() ? &ef_f16c_ : NULL;
     case EF_PATH_AVX2:
-        return has_f16c() && __builtin_cpu_supports("avx2") ? &ef_avx2_ : NULL;
+        return has_f16c() && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")
+                   ? &ef_avx2_
+                   : NULL;
     case EF_PATH_AVX512:
-        return has_f16c() && __builtin_cpu_supports("avx512bw") &&
+        return has_f16c() && __builtin_cpu_supports("fma") && __builtin_cpu_supports("avx512bw") &&
                        __builtin_cpu_supports("avx512vl")
                    ? &ef_avx512_
                    : NULL;
@@ -80,3 +82,10 @@ static const ef_kernels *best(void) {
     DISPATCH(T##_to_f32, float, ef_##T)
 
 EF_FORMATS_(DISPATCHES)
+
+#define DISPATCH_AXPY(T, Type)                                                                     \
+    void ef_##T##_axpy(size_t n, float a, const Type *x, float *y) {                               \
+        best()->T##_axpy(n, a, x, y);                                                              \
+    }
+
+EF_AXPYS_(DISPATCH_AXPY)

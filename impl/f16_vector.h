@@ -7,8 +7,8 @@
 
 #if defined(EF_PORTABLE)
 
-#define narrow_vectors(out, x, n) ((size_t)0)
-#define widen_vectors(out, x, n) ((size_t)0)
+#define narrow_vectors(out, x, n) ((void)(x), (size_t)0)
+#define widen_vectors(out, x, n) ((void)(x), (size_t)0)
 
 #elif defined(__x86_64__)
 #include <immintrin.h>
@@ -29,7 +29,7 @@ static inline size_t narrow_vectors(ef_f16 *out, const float *x, size_t n) {
         _mm_storeu_si128((void *)(out + i),
                          _mm256_cvtps_ph(_mm256_loadu_ps(x + i), _MM_FROUND_TO_NEAREST_INT));
     }
-    return i;
+    return n - n % 8;
 }
 
 static inline size_t widen_vectors(float *out, const ef_f16 *x, size_t n) {
@@ -44,45 +44,37 @@ static inline size_t widen_vectors(float *out, const ef_f16 *x, size_t n) {
     for (; i + 8 <= n; i += 8) {
         _mm256_storeu_ps(out + i, _mm256_cvtph_ps(_mm_loadu_si128((const void *)(x + i))));
     }
-    return i;
+    return n - n % 8;
 }
 
 #elif defined(__aarch64__)
+#include "host.h"
+
 #include <arm_neon.h>
 
-/* FCVTN and FCVTL obey FPCR's rounding mode, default-NaN and alternative-half bits, so they run
- * with it cleared. The clobber keeps the loads and stores, and so the conversions, in between. */
-static inline uint64_t swap_fpcr(uint64_t next) {
-    uint64_t old = 0;
-    __asm__ volatile("mrs %0, fpcr" : "=r"(old));
-    if (old != next) {
-        __asm__ volatile("msr fpcr, %0" : : "r"(next) : "memory");
-    }
-    return old;
-}
-
+/* FCVTN and FCVTL obey FPCR, so they run with it cleared. */
 static inline size_t narrow_vectors(ef_f16 *out, const float *x, size_t n) {
-    const uint64_t fpcr = swap_fpcr(0);
+    const uint64_t fpcr = enter_host();
     size_t i = 0;
     for (; i + 8 <= n; i += 8) {
         const float16x8_t y =
             vcvt_high_f16_f32(vcvt_f16_f32(vld1q_f32(x + i)), vld1q_f32(x + i + 4));
         vst1q_u16(&out[i].bits, vreinterpretq_u16_f16(y));
     }
-    swap_fpcr(fpcr);
-    return i;
+    leave_host(fpcr);
+    return n - n % 8;
 }
 
 static inline size_t widen_vectors(float *out, const ef_f16 *x, size_t n) {
-    const uint64_t fpcr = swap_fpcr(0);
+    const uint64_t fpcr = enter_host();
     size_t i = 0;
     for (; i + 8 <= n; i += 8) {
         const float16x8_t y = vreinterpretq_f16_u16(vld1q_u16(&x[i].bits));
         vst1q_f32(out + i, vcvt_f32_f16(vget_low_f16(y)));
         vst1q_f32(out + i + 4, vcvt_high_f32_f16(y));
     }
-    swap_fpcr(fpcr);
-    return i;
+    leave_host(fpcr);
+    return n - n % 8;
 }
 
 #endif

@@ -1,5 +1,5 @@
 /* Sorts inputs into the classes in which faults cluster. A class depends on the exact value and
- * the two formats, never on the contract. */
+ * the formats, never on the contract. */
 #ifndef ORACLE_CLASSES_H
 #define ORACLE_CLASSES_H
 
@@ -7,7 +7,7 @@
 
 enum input_class {
     CLASS_ZERO,
-    CLASS_SUBNORMAL, /* Subnormal in the source, or below the result's smallest normal. */
+    CLASS_SUBNORMAL, /* A subnormal operand, or a value below the smallest normal result. */
     CLASS_TIE,       /* Midway between two normal results. */
     CLASS_NORMAL,
     CLASS_OVERFLOW, /* Finite, and beyond the largest result. */
@@ -18,7 +18,7 @@ enum input_class {
 
 extern const char *const class_names[CLASS_COUNT];
 
-/* Where a finite value lies among the floats of a format. */
+/* Where a finite value lies among the floats, or the integers, of a format. */
 struct place {
     uint64_t below; /* The magnitude code at or below it; past the largest if it is that far. */
     bool round;     /* The first bit that does not fit. */
@@ -27,10 +27,19 @@ struct place {
 
 struct place class_place(const struct format *f, struct number x);
 
-/* For a conversion. */
-enum input_class class_of(const struct operation *op, uint64_t x);
+/* The class of the exact value, joined with that of each operand. */
+enum input_class class_of(const struct operation *op, struct input input);
 
-/* The last input up to `limit`, of the same sign as `first`, that is sure to share its class. */
+/* An operand's class prevails if it is NaN or Inf, or subnormal beside a finite value. A zero
+ * operand counts only in a comparison, which has no value of its own. */
+static inline uint8_t class_join(uint8_t category, uint8_t operand) {
+    const bool infinite = (operand >= CLASS_INFINITY) | (category >= CLASS_INFINITY);
+    const bool prevails = (operand == CLASS_SUBNORMAL) | (category == CLASS_NORMAL);
+    return infinite ? MAX_OF(category, operand) : prevails ? operand : category;
+}
+
+/* For a conversion, the last input up to `limit`, of the same sign as `first`, that is sure to
+ * share its class. */
 uint64_t class_run_end(const struct operation *op, uint64_t first, uint64_t limit, uint64_t guess);
 
 #endif

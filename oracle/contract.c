@@ -27,6 +27,9 @@ struct contract_options contract_options(const struct contract *c, const struct 
     if (c->via) {
         add(&options, "--via", c->via->name);
     }
+    if (c->unfused) {
+        options.words[options.count++] = text_word("--unfused");
+    }
     if (c->nan == NAN_PATTERN) {
         add(&options, "--nan", text_word("0x%0*" PRIX64, 2 * (int)result->size, c->nan_bits).text);
     } else if (c->nan) {

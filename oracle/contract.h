@@ -34,9 +34,14 @@ struct contract {
     enum overflow overflow;
     enum flush flush;
     const struct format *via; /* If set, round to this format first, in the same mode. */
+    bool unfused; /* A product is rounded before it is added: to `via`, if that is set. */
     enum nan_rule nan;
-    uint64_t nan_bits; /* The result for a NaN operand, under NAN_PATTERN. */
+    uint64_t nan_bits; /* The result in place of a NaN, under NAN_PATTERN. */
 };
+
+static inline bool contract_flushes_inputs(const struct contract *c) {
+    return c->flush != FLUSH_NONE && c->flush != FLUSH_RESULTS;
+}
 
 /* Option values, in the order of their enums and ended by NULL. */
 extern const char *const rounding_names[], *const overflow_names[], *const flush_names[],
@@ -45,7 +50,7 @@ extern const char *const rounding_names[], *const overflow_names[], *const flush
 /* The command-line options that select a contract: none for the default. */
 struct contract_options {
     size_t count;
-    struct word words[10];
+    struct word words[13];
 };
 
 struct contract_options contract_options(const struct contract *c, const struct format *result);

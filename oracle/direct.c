@@ -1,10 +1,11 @@
 #include "oracle/direct.h"
 
+#include "oracle/function.h"
 #include "oracle/mpfr_number.h"
 
 /* |x| / 2^quantum, rounded to an integer by MPFR. */
 static uint64_t round_to_quantum(struct number x, int quantum, enum rounding mode) {
-    static int (*const to_integer[ROUND_COUNT])(mpfr_ptr, mpfr_srcptr) = {
+    static int (*const to_whole[ROUND_COUNT])(mpfr_ptr, mpfr_srcptr) = {
         [ROUND_NEAREST_EVEN] = mpfr_roundeven,
         [ROUND_NEAREST_AWAY] = mpfr_round,
         [ROUND_TOWARD_ZERO] = mpfr_trunc,
@@ -15,7 +16,7 @@ static uint64_t round_to_quantum(struct number x, int quantum, enum rounding mod
     struct real scaled;
     x.exponent -= quantum;
     real_set(&scaled, x, 64);
-    const bool inexact = to_integer[mode](scaled.value, scaled.value) != 0;
+    const bool inexact = to_whole[mode](scaled.value, scaled.value) != 0;
     return real_whole(&scaled) | (mode == ROUND_ODD && inexact);
 }
 
@@ -50,7 +51,27 @@ static struct want overflowed(const struct format *f, const struct contract *c, 
     return new_nan(f, c);
 }
 
+/* What does not fit is left open, unless the contract saturates. */
+static struct want to_integer(const struct format *f, const struct contract *c, struct number x) {
+    if (x.kind == NUMBER_NAN) {
+        return passed_nan(f, c, x);
+    }
+    const bool huge = x.kind == NUMBER_INFINITY || x.exponent + bits_length(x.significand) > 64;
+    const uint64_t whole = huge ? UINT64_MAX : round_to_quantum(x, 0, c->round);
+    const uint64_t limit = format_integer_limit(f, x.negative);
+    const bool saturates = c->overflow == OVERFLOW_SATURATE ||
+                           (c->overflow == OVERFLOW_SATURATE_FINITE && x.kind == NUMBER_FINITE);
+    if ((huge || whole > limit) && !saturates) {
+        return (struct want){0, WANT_OPEN};
+    }
+    const uint64_t magnitude = MIN_OF(whole, limit);
+    return (struct want){(x.negative ? 0 - magnitude : magnitude) & format_mask(f), WANT_BITS};
+}
+
 struct want direct_round(const struct format *f, const struct contract *c, struct number x) {
+    if (!format_is_float(f)) {
+        return to_integer(f, c, x);
+    }
     const struct want zero = {format_join(f, x.negative, 0), WANT_BITS};
     if (x.kind != NUMBER_FINITE) {
         return x.kind == NUMBER_ZERO  ? zero
@@ -80,38 +101,79 @@ struct want direct_round(const struct format *f, const struct contract *c, struc
 
 static struct number operand(const struct format *f, const struct contract *c, uint64_t bits) {
     const struct number x = format_decode(f, bits);
-    const bool flushes = c->flush != FLUSH_NONE && c->flush != FLUSH_RESULTS;
-    return flushes && x.subnormal ? (struct number){.negative = x.negative} : x;
+    return x.subnormal && contract_flushes_inputs(c) ? (struct number){.negative = x.negative} : x;
 }
 
-static struct number sum(struct number x, struct number y, enum rounding mode) {
-    if (x.kind == NUMBER_NAN || y.kind == NUMBER_NAN) {
-        return x.kind == NUMBER_NAN ? x : y;
-    }
-    struct real a;
-    struct real b;
+static int call(const struct function *f, mpfr_ptr r, const struct real x[], mpfr_rnd_t mode) {
+    return f->unary    ? f->unary(r, x[0].value, mode)
+           : f->binary ? f->binary(r, x[0].value, x[1].value, mode)
+                       : f->ternary(r, x[0].value, x[1].value, x[2].value, mode);
+}
+
+static struct number compute(const struct function *f, const struct real x[], enum rounding mode) {
     struct real cut;
-    real_set(&a, x, CUT_PRECISION);
-    real_set(&b, y, CUT_PRECISION);
     real_set(&cut, (struct number){0}, CUT_PRECISION);
-    const bool inexact = mpfr_add(cut.value, a.value, b.value, MPFR_RNDZ) != 0;
-    if (mpfr_zero_p(cut.value) && mode == ROUND_DOWN) {
-        mpfr_add(cut.value, a.value, b.value, MPFR_RNDD); /* The one mode in which x - x is -0. */
+    const bool inexact = call(f, cut.value, x, MPFR_RNDZ) != 0;
+    if (mpfr_zero_p(cut.value) && !inexact && mode == ROUND_DOWN) {
+        call(f, cut.value, x, MPFR_RNDD); /* The one mode in which x - x is -0. */
     }
     return real_to_odd(&cut, inexact);
 }
 
+static enum relation relation(const struct real x[]) {
+    if (mpfr_unordered_p(x[0].value, x[1].value)) {
+        return UNORDERED;
+    }
+    const int order = mpfr_cmp(x[0].value, x[1].value);
+    return order < 0 ? LESS : order > 0 ? GREATER : EQUAL;
+}
+
+static struct number next_after(const struct format *f, uint64_t bits, const struct real x[]) {
+    const enum relation order = relation(x);
+    if (order == UNORDERED || order == EQUAL) {
+        return order == EQUAL ? real_get(&x[1]) : (struct number){.kind = NUMBER_NAN};
+    }
+    const uint64_t magnitude = mpfr_zero_p(x[0].value) ? 0 : (bits & ~format_sign(f)) >> f->pad;
+    const bool negative = mpfr_signbit(x[magnitude ? 0 : 1].value);
+    const bool outward = order == (negative ? GREATER : LESS);
+    return format_decode(f, format_join(f, negative, outward ? magnitude + 1 : magnitude - 1));
+}
+
+static struct number rounded(const struct format *f, const struct contract *c, struct number x) {
+    return x.kind == NUMBER_NAN ? x : format_decode(f, direct_round(f, c, x).bits);
+}
+
+struct number direct_value(const struct operation *op, const struct contract *c,
+                           struct input input) {
+    if (op->kind == OPERATION_CONVERT) {
+        return operand(op->source, c, input.x[0]);
+    }
+    const struct function *f = op->function;
+    struct real x[MAX_OPERANDS];
+    for (int i = 0; i < MAX_OF(op->operands, 2); i++) {
+        real_set(&x[i], operand(operand_format(op, i), c, input.x[i]), CUT_PRECISION);
+    }
+    if (f->relations) {
+        return format_decode(op->result, (f->relations & relation(x)) != 0);
+    }
+    if (f->steps) {
+        return next_after(op->source, input.x[0], x);
+    }
+    if (c->unfused) {
+        const struct contract plain = {.round = c->round};
+        const struct number product = compute(&(struct function){.binary = mpfr_mul}, x, c->round);
+        real_set(&x[1], rounded(direct_product_format(op, c), c->via ? &plain : c, product),
+                 CUT_PRECISION);
+        return compute(&(struct function){.binary = mpfr_add}, x + 1, c->round);
+    }
+    return compute(f, x, c->round);
+}
+
 struct want direct_want(const struct operation *op, const struct contract *c, struct input input) {
-    if (!format_is_float(op->result)) {
+    if (op->kind == OPERATION_ATOMIC_ADD && !format_is_float(op->result)) {
         return (struct want){(input.x[0] + input.x[1]) & format_mask(op->result), WANT_BITS};
     }
-    struct number x = operand(op->source, c, input.x[0]);
-    if (op->kind == OPERATION_ATOMIC_ADD) {
-        x = sum(x, operand(op->source, c, input.x[1]), c->round);
-    }
-    if (c->via && x.kind != NUMBER_NAN) {
-        const struct contract first = {.round = c->round};
-        x = format_decode(c->via, direct_round(c->via, &first, x).bits);
-    }
-    return direct_round(op->result, c, x);
+    const struct number x = direct_value(op, c, input);
+    return direct_round(op->result, c,
+                        c->via ? rounded(c->via, &(struct contract){.round = c->round}, x) : x);
 }

@@ -9,7 +9,17 @@
 
 struct want direct_want(const struct operation *op, const struct contract *c, struct input input);
 
-/* Rounds one number into a float format. An inexact number must be rounded to odd, with at least
+/* The operation's value before it is rounded to the result, itself rounded to odd at 64 bits. */
+struct number direct_value(const struct operation *op, const struct contract *c,
+                           struct input input);
+
+/* The format that an unfused product is rounded to. */
+static inline const struct format *direct_product_format(const struct operation *op,
+                                                         const struct contract *c) {
+    return c->via ? c->via : op->result;
+}
+
+/* Rounds one number into a format. An inexact number must be rounded to odd, with at least
  * two bits more than the format has, so that rounding it again is the same as rounding once. */
 struct want direct_round(const struct format *f, const struct contract *c, struct number x);
 

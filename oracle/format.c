@@ -26,6 +26,8 @@ static const struct format formats[] = {
     {"u64", FAMILY_UNSIGNED, 64, 0, 0, 8, "uint64_t", "uint64", 0},
 };
 
+const struct format format_bool = {"bool", FAMILY_UNSIGNED, 1, 0, 0, 1, "uint8_t", "uint8", 0};
+
 static const struct {
     const char *alias;
     const char *name;
@@ -111,7 +113,7 @@ uint64_t format_truncate(const struct format *f, struct number x) {
     const int top = x.significand ? x.exponent + bits_length(x.significand) : 0;
     if (!format_is_float(f)) {
         const bool is_signed = f->family == FAMILY_SIGNED;
-        const uint64_t limit = bits_mask(f->width - is_signed) + (is_signed && x.negative);
+        const uint64_t limit = format_integer_limit(f, is_signed && x.negative);
         const uint64_t n = top > 64 ? limit : MIN_OF(scale(x.significand, x.exponent), limit);
         return (x.negative && is_signed ? 0 - n : n) & format_mask(f);
     }

@@ -38,6 +38,9 @@ struct number {
     int exponent;
 };
 
+/* The result of a comparison. No name selects it. */
+extern const struct format format_bool;
+
 /* Row i of the table, or NULL past its end. */
 const struct format *format_at(size_t i);
 
@@ -83,6 +86,13 @@ static inline uint64_t format_sign(const struct format *f) {
 /* The bits that a value of the format may have set. */
 static inline uint64_t format_mask(const struct format *f) {
     return bits_mask(f->width) << f->pad;
+}
+
+/* The greatest magnitude that an integer of this sign can have. */
+static inline uint64_t format_integer_limit(const struct format *f, bool negative) {
+    return f->family == FAMILY_SIGNED ? bits_mask(f->width - 1) + negative
+           : negative                 ? 0
+                                      : bits_mask(f->width);
 }
 
 /* The smallest subnormal is 2 to this power. */

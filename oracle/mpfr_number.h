@@ -18,12 +18,13 @@ struct real {
     mp_limb_t limb;
 };
 
-/* The significand must fit the precision. NaNs stay outside MPFR, which has no payloads. */
+/* The significand must fit the precision. A NaN loses its sign and its payload. */
 static inline mpfr_ptr real_set(struct real *real, struct number x, mpfr_prec_t precision) {
     const int length = bits_length(x.significand);
-    const int kind = x.kind == NUMBER_INFINITY ? MPFR_INF_KIND
-                     : length                  ? MPFR_REGULAR_KIND
-                                               : MPFR_ZERO_KIND;
+    const int kind = x.kind == NUMBER_NAN        ? MPFR_NAN_KIND
+                     : x.kind == NUMBER_INFINITY ? MPFR_INF_KIND
+                     : length                    ? MPFR_REGULAR_KIND
+                                                 : MPFR_ZERO_KIND;
     real->limb = length ? x.significand << (64 - length) : 0;
     mpfr_custom_init_set(real->value, x.negative ? -kind : kind, x.exponent + length, precision,
                          &real->limb);

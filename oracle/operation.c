@@ -1,41 +1,50 @@
 #include "oracle/operation.h"
 
 #include "base/names.h"
+#include "oracle/function.h"
 
 #include <string.h>
 
-static bool is_atomic_cell(const struct format *f) {
-    return !format_is_float(f) || (f->family == FAMILY_IEEE && f->width >= 16 && !f->pad);
+static bool takes(enum operation_kind kind, const struct format *f) {
+    switch (kind) {
+    case OPERATION_ATOMIC_ADD:
+        return !format_is_float(f) || (f->family == FAMILY_IEEE && f->width >= 16 && !f->pad);
+    case OPERATION_AXPY: /* An f32 must hold x exactly. */
+        return f->width <= (format_is_float(f) ? 32 : 16);
+    default:
+        return format_is_float(f);
+    }
 }
 
-/* Operations whose operands and result share one format: FORMAT_SUFFIX. */
-static const struct {
-    const char *suffix;
-    int operands;
-    bool (*takes)(const struct format *f);
-} kinds[] = {
-    [OPERATION_ATOMIC_ADD] = {"atomic_add", 2, is_atomic_cell},
-};
+static struct operation make(const struct function *function, const struct format *source) {
+    const struct format *result = function->kind == OPERATION_COMPARE ? &format_bool
+                                  : function->kind == OPERATION_AXPY  ? format_find("f32")
+                                                                      : source;
+    return (struct operation){function->kind, function->operands, source, result, function};
+}
+
+struct operation operation_convert(const struct format *source, const struct format *result) {
+    return (struct operation){OPERATION_CONVERT, 1, source, result, &function_convert};
+}
 
 struct word operation_name(const struct operation *op) {
-    return op->kind == OPERATION_CONVERT
-               ? text_word("%s_to_%s", op->source->name, op->result->name)
-               : text_word("%s_%s", op->source->name, kinds[op->kind].suffix);
+    return text_word("%s_%s%s", op->source->name, op->function->name,
+                     op->kind == OPERATION_CONVERT ? op->result->name : "");
 }
 
 /* The operation that `rest` names after a source format, as in "to_f16" or "atomic_add". */
 static bool find(const struct format *source, const char *rest, struct operation *op) {
-    if (name_equal(text_word("%.3s", rest).text, "to_")) {
-        *op = (struct operation){OPERATION_CONVERT, 1, source, format_find(rest + 3)};
-        return op->result && op->result != source && format_is_float(op->result);
+    const struct function *function = function_find(rest);
+    if (function) {
+        *op = make(function, source);
+        return takes(function->kind, source);
     }
-    for (size_t k = OPERATION_CONVERT + 1; k < COUNT_OF(kinds); k++) {
-        if (name_equal(rest, kinds[k].suffix) && kinds[k].takes(source)) {
-            *op = (struct operation){(enum operation_kind)k, kinds[k].operands, source, source};
-            return true;
-        }
+    if (!name_equal(text_word("%.3s", rest).text, function_convert.name)) {
+        return false;
     }
-    return false;
+    *op = operation_convert(source, format_find(rest + 3));
+    return op->result && op->result != source &&
+           (format_is_float(source) || format_is_float(op->result));
 }
 
 static void offer(struct suggestion *suggestion, const struct format *source, const char *rest) {
@@ -60,8 +69,8 @@ bool operation_parse(const char *name, struct operation *op, struct message *err
         for (size_t j = 0; format_at(j); j++) {
             offer(&suggestion, format_at(i), text_word("to_%s", format_at(j)->name).text);
         }
-        for (size_t k = OPERATION_CONVERT + 1; k < COUNT_OF(kinds); k++) {
-            offer(&suggestion, format_at(i), kinds[k].suffix);
+        for (size_t j = 0; function_at(j); j++) {
+            offer(&suggestion, format_at(i), function_at(j)->name);
         }
     }
     return fail(error, "unknown operation '%s'; did you mean '%s'?", name, suggestion.best.text);

@@ -2,25 +2,36 @@
 #ifndef ORACLE_ORACLE_H
 #define ORACLE_ORACLE_H
 
+#include "oracle/exact.h"
 #include "oracle/steps.h"
 
+enum tier { TIER_DIRECT, TIER_EXACT, TIER_STEPS };
+
+extern const char *const tier_names[];
+
+/* `{.op = op, .contract = contract}` is the direct tier, and needs no opening or closing. */
 struct oracle {
     struct operation op;
     struct contract contract;
-    struct steps steps; /* Empty when the direct tier answers. */
+    enum tier tier;
+    struct exact exact;
+    struct steps steps;
 };
 
-/* Builds and audits a fast tier, unless `direct` forbids one. Close it even if this fails. */
-bool oracle_open(struct oracle *oracle, const struct operation *op, const struct contract *c,
-                 bool direct, uint64_t seed, struct message *error);
+/* Builds the last tier, up to `most`, that serves the operation. Steps pay only for a long sweep
+ * of consecutive inputs. */
+struct oracle oracle_open(const struct operation *op, const struct contract *c, enum tier most);
 
 void oracle_close(struct oracle *oracle);
 
-/* "steps" or "direct". */
-const char *oracle_tier(const struct oracle *oracle);
+/* Compares a fast tier with the direct one on a sample, and at both ends of every step. */
+bool oracle_audit(const struct oracle *oracle, struct block *sample, struct message *error);
 
-/* Answers n inputs in any order. Safe to call from many threads. */
-void oracle_answer(const struct oracle *oracle, const struct input *inputs, struct want *wants,
-                   size_t n);
+/* Fills in a block's wants. Safe to call from many threads. */
+void oracle_answer(const struct oracle *oracle, struct block *block);
+
+/* The class of each input for which `wanted` is not 0. */
+void oracle_classify(const struct oracle *oracle, const struct block *block, const uint8_t *wanted,
+                     uint8_t *classes);
 
 #endif

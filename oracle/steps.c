@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { AUDIT_SAMPLE = 1 << 15 };
-
 bool steps_serve(const struct operation *op) {
     return op->kind == OPERATION_CONVERT && op->source->width >= 32 && op->result->width <= 19;
 }
@@ -60,8 +58,8 @@ static size_t build_half(const struct operation *op, const struct contract *c, u
 }
 
 struct steps steps_build(const struct operation *op, const struct contract *c) {
-    /* One step at most for each magnitude code, each run of NaNs, and a few for the specials. */
-    const size_t room = bits_one(op->result->width - 1) + bits_one(op->result->mantissa) + 8;
+    /* One step at most for each result, and a few for the specials. */
+    const size_t room = bits_one(op->result->width) + 8;
     struct step *at = allocate(2 * room, sizeof *at);
     size_t counts[2];
 #pragma omp parallel for
@@ -81,23 +79,22 @@ size_t steps_search(const struct steps *steps, uint64_t x) {
 }
 
 /* Probes 2i and 2i + 1 are the ends of step i; those after the steps are the sample. */
-static uint64_t audit_probe(const struct steps *steps, const struct operation *op, uint64_t seed,
-                            size_t probe) {
+static uint64_t audit_probe(const struct steps *steps, const struct block *sample, size_t probe) {
     if (probe >= 2 * steps->count) {
-        return bits_random(seed, probe) & format_mask(op->source);
+        return block_input(sample, probe - 2 * steps->count).x[0];
     }
     return probe % 2 ? steps->at[probe / 2].last : probe ? steps->at[probe / 2 - 1].last + 1 : 0;
 }
 
 bool steps_audit(const struct steps *steps, const struct operation *op, const struct contract *c,
-                 uint64_t seed, struct message *error) {
+                 const struct block *sample, struct message *error) {
     if (steps->at[steps->count - 1].last != format_mask(op->source)) {
         return fail(error, "internal error: the step table does not reach the last input");
     }
     size_t bad = SIZE_MAX;
 #pragma omp parallel for schedule(static, 1024) reduction(min : bad)
-    for (size_t probe = 0; probe < 2 * steps->count + AUDIT_SAMPLE; probe++) {
-        const uint64_t x = audit_probe(steps, op, seed, probe);
+    for (size_t probe = 0; probe < 2 * steps->count + sample->n; probe++) {
+        const uint64_t x = audit_probe(steps, sample, probe);
         const size_t i = steps_find(steps, x, MIN_OF(probe / 2, steps->count - 1));
         const struct run run = {op, c, step_want(&steps->at[i])};
         if (!same_want(&run, x)) {
@@ -106,5 +103,5 @@ bool steps_audit(const struct steps *steps, const struct operation *op, const st
     }
     return bad == SIZE_MAX ||
            fail(error, "internal error: the step table and MPFR disagree at 0x%" PRIX64,
-                audit_probe(steps, op, seed, bad));
+                audit_probe(steps, sample, bad));
 }

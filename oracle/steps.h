@@ -4,6 +4,7 @@
 #ifndef ORACLE_STEPS_H
 #define ORACLE_STEPS_H
 
+#include "oracle/block.h"
 #include "oracle/direct.h"
 
 /* A step starts just after the one before it; the first starts at 0. */
@@ -24,9 +25,9 @@ bool steps_serve(const struct operation *op);
 /* Covers every input pattern. Free `at` with free(). */
 struct steps steps_build(const struct operation *op, const struct contract *c);
 
-/* Checks both ends of every step, and a seeded sample, against the direct tier. */
+/* Checks both ends of every step, and a sample, against the direct tier. */
 bool steps_audit(const struct steps *steps, const struct operation *op, const struct contract *c,
-                 uint64_t seed, struct message *error);
+                 const struct block *sample, struct message *error);
 
 /* The index of the step that holds x, by binary search. */
 size_t steps_search(const struct steps *steps, uint64_t x);

@@ -36,6 +36,12 @@ static bool is_bits(const char *text) {
     return strncasecmp(text, "0x", 2) == 0 && all_hex(text + 2);
 }
 
+bool value_is_bits(const char *text) {
+    struct message clean;
+    struct message unused;
+    return tidy(text, &clean, &unused) && is_bits(clean.text);
+}
+
 bool value_parse_bits(const struct format *f, const char *text, uint64_t *bits,
                       struct message *error) {
     struct message clean;
@@ -121,6 +127,25 @@ struct word value_hex(const struct format *f, uint64_t bits) {
     return text_word("0x%0*" PRIX64, 2 * (int)f->size, bits);
 }
 
+struct word value_operands(const struct operation *op, struct input input) {
+    struct message text = {{0}};
+    for (int i = 0; i < op->operands; i++) {
+        text_add(&text, "%s%s", i ? " " : "", value_hex(operand_format(op, i), input.x[i]).text);
+    }
+    return text_word("%s", text.text);
+}
+
+struct message value_input(const struct operation *op, struct input input) {
+    const bool named = op->operands > 1 && op->kind != OPERATION_ATOMIC_ADD;
+    struct message text = {{0}};
+    for (int i = 0; i < op->operands; i++) {
+        text_add(&text, "%s%s%s", i ? (named ? ", " : " plus ") : "",
+                 named ? text_word("%c ", operand_name(op, i)).text : "",
+                 value_text(operand_format(op, i), input.x[i]).text);
+    }
+    return text;
+}
+
 struct message value_exact(struct number x) {
     struct message text = {"NaN"};
     if (x.kind != NUMBER_NAN) {
@@ -130,6 +155,13 @@ struct message value_exact(struct number x) {
         mpfr_snprintf(text.text, sizeof text.text, "%.800Rg", value);
     }
     return text;
+}
+
+struct word value_leading(struct number x) {
+    struct word word;
+    struct real real;
+    mpfr_snprintf(word.text, sizeof word.text, "%#.18RZg", real_set(&real, x, 64));
+    return word;
 }
 
 struct word value_decimal(const struct format *f, uint64_t bits) {

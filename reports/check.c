@@ -31,9 +31,8 @@ char *check_replay(const struct check *check, const struct example *example, con
     char *text = allocate(size, 1);
     if (example && !replay->only_whole) {
         snprintf(text, size, "%s explain %s %s %s%s%s", replay->program,
-                 operation_name(&check->op).text,
-                 value_hex(check->op.source, example->input.x[0]).text, replay->options,
-                 host_env ? " --host-env " : "", host_env ? host_env : "");
+                 operation_name(&check->op).text, value_operands(&check->op, example->input).text,
+                 replay->options, host_env ? " --host-env " : "", host_env ? host_env : "");
     } else {
         snprintf(text, size, "%s %s", replay->program, replay->rerun);
     }
@@ -43,7 +42,7 @@ char *check_replay(const struct check *check, const struct example *example, con
 char *check_replay_finding(const struct check *check, enum finding_kind kind) {
     /* A fault of shape or of contention does not show on one input alone. */
     const struct finding *finding = &check->findings[kind];
-    const bool alone =
-        finding->shows != SHOWS_NOTHING && kind != FINDING_SHAPE && check->op.operands == 1;
+    const bool alone = finding->shows != SHOWS_NOTHING && kind != FINDING_SHAPE &&
+                       check->op.kind != OPERATION_ATOMIC_ADD;
     return check_replay(check, alone ? &finding->example : NULL, finding->host_env);
 }

@@ -49,14 +49,15 @@ static json_t *example_json(const struct check *check, const struct example *exa
     const struct operation *op = &check->op;
     json_t *input = json_array();
     for (int i = 0; i < op->operands; i++) {
-        json_array_append_new(input, json_string(value_hex(op->source, example->input.x[i]).text));
+        json_array_append_new(
+            input, json_string(value_hex(operand_format(op, i), example->input.x[i]).text));
     }
     json_t *object = json_pack("{so ss? ss ss ss so}", "input", input, "got",
                                has_result ? value_hex(op->result, example->got).text : NULL, "want",
                                value_hex(op->result, example->want.bits).text, "accepts",
                                rules[example->want.rule], "kind", kind, "replay", string(replay));
-    if (op->kind == OPERATION_CONVERT) {
-        set_text(object, "class", class_names[class_of(op, example->input.x[0])]);
+    if (op->kind != OPERATION_ATOMIC_ADD) {
+        set_text(object, "class", class_names[class_of(op, example->input)]);
     }
     free(replay);
     return object;
@@ -110,7 +111,7 @@ static void add_whereabouts(json_t *object, const struct check *check) {
     json_t *ranges = json_array();
     uint64_t bounds[2];
     uint64_t wrong = 0;
-    for (size_t bin = 0; tally_next_range(tally, source, &bin, bounds, &wrong);) {
+    for (size_t bin = 0; tally_next_range(tally, &check->op, &bin, bounds, &wrong);) {
         json_array_append_new(
             ranges, json_pack("{ss ss so}", "from", value_hex(source, bounds[0]).text, "to",
                               value_hex(source, bounds[1]).text, "mismatches", count(wrong)));

@@ -25,10 +25,10 @@ static struct word binary(uint64_t x, int digits) {
     return word;
 }
 
-void lesson_operand(const struct format *f, uint64_t bits, const char *typed) {
+void lesson_operand(const char *label, const struct format *f, uint64_t bits, const char *typed) {
     const struct number x = format_decode(f, bits);
     const uint64_t code = bits >> f->pad;
-    lesson_row("input", "%s", value_text(f, bits).text);
+    lesson_row(label, "%s", value_text(f, bits).text);
     if (typed) {
         lesson_row("note", "%s is not exact in %s, so it was first rounded to nearest", typed,
                    f->name);
@@ -82,14 +82,30 @@ static void print_place(const struct format *f, struct number x) {
     }
 }
 
+/* A value whose last bit is set was rounded to odd, so only its first digits are right. */
+static void print_result(struct number x) {
+    if (x.significand & 1 && x.significand >> 63) {
+        lesson_row("exact result", "%s...", value_leading(x).text);
+    } else {
+        lesson_row("exact result", "%s", value_exact(x).text);
+    }
+}
+
 void lesson_rounding(const struct operation *op, const struct contract *c, struct input input) {
-    const struct number x = format_decode(op->source, input.x[0]);
-    if (op->kind == OPERATION_CONVERT && x.kind == NUMBER_FINITE) {
+    const bool wraps = op->kind == OPERATION_ATOMIC_ADD && !format_is_float(op->result);
+    const struct number x =
+        wraps ? (struct number){0} : direct_value(op, &(struct contract){0}, input);
+    if (x.kind == NUMBER_FINITE && format_is_float(op->result)) {
+        if (op->kind != OPERATION_CONVERT) {
+            putchar('\n');
+            print_result(x);
+        }
         print_place(op->result, x);
     }
     putchar('\n');
-    if (!format_is_float(op->result)) {
-        lesson_row("wrapped sum", "%s", value_want(op->result, direct_want(op, c, input)).text);
+    if (wraps || op->kind == OPERATION_COMPARE) {
+        lesson_row(wraps ? "wrapped sum" : "result", "%s",
+                   value_want(op->result, direct_want(op, c, input)).text);
         return;
     }
     for (enum rounding mode = 0; mode < ROUND_COUNT; mode++) {
@@ -102,8 +118,8 @@ void lesson_rounding(const struct operation *op, const struct contract *c, struc
 }
 
 /* |got - exact| in units of the result's last place at the exact value. */
-static long double error_in_ulps(const struct operation *op, const struct example *example) {
-    const struct number x = format_decode(op->source, example->input.x[0]);
+static long double error_in_ulps(const struct operation *op, const struct example *example,
+                                 struct number x) {
     const struct number got = format_decode(op->result, example->got);
     const int least = format_least_exponent(op->result);
     const int top = x.exponent + bits_length(x.significand) - 1 - op->result->mantissa;
@@ -131,9 +147,11 @@ bool lesson_verdict(const struct operation *op, const char *label, const struct 
     }
     struct message text;
     text_set(&text, "%s ulp from the right result", text_count(distance).text);
-    if (op->kind == OPERATION_CONVERT && format_decode(f, example->got).kind <= NUMBER_FINITE &&
-        format_decode(op->source, example->input.x[0]).kind <= NUMBER_FINITE) {
-        text_add(&text, ", and %.6Lg ulp from the exact value", error_in_ulps(op, example));
+    if (format_is_float(f) && format_decode(f, example->got).kind <= NUMBER_FINITE) {
+        const struct number x = direct_value(op, &(struct contract){0}, example->input);
+        if (x.kind <= NUMBER_FINITE) {
+            text_add(&text, ", and %.6Lg ulp from the exact value", error_in_ulps(op, example, x));
+        }
     }
     lesson_row("off by", "%s", text.text);
     return false;

@@ -8,7 +8,7 @@
 __attribute__((format(printf, 2, 3))) void lesson_row(const char *label, const char *format, ...);
 
 /* An operand's bits, fields and exact value. `typed` is its text, if that had to be rounded. */
-void lesson_operand(const struct format *f, uint64_t bits, const char *typed);
+void lesson_operand(const char *label, const struct format *f, uint64_t bits, const char *typed);
 
 /* The neighbours, the midpoint, the round and sticky bits, and the result in every mode. */
 void lesson_rounding(const struct operation *op, const struct contract *c, struct input input);

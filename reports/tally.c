@@ -1,14 +1,37 @@
 #include "reports/tally.h"
 
-int tally_bin_shift(const struct format *f) {
-    return MAX_OF(f->width - 9, f->mantissa) + f->pad;
+struct tally_axis tally_axis(const struct operation *op, int axis) {
+    const struct format *f = operand_format(op, operation_lead(op) + axis);
+    const int low = MAX_OF(f->width - (op->operands == 1 ? 9 : 6), f->mantissa);
+    return (struct tally_axis){low + f->pad, axis < op->operands ? bits_one(f->width - low) : 1};
 }
 
-void tally_count(struct tally *tally, const struct format *source, enum input_class category,
-                 uint64_t x, uint64_t n) {
+size_t tally_bin(const struct operation *op, struct input input) {
+    const uint64_t *x = input.x + operation_lead(op);
+    const struct tally_axis columns = tally_axis(op, 1);
+    return (x[0] >> tally_axis(op, 0).shift) * columns.length + (x[1] >> columns.shift);
+}
+
+uint64_t tally_bin_run(const struct operation *op, struct input input) {
+    const int last = op->operands - 1;
+    const int axis = last - operation_lead(op);
+    return axis > 1 ? UINT64_MAX
+                    : ((~input.x[last] & bits_mask(tally_axis(op, axis).shift)) >>
+                       operand_format(op, last)->pad) +
+                          1;
+}
+
+void tally_count(struct tally *tally, enum input_class category, size_t bin, uint64_t n) {
     tally->mismatches += n;
     tally->classes[category].mismatches += n;
-    tally->bins[x >> tally_bin_shift(source)] += n;
+    tally->bins[bin] += n;
+}
+
+void tally_add(struct tally *tally, const struct operation *op, const struct example *example) {
+    const enum input_class category = class_of(op, example->input);
+    tally_count(tally, category, tally_bin(op, example->input), 1);
+    tally_offer_first(tally, category, example);
+    tally_offer_worst(tally, example, example_distance(op->result, example));
 }
 
 /* Inserts into a sorted list of at most `room` examples, unless the input is there already. */
@@ -38,6 +61,13 @@ void tally_offer_worst(struct tally *tally, const struct example *example, uint6
         tally->worst = *example;
         tally->distance = distance;
     }
+}
+
+void tally_clear(struct tally *tally) {
+    if (tally->mismatches) {
+        *tally = (struct tally){0};
+    }
+    tally->inputs = tally->unjudged = 0;
 }
 
 void tally_merge(struct tally *into, const struct tally *from) {
@@ -81,16 +111,25 @@ size_t tally_examples(const struct tally *tally, struct example out[TALLY_EXAMPL
     return count;
 }
 
-bool tally_next_range(const struct tally *tally, const struct format *source, size_t *bin,
+static uint64_t row_total(const struct tally *tally, size_t columns, size_t row) {
+    uint64_t total = 0;
+    for (size_t i = 0; i < columns; i++) {
+        total += tally->bins[row * columns + i];
+    }
+    return total;
+}
+
+bool tally_next_range(const struct tally *tally, const struct operation *op, size_t *row,
                       uint64_t bounds[2], uint64_t *mismatches) {
-    while (*bin < TALLY_BINS && !tally->bins[*bin]) {
-        ++*bin;
+    const struct tally_axis rows = tally_axis(op, 0);
+    const size_t columns = tally_axis(op, 1).length;
+    while (*row < rows.length && !row_total(tally, columns, *row)) {
+        ++*row;
     }
-    const int shift = tally_bin_shift(source);
-    bounds[0] = (uint64_t)*bin << shift;
-    for (*mismatches = 0; *bin < TALLY_BINS && tally->bins[*bin]; ++*bin) {
-        *mismatches += tally->bins[*bin];
+    bounds[0] = (uint64_t)*row << rows.shift;
+    for (*mismatches = 0; *row < rows.length && row_total(tally, columns, *row); ++*row) {
+        *mismatches += row_total(tally, columns, *row);
     }
-    bounds[1] = (((uint64_t)*bin << shift) - 1) & format_mask(source);
+    bounds[1] = (((uint64_t)*row << rows.shift) - 1) & format_mask(op->source);
     return *mismatches > 0;
 }

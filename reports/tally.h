@@ -5,7 +5,7 @@
 #include "oracle/classes.h"
 #include "oracle/want.h"
 
-enum { EXAMPLES_KEPT = 3, TALLY_BINS = 512 };
+enum { EXAMPLES_KEPT = 3, TALLY_BINS = 4096 };
 
 /* The distance of a result that cannot be compared with the right one, such as a NaN. */
 #define DISTANCE_NONE UINT64_MAX
@@ -29,15 +29,29 @@ struct tally {
     struct class_tally classes[CLASS_COUNT];
     struct example worst;      /* The lowest of the inputs that are furthest off. */
     uint64_t distance;         /* How far that is, in places of the result's format. */
-    uint64_t bins[TALLY_BINS]; /* Mismatches by the top bits of the input. */
+    uint64_t bins[TALLY_BINS]; /* Mismatches by the top bits of x and y. */
 };
 
-/* An input's bin is its bits shifted right by this: its sign and exponent, or its top 9 bits. */
-int tally_bin_shift(const struct format *f);
+/* The bins are a grid, with a row for each value of x's top bits and a column for each of y's.
+ * Those are the sign and the exponent, or as many as fit: 9 bits of one operand, or 6 of two. */
+struct tally_axis {
+    int shift;
+    size_t length;
+};
 
-/* Counts n mismatches that share a class, and the bin of input x. */
-void tally_count(struct tally *tally, const struct format *source, enum input_class category,
-                 uint64_t x, uint64_t n);
+/* Axis 0 is x, and axis 1 is y. One operand has a single column. */
+struct tally_axis tally_axis(const struct operation *op, int axis);
+
+size_t tally_bin(const struct operation *op, struct input input);
+
+/* How many consecutive inputs, from this one, are sure to share its bin. */
+uint64_t tally_bin_run(const struct operation *op, struct input input);
+
+/* Counts n mismatches that share a class and a bin. */
+void tally_count(struct tally *tally, enum input_class category, size_t bin, uint64_t n);
+
+/* Keeps a mismatch of an operation wherever it belongs, and counts it. */
+void tally_add(struct tally *tally, const struct operation *op, const struct example *example);
 
 /* Keeps a mismatch if it is among the first of its class. */
 void tally_offer_first(struct tally *tally, enum input_class category,
@@ -45,6 +59,9 @@ void tally_offer_first(struct tally *tally, enum input_class category,
 
 /* Keeps a mismatch if it is the worst. */
 void tally_offer_worst(struct tally *tally, const struct example *example, uint64_t distance);
+
+/* Empties a tally, quickly if it has no mismatches. */
+void tally_clear(struct tally *tally);
 
 void tally_merge(struct tally *into, const struct tally *from);
 
@@ -56,8 +73,8 @@ enum { TALLY_EXAMPLES = CLASS_COUNT * EXAMPLES_KEPT + 1 };
 /* Every example that was kept, once each, ordered by input. Returns how many. */
 size_t tally_examples(const struct tally *tally, struct example out[TALLY_EXAMPLES]);
 
-/* The next run of bins with mismatches, from `*bin`, as inclusive bounds on the input. */
-bool tally_next_range(const struct tally *tally, const struct format *source, size_t *bin,
+/* The next run of rows with mismatches, from `*row`, as inclusive bounds on x. */
+bool tally_next_range(const struct tally *tally, const struct operation *op, size_t *row,
                       uint64_t bounds[2], uint64_t *mismatches);
 
 #endif

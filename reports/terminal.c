@@ -19,11 +19,7 @@ static void row(const struct terminal *t, const char *label, const char *text) {
 
 static void example_row(const struct terminal *t, const char *label, const struct operation *op,
                         const struct example *example, const char *remark) {
-    struct message text = {{0}};
-    for (int i = 0; i < op->operands; i++) {
-        text_add(&text, "%s%s", i ? " plus " : "",
-                 value_text(op->source, example->input.x[i]).text);
-    }
+    struct message text = value_input(op, example->input);
     text_add(&text, "   got %s   want %s%s", value_text(op->result, example->got).text,
              value_want(op->result, example->want).text, remark);
     row(t, label, text.text);
@@ -51,9 +47,10 @@ static void print_whereabouts(const struct terminal *t, const struct check *chec
     uint64_t bounds[2];
     uint64_t wrong = 0;
     size_t n = 0;
-    for (size_t bin = 0; tally_next_range(tally, check->op.source, &bin, bounds, &wrong); n++) {
+    for (size_t bin = 0; tally_next_range(tally, &check->op, &bin, bounds, &wrong); n++) {
         if (n < RANGES_SHOWN) {
-            text_set(&text, "%s in %s:%s", text_count(wrong).text,
+            text_set(&text, "%s %s %s:%s", text_count(wrong).text,
+                     check->op.operands > 1 ? "with x in" : "in",
                      value_hex(check->op.source, bounds[0]).text,
                      value_hex(check->op.source, bounds[1]).text);
             row(t, n ? "" : "ranges", text.text);
@@ -111,7 +108,7 @@ static void print_findings(const struct terminal *t, const struct check *check) 
         if (finding->shows == SHOWS_RESULT) {
             example_row(t, "", &check->op, &finding->example, "");
         }
-        if (check->op.operands == 1) {
+        if (check->op.kind != OPERATION_ATOMIC_ADD) {
             replay_row(t, check_replay_finding(check, kind));
         } else {
             rerun = true;

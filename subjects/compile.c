@@ -155,14 +155,19 @@ static void give_hint(const struct spec *spec, const struct operation *op, const
         return;
     }
     const char *x = operand_type(spec, op);
-    if (spec->array) {
-        text_add(error, "fill `%s *out` from `%s *x` for `size_t n` elements",
-                 result_type(spec, op), x);
+    const char *const names[] = {"x", "x, y", "x, y, z"};
+    const char *const arrays[] = {"*x", "*x, *y", "*x, *y, *z"};
+    const bool atomic = op->kind == OPERATION_ATOMIC_ADD;
+    if (op->kind == OPERATION_AXPY) {
+        text_add(error, "add `float a` times `%s *x` to `float *y`, for `size_t n` elements", x);
+    } else if (spec->array) {
+        text_add(error, "fill `%s *out` from `%s %s` for `size_t n` elements",
+                 result_type(spec, op), x, arrays[op->operands - 1]);
     } else {
         text_add(error,
-                 "from %s`%s x`, give the %s as an object of %zu bytes or an integer that holds "
+                 "from %s`%s %s`, give the %s as an object of %zu bytes or an integer that holds "
                  "its bits",
-                 op->kind == OPERATION_ATOMIC_ADD ? "the pointer `p` and " : "", x,
+                 atomic ? "the pointer `p` and " : "", x, names[atomic ? 0 : op->operands - 1],
                  op->result->name, op->result->size);
     }
     text_add(error, ". --type %s=TYPE changes a type%s", op->source->name,
@@ -190,9 +195,10 @@ bool compile_subject(const struct spec *spec, struct subject *subject, char **bu
                      struct message *error) {
     subject->driver = &compiled_driver;
     subject->batch = spec->on_gpu ? EVERYFLOAT_DEVICE_BATCH : CACHE_BATCH;
-    subject->array = subject->may_skip = spec->array;
+    subject->array = spec->array || subject->op.kind == OPERATION_AXPY;
+    subject->may_skip = spec->array;
     subject->foreign = spec->on_gpu;
-    subject->takes_ranges = spec->on_gpu && !spec->array;
+    subject->takes_ranges = spec->on_gpu && !subject->array;
 
     struct strings shown = {0};
     struct scratch scratch;

@@ -90,7 +90,12 @@ static bool add_link(struct strings *argv, const char *file, bool emulated, stru
 static void add_definitions(const struct spec *spec, const struct operation *op, bool returns_void,
                             struct strings *argv) {
     const bool atomic = op->kind == OPERATION_ATOMIC_ADD;
-    strings_add(argv, "-DEVERYFLOAT_%s", atomic ? "ATOMIC" : spec->array ? "ARRAY" : "SCALAR");
+    strings_add(argv, "-DEVERYFLOAT_%s",
+                atomic                       ? "ATOMIC"
+                : op->kind == OPERATION_AXPY ? "AXPY"
+                : spec->array                ? "ARRAY"
+                                             : "SCALAR");
+    strings_add(argv, "-DEVERYFLOAT_OPERANDS=%d", op->operands);
     strings_add(argv, "-DEVERYFLOAT_X_BITS=uint%zu_t", 8 * op->source->size);
     strings_add(argv, "-DEVERYFLOAT_OUT_BITS=uint%zu_t", 8 * op->result->size);
     strings_add(argv, "-DEVERYFLOAT_VOID=%d", returns_void);

@@ -18,28 +18,38 @@ enum { HEADER = 8, PIPE_BATCH = 1 << 16, SHARED_BATCH = 1 << 18, PIPE_SIZE = 1 <
 struct request {
     char tag[4];
     uint32_t n;
-    uint64_t x_at; /* Offsets into the shared memory; not sent without it. */
-    uint64_t out_at;
+    uint64_t out_at; /* Offsets into the shared memory; not sent without it. */
+    uint64_t x_at[MAX_OPERANDS];
 };
 
-/* A header and a body, and how much of the two has moved. */
+enum { PARTS = 1 + MAX_OPERANDS };
+
+/* A header and the arrays after it, and how much of them has moved. */
 struct transfer {
-    struct iovec parts[2];
+    struct iovec parts[PARTS];
     size_t moved;
 };
 
 static size_t transfer_left(const struct transfer *t) {
-    return t->parts[0].iov_len + t->parts[1].iov_len - t->moved;
+    size_t total = 0;
+    for (size_t i = 0; i < PARTS; i++) {
+        total += t->parts[i].iov_len;
+    }
+    return total - t->moved;
 }
 
 static ssize_t transfer_move(struct transfer *t, int fd,
                              ssize_t (*move)(int, const struct iovec *, int)) {
-    const size_t head = MIN_OF(t->moved, t->parts[0].iov_len);
-    const struct iovec rest[2] = {
-        {(char *)t->parts[0].iov_base + head, t->parts[0].iov_len - head},
-        {(char *)t->parts[1].iov_base + (t->moved - head), t->parts[1].iov_len - (t->moved - head)},
-    };
-    const ssize_t n = move(fd, rest, 2);
+    struct iovec rest[PARTS];
+    int count = 0;
+    for (size_t i = 0, skip = t->moved; i < PARTS; i++) {
+        const struct iovec part = t->parts[i];
+        if (skip < part.iov_len) {
+            rest[count++] = (struct iovec){(char *)part.iov_base + skip, part.iov_len - skip};
+        }
+        skip -= MIN_OF(skip, part.iov_len);
+    }
+    const ssize_t n = move(fd, rest, count);
     t->moved += n > 0 ? (size_t)n : 0;
     return n;
 }
@@ -159,12 +169,15 @@ static enum outcome pipe_call(struct port *port, const struct everyfloat_call *c
     const bool shared = subject->shares_memory;
     struct request head = {{'E', 'F', shared ? 'S' : 'B', '1'},
                            (uint32_t)call->n,
-                           (uint64_t)((char *)call->x - port->memory),
-                           (uint64_t)((char *)call->out - port->memory)};
+                           .out_at = (uint64_t)((char *)call->out - port->memory)};
     char echo[HEADER] = {0};
     const size_t n = shared ? 0 : call->n;
-    struct transfer request = {
-        .parts = {{&head, shared ? sizeof head : HEADER}, {call->x, n * subject->op.source->size}}};
+    struct transfer request = {.parts = {{&head, shared ? sizeof head : HEADER}}};
+    for (int k = 0; k < subject->op.operands; k++) {
+        head.x_at[k] = (uint64_t)((char *)call->x[k] - port->memory);
+        request.parts[1 + k] =
+            (struct iovec){call->x[k], n * operand_format(&subject->op, k)->size};
+    }
     struct transfer reply = {.parts = {{echo, HEADER}, {call->out, n * subject->op.result->size}}};
     const enum outcome outcome = exchange(port, &request, &reply, error);
     if (outcome != OUTCOME_DONE && port->pid > 0) {
@@ -193,9 +206,11 @@ static enum outcome pipe_open(struct port *port, struct message *error) {
                               "OMP_NUM_THREADS=1", error);
     close(in[0]);
     close(out[1]);
-    return port->pid < 0
-               ? OUTCOME_ERROR
-               : pipe_call(port, &(struct everyfloat_call){port->out, port->x, 0, 0}, error);
+    return port->pid < 0 ? OUTCOME_ERROR
+                         : pipe_call(port,
+                                     &(struct everyfloat_call){
+                                         port->out, {port->x[0], port->x[1], port->x[2]}, 0, 0},
+                                     error);
 }
 
 /* Bytes after the last reply mean that some reply was not what it seemed. */
@@ -230,6 +245,7 @@ static bool python_command(const struct spec *spec, const struct operation *op,
     strings_add(argv, "%s", adapter->text);
     strings_add(argv, "%s%s", spec->source_type ? "" : "np.",
                 spec->source_type ? spec->source_type : op->source->dtype);
+    strings_add(argv, "%.*s", op->operands, op->kind == OPERATION_AXPY ? "axy" : "xyz");
     strings_add(argv, "%zu", op->source->size);
     strings_add(argv, "%zu", op->result->size);
     strings_add(argv, "%s", spec->python);

@@ -40,8 +40,11 @@ static bool map_arrays(struct port *port) {
     const struct subject *subject = port->subject;
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
     const size_t out_size = LARGEST_CALL * subject->op.result->size + 2 * page;
-    const size_t x_size = LARGEST_CALL * subject->op.source->size + 2 * page;
-    port->size = out_size + x_size + page;
+    size_t starts[MAX_OPERANDS + 1] = {out_size};
+    for (int k = 0; k < subject->op.operands; k++) {
+        starts[k + 1] = starts[k] + LARGEST_CALL * operand_format(&subject->op, k)->size + 3 * page;
+    }
+    port->size = starts[subject->op.operands];
     if (subject->shares_memory) {
         port->memory_fd = memfd_create("everyfloat", MFD_CLOEXEC);
         if (port->memory_fd < 0 || ftruncate(port->memory_fd, (off_t)port->size) != 0) {
@@ -56,9 +59,14 @@ static bool map_arrays(struct port *port) {
     }
     port->memory = memory;
     port->out = memory + page;
-    port->x = memory + out_size + page;
-    port->x_end = memory + out_size + x_size;
-    return mprotect(port->x_end, page, PROT_NONE) == 0;
+    for (int k = 0; k < subject->op.operands; k++) {
+        port->x[k] = memory + starts[k] + page;
+        port->x_end[k] = memory + starts[k + 1] - page;
+        if (mprotect(port->x_end[k], page, PROT_NONE) != 0) {
+            return false;
+        }
+    }
+    return true;
 }
 
 enum outcome port_open(struct port *port, const struct subject *subject, struct message *error) {

@@ -28,8 +28,8 @@ struct port {
     char *memory;
     size_t size;
     char *out;
-    char *x;
-    char *x_end; /* The page from here cannot be read. */
+    char *x[MAX_OPERANDS];
+    char *x_end[MAX_OPERANDS]; /* The page from here cannot be read. */
     int memory_fd;
     int requests; /* The pipes to and from a process. */
     int replies;

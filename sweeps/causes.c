@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { CLAUSES = 5, MOST_VIAS = 16 };
+enum { CLAUSES = 6, MOST_VIAS = 16 };
 
 /* One clause for each part of the contract that differs. Returns how many. */
 static size_t differences(const struct contract *asked, const struct contract *found,
@@ -37,6 +37,10 @@ static size_t differences(const struct contract *asked, const struct contract *f
         clauses[n++] = found->via ? text_word("rounds twice, through %s", found->via->name)
                                   : text_word("rounds once");
     }
+    if (found->unfused != asked->unfused) {
+        clauses[n++] = text_word(found->unfused ? "rounds the product before it adds (unfused)"
+                                                : "fuses the multiply and the add");
+    }
     if (found->nan != asked->nan) {
         clauses[n++] = text_word("%s", nans[found->nan]);
     }
@@ -45,7 +49,7 @@ static size_t differences(const struct contract *asked, const struct contract *f
 
 size_t causes_changes(const struct contract *a, const struct contract *b) {
     return (size_t)(a->round != b->round) + (a->overflow != b->overflow) + (a->flush != b->flush) +
-           (a->via != b->via) + (a->nan != b->nan);
+           (a->via != b->via) + (a->unfused != b->unfused) + (a->nan != b->nan);
 }
 
 struct message causes_describe(const struct contract *asked, const struct contract *found) {
@@ -64,14 +68,20 @@ struct contract *causes_list(const struct operation *op, const struct contract *
     size_t via_count = 1;
     for (size_t i = 0; format_at(i) && via_count < MOST_VIAS; i++) {
         const struct format *f = format_at(i);
-        if (format_is_float(f) && f != op->source && f != op->result) {
+        /* Arithmetic goes through a wider format, never a narrower one. */
+        const bool plausible =
+            op->kind == OPERATION_CONVERT
+                ? f != op->source && f != op->result
+                : op->kind != OPERATION_COMPARE && f->mantissa > op->result->mantissa;
+        if (format_is_float(f) && plausible) {
             vias[via_count++] = f;
         }
     }
     /* A NaN rule can only be loosened, and only where there are NaNs to loosen it to. */
     const enum nan_rule nans[] = {asked->nan, NAN_QUIET, NAN_ANY};
     const size_t nan_count = !format_has_nan(op->result) || asked->nan == NAN_ANY ? 1 : 3;
-    const size_t all = (size_t)ROUND_COUNT * OVERFLOW_COUNT * FLUSH_COUNT * via_count * nan_count;
+    const size_t all = (size_t)ROUND_COUNT * OVERFLOW_COUNT * FLUSH_COUNT * via_count * nan_count *
+                       (1 + operation_fuses(op));
     struct contract *list = allocate(all, sizeof *list);
     *count = 0;
     for (size_t wanted = 1; wanted <= CLAUSES; wanted++) {
@@ -83,7 +93,8 @@ struct contract *causes_list(const struct operation *op, const struct contract *
                 .flush = (enum flush)(i / ROUND_COUNT / OVERFLOW_COUNT % FLUSH_COUNT),
                 .nan = nans[rest % nan_count],
                 .nan_bits = asked->nan_bits,
-                .via = vias[rest / nan_count],
+                .via = vias[rest / nan_count % via_count],
+                .unfused = rest / nan_count / via_count,
             };
             if (causes_changes(asked, &c) == wanted) {
                 list[(*count)++] = c;

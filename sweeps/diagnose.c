@@ -1,5 +1,6 @@
 #include "sweeps/diagnose.h"
 
+#include "oracle/function.h"
 #include "sweeps/causes.h"
 #include "sweeps/engine.h"
 
@@ -15,12 +16,20 @@ static void add_evidence(struct evidence *evidence, const struct tally *tally) {
     evidence->count += tally_examples(tally, evidence->at + evidence->count);
 }
 
-static bool fits(const struct operation *op, const struct contract *c,
+/* A cause may not hide outputs by leaving them unjudged. But which values fit an integer at all
+ * depends on how they are rounded. */
+static bool may_leave_open(const struct check *check, const struct contract *c) {
+    return c->nan == NAN_OPEN ||
+           (!format_is_float(check->op.result) && !c->via && c->round != check->contract.round &&
+            c->overflow == check->contract.overflow);
+}
+
+static bool fits(const struct check *check, const struct contract *c,
                  const struct evidence *evidence) {
     for (size_t i = 0; i < evidence->count; i++) {
-        const struct want want = direct_want(op, c, evidence->at[i].input);
-        if ((want.rule == WANT_OPEN && c->nan != NAN_OPEN) ||
-            !want_accepts(op->result, want, evidence->at[i].got)) {
+        const struct want want = direct_want(&check->op, c, evidence->at[i].input);
+        if ((want.rule == WANT_OPEN && !may_leave_open(check, c)) ||
+            !want_accepts(check->op.result, want, evidence->at[i].got)) {
             return false;
         }
     }
@@ -28,76 +37,80 @@ static bool fits(const struct operation *op, const struct contract *c,
 }
 
 /* Whether a domain passes, with as much of it judged as the check judged. */
-static bool holds_on(struct rig *rig, const struct oracle *oracle, const struct domain *domain,
-                     uint64_t most_unjudged, struct evidence *evidence) {
+static bool holds_on(struct rig *rig, const struct shape_pass *pass, const struct contract *c,
+                     uint64_t most_unjudged, bool with_shapes, struct evidence *evidence) {
+    struct oracle oracle;
     struct tally tally = {0};
-    const bool ran = engine_sweep(
-        rig, &(struct sweep){"diagnosis", oracle, domain, .stop_early = true, .tallies = {&tally}});
+    struct finding shapes = {0};
+    const struct sweep sweep = {"diagnosis", &oracle, pass->domain, .stop_early = true,
+                                .tallies = {&tally}};
+    const struct shape_pass again = {&oracle, pass->domain, true, pass->large};
+    const bool held =
+        engine_oracle(rig, pass->domain, c, pass->oracle->tier == TIER_DIRECT, &oracle) &&
+        engine_sweep(rig, &sweep) && !tally.mismatches && tally.unjudged <= most_unjudged &&
+        (!with_shapes || (shape_run(rig, &again, &shapes) && !shapes.count));
     add_evidence(evidence, &tally);
-    return ran && !tally.mismatches && tally.unjudged <= most_unjudged;
+    oracle_close(&oracle);
+    return held;
 }
 
 /* The boundaries go first, since they refute most wrong candidates at a fraction of the cost. */
 static bool holds(struct rig *rig, const struct shape_pass *pass, const struct check *check,
                   const struct contract *c, struct evidence *evidence) {
-    const struct domain quick = domain_quick(pass->domain);
-    struct oracle oracle;
-    struct message error;
-    struct finding shapes = {0};
-    const bool opened =
-        oracle_open(&oracle, &check->op, c, !pass->oracle->steps.count, quick.seed, &error);
-    const struct shape_pass again = {&oracle, pass->domain, true, pass->large};
-    const bool held = rig_report(rig, opened ? OUTCOME_DONE : OUTCOME_ERROR, &error) &&
-                      (quick.count == pass->domain->count ||
-                       holds_on(rig, &oracle, &quick, UINT64_MAX, evidence)) &&
-                      holds_on(rig, &oracle, pass->domain,
-                               c->nan == NAN_OPEN ? UINT64_MAX : check->tally.unjudged, evidence) &&
-                      (!rig->subject->array || (shape_run(rig, &again, &shapes) && !shapes.count));
-    oracle_close(&oracle);
-    return held;
+    const struct domain quick = domain_thinned(pass->domain, DENSITY_QUICK);
+    return (quick.count == pass->domain->count ||
+            holds_on(rig, &(struct shape_pass){pass->oracle, &quick, true, false}, c, UINT64_MAX,
+                     false, evidence)) &&
+           holds_on(rig, pass, c, may_leave_open(check, c) ? UINT64_MAX : check->tally.unjudged,
+                    rig->subject->array, evidence);
 }
 
 /* Whether the subject takes a narrow float's bits for an integer, as `(float)x` does. */
 static bool reads_bits_as_integer(const struct operation *op, const struct evidence *evidence) {
-    bool all = format_is_float(op->source) && op->source->size <= 2;
-    const struct operation integer = {OPERATION_CONVERT, 1, format_find("u16"), op->result};
+    struct operation integer = *op;
+    integer.source = format_find("u16");
+
+    const bool wraps = op->function == function_find("add");
+    bool all = format_is_float(op->source) && op->source->size <= 2 && !op->function->steps;
     for (size_t i = 0; all && i < evidence->count; i++) {
-        const struct want want =
-            direct_want(&integer, &(struct contract){0}, evidence->at[i].input);
-        all = want_accepts(op->result, want, evidence->at[i].got);
+        const struct example *e = &evidence->at[i];
+        all = wraps ? e->got == ((e->input.x[0] + e->input.x[1]) & format_mask(op->result))
+                    : want_accepts(op->result,
+                                   direct_want(&integer, &(struct contract){0}, e->input), e->got);
     }
     return all && evidence->count >= EXAMPLES_KEPT;
 }
 
-/* Any conversion, however badly it rounds, mostly gives the larger of two inputs the larger
- * result. A constant never does, and bits from the wrong register do half the time. */
+/* Any code, however badly it rounds, mostly gives the larger of two right results the larger
+ * output. A constant never does, and bits from the wrong register do half the time. */
 static bool tracks_input(struct rig *rig, const struct shape_pass *pass) {
     enum { PROBES = 256 };
     const struct operation *op = &pass->domain->op;
-    const struct domain quick = domain_quick(pass->domain);
-    struct input inputs[PROBES];
-    struct want wants[PROBES];
-    size_t n = 0;
-    for (uint64_t draw = 0; n < PROBES && draw < (uint64_t)64 * PROBES; draw++) {
-        inputs[n] = domain_at(&quick, bits_random(quick.seed, draw) % quick.count);
-        n += class_of(op, inputs[n].x[0]) == CLASS_NORMAL;
+    const struct domain quick = domain_thinned(pass->domain, DENSITY_QUICK);
+    struct block block = block_make(op, PROBES);
+    for (uint64_t draw = 0; block.n < PROBES && draw < (uint64_t)64 * PROBES; draw++) {
+        const struct input input = domain_at(&quick, bits_random(quick.seed, draw) % quick.count);
+        block_set_input(&block, block.n, input);
+        block.n += class_of(op, input) == CLASS_NORMAL;
     }
-    oracle_answer(pass->oracle, inputs, wants, n);
+    oracle_answer(pass->oracle, &block);
     text_set(&rig->watch->doing, "on a sample of normal inputs");
-    rig_call_inputs(rig, 0, HOST_OWN, inputs, n);
+    rig_call_block(rig, 0, HOST_OWN, &block);
+    const size_t n = block.n;
     const uint64_t magnitude = format_sign(op->result) - 1;
     size_t pairs = 0;
     size_t agreed = 0;
     for (size_t i = 0; i < n * n; i++) {
         const size_t a = i / n;
         const size_t b = i % n;
-        if ((wants[a].bits & magnitude) >
-            (wants[b].bits & magnitude) + bits_one(op->result->pad + 1)) {
+        if ((block_want(&block, a).bits & magnitude) >
+            (block_want(&block, b).bits & magnitude) + bits_one(op->result->pad + 1)) {
             pairs++;
             agreed += (bits_load(rig->ports[0].out, op->result->size, a) & magnitude) >
                       (bits_load(rig->ports[0].out, op->result->size, b) & magnitude);
         }
     }
+    block_free(&block);
     return pairs < PROBES || 3 * agreed >= 2 * pairs;
 }
 
@@ -106,7 +119,7 @@ static bool search(struct rig *rig, const struct shape_pass *pass, const struct 
                    const struct contract *candidates, size_t count, struct evidence *evidence,
                    struct contract *found) {
     for (size_t i = 0; i < count && rig->outcome == OUTCOME_DONE; i++) {
-        if (fits(&check->op, &candidates[i], evidence) &&
+        if (fits(check, &candidates[i], evidence) &&
             holds(rig, pass, check, &candidates[i], evidence)) {
             *found = candidates[i];
             return true;
@@ -139,7 +152,7 @@ static void observe(struct rig *rig, const struct shape_pass *pass, struct check
     text_set(&check->summary, "no single cause: ");
     if (reads_bits_as_integer(&check->op, evidence)) {
         text_add(&check->summary,
-                 "it converts the bits of x as an integer. x holds the bits of the %s unless "
+                 "it takes the bits of x for an integer. x holds the bits of the %s unless "
                  "--type %s=TYPE names its type",
                  check->op.source->name, check->op.source->name);
     } else if (check->findings[FINDING_SHAPE].count) {

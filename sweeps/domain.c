@@ -1,118 +1,55 @@
 #include "sweeps/domain.h"
 
 #include "oracle/value.h"
+#include "sweeps/boundaries.h"
+#include "sweeps/cases.h"
+#include "sweeps/lanes.h"
 
-enum { SAMPLE = 1 << 16, MOST_IN_SECTION = 1 << 24, MOST_IN_QUICK_SECTION = 5000000 };
-
-/* The boundaries are sections of anchors. Each anchor stands for itself and, in ascending order,
- * its neighbours at minus and plus 2^k for each k below `reach`. */
-struct section {
-    enum { ANCHOR_RESULTS, ANCHOR_BINADES, ANCHOR_SAMPLE } kind;
-    uint64_t first; /* Of the results, counted in half steps from zero. */
-    uint64_t each;  /* Anchors of each sign. */
-    uint64_t thin;  /* One anchor in this many is used. */
-    int reach;
-};
-
-enum { SECTIONS = 4 };
-
-static uint64_t section_width(const struct section *s) {
-    return 2 * (uint64_t)s->reach + 1;
+/* A pattern's key is the codes of its operands, side by side. These are the bits after x's. */
+static int rest_width(const struct operation *op) {
+    return (op->operands - 1) * op->source->width;
 }
 
-static uint64_t section_count(const struct section *s) {
-    return 2 * s->each / s->thin * section_width(s);
+static uint64_t interval_count(const struct operation *op, struct interval interval) {
+    return (((interval.high - interval.low) >> op->source->pad) + 1) << rest_width(op);
 }
 
-static struct section results_between(const struct domain *d, uint64_t first, uint64_t end,
-                                      int reach) {
-    struct section s = {ANCHOR_RESULTS, first, reach > 0 && end > first ? end - first : 0, 1,
-                        MAX_OF(reach, 0)};
-    s.thin +=
-        2 * s.each / ((d->quick ? MOST_IN_QUICK_SECTION : MOST_IN_SECTION) / section_width(&s));
-    return s;
+static void use_boundaries(struct domain *d) {
+    d->boundaries = true;
+    d->count = d->op.operands == 1 ? boundaries_count(d) : cases_count(d);
 }
 
-/* The magnitude code of the result at or below 2^exponent. */
-static uint64_t code_below(const struct format *f, int exponent) {
-    return format_truncate(f, (struct number){.significand = 1, .exponent = exponent}) >> f->pad;
-}
-
-static void plan(const struct domain *d, struct section sections[SECTIONS]) {
-    const struct format *from = d->op.source;
-    const struct format *to = d->op.result;
-    const bool is_float = format_is_float(from);
-    const int low_bits = is_float ? from->mantissa : from->width - 1;
-    const uint64_t normal = is_float ? bits_one(to->mantissa) : code_below(to, 0);
-    const uint64_t top = is_float ? format_largest(to) : code_below(to, from->width);
-    /* A subnormal result drops more bits than a normal one. */
-    sections[0] =
-        results_between(d, 0, is_float ? 2 * normal : 0, low_bits > to->mantissa ? low_bits : 0);
-    sections[1] = results_between(d, 2 * normal, 2 * top + 3, low_bits - to->mantissa);
-    const uint64_t binades =
-        is_float ? bits_one(from->width - 1 - low_bits) : (uint64_t)from->width;
-    sections[2] = (struct section){ANCHOR_BINADES, 0, binades, 1, low_bits};
-    sections[3] = (struct section){ANCHOR_SAMPLE, 0, SAMPLE / 2, 1, 0};
-}
-
-static uint64_t anchor(const struct domain *d, const struct section *s, uint64_t number) {
-    const struct format *from = d->op.source;
-    const uint64_t i =
-        number * s->thin + (s->thin > 1 ? bits_random(d->seed, number) % s->thin : 0);
-    const bool negative = i >= s->each;
-    const uint64_t k = s->first + (negative ? i - s->each : i);
-    if (s->kind == ANCHOR_SAMPLE) {
-        return bits_random(d->seed, i);
-    }
-    if (s->kind == ANCHOR_BINADES) {
-        return format_is_float(from) ? format_join(from, negative, k << from->mantissa)
-               : negative            ? 0 - bits_one((int)k)
-                                     : bits_one((int)k);
-    }
-    return format_truncate(from, format_half_step(d->op.result, negative, k));
-}
-
-/* Fills inputs from position `at` of a section, and returns how many: at most `room`. */
-static size_t fill_section(const struct domain *d, const struct section *s, uint64_t at,
-                           struct input *out, size_t room) {
-    const uint64_t mask = format_mask(d->op.source);
-    const uint64_t span = d->high - d->low;
-    const size_t n = MIN_OF(room, section_count(s) - at);
-    uint64_t number = at / section_width(s);
-    int step = (int)(at % section_width(s)) - s->reach;
-    for (size_t i = 0; i < n; step = -s->reach) {
-        const uint64_t centre = anchor(d, s, number++);
-        for (; step <= s->reach && i < n; step++) {
-            const uint64_t offset = step < 0 ? 0 - bits_one(-step - 1) : bits_one(step) >> 1;
-            const uint64_t x = (centre + offset) & mask;
-            /* What falls outside the bounds is folded into them. */
-            out[i++] = (struct input){{x - d->low <= span ? x : d->low + x % (span + 1)}};
-        }
-    }
-    return n;
-}
-
-struct domain domain_make(const struct operation *op, uint64_t low, uint64_t high, bool quick,
+struct domain domain_make(const struct operation *op, struct span span, enum density density,
                           uint64_t seed) {
-    const uint64_t last = (high - low) >> op->source->pad;
-    struct domain d = {*op, low, high, seed, quick, last >> (quick ? 20 : 32) != 0, last + 1};
-    if (d.boundaries) {
-        struct section sections[SECTIONS];
-        plan(&d, sections);
-        d.count = 0;
-        for (size_t i = 0; i < SECTIONS; i++) {
-            d.count += section_count(&sections[i]);
-        }
+    struct domain d = {*op, span, density, seed, false, 0};
+    const int most = density <= DENSITY_QUICK                      ? 20
+                     : density == DENSITY_WALK && op->operands > 1 ? 48
+                                                                   : 32;
+    uint64_t last = span.count - 1; /* The number of x's patterns, less one. */
+    for (size_t i = 0; i < span.count; i++) {
+        last += (span.at[i].high - span.at[i].low) >> op->source->pad;
+    }
+    if (op->kind == OPERATION_AXPY || bits_length(last) + rest_width(op) > most) {
+        use_boundaries(&d);
+    } else {
+        d.count = (last + 1) << rest_width(op);
     }
     return d;
 }
 
-struct domain domain_quick(const struct domain *domain) {
-    return domain_make(&domain->op, domain->low, domain->high, true, domain->seed);
+struct domain domain_thinned(const struct domain *domain, enum density most) {
+    return domain_make(&domain->op, domain->span, MIN_OF(domain->density, most), domain->seed);
+}
+
+struct domain domain_sample(const struct domain *domain) {
+    struct domain sample = domain_thinned(domain, DENSITY_TOUCH);
+    use_boundaries(&sample);
+    return sample;
 }
 
 static bool is_whole(const struct domain *domain) {
-    return domain->low == 0 && domain->high == format_mask(domain->op.source);
+    const struct interval *first = domain->span.at;
+    return first->low == 0 && first->high == format_mask(domain->op.source);
 }
 
 bool domain_is_exhaustive(const struct domain *domain) {
@@ -123,37 +60,87 @@ struct word domain_describe(const struct domain *domain) {
     if (is_whole(domain)) {
         return text_word("%s", domain->boundaries ? "boundaries" : "exhaustive");
     }
-    return text_word("%s %s:%s", domain->boundaries ? "boundaries in" : "range",
-                     value_hex(domain->op.source, domain->low).text,
-                     value_hex(domain->op.source, domain->high).text);
+    struct message text;
+    text_set(&text, "%s", domain->boundaries ? "boundaries in" : "range");
+    for (size_t i = 0; i < domain->span.count; i++) {
+        text_add(&text, "%s %s:%s", i ? "," : "",
+                 value_hex(domain->op.source, domain->span.at[i].low).text,
+                 value_hex(domain->op.source, domain->span.at[i].high).text);
+    }
+    return text_word("%s", text.text);
 }
 
-void domain_fill(const struct domain *domain, struct range range, struct input *inputs) {
-    if (!domain->boundaries) {
-        for (size_t i = 0; i < range.count; i++) {
-            inputs[i] =
-                (struct input){{domain->low + ((range.first + i) << domain->op.source->pad)}};
-        }
-        return;
+/* The keys from that of `index` to the end of its interval. */
+static struct range keys_from(const struct domain *domain, uint64_t index) {
+    const struct operation *op = &domain->op;
+    const struct interval *interval = domain->span.at;
+    if (index >= interval_count(op, *interval)) {
+        index -= interval_count(op, *interval++);
     }
-    struct section sections[SECTIONS];
-    plan(domain, sections);
-    uint64_t at = range.first;
-    for (size_t i = 0, done = 0; i < SECTIONS && done < range.count; i++) {
-        if (at < section_count(&sections[i])) {
-            done += fill_section(domain, &sections[i], at, inputs + done, range.count - done);
+    return (struct range){(interval->low >> op->source->pad << rest_width(op)) + index,
+                          interval_count(op, *interval) - index};
+}
+
+size_t domain_call_length(const struct domain *domain, uint64_t index, size_t batch) {
+    const struct range keys = domain->boundaries ? (struct range){index, domain->count - index}
+                                                 : keys_from(domain, index);
+    return MIN_OF(keys.count, batch - (keys.first & (batch - 1)));
+}
+
+static void fill_patterns(const struct domain *domain, struct range range, struct block *block) {
+    const struct format *f = domain->op.source;
+    const int last = domain->op.operands - 1;
+    for (size_t at = 0, n = 0; at < range.count; at += n) {
+        const struct range keys = keys_from(domain, range.first + at);
+        const uint64_t code = keys.first & bits_mask(f->width);
+        n = MIN_OF(MIN_OF(range.count - at, keys.count) - 1, bits_mask(f->width) - code) + 1;
+        lanes_count_up((char *)block->x[last] + at * f->size, f->size, n, code << f->pad, f->pad);
+        for (int k = 0; k < last; k++) {
+            lanes_fill((char *)block->x[k] + at * f->size, f->size, n,
+                       (keys.first >> ((last - k) * f->width) & bits_mask(f->width)) << f->pad);
         }
-        at -= MIN_OF(at, section_count(&sections[i]));
+        block->consecutive = n == range.count;
+    }
+}
+
+void domain_fill(const struct domain *domain, struct range range, struct block *block) {
+    block->n = range.count;
+    block->consecutive = false;
+    if (!domain->boundaries) {
+        fill_patterns(domain, range, block);
+    } else if (domain->op.operands == 1) {
+        boundaries_fill(domain, range, block);
+    } else {
+        cases_fill(domain, range, block);
     }
 }
 
 struct input domain_at(const struct domain *domain, uint64_t index) {
-    struct input input = {{0}};
-    domain_fill(domain, (struct range){index, 1}, &input);
+    union {
+        uint8_t byte;
+        uint16_t half;
+        uint32_t word;
+        uint64_t wide;
+    } room[MAX_OPERANDS] = {{0}};
+    struct block one = {domain->op, .x = {&room[0], &room[1], &room[2]}};
+    domain_fill(domain, (struct range){index, 1}, &one);
+    return block_input(&one, 0);
+}
+
+/* The bits of the last operand that change within a batch. */
+static uint64_t place_mask(const struct format *f, size_t batch) {
+    return ((batch - 1) << f->pad) & format_mask(f);
+}
+
+struct input domain_neighbour(const struct operation *op, struct input input, size_t batch,
+                              size_t place) {
+    const struct format *f = operand_format(op, op->operands - 1);
+    uint64_t *x = &input.x[op->operands - 1];
+    *x = (*x & ~place_mask(f, batch)) | ((place << f->pad) & place_mask(f, batch));
     return input;
 }
 
-struct domain domain_block(const struct operation *op, uint64_t x, size_t batch) {
-    const uint64_t within = ((batch - 1) << op->source->pad) & format_mask(op->source);
-    return domain_make(op, x & ~within, x | within, false, 0);
+size_t domain_place(const struct operation *op, struct input input, size_t batch) {
+    const struct format *f = operand_format(op, op->operands - 1);
+    return (input.x[op->operands - 1] & place_mask(f, batch)) >> f->pad;
 }

@@ -1,44 +1,61 @@
-/* Numbered sequences of inputs for a conversion. A range of indexes is the only unit of work. */
+/* Numbered sequences of inputs. A range of indexes is the only unit of work. */
 #ifndef SWEEPS_DOMAIN_H
 #define SWEEPS_DOMAIN_H
 
-#include "oracle/operation.h"
+#include "oracle/block.h"
+#include "sweeps/span.h"
 
 struct range {
     uint64_t first;
     uint64_t count;
 };
 
-/* Every pattern from `low` to `high`, or the boundaries among them. */
+enum density {
+    DENSITY_TOUCH, /* Every pattern up to 2^20, or some tens of thousands of boundaries. */
+    DENSITY_QUICK, /* Every pattern up to 2^20, or a few million boundaries. */
+    DENSITY_USUAL, /* Every pattern up to 2^32, or up to 2^26 boundaries. */
+    DENSITY_FULL,  /* The same, and every x of f32_axpy. */
+    DENSITY_WALK,  /* The same, and every pattern of several operands up to 2^48. */
+};
+
+/* Every input whose x is in the span, or the boundaries among them. */
 struct domain {
     struct operation op;
-    uint64_t low;
-    uint64_t high;
+    struct span span;
+    enum density density;
     uint64_t seed;
-    bool quick; /* Boundaries are thinned sooner. */
     bool boundaries;
     uint64_t count;
 };
 
-/* Every pattern in the inclusive bounds, if there are at most 2^32 of them (2^20 when `quick`).
- * Otherwise the boundaries: each result and midpoint, plus and minus every single lower bit; the
- * same around the start of each binade of the source; and a seeded sample. */
-struct domain domain_make(const struct operation *op, uint64_t low, uint64_t high, bool quick,
+struct domain domain_make(const struct operation *op, struct span span, enum density density,
                           uint64_t seed);
 
-/* The quick form of a domain. */
-struct domain domain_quick(const struct domain *domain);
+/* The same domain, at no more than this density. */
+struct domain domain_thinned(const struct domain *domain, enum density most);
+
+/* The fewest boundaries of a domain, however small the domain is. */
+struct domain domain_sample(const struct domain *domain);
 
 bool domain_is_exhaustive(const struct domain *domain);
 
 /* "exhaustive", "boundaries" or "range 0x00:0x7F". */
 struct word domain_describe(const struct domain *domain);
 
-void domain_fill(const struct domain *domain, struct range range, struct input *inputs);
+/* The inputs from `index` that go in one call. Calls end where the patterns reach a multiple of
+ * the batch, so that an input's place in its call is the same however the work is split. */
+size_t domain_call_length(const struct domain *domain, uint64_t index, size_t batch);
+
+/* Sets the block's inputs. */
+void domain_fill(const struct domain *domain, struct range range, struct block *block);
 
 struct input domain_at(const struct domain *domain, uint64_t index);
 
-/* The inputs that a sweep of the whole format, `batch` at a time, sends in one call with x. */
-struct domain domain_block(const struct operation *op, uint64_t x, size_t batch);
+/* The input at `place` among the `batch` consecutive ones that `input` is one of. */
+struct input domain_neighbour(const struct operation *op, struct input input, size_t batch,
+                              size_t place);
+
+/* The place of an input among those. */
+size_t domain_place(const struct operation *op, struct input input, size_t batch);
 
 #endif

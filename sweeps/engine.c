@@ -2,6 +2,7 @@
 
 #include "oracle/value.h"
 #include "sweeps/lanes.h"
+#include "sweeps/listed.h"
 #include "sweeps/ordered.h"
 
 #include <omp.h>
@@ -16,23 +17,23 @@ struct thread {
     const struct sweep *sweep;
     int number;
     struct ordered ordered;
-    struct input *inputs;
-    struct want *wants;
-    void *right; /* One right result for each input, laid out as the subject's are. */
+    struct block block;
     struct tally tallies[HOST_COUNT]; /* For the chunk in hand. */
 };
 
 static bool is_ordered(const struct sweep *sweep) {
-    return sweep->oracle->steps.count && !sweep->domain->boundaries;
+    return sweep->oracle->tier == TIER_STEPS && !sweep->domain->boundaries;
 }
 
 static bool run_ordered(struct thread *t, struct range block, enum host_env env) {
     const struct subject *subject = t->rig->subject;
     const struct port *port = &t->rig->ports[t->number];
-    const struct everyfloat_call call = {port->out, subject->takes_ranges ? NULL : port->x,
-                                         block.count, t->sweep->domain->low + block.first};
-    if (call.x) {
-        lanes_count_up(call.x, subject->op.source->size, call.n, call.first);
+    const struct everyfloat_call call = {port->out,
+                                         {subject->takes_ranges ? NULL : port->x[0]},
+                                         block.count,
+                                         domain_at(t->sweep->domain, block.first).x[0]};
+    if (call.x[0]) {
+        lanes_count_up(call.x[0], subject->op.source->size, call.n, call.first, 0);
     }
     if (subject->may_skip) {
         ordered_poison(&t->ordered, call.first, call.n, call.out);
@@ -44,64 +45,25 @@ static bool run_ordered(struct thread *t, struct range block, enum host_env env)
     return true;
 }
 
-/* Returns how many of the inputs are unjudged. */
-VECTORISED static size_t pack_wants(void *to, size_t size, const struct want *wants, size_t n) {
-    size_t open = 0;
-    for (size_t i = 0; i < n; i++) {
-        bits_store(to, size, i, wants[i].bits);
-        open += wants[i].rule == WANT_OPEN;
-    }
-    return open;
-}
-
-VECTORISED static void complement(unsigned char *restrict to, const unsigned char *restrict from,
-                                  size_t bytes) {
-    for (size_t i = 0; i < bytes; i++) {
-        to[i] = (unsigned char)want_poison((struct want){.bits = from[i]});
-    }
-}
-
-static bool run_listed(struct thread *t, size_t n, enum host_env env) {
-    const struct operation *op = &t->rig->subject->op;
-    void *out = t->rig->ports[t->number].out;
-    struct tally *tally = &t->tallies[env];
-    complement(out, t->right, n * op->result->size);
-    if (!rig_call_inputs(t->rig, t->number, env, t->inputs, n)) {
+static bool run_listed(struct thread *t, enum host_env env) {
+    if (!rig_call_block(t->rig, t->number, env, &t->block)) {
         return false;
     }
-    tally->inputs += n;
-    if (memcmp(out, t->right, n * op->result->size) == 0) {
-        return true;
-    }
-    for (size_t i = 0; i < n; i++) {
-        const uint64_t got = bits_load(out, op->result->size, i);
-        if (!want_accepts(op->result, t->wants[i], got)) {
-            const struct example example = {t->inputs[i], got, t->wants[i]};
-            const enum input_class category = class_of(op, example.input.x[0]);
-            tally_count(tally, op->source, category, example.input.x[0], 1);
-            tally_offer_first(tally, category, &example);
-            tally_offer_worst(tally, &example, example_distance(op->result, &example));
-        }
-    }
+    listed_judge(t->sweep->oracle, &t->block, t->rig->ports[t->number].out, &t->tallies[env]);
     return true;
 }
 
 static bool run_block(struct thread *t, struct range block) {
     const struct sweep *sweep = t->sweep;
     const bool ordered = is_ordered(sweep);
-    size_t open = 0;
     t->rig->watch->slots[t->number].range = block;
     if (!ordered) {
-        domain_fill(sweep->domain, block, t->inputs);
-        oracle_answer(sweep->oracle, t->inputs, t->wants, block.count);
-        open = pack_wants(t->right, sweep->domain->op.result->size, t->wants, block.count);
+        domain_fill(sweep->domain, block, &t->block);
+        oracle_answer(sweep->oracle, &t->block);
     }
     for (enum host_env env = 0; env < HOST_COUNT; env++) {
-        if (sweep->tallies[env]) {
-            if (!(ordered ? run_ordered(t, block, env) : run_listed(t, block.count, env))) {
-                return false;
-            }
-            t->tallies[env].unjudged += open;
+        if (sweep->tallies[env] && !(ordered ? run_ordered(t, block, env) : run_listed(t, env))) {
+            return false;
         }
     }
     return true;
@@ -109,12 +71,10 @@ static bool run_block(struct thread *t, struct range block) {
 
 /* Returns whether it found a mismatch. */
 static bool run_chunk(struct thread *t, struct range chunk, size_t batch) {
-    /* Blocks end at multiples of the batch, so an input's place in its call is always the same. */
-    const struct domain *domain = t->sweep->domain;
-    const uint64_t offset = domain->boundaries ? 0 : domain->low >> domain->op.source->pad;
     const uint64_t end = chunk.first + chunk.count;
     for (uint64_t at = chunk.first; at < end;) {
-        const struct range block = {at, MIN_OF(end - at, batch - ((at + offset) & (batch - 1)))};
+        const struct range block = {
+            at, MIN_OF(end - at, domain_call_length(t->sweep->domain, at, batch))};
         if (t->rig->outcome != OUTCOME_DONE || !run_block(t, block)) {
             return false;
         }
@@ -128,7 +88,7 @@ static bool run_chunk(struct thread *t, struct range chunk, size_t batch) {
 #pragma omp critical(everyfloat_tally)
             tally_merge(t->sweep->tallies[env], &t->tallies[env]);
             wrong = wrong || t->tallies[env].mismatches;
-            t->tallies[env] = (struct tally){0};
+            tally_clear(&t->tallies[env]);
         }
     }
     return wrong;
@@ -140,25 +100,24 @@ static void run_thread(struct rig *rig, const struct sweep *sweep, _Atomic uint6
     const size_t batch = ordered ? rig->subject->batch : MIN_OF(rig->subject->batch, LISTED_BLOCK);
     const uint64_t size =
         (domain->count / CHUNKS / batch + (domain->count < CHUNKS * batch)) * batch;
-    struct thread t = {rig, sweep, omp_get_thread_num(), .ordered = {.oracle = sweep->oracle}};
-    if (!ordered) {
-        t.inputs = allocate(batch, sizeof *t.inputs);
-        t.wants = allocate(batch, sizeof *t.wants);
-        t.right = allocate(batch, domain->op.result->size);
-    }
+    struct thread *t = allocate(1, sizeof *t);
+    t->rig = rig;
+    t->sweep = sweep;
+    t->number = omp_get_thread_num();
+    t->ordered.oracle = sweep->oracle;
+    t->block = block_make(&domain->op, ordered ? 0 : batch);
     while (rig->outcome == OUTCOME_DONE) {
         const uint64_t first = atomic_fetch_add(next, size);
         if (first >= domain->count) {
             break;
         }
         const struct range chunk = {first, MIN_OF(size, domain->count - first)};
-        if (run_chunk(&t, chunk, batch) && sweep->stop_early) {
+        if (run_chunk(t, chunk, batch) && sweep->stop_early) {
             *next = domain->count;
         }
     }
-    free(t.inputs);
-    free(t.wants);
-    free(t.right);
+    block_free(&t->block);
+    free(t);
 }
 
 /* No example is shown on a fast tier's word alone. */
@@ -170,10 +129,30 @@ static bool confirm(const struct oracle *oracle, const struct tally *tally, stru
         if (!want_equal(want, examples[i].want) ||
             want_accepts(oracle->op.result, want, examples[i].got)) {
             return fail(error, "internal error: MPFR does not confirm the mismatch at %s",
-                        value_hex(oracle->op.source, examples[i].input.x[0]).text);
+                        value_operands(&oracle->op, examples[i].input).text);
         }
     }
     return true;
+}
+
+bool engine_oracle(struct rig *rig, const struct domain *domain, const struct contract *c,
+                   bool direct, struct oracle *oracle) {
+    /* Auditing a tier costs as much as 2^16 direct answers, and building steps far more. */
+    const bool long_run = !domain->boundaries && domain->count >> 20;
+    *oracle = oracle_open(&domain->op, c,
+                          direct || domain->count <= 1 << 16 ? TIER_DIRECT
+                          : long_run                         ? TIER_STEPS
+                                                             : TIER_EXACT);
+    if (oracle->tier == TIER_DIRECT) {
+        return true;
+    }
+    const struct domain sample = domain_sample(domain);
+    struct block block = block_make(&domain->op, sample.count);
+    struct message error;
+    domain_fill(&sample, (struct range){0, sample.count}, &block);
+    const bool agreed = oracle_audit(oracle, &block, &error);
+    block_free(&block);
+    return rig_report(rig, agreed ? OUTCOME_DONE : OUTCOME_ERROR, &error);
 }
 
 bool engine_sweep(struct rig *rig, const struct sweep *sweep) {

@@ -6,9 +6,6 @@
 #include "reports/tally.h"
 #include "sweeps/rig.h"
 
-/* The most inputs in one call, unless they are consecutive and judged by steps. */
-enum { LISTED_BLOCK = 1 << 16 };
-
 struct sweep {
     const char *stage; /* For the progress bar. */
     const struct oracle *oracle;
@@ -17,6 +14,10 @@ struct sweep {
     /* The domain is run under each environment that has a tally, and added to that tally. */
     struct tally *tallies[HOST_COUNT];
 };
+
+/* Opens the fastest oracle that pays for a domain, and audits it. Close it even if this fails. */
+bool engine_oracle(struct rig *rig, const struct domain *domain, const struct contract *c,
+                   bool direct, struct oracle *oracle);
 
 /* False if the subject could not be run, or if the direct tier disowns an example: the rig says
  * which. Counts and examples do not depend on the number of threads. */

@@ -2,14 +2,16 @@
 
 #include "reports/tally.h"
 
-/* What the loop needs in order to rank results, so that it works in the element's own width. */
+/* What a loop needs in order to rank results, so that it works in the element's own width. */
 struct ruler {
-    struct accepted accepted;
     struct accepted nan;
+    struct accepted quiet;
     uint64_t sign;
     uint64_t mask;
-    uint64_t want;
+    uint64_t flips[2]; /* What turns a positive and a negative pattern into its rank. */
 };
+
+enum { PIECE = 1 << 15 }; /* So that a count fits in 16 bits. */
 
 #define LANE_TYPE uint8_t
 #define LANE(name) name##_1
@@ -23,32 +25,15 @@ struct ruler {
 #define LANE(name) name##_4
 #include "sweeps/lanes_sized.h"
 
-#define SIZED(name, size) ((size) == 1 ? name##_1 : (size) == 2 ? name##_2 : name##_4)
+#define LANE_TYPE uint64_t
+#define LANE(name) name##_8
+#include "sweeps/lanes_sized.h"
 
-VECTORISED static void count_up(void *array, size_t size, size_t n, uint64_t first) {
-    if (size == 8) {
-        for (size_t i = 0; i < n; i++) {
-            ((uint64_t *)array)[i] = first + i;
-        }
-        return;
-    }
-    /* Two streams, because one would wait on its own add. */
-    uint32_t *low = array;
-    uint32_t *high = low + n / 2;
-    uint32_t x = (uint32_t)first;
+#define SIZED(name, size)                                                                          \
+    ((size) == 1 ? name##_1 : (size) == 2 ? name##_2 : (size) == 4 ? name##_4 : name##_8)
 
-    for (size_t i = 0; i < n / 2; i++) {
-        low[i] = x;
-        high[i] = x + (uint32_t)(n / 2);
-        x++;
-    }
-    if (n % 2) {
-        low[n - 1] = (uint32_t)(first + n - 1);
-    }
-}
-
-void lanes_count_up(void *array, size_t size, size_t n, uint64_t first) {
-    count_up(array, size, n, first);
+void lanes_count_up(void *array, size_t size, size_t n, uint64_t first, int pad) {
+    SIZED(count_up, size)(array, n, first, bits_one(pad));
 }
 
 void lanes_fill(void *array, size_t size, size_t n, uint64_t value) {
@@ -59,25 +44,59 @@ bool lanes_all_equal(const void *array, size_t size, size_t n, uint64_t value) {
     return SIZED(all_equal, size)(array, n, value);
 }
 
-struct misses lanes_misses(const void *array, const struct format *f, size_t n, struct want want) {
+VECTORISED static void poison(uint8_t *restrict to, const uint8_t *restrict from, size_t bytes) {
+    for (size_t i = 0; i < bytes; i++) {
+        to[i] = (uint8_t)want_poison((struct want){.bits = from[i]});
+    }
+}
+
+void lanes_poison(void *to, const void *right, size_t bytes) {
+    poison(to, right, bytes);
+}
+
+static struct ruler ruler_of(const struct format *f) {
     const struct accepted nothing = {.mask = 0, .low = 1};
-    const struct ruler ruler = {
-        .accepted = want_accepted(f, want),
+    const uint64_t flip = f->family == FAMILY_UNSIGNED ? 0 : format_sign(f);
+    return (struct ruler){
         .nan = format_has_nan(f) ? want_accepted(f, (struct want){.rule = WANT_NAN}) : nothing,
+        .quiet =
+            format_has_nan(f) ? want_accepted(f, (struct want){.rule = WANT_QUIET_NAN}) : nothing,
         .sign = format_sign(f),
         .mask = format_mask(f),
-        .want = want.bits,
+        .flips = {flip, format_is_float(f) ? format_mask(f) : flip},
     };
+}
+
+static void add_piece(struct misses *misses, struct misses piece, const struct format *f) {
+    const bool incomparable =
+        format_is_float(f) || f->width < 8 ? piece.distance == bits_mask(8 * (int)f->size) : false;
+    misses->count += piece.count;
+    misses->distance =
+        MAX_OF(misses->distance, incomparable ? DISTANCE_NONE : piece.distance >> f->pad);
+}
+
+struct misses lanes_misses(const void *array, const struct format *f, size_t n, struct want want) {
+    const struct ruler ruler = ruler_of(f);
     struct misses misses = {0};
-    enum { PIECE = 1 << 15 }; /* So that a count fits in 16 bits. */
     for (size_t at = 0; at < n; at += PIECE) {
-        const struct misses piece = SIZED(misses, f->size)((const char *)array + at * f->size,
-                                                           MIN_OF(n - at, PIECE), &ruler);
-        misses.count += piece.count;
-        misses.distance = MAX_OF(misses.distance, piece.distance);
+        add_piece(&misses,
+                  SIZED(misses, f->size)((const char *)array + at * f->size, MIN_OF(n - at, PIECE),
+                                         &ruler, want_accepted(f, want), want.bits),
+                  f);
     }
-    const bool incomparable = misses.distance == bits_mask(8 * (int)f->size) ||
-                              format_decode(f, want.bits).kind == NUMBER_NAN;
-    misses.distance = incomparable ? DISTANCE_NONE : misses.distance >> f->pad;
+    return misses;
+}
+
+struct misses lanes_mark(const void *array, const struct block *block, uint8_t *wrong) {
+    const struct format *f = block->op.result;
+    const struct ruler ruler = ruler_of(f);
+    struct misses misses = {0};
+    for (size_t at = 0; at < block->n; at += PIECE) {
+        add_piece(&misses,
+                  SIZED(mark, f->size)((const char *)array + at * f->size,
+                                       (const char *)block->right + at * f->size, block->rules + at,
+                                       MIN_OF(block->n - at, PIECE), &ruler, wrong + at),
+                  f);
+    }
     return misses;
 }

@@ -1,17 +1,19 @@
-/* The vectorised loops of an ordered sweep, over arrays of elements of `size` bytes. */
+/* The vectorised loops of a sweep, over arrays of elements of `size` bytes. */
 #ifndef SWEEPS_LANES_H
 #define SWEEPS_LANES_H
 
-#include "oracle/want.h"
+#include "oracle/block.h"
 
-/* first, first + 1, and so on, as 4- or 8-byte elements. */
-void lanes_count_up(void *array, size_t size, size_t n, uint64_t first);
+/* Counts up from `first` in steps of 2^pad. */
+void lanes_count_up(void *array, size_t size, size_t n, uint64_t first, int pad);
 
-/* The rest take results of at most 4 bytes. */
 void lanes_fill(void *array, size_t size, size_t n, uint64_t value);
 
 /* Whether every element is exactly `value`. */
 bool lanes_all_equal(const void *array, size_t size, size_t n, uint64_t value);
+
+/* Fills `to` with results that are wrong, from the bytes of right ones. */
+void lanes_poison(void *to, const void *right, size_t bytes);
 
 struct misses {
     uint64_t count;
@@ -20,5 +22,9 @@ struct misses {
 
 /* Sums up the elements that one answer does not accept. */
 struct misses lanes_misses(const void *array, const struct format *f, size_t n, struct want want);
+
+/* The same, where each has its own answer in a block. Sets `wrong` to 1 for them, and 0 elsewhere.
+ */
+struct misses lanes_mark(const void *array, const struct block *block, uint8_t *wrong);
 
 #endif

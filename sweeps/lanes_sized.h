@@ -22,27 +22,72 @@ VECTORISED static bool LANE(all_equal)(const void *array, size_t n, uint64_t val
     return !(low_differs | high_differs);
 }
 
-/* The distance is all ones for a result that is no number. */
-VECTORISED static struct misses LANE(misses)(const void *array, size_t n, const struct ruler *r) {
+VECTORISED static void LANE(count_up)(void *array, size_t n, uint64_t first, uint64_t step) {
+    /* Two streams, because one would wait on its own add. */
+    LANE_TYPE *low = array;
+    LANE_TYPE *high = low + n / 2;
+    LANE_TYPE x = (LANE_TYPE)first;
+    for (size_t i = 0; i < n / 2; i++) {
+        low[i] = x;
+        high[i] = (LANE_TYPE)(x + (LANE_TYPE)(n / 2 * step));
+        x = (LANE_TYPE)(x + (LANE_TYPE)step);
+    }
+    if (n % 2) {
+        low[n - 1] = (LANE_TYPE)(first + (n - 1) * step);
+    }
+}
+
+/* All ones if the test accepts x, or else 0. */
+static inline LANE_TYPE LANE(accepts)(struct accepted test, LANE_TYPE x) {
+    typedef LANE_TYPE T;
+    return (T)((x & (T)test.mask) - (T)test.low) <= (T)test.span ? (T)-1 : 0;
+}
+
+/* All ones if either is no number. */
+static inline LANE_TYPE LANE(distance)(const struct ruler *r, LANE_TYPE x, LANE_TYPE y) {
+    typedef LANE_TYPE T;
+    const T x_rank = x ^ ((T)(x & (T)r->sign) ? (T)r->flips[1] : (T)r->flips[0]);
+    const T y_rank = y ^ ((T)(y & (T)r->sign) ? (T)r->flips[1] : (T)r->flips[0]);
+    const T outside = (T)(x & (T)~r->mask) ? (T)-1 : 0;
+    return (T)((T)(MAX_OF(x_rank, y_rank) - MIN_OF(x_rank, y_rank)) | outside |
+               LANE(accepts)(r->nan, x) | LANE(accepts)(r->nan, y));
+}
+
+VECTORISED static struct misses LANE(misses)(const void *array, size_t n, const struct ruler *ruler,
+                                             struct accepted test, uint64_t want) {
     typedef LANE_TYPE T;
     const T *got = array;
-    const T sign = (T)r->sign;
-    const T mask = (T)r->mask;
-    const T right[] = {(T)r->accepted.mask, (T)r->accepted.low, (T)r->accepted.span};
-    const T nan[] = {(T)r->nan.mask, (T)r->nan.low, (T)r->nan.span};
-    const T want_rank = (T)(r->want ^ (r->want & sign ? mask : sign));
+    const struct ruler r = *ruler;
     uint16_t count = 0;
     T furthest = 0;
     for (size_t i = 0; i < n; i++) {
-        const T x = got[i];
-        const T wrong = (T)((x & right[0]) - right[1]) > right[2] ? (T)-1 : 0;
-        const T is_nan = (T)((x & nan[0]) - nan[1]) <= nan[2] ? (T)-1 : 0;
-        const T outside = (T)(x & ~mask) ? (T)-1 : 0;
-        const T rank = (T)(x ^ ((T)(x & sign) ? mask : sign));
-        const T gap = (T)(MAX_OF(rank, want_rank) - MIN_OF(rank, want_rank));
-        const T distance = (T)((gap | is_nan | outside) & wrong);
+        const T wrong = (T)~LANE(accepts)(test, got[i]);
+        const T distance = LANE(distance)(&r, got[i], (T)want) & wrong;
         furthest = distance > furthest ? distance : furthest;
         count = (uint16_t)(count + (wrong & 1));
+    }
+    return (struct misses){count, furthest};
+}
+
+VECTORISED static struct misses LANE(mark)(const void *restrict array, const void *restrict right,
+                                           const uint8_t *restrict rules, size_t n,
+                                           const struct ruler *ruler, uint8_t *restrict marks) {
+    typedef LANE_TYPE T;
+    const T *got = array;
+    const T *want = right;
+    const struct ruler r = *ruler;
+    uint16_t count = 0;
+    T furthest = 0;
+    for (size_t i = 0; i < n; i++) {
+        const T rule = rules[i];
+        const T nan = rule == WANT_NAN ? LANE(accepts)(r.nan, got[i]) : 0;
+        const T quiet = rule == WANT_QUIET_NAN ? LANE(accepts)(r.quiet, got[i]) : 0;
+        const T plain = (got[i] == want[i]) | (rule == WANT_OPEN) ? (T)-1 : 0;
+        const T wrong = (T) ~(nan | quiet | plain);
+        const T distance = LANE(distance)(&r, got[i], want[i]) & wrong;
+        furthest = distance > furthest ? distance : furthest;
+        count = (uint16_t)(count + (wrong & 1));
+        marks[i] = (uint8_t)(wrong & 1);
     }
     return (struct misses){count, furthest};
 }

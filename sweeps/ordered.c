@@ -15,7 +15,7 @@ static size_t enter_class(struct ordered *judge, uint64_t x, size_t n) {
     if (!judge->has_class || x < judge->class_first || x > judge->class_last) {
         const struct operation *op = &judge->oracle->op;
         judge->has_class = true;
-        judge->category = class_of(op, x);
+        judge->category = class_of(op, (struct input){{x}});
         judge->class_first = x;
         judge->class_last = class_run_end(op, x, UINT64_MAX, judge->class_guess);
         if (judge->category == CLASS_NORMAL) {
@@ -45,7 +45,7 @@ static void judge_run(const struct ordered *judge, uint64_t first, size_t n, con
     if (!misses.count) {
         return;
     }
-    tally_count(tally, op->source, judge->category, first, misses.count);
+    tally_count(tally, judge->category, tally_bin(op, (struct input){{first}}), misses.count);
     const struct accepted accepted = want_accepted(op->result, want);
     const size_t *kept = &tally->classes[judge->category].kept;
     uint64_t left = misses.count;

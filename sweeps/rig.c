@@ -1,6 +1,9 @@
 #include "sweeps/rig.h"
 
+#include "sweeps/lanes.h"
+
 #include <stdlib.h>
+#include <string.h>
 
 bool rig_report(struct rig *rig, enum outcome outcome, const struct message *error) {
     enum outcome none = OUTCOME_DONE;
@@ -89,15 +92,15 @@ bool rig_call(struct rig *rig, int thread, enum host_env env, const struct every
     return rig_report(rig, outcome, &error);
 }
 
-VECTORISED static void pack(void *to, size_t size, const struct input *inputs, size_t n) {
-    for (size_t i = 0; i < n; i++) {
-        bits_store(to, size, i, inputs[i].x[0]);
-    }
-}
-
-bool rig_call_inputs(struct rig *rig, int thread, enum host_env env, const struct input *inputs,
-                     size_t n) {
+bool rig_call_block(struct rig *rig, int thread, enum host_env env, const struct block *block) {
+    const struct operation *op = &block->op;
     const struct port *port = &rig->ports[thread];
-    pack(port->x, rig->subject->op.source->size, inputs, n);
-    return rig_call(rig, thread, env, &(struct everyfloat_call){port->out, port->x, n, 0});
+    struct everyfloat_call call = {.out = port->out, .n = block->n};
+    for (int k = 0; k < op->operands; k++) {
+        call.x[k] = memcpy(port->x[k], block->x[k], block->n * operand_format(op, k)->size);
+    }
+    if (rig->subject->may_skip) {
+        lanes_poison(port->out, block->right, block->n * op->result->size);
+    }
+    return rig_call(rig, thread, env, &call);
 }

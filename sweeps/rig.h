@@ -34,8 +34,8 @@ void rig_leave(struct rig *rig, int thread);
 
 bool rig_call(struct rig *rig, int thread, enum host_env env, const struct everyfloat_call *call);
 
-/* Calls the subject on n inputs. The results are at the start of the thread's `out` array. */
-bool rig_call_inputs(struct rig *rig, int thread, enum host_env env, const struct input *inputs,
-                     size_t n);
+/* Calls the subject on a block that has its answers. The results are at the start of the thread's
+ * `out` array. */
+bool rig_call_block(struct rig *rig, int thread, enum host_env env, const struct block *block);
 
 #endif

@@ -1,5 +1,9 @@
 #include "sweeps/shape.h"
 
+#include "sweeps/cases.h"
+#include "sweeps/lanes.h"
+#include "sweeps/listed.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -7,86 +11,83 @@
 /* The pool's size is prime, so that repeating it lines up with no power of two. */
 enum { POOL = 4093, LONGEST = 257, ALIGNMENT = 64, GUARD_BYTE = 0xA5, IN_ORDER = 64 };
 
+/* An axpy's `a` throughout the pass: 1.23456791, which has every bit of an f32 in use. */
+enum { AXPY_A = 0x3F9E0653 };
+
 struct pool {
-    struct input inputs[POOL];
-    struct want wants[POOL];
-    bool excused[POOL]; /* It is wrong in order too, so the fault is one of value. */
-    uint64_t operands[POOL], right[POOL], poison[POOL]; /* Packed as the subject's arrays are. */
+    struct block block;
+    bool excused[POOL];    /* It is wrong in order too, so the fault is one of value. */
+    uint64_t poison[POOL]; /* Packed as the subject's results are. */
 };
 
 struct shape {
     size_t n;
     size_t start; /* In the pool. */
     char *out;
-    char *x;
+    char *x[MAX_OPERANDS];
 };
 
-/* Takes each class in turn, at random, from a sample of the boundaries. Ties and specials are
- * rare even there, so the sample has the source's special values added. */
+/* Takes each class in turn, at random, from a sample of the boundaries. */
 static void fill_pool(struct pool *pool, const struct shape_pass *pass) {
-    const struct domain domain = domain_quick(pass->domain);
-    const struct format *from = domain.op.source;
-    uint64_t(*found)[POOL] = allocate(CLASS_COUNT, sizeof *found);
+    const struct operation *op = &pass->domain->op;
+    const struct domain sample = domain_sample(pass->domain);
+    struct block all = block_make(op, sample.count);
+    domain_fill(&sample, (struct range){0, sample.count}, &all);
+    for (size_t i = 0; op->kind == OPERATION_AXPY && i < all.n; i++) {
+        block_set_input(&all, i, cases_axpy(&sample, AXPY_A, i));
+    }
+
+    uint32_t(*found)[POOL] = allocate(CLASS_COUNT, sizeof *found);
     size_t counts[CLASS_COUNT] = {0};
-    const uint64_t top = (format_largest(from) + 1) << from->pad;
-    const uint64_t specials[] = {0,
-                                 format_sign(from),
-                                 top,
-                                 top | format_sign(from),
-                                 format_mask(from),
-                                 format_mask(from) ^ format_sign(from)};
-    for (size_t i = 0; i < (size_t)4 * POOL; i++) {
-        const uint64_t x =
-            i < COUNT_OF(specials)
-                ? specials[i] & format_mask(from)
-                : domain_at(&domain, bits_random(domain.seed, i) % domain.count).x[0];
-        const enum input_class category = class_of(&domain.op, x);
-        if (x >= domain.low && x <= domain.high && counts[category] < POOL) {
-            found[category][counts[category]++] = x;
+    uint8_t *classes = memset(allocate(all.n, 1), 1, all.n);
+    oracle_classify(pass->oracle, &all, classes, classes);
+    for (size_t i = 0; i < all.n; i++) {
+        /* 65537 is prime and more than the count, so this visits each input once. */
+        const size_t at = i * 65537 % all.n;
+        if (counts[classes[at]] < POOL) {
+            found[classes[at]][counts[classes[at]]++] = (uint32_t)at;
         }
     }
-    for (uint64_t i = 0, draw = 0; i < POOL; draw++) {
-        const uint64_t r = bits_random(~domain.seed, draw);
+    pool->block = block_make(op, POOL);
+    for (uint64_t draw = 0; pool->block.n < POOL; draw++) {
+        const uint64_t r = bits_random(~sample.seed, draw);
         const size_t category =
             r % (CLASS_COUNT + 3) < CLASS_COUNT ? r % (CLASS_COUNT + 3) : CLASS_NORMAL;
         if (counts[category]) {
-            pool->inputs[i++].x[0] = found[category][(r >> 32) % counts[category]];
+            block_set_input(&pool->block, pool->block.n++,
+                            block_input(&all, found[category][(r >> 32) % counts[category]]));
         }
     }
+    free(classes);
     free(found);
-    oracle_answer(pass->oracle, pool->inputs, pool->wants, POOL);
-    for (size_t i = 0; i < POOL; i++) {
-        bits_store(pool->operands, from->size, i, pool->inputs[i].x[0]);
-        bits_store(pool->right, domain.op.result->size, i, pool->wants[i].bits);
-        bits_store(pool->poison, domain.op.result->size, i, want_poison(pool->wants[i]));
-    }
+    block_free(&all);
+    oracle_answer(pass->oracle, &pool->block);
+    lanes_poison(pool->poison, pool->block.right, POOL * op->result->size);
 }
 
 /* Runs each input of the pool among its consecutive neighbours, as the sweep does. */
-static bool excuse_value_faults(struct rig *rig, struct pool *pool, const struct domain *within) {
+static bool excuse_value_faults(struct rig *rig, struct pool *pool, const struct span *span) {
     const struct operation *op = &rig->subject->op;
-    const size_t each = MIN_OF(rig->subject->batch, (size_t)IN_ORDER * POOL) / IN_ORDER;
-    struct input *inputs = allocate(each * IN_ORDER, sizeof *inputs);
-    void *out = rig->ports[0].out;
+    const size_t each = MIN_OF(rig->subject->batch, LISTED_BLOCK) / IN_ORDER;
+    struct block block = block_make(op, each * IN_ORDER);
     text_set(&rig->watch->doing, "on runs of consecutive inputs, in the shape pass");
     for (size_t first = 0; first < POOL && rig->outcome == OUTCOME_DONE; first += each) {
-        const size_t count = MIN_OF(each, POOL - first);
-        for (size_t i = 0; i < count * IN_ORDER; i++) {
-            const uint64_t x = pool->inputs[first + i / IN_ORDER].x[0];
-            const uint64_t lane = (uint64_t)(IN_ORDER - 1) << op->source->pad;
-            const uint64_t near = (x & ~lane) | ((i << op->source->pad) & lane);
-            inputs[i].x[0] = near >= within->low && near <= within->high ? near : x;
-            bits_store(out, op->result->size, i, want_poison(pool->wants[first + i / IN_ORDER]));
+        block.n = MIN_OF(each, POOL - first) * IN_ORDER;
+        for (size_t i = 0; i < block.n; i++) {
+            const struct input input = block_input(&pool->block, first + i / IN_ORDER);
+            const struct input near = domain_neighbour(op, input, IN_ORDER, i);
+            block_set_input(&block, i, span_holds(span, near.x[operation_lead(op)]) ? near : input);
+            block_set_want(&block, i, block_want(&pool->block, first + i / IN_ORDER));
         }
-        rig_call_inputs(rig, 0, HOST_OWN, inputs, count * IN_ORDER);
-        for (size_t i = 0; i < count; i++) {
-            const size_t lane = (pool->inputs[first + i].x[0] >> op->source->pad) % IN_ORDER;
+        rig_call_block(rig, 0, HOST_OWN, &block);
+        for (size_t i = 0; i < block.n / IN_ORDER; i++) {
+            const size_t place = domain_place(op, block_input(&pool->block, first + i), IN_ORDER);
             pool->excused[first + i] =
-                !want_accepts(op->result, pool->wants[first + i],
-                              bits_load(out, op->result->size, i * IN_ORDER + lane));
+                !want_accepts(op->result, block_want(&pool->block, first + i),
+                              bits_load(rig->ports[0].out, op->result->size, i * IN_ORDER + place));
         }
     }
-    free(inputs);
+    block_free(&block);
     return rig->outcome == OUTCOME_DONE;
 }
 
@@ -124,14 +125,14 @@ static void judge_results(const struct rig *rig, const struct pool *pool, const 
     const struct format *f = rig->subject->op.result;
     for (size_t at = 0, length = 0, start = shape->start; at < shape->n; at += length, start = 0) {
         length = MIN_OF(shape->n - at, POOL - start);
-        if (!memcmp(shape->out + at * f->size, (const char *)pool->right + start * f->size,
+        if (!memcmp(shape->out + at * f->size, (const char *)pool->block.right + start * f->size,
                     length * f->size)) {
             continue;
         }
         for (size_t i = 0; i < length; i++) {
             const uint64_t got = bits_load(shape->out, f->size, at + i);
-            const struct want *want = &pool->wants[start + i];
-            if (got == want->bits || pool->excused[start + i] || want_accepts(f, *want, got) ||
+            const struct want want = block_want(&pool->block, start + i);
+            if (got == want.bits || pool->excused[start + i] || want_accepts(f, want, got) ||
                 finding->count++) {
                 continue;
             }
@@ -139,69 +140,94 @@ static void judge_results(const struct rig *rig, const struct pool *pool, const 
             text_set(&finding->text, "position %zu is %s, %s", at + i,
                      unwritten ? "never written" : "wrong", rig->watch->doing.text);
             finding->shows = SHOWS_RESULT;
-            finding->example = (struct example){pool->inputs[start + i], got, *want};
+            finding->example = (struct example){block_input(&pool->block, start + i), got, want};
         }
     }
+}
+
+static void describe(struct rig *rig, const struct shape *shape) {
+    const struct operation *op = &rig->subject->op;
+    struct message *doing = &rig->watch->doing;
+    const int lead = operation_lead(op);
+    text_set(doing, "in a call of length %zu with alignment ", shape->n);
+    for (int k = lead; k < op->operands - lead; k++) {
+        text_add(doing, "%c+%zu, ", operand_name(op, k),
+                 (size_t)((uintptr_t)shape->x[k] % ALIGNMENT));
+    }
+    text_add(doing, "%s+%zu bytes", lead ? "y" : "out",
+             (size_t)((uintptr_t)shape->out % ALIGNMENT));
+    if (shape->x[lead] + shape->n * op->source->size == rig->ports[0].x_end[lead]) {
+        text_add(doing, ", where nothing after %s can be read",
+                 op->operands > 1 + 2 * lead ? "an operand" : "x");
+    }
+}
+
+static void lay_out(const struct pool *pool, const struct shape *shape, size_t at, size_t n) {
+    const struct operation *op = &pool->block.op;
+    for (int k = 0; k < op->operands; k++) {
+        const size_t size = operand_format(op, k)->size;
+        tile(shape->x[k] + at * size, pool->block.x[k], size, shape->start, n);
+    }
+    tile(shape->out + at * op->result->size, pool->poison, op->result->size, shape->start, n);
 }
 
 static bool try_shape(struct rig *rig, const struct pool *pool, const struct shape *shape,
                       struct finding *finding) {
     const struct operation *op = &rig->subject->op;
-    text_set(&rig->watch->doing, "in a call of length %zu with alignment x+%zu, out+%zu bytes%s",
-             shape->n, (size_t)((uintptr_t)shape->x % ALIGNMENT),
-             (size_t)((uintptr_t)shape->out % ALIGNMENT),
-             shape->x + shape->n * op->source->size == rig->ports[0].x_end
-                 ? ", where nothing after x can be read"
-                 : "");
+    describe(rig, shape);
     memset(shape->out - EVERYFLOAT_GUARD, GUARD_BYTE, EVERYFLOAT_GUARD);
     memset(shape->out + shape->n * op->result->size, GUARD_BYTE, EVERYFLOAT_GUARD);
     /* The one large call spends its time on page faults, which threads can share. */
     const size_t piece = (size_t)64 * POOL;
     if (shape->n <= piece) {
-        tile(shape->x, pool->operands, op->source->size, shape->start, shape->n);
-        tile(shape->out, pool->poison, op->result->size, shape->start, shape->n);
+        lay_out(pool, shape, 0, shape->n);
     } else {
 #pragma omp parallel for num_threads(rig->threads)
         for (size_t at = 0; at < shape->n; at += piece) {
-            const size_t n = MIN_OF(piece, shape->n - at);
-            tile(shape->x + at * op->source->size, pool->operands, op->source->size, shape->start,
-                 n);
-            tile(shape->out + at * op->result->size, pool->poison, op->result->size, shape->start,
-                 n);
+            lay_out(pool, shape, at, MIN_OF(piece, shape->n - at));
         }
     }
-    if (!rig_call(rig, 0, HOST_OWN, &(struct everyfloat_call){shape->out, shape->x, shape->n, 0})) {
+    const struct everyfloat_call call = {
+        shape->out, {shape->x[0], shape->x[1], shape->x[2]}, shape->n, 0};
+    if (!rig_call(rig, 0, HOST_OWN, &call)) {
         return false;
     }
-    const char *operands = (const char *)pool->operands + shape->start * op->source->size;
-    if (!rig->subject->foreign &&
-        memcmp(shape->x, operands, MIN_OF(shape->n, POOL - shape->start) * op->source->size) != 0 &&
-        !finding->count++) {
-        text_set(&finding->text, "it wrote to x, %s", rig->watch->doing.text);
+    for (int k = 0; k < op->operands && !rig->subject->foreign; k++) {
+        const size_t size = operand_format(op, k)->size;
+        if (memcmp(shape->x[k], (const char *)pool->block.x[k] + shape->start * size,
+                   MIN_OF(shape->n, POOL - shape->start) * size) != 0 &&
+            !finding->count++) {
+            text_set(&finding->text, "it wrote to %c, %s", operand_name(op, k),
+                     rig->watch->doing.text);
+        }
     }
     judge_guards(rig, shape, finding);
     judge_results(rig, pool, shape, finding);
     return true;
 }
 
-/* Every length with each alignment of the smaller element, the other array keeping step; then
- * with the arrays out of step; and last with x against a page that cannot be read. */
-static bool try_length(struct rig *rig, const struct pool *pool, size_t n, uint64_t seed,
-                       struct finding *finding) {
+/* Every length with each alignment of the smallest element, the other arrays keeping step; then
+ * with the arrays out of step; and last with the operands against pages that cannot be read.
+ * A thin pass takes a few of the alignments for each length. */
+static bool try_length(struct rig *rig, const struct pool *pool, size_t n,
+                       const struct domain *domain, struct finding *finding) {
+    const struct operation *op = &rig->subject->op;
     const struct port *port = &rig->ports[0];
-    const size_t x_size = rig->subject->op.source->size;
-    const size_t out_size = rig->subject->op.result->size;
-    const size_t offsets = ALIGNMENT / MIN_OF(x_size, out_size);
-    for (size_t k = 0; k <= offsets + offsets / 4; k++) {
-        const uint64_t r = bits_random(seed + n, k);
+    const size_t offsets = ALIGNMENT / MIN_OF(op->source->size, op->result->size);
+    const size_t last = offsets + offsets / 4;
+    const size_t stride = domain->density == DENSITY_TOUCH ? 11 : 1;
+    for (size_t k = n % stride; k <= last; k += stride) {
+        const uint64_t r = bits_random(domain->seed + n, k);
         struct shape shape = {
             .n = n,
             .start = r % POOL,
-            .out = port->out + (k < offsets ? k : r >> 32) * out_size % ALIGNMENT,
-            .x = port->x + (k < offsets ? k : r >> 48) * x_size % ALIGNMENT,
+            .out = port->out + (k < offsets ? k : r >> 32) * op->result->size % ALIGNMENT,
         };
-        if (k == offsets + offsets / 4) {
-            shape.x = port->x_end - n * x_size;
+        for (int i = 0; i < op->operands; i++) {
+            const size_t size = operand_format(op, i)->size;
+            shape.x[i] =
+                k == last ? port->x_end[i] - n * size
+                          : port->x[i] + (k < offsets ? k : r >> (48 - 6 * i)) * size % ALIGNMENT;
         }
         if (!try_shape(rig, pool, &shape, finding)) {
             return false;
@@ -216,15 +242,19 @@ bool shape_run(struct rig *rig, const struct shape_pass *pass, struct finding *f
     watch_stage(rig->watch, "shapes", LONGEST + 1);
     fill_pool(pool, pass);
     /* After a clean sweep nothing is excused, so a wrong result seen here can never pass. */
-    bool ok = pass->clean || excuse_value_faults(rig, pool, pass->domain);
+    bool ok = pass->clean || excuse_value_faults(rig, pool, &pass->domain->span);
     for (size_t n = 0; ok && n <= LONGEST; n++) {
-        ok = try_length(rig, pool, n, pass->domain->seed, finding);
+        ok = try_length(rig, pool, n, pass->domain, finding);
         rig->watch->done++;
     }
     if (ok && pass->large) {
         madvise(port->memory, port->size, MADV_HUGEPAGE);
-        ok = try_shape(rig, pool, &(struct shape){LARGEST_CALL, 0, port->out, port->x}, finding);
+        ok = try_shape(
+            rig, pool,
+            &(struct shape){LARGEST_CALL, 0, port->out, {port->x[0], port->x[1], port->x[2]}},
+            finding);
     }
+    block_free(&pool->block);
     free(pool);
     return ok;
 }

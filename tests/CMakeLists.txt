@@ -21,9 +21,16 @@ foreach(source IN LISTS units)
 endforeach()
 list(FILTER environment EXCLUDE REGEX ^OMP_)
 
+add_executable(test_impl_classes impl/classes_test.cpp)
+target_compile_features(test_impl_classes PRIVATE cxx_std_17)
+list(FILTER c_options EXCLUDE REGEX prototypes)
+target_compile_options(test_impl_classes PRIVATE ${c_options})
+target_link_libraries(test_impl_classes PRIVATE everyfloat)
+add_test(NAME impl/classes COMMAND test_impl_classes)
+
 add_executable(server faults/server.c)
 target_compile_definitions(server PRIVATE _GNU_SOURCE)
-target_link_libraries(server PRIVATE everyfloat)
+target_link_libraries(server PRIVATE everyfloat m)
 
 # Each class of a test file is one test. Sanitized builds leave out those that derive from Plain.
 file(GLOB scripts CONFIGURE_DEPENDS cli/*_test.py)

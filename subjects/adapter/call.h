@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum {
     EVERYFLOAT_GUARD = 256,           /* Bytes on each side of an output that are watched. */
@@ -12,7 +13,9 @@ enum {
 
 struct everyfloat_call {
     void *out;
-    void *x; /* NULL stands for the n patterns from `first`, if the subject takes ranges. */
+    /* An array for each operand. If the subject takes ranges, NULL for the only one stands for
+     * the n patterns from `first`. */
+    void *x[3];
     size_t n;
     uint64_t first;
 };
@@ -20,6 +23,31 @@ struct everyfloat_call {
 /* Returns NULL, or why the call could not be made. A failure that starts with '!' is the subject's
  * own fault, such as a kernel that read a bad address. With '-', there is no device at all. */
 typedef const char *everyfloat_run(const struct everyfloat_call *call);
+
+/* An axpy's operands a, x and y are arrays like any others. It is called once for each run of one
+ * `a`, on a copy of y in the output. Gives the length of the run from `at`. */
+static inline size_t everyfloat_axpy_run(const struct everyfloat_call *call, size_t at) {
+    const uint32_t *a = (const uint32_t *)call->x[0] + at;
+    const size_t left = call->n - at;
+    size_t n = left && !memcmp(a, a + 1, (left - 1) * sizeof *a) ? left : 0;
+    while (n < left && a[n] == a[0]) {
+        n++;
+    }
+    return n;
+}
+
+typedef void everyfloat_axpy(size_t n, float a, void *x, float *y);
+
+/* `x` and `y` are where the subject has call->x[1] and the copy of call->x[2]. */
+static inline void everyfloat_axpy_runs(const struct everyfloat_call *call, everyfloat_axpy *axpy,
+                                        void *x, size_t x_size, void *y) {
+    size_t at = 0;
+    do {
+        const size_t n = everyfloat_axpy_run(call, at);
+        axpy(n, n ? ((const float *)call->x[0])[at] : 1, (char *)x + at * x_size, (float *)y + at);
+        at += n;
+    } while (at < call->n);
+}
 
 #define EVERYFLOAT_SPILLED                                                                         \
     "the expression gave an integer with bits set beyond the result's size. If only the low "      \

@@ -4,13 +4,18 @@
 
 #include "cuda_status.cuh"
 
-template <class X, class Out, Out scalar(X, unsigned *)>
+/* The operands' arrays lie one after another in x. */
+template <class X, class Out, Out scalar(const X *, unsigned *), int operands>
 static __global__ void everyfloat_map(Out *out, const X *x, uint64_t first, size_t n,
                                       unsigned *any_spilled) {
     const size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
     unsigned spilled = 0;
     if (i < n) {
-        out[i] = scalar(x ? x[i] : (X)(first + i), &spilled);
+        X input[operands];
+        for (int k = 0; k < operands; k++) {
+            input[k] = x ? x[k * n + i] : (X)(first + i);
+        }
+        out[i] = scalar(input, &spilled);
     }
     if (spilled) {
         *any_spilled = 1;
@@ -18,7 +23,7 @@ static __global__ void everyfloat_map(Out *out, const X *x, uint64_t first, size
 }
 
 /* An everyfloat_run for calls of at most EVERYFLOAT_DEVICE_BATCH elements. */
-template <class X, class Out, Out scalar(X, unsigned *)>
+template <class X, class Out, Out scalar(const X *, unsigned *), int operands>
 static const char *everyfloat_cuda_scalar(const everyfloat_call *call) {
     static __thread everyfloat_buffer x, out;
     static __thread unsigned *spilled;
@@ -26,7 +31,7 @@ static const char *everyfloat_cuda_scalar(const everyfloat_call *call) {
         EVERYFLOAT_TRY(cudaHostAlloc(&spilled, sizeof *spilled, cudaHostAllocMapped));
         *spilled = 0;
     }
-    if (!call->x) {
+    if (!call->x[0]) {
         /* The copy back is the whole cost of a long sweep, and is quickest to pinned memory. */
         cudaPointerAttributes attributes;
         EVERYFLOAT_TRY(cudaPointerGetAttributes(&attributes, call->out));
@@ -34,12 +39,17 @@ static const char *everyfloat_cuda_scalar(const everyfloat_call *call) {
             EVERYFLOAT_TRY(cudaHostRegister(call->out, EVERYFLOAT_DEVICE_BATCH * sizeof(Out), 0));
         }
     } else {
-        EVERYFLOAT_TRY(everyfloat_reserve(&x, call->n * sizeof(X)));
-        EVERYFLOAT_TRY(everyfloat_copy(x.memory, call->x, call->n * sizeof(X)));
+        const size_t bytes = call->n * sizeof(X);
+        EVERYFLOAT_TRY(everyfloat_reserve(&x, operands * bytes));
+        for (int k = 0; k < operands; k++) {
+            EVERYFLOAT_TRY(everyfloat_copy(x.memory + k * bytes, call->x[k], bytes));
+        }
     }
     EVERYFLOAT_TRY(everyfloat_reserve(&out, call->n * sizeof(Out)));
-    everyfloat_map<X, Out, scalar><<<(unsigned)(call->n / 256 + 1), 256, 0, cudaStreamPerThread>>>(
-        (Out *)out.memory, call->x ? (const X *)x.memory : NULL, call->first, call->n, spilled);
+    everyfloat_map<X, Out, scalar, operands>
+        <<<(unsigned)(call->n / 256 + 1), 256, 0, cudaStreamPerThread>>>(
+            (Out *)out.memory, call->x[0] ? (const X *)x.memory : NULL, call->first, call->n,
+            spilled);
     EVERYFLOAT_TRY(cudaGetLastError());
     EVERYFLOAT_TRY(everyfloat_copy(call->out, out.memory, call->n * sizeof(Out)));
     EVERYFLOAT_TRY(cudaStreamSynchronize(cudaStreamPerThread));
@@ -48,20 +58,23 @@ static const char *everyfloat_cuda_scalar(const everyfloat_call *call) {
 
 /* Calls host code that launches its own kernels, on device copies of the arrays. The copies keep
  * the alignment of the originals, and the output's guards travel with it. */
-static inline const char *everyfloat_cuda_array(const everyfloat_call *call, size_t x_size,
-                                                size_t out_size,
-                                                void array(void *, void *, size_t)) {
-    static __thread everyfloat_buffer x_buffer, out_buffer;
+template <class Array>
+static const char *everyfloat_cuda_array(const everyfloat_call *call, void *const *operands,
+                                         int count, size_t x_size, size_t out_size, Array array) {
+    static __thread everyfloat_buffer x_buffers[3], out_buffer;
+    void *x[3] = {};
+    for (int k = 0; k < count; k++) {
+        EVERYFLOAT_TRY(everyfloat_reserve(&x_buffers[k], call->n * x_size + 256));
+        x[k] = x_buffers[k].memory + (uintptr_t)operands[k] % 256;
+        EVERYFLOAT_TRY(everyfloat_copy(x[k], operands[k], call->n * x_size));
+    }
     const size_t guarded = call->n * out_size + 2 * EVERYFLOAT_GUARD;
     char *host = (char *)call->out - EVERYFLOAT_GUARD;
-    EVERYFLOAT_TRY(everyfloat_reserve(&x_buffer, call->n * x_size + 256));
     EVERYFLOAT_TRY(everyfloat_reserve(&out_buffer, guarded + 256));
-    char *x = x_buffer.memory + (uintptr_t)call->x % 256;
     char *out = out_buffer.memory + (uintptr_t)host % 256;
-    EVERYFLOAT_TRY(everyfloat_copy(x, call->x, call->n * x_size));
     EVERYFLOAT_TRY(everyfloat_copy(out, host, guarded));
     EVERYFLOAT_TRY(cudaStreamSynchronize(cudaStreamPerThread));
-    array(out + EVERYFLOAT_GUARD, x, call->n);
+    array(out + EVERYFLOAT_GUARD, x);
     /* A grid sized from a length of zero is refused, which does no harm. */
     const cudaError_t launch = cudaGetLastError();
     if (launch != cudaSuccess && call->n) {

@@ -1,7 +1,8 @@
 /* Wraps a user's expression as a subject. It is compiled as C, C++ or CUDA by the user's compiler,
  * so that the compiler sees the real declarations. It follows the user's headers and the typedefs
  * everyfloat_x and everyfloat_out, for an operand and a result. The compile command defines:
- *   EVERYFLOAT_SCALAR, _ARRAY or _ATOMIC   the form of the expression
+ *   EVERYFLOAT_SCALAR, _ARRAY, _AXPY or _ATOMIC   the form of the expression
+ *   EVERYFLOAT_OPERANDS                    how many of x, y and z it has
  *   EVERYFLOAT_X_BITS, _OUT_BITS           unsigned integers of the sizes that those types need
  *   EVERYFLOAT_CUDA                        if it is to run on a GPU
  * and the file "everyfloat-expression" holds the text. */
@@ -64,12 +65,24 @@ EVERYFLOAT_FUNCTION bool everyfloat_spills(uint64_t integer) {
     return sizeof(everyfloat_out_bits) < 8 && integer + half >= 3 * half;
 }
 
+/* Repeats a declaration for each operand. */
+#if EVERYFLOAT_OPERANDS == 1
+#define EVERYFLOAT_EACH(DO) DO(x, 0)
+#elif EVERYFLOAT_OPERANDS == 2
+#define EVERYFLOAT_EACH(DO) DO(x, 0) DO(y, 1)
+#else
+#define EVERYFLOAT_EACH(DO) DO(x, 0) DO(y, 1) DO(z, 2)
+#endif
+
 #if defined(EVERYFLOAT_SCALAR)
 
-EVERYFLOAT_FUNCTION everyfloat_out_bits everyfloat_scalar(everyfloat_x_bits everyfloat_operand,
-                                                          unsigned *everyfloat_spilled) {
-    everyfloat_x x;
-    memcpy((void *)&x, &everyfloat_operand, sizeof x);
+#define EVERYFLOAT_LOAD(name, k)                                                                   \
+    everyfloat_x name;                                                                             \
+    memcpy((void *)&(name), &everyfloat_operands[k], sizeof(name));
+
+EVERYFLOAT_FUNCTION everyfloat_out_bits
+everyfloat_scalar(const everyfloat_x_bits *everyfloat_operands, unsigned *everyfloat_spilled) {
+    EVERYFLOAT_EACH(EVERYFLOAT_LOAD)
     EVERYFLOAT_AUTO everyfloat_result = (
 #include "everyfloat-expression"
     );
@@ -80,8 +93,18 @@ EVERYFLOAT_FUNCTION everyfloat_out_bits everyfloat_scalar(everyfloat_x_bits ever
 
 #elif defined(EVERYFLOAT_ARRAY)
 
-static void everyfloat_array(void *everyfloat_results, void *everyfloat_operands, size_t n) {
+#define EVERYFLOAT_POINT(name, k) everyfloat_x *name = (everyfloat_x *)everyfloat_operands[k];
+
+static void everyfloat_array(void *everyfloat_results, void *const *everyfloat_operands, size_t n) {
     everyfloat_out *out = (everyfloat_out *)everyfloat_results;
+    EVERYFLOAT_EACH(EVERYFLOAT_POINT)
+#include "everyfloat-expression"
+        ;
+}
+
+#elif defined(EVERYFLOAT_AXPY)
+
+static void everyfloat_axpy_of(size_t n, float a, void *everyfloat_operands, float *y) {
     everyfloat_x *x = (everyfloat_x *)everyfloat_operands;
 #include "everyfloat-expression"
     ;
@@ -147,21 +170,37 @@ EVERYFLOAT_EXPORT const struct everyfloat_atomic *everyfloat_subject_atomic(void
 #else
 EVERYFLOAT_EXPORT const char *everyfloat_subject_run(const struct everyfloat_call *call) {
 #if defined(EVERYFLOAT_CUDA) && defined(EVERYFLOAT_SCALAR)
-    return everyfloat_cuda_scalar<everyfloat_x_bits, everyfloat_out_bits, everyfloat_scalar>(call);
+    return everyfloat_cuda_scalar<everyfloat_x_bits, everyfloat_out_bits, everyfloat_scalar,
+                                  EVERYFLOAT_OPERANDS>(call);
+#elif defined(EVERYFLOAT_CUDA) && defined(EVERYFLOAT_ARRAY)
+    return everyfloat_cuda_array(call, call->x, EVERYFLOAT_OPERANDS, sizeof(everyfloat_x),
+                                 sizeof(everyfloat_out),
+                                 [&](void *out, void **x) { everyfloat_array(out, x, call->n); });
 #elif defined(EVERYFLOAT_CUDA)
-    return everyfloat_cuda_array(call, sizeof(everyfloat_x), sizeof(everyfloat_out),
-                                 everyfloat_array);
+    memcpy(call->out, call->x[2], call->n * sizeof(float));
+    return everyfloat_cuda_array(
+        call, call->x + 1, 1, sizeof(everyfloat_x), sizeof(float), [&](void *y, void **x) {
+            everyfloat_axpy_runs(call, everyfloat_axpy_of, x[0], sizeof(everyfloat_x), y);
+        });
+#elif defined(EVERYFLOAT_AXPY)
+    memcpy(call->out, call->x[2], call->n * sizeof(float));
+    everyfloat_axpy_runs(call, everyfloat_axpy_of, call->x[1], sizeof(everyfloat_x), call->out);
+    return NULL;
 #elif defined(EVERYFLOAT_ARRAY)
     everyfloat_array(call->out, call->x, call->n);
     return NULL;
 #else
-    const everyfloat_x_bits *__restrict x = (const everyfloat_x_bits *)call->x;
+#define EVERYFLOAT_POINT(name, k)                                                                  \
+    const everyfloat_x_bits *__restrict name = (const everyfloat_x_bits *)call->x[k];
+#define EVERYFLOAT_ELEMENT(name, k) (name)[i],
+    EVERYFLOAT_EACH(EVERYFLOAT_POINT)
     everyfloat_out_bits *__restrict out = (everyfloat_out_bits *)call->out;
     const size_t n = call->n;
     unsigned spilled = 0;
     size_t i;
     for (i = 0; i < n; i++) {
-        out[i] = everyfloat_scalar(x[i], &spilled);
+        const everyfloat_x_bits operands[] = {EVERYFLOAT_EACH(EVERYFLOAT_ELEMENT)};
+        out[i] = everyfloat_scalar(operands, &spilled);
     }
     return spilled ? EVERYFLOAT_SPILLED : NULL;
 #endif

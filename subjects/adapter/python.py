@@ -1,6 +1,6 @@
 """Serves a NumPy expression over the shared-memory form of the protocol in docs/protocol.md.
 
-Arguments: the operand's dtype and size, the result's size, the expression, then the imports.
+Arguments: x's dtype, the operands' names, the sizes of x and the result, the expression, imports.
 """
 
 import linecache
@@ -12,7 +12,7 @@ import traceback
 from collections.abc import Callable
 from typing import Any, BinaryIO
 
-REQUEST = struct.Struct("=4sIQQ")
+REQUEST = struct.Struct("=4sI4Q")
 MEMORY_FD = 3
 
 
@@ -43,7 +43,9 @@ def as_bits(result: Any, n: int, size: int) -> Any:
     return array.astype(f"u{size}")
 
 
-def prepare(dtype_text: str, size: int, text: str, imports: list[str]) -> Callable[..., None]:
+def prepare(
+    dtype_text: str, operands: str, x_size: int, size: int, text: str, imports: list[str]
+) -> Callable[..., None]:
     """A function that answers one request."""
     import numpy as np
 
@@ -59,22 +61,36 @@ def prepare(dtype_text: str, size: int, text: str, imports: list[str]) -> Callab
     code = compile(text.strip(), "--python", "eval")
     memory = mmap.mmap(MEMORY_FD, 0)
 
-    def answer(n: int, x_at: int, out_at: int, x_size: int) -> None:
+    def axpy(out: Any, a: Any, x: Any, y: Any) -> None:
+        """One call for each run of one `a`. The expression gives the new y, or changes it."""
+        ends = np.flatnonzero(a[1:] != a[:-1]) + 1
+        for low, high in zip([0, *ends], [*ends, len(a)]):
+            scale = a[low : low + 1].view("f4")[0] if high else np.float32(1)
+            names.update(n=high - low, a=scale, x=x[low:high], y=y[low:high])
+            result = eval(code, names)
+            out[low:high] = as_bits(y[low:high] if result is None else result, high - low, size)
+
+    def answer(n: int, out_at: int, *places: int) -> None:
         if dtype.itemsize != x_size:
             raise TypeError(f"--type gives {dtype}, but x's elements have {x_size} bytes")
-        names["x"] = np.frombuffer(memory, dtype, n, x_at)
-        np.frombuffer(memory, f"u{size}", n, out_at)[:] = as_bits(eval(code, names), n, size)
+        out = np.frombuffer(memory, f"u{size}", n, out_at)
+        dtypes: list[Any] = ["u4", dtype, "f4"] if operands == "axy" else [dtype] * len(operands)
+        arrays = [np.frombuffer(memory, kind, n, at) for kind, at in zip(dtypes, places)]
+        if operands == "axy":
+            axpy(out, *arrays)
+        else:
+            names.update(zip(operands, arrays))
+            out[:] = as_bits(eval(code, names), n, size)
 
     return answer
 
 
 def serve(requests: BinaryIO, replies: BinaryIO) -> None:
-    dtype, x_size, size, text, *imports = sys.argv[1:]
-    answer = prepare(dtype, int(size), text, imports)
+    dtype, operands, x_size, size, text, *imports = sys.argv[1:]
+    answer = prepare(dtype, operands, int(x_size), int(size), text, imports)
     replies.write(requests.read(REQUEST.size)[:8])  # The greeting: the imports are done.
     while request := requests.read(REQUEST.size):
-        _, n, x_at, out_at = REQUEST.unpack(request)
-        answer(n, x_at, out_at, int(x_size))
+        answer(*REQUEST.unpack(request)[1:])
         replies.write(request[:8])
 
 

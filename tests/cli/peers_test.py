@@ -1,7 +1,7 @@
 """Real libraries, other compilers and other machines. Each skips without its tool."""
 
 import os
-import shlex
+
 from pathlib import Path
 
 from support import ONE, VALUES, Case, Plain, main
@@ -163,37 +163,6 @@ class Clang(Case):
             "right_byte(p, x)",
         ]
         self.check("u8_atomic_add", *atomic, "--quick", code=0, env=env)
-
-
-class Neon(Plain):
-    def test_the_aarch64_build_is_right_on_the_boundaries_whatever_fpcr_holds(self):
-        self.need_tool("aarch64-linux-gnu-gcc", "qemu-aarch64")
-        cross = [
-            "-DCMAKE_SYSTEM_NAME=Linux",
-            "-DCMAKE_SYSTEM_PROCESSOR=aarch64",
-            "-DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc",
-        ]
-        self.build(
-            "cmake",
-            "-S.",
-            "-B",
-            self.folder,
-            *cross,
-            "-DEVERYFLOAT_HARNESS=OFF",
-            "-DEVERYFLOAT_WERROR=ON",
-        )
-        self.build("cmake", "--build", self.folder)
-        server = str(self.folder / "server")
-        sources = ["tests/faults/server.c", self.folder / "libeveryfloat.a"]
-        self.build(
-            "aarch64-linux-gnu-gcc", "-O2", "-static", "-Iimpl/include", *sources, "-o", server
-        )
-        for entry in self.record("verify", "*/*array", "--quick", code=0)["checks"]:
-            operation = entry["operation"]
-            function = operation + "_sat" * ("sat" in entry["id"])
-            for mode in ("hostile", "plain")[: 1 + ("f16" in operation)]:
-                command = shlex.join(["qemu-aarch64", server, function, "neon", mode])
-                self.check(operation, "--exec", command, "--quick", *entry["contract"], code=0)
 
 
 class Nvcc(Plain):

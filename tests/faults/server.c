@@ -1,27 +1,70 @@
 /* Serves the library over the pipe protocol, on a chosen path, or with a planted protocol fault.
  *   server FUNCTION PATH [FAULT]
- * The fault "hostile" is none: it runs AArch64 with every FPCR setting against the library. */
-#include <everyfloat/everyfloat.h>
+ * The fault "hostile" is none: it rounds up and, on AArch64, turns every FPCR setting against
+ * the library. */
+#include "../../subjects/adapter/call.h"
+#include "../../subjects/library_operations.h"
+
+#include <endian.h>
+#include <fenv.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { LARGEST = 1 << 24 };
 
-/* Runs the named conversion, and gives the sizes of its operand and its result. */
-static void convert(const ef_kernels *kernels, const char *name, void *out, void *x, size_t n,
-                    size_t sizes[2]) {
-#define TRY(function, x_size, out_size)                                                            \
+/* The bytes in an element of the result, and of each operand. */
+struct sizes {
+    size_t of[4];
+};
+
+#define TRY(function, statement, ...)                                                              \
     if (!strcmp(name, #function)) {                                                                \
-        kernels->function(out, x, n);                                                              \
-        sizes[0] = x_size;                                                                         \
-        sizes[1] = out_size;                                                                       \
+        statement;                                                                                 \
+        return (struct sizes){{__VA_ARGS__}};                                                      \
     }
-#define TRY_FORMAT(T, Bits, exponent, mantissa, family)                                            \
-    TRY(f32_to_##T, 4, (Bits) / 8)                                                                 \
-    TRY(f32_to_##T##_sat, 4, (Bits) / 8) TRY(T##_to_f32, (Bits) / 8, 4)
-    EF_FORMATS_(TRY_FORMAT)
+#define ARRAY(function, x_size, out_size)                                                          \
+    TRY(function, kernels->function(out, x[0], n), out_size, x_size)
+#define ARRAYS(T, Bits, exponent, mantissa, family)                                                \
+    ARRAY(f32_to_##T, 4, (Bits) / 8)                                                               \
+    ARRAY(f32_to_##T##_sat, 4, (Bits) / 8) ARRAY(T##_to_f32, (Bits) / 8, 4)
+#define AXPY(T, Type)                                                                              \
+    TRY(T##_axpy,                                                                                  \
+        everyfloat_axpy_runs(call, (everyfloat_axpy *)(void (*)(void))kernels->T##_axpy, x[1],     \
+                             sizeof(Type), memcpy(out, x[2], 4 * n)),                              \
+        4, 4, sizeof(Type), 4)
+#define SCALAR(op, In, Out, operands)                                                              \
+    TRY(                                                                                           \
+        op,                                                                                        \
+        for (size_t i = 0; i < n; i++) {                                                           \
+            ((Out *)out)[i] =                                                                      \
+                ef_##op(OPERANDS_##operands(((In *)x[0])[i], ((In *)x[1])[i], ((In *)x[2])[i]));   \
+        },                                                                                         \
+        sizeof(Out), OPERANDS_##operands(sizeof(In), sizeof(In), sizeof(In)))
+
+static struct sizes run(const ef_kernels *kernels, const char *name,
+                        const struct everyfloat_call *call) {
+    void *const out = call->out;
+    void *const *const x = call->x;
+    const size_t n = call->n;
+    EF_FORMATS_(ARRAYS)
+    EF_AXPYS_(AXPY)
+    CASTS(SCALAR)
+    ARITHMETIC(SCALAR)
+    exit(2);
+}
+
+/* The protocol is little-endian. */
+static void *swapped(void *array, size_t size, size_t n) {
+    unsigned char *bytes = array;
+    for (size_t at = 0; BYTE_ORDER == BIG_ENDIAN && at < n * size; at += size) {
+        for (size_t low = at, high = at + size - 1; low < high; low++, high--) {
+            const unsigned char byte = bytes[low];
+            bytes[low] = bytes[high];
+            bytes[high] = byte;
+        }
+    }
+    return array;
 }
 
 static const ef_kernels *find_path(const char *name) {
@@ -50,26 +93,30 @@ static size_t misbehave(const char *fault, const uint32_t *x, size_t n) {
 }
 
 int main(int argc, char **argv) {
-    static uint32_t x[LARGEST];
+    static uint32_t x[3][LARGEST];
     static uint32_t out[LARGEST];
     const ef_kernels *kernels = argc > 2 ? find_path(argv[2]) : NULL;
     const char *fault = argc > 3 ? argv[3] : "";
     if (!kernels) {
         return 2;
     }
-#ifdef __aarch64__
-    if (!strcmp(fault, "hostile")) { /* Alternative half, default NaN, FZ, round up, FZ16. */
+    if (!strcmp(fault, "hostile")) {
+        fesetround(FE_UPWARD);
+#ifdef __aarch64__ /* Alternative half, default NaN, FZ, round up, FZ16. */
         __asm__ volatile("msr fpcr, %0" : : "r"(UINT64_C(0x7480000)));
-    }
 #endif
-    size_t sizes[2] = {0};
-    convert(kernels, argv[1], out, x, 0, sizes);
+    }
+    struct everyfloat_call call = {out, {x[0], x[1], x[2]}, 0, 0};
+    const struct sizes sizes = run(kernels, argv[1], &call);
     for (uint32_t header[2]; fread(header, sizeof header, 1, stdin) == 1;) {
-        const size_t n = fread(x, sizes[0], header[1], stdin);
-        convert(kernels, argv[1], out, x, n, sizes);
-        const size_t sent = misbehave(fault, x, n);
+        call.n = le32toh(header[1]);
+        for (size_t k = 0; k < 3 && sizes.of[1 + k]; k++) {
+            swapped(x[k], sizes.of[1 + k], fread(x[k], sizes.of[1 + k], call.n, stdin));
+        }
+        run(kernels, argv[1], &call);
+        const size_t sent = misbehave(fault, x[0], call.n);
         fwrite(header, sizeof header, 1, stdout);
-        fwrite(out, sizes[1], sent, stdout);
+        fwrite(swapped(out, sizes.of[0], sent), sizes.of[0], sent, stdout);
         fflush(stdout);
     }
     if (!strcmp(fault, "farewell")) {

@@ -90,7 +90,7 @@ TEST(a_nan_into_a_format_without_one_is_left_open) {
 TEST(poison_is_never_accepted) {
     for (size_t i = 0; format_is_float(format_at(i)); i++) {
         const struct format *f = format_at(i);
-        const struct operation op = {OPERATION_CONVERT, 1, format_find("f16"), f};
+        const struct operation op = operation_convert(format_find("f16"), f);
         for (uint64_t x = 0; x < 0x10000; x += 7) {
             const struct want want = direct_want(&op, &(struct contract){0}, (struct input){{x}});
             const uint64_t poison = want_poison(want) & bits_mask(8 * (int)f->size);

@@ -8,24 +8,20 @@
 #include <string.h>
 
 static void compare_tiers(const struct operation *op, const struct contract *c, uint64_t seed) {
-    const struct domain domain = domain_make(op, 0, format_mask(op->source), true, seed);
-    struct oracle oracle;
-    struct message error;
-    assert_true(oracle_open(&oracle, op, c, false, seed, &error));
-    assert_string_equal(oracle_tier(&oracle), "steps");
+    const struct domain domain = domain_make(op, span_whole(op->source), DENSITY_QUICK, seed);
+    struct steps steps = steps_build(op, c);
     for (uint64_t i = 0; i < 4000; i++) {
         const struct input input = domain_at(&domain, bits_random(seed, i) % domain.count);
-        struct want want;
-        oracle_answer(&oracle, &input, &want, 1);
+        const struct want want = step_want(&steps.at[steps_search(&steps, input.x[0])]);
         assert_true(want_equal(want, direct_want(op, c, input)));
     }
-    oracle_close(&oracle);
+    free(steps.at);
 }
 
 TEST(steps_agree_with_mpfr_under_random_contracts) {
-    static const char *const names[] = {"f32_to_f16",      "f32_to_bf16", "f32_to_e4m3",
-                                        "f32_to_e5m2fnuz", "f32_to_e2m1", "f64_to_e5m2",
-                                        "i32_to_e4m3",     "u64_to_bf16"};
+    static const char *const names[] = {
+        "f32_to_f16",  "f32_to_bf16", "f32_to_e4m3", "f32_to_e5m2fnuz", "f32_to_e2m1",
+        "f64_to_e5m2", "i32_to_e4m3", "u64_to_bf16", "f32_to_i8",       "f64_to_u16"};
     for (uint64_t seed = 0; seed < 96; seed++) {
         const struct operation op = operation(names[seed % COUNT_OF(names)]);
         size_t count = 0;
@@ -43,12 +39,12 @@ TEST(the_audit_catches_an_edge_that_is_off_by_one) {
     struct steps steps = steps_build(&op, &c);
     struct message error;
     assert_int_equal(steps.count, 2 * (31744 + 2 + 1024)); /* Finite, overflow, Inf, NaN runs. */
-    assert_true(steps_audit(&steps, &op, &c, 1, &error));
+    assert_true(steps_audit(&steps, &op, &c, &(struct block){0}, &error));
     const size_t edges[] = {0, 12345, 31743, 50000};
     for (size_t i = 0; i < 2 * COUNT_OF(edges); i++) {
         const uint64_t slip = i % 2 ? 1 : UINT64_MAX;
         steps.at[edges[i / 2]].last += slip;
-        assert_false(steps_audit(&steps, &op, &c, 1, &error));
+        assert_false(steps_audit(&steps, &op, &c, &(struct block){0}, &error));
         assert_non_null(strstr(error.text, "disagree"));
         steps.at[edges[i / 2]].last -= slip;
     }

@@ -8,12 +8,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static void check_file(const char *file_name, const char *operation_name, enum rounding mode) {
-    const struct operation op = operation(operation_name);
+static void check_file(const char *file_name, enum rounding mode) {
+    const struct operation op = operation(file_name);
     const struct contract c = {.round = mode, .nan = NAN_QUIET};
     struct message text;
-    struct oracle oracle;
-    assert_true(oracle_open(&oracle, &op, &c, false, 1, &text));
+    struct oracle oracle = oracle_open(&op, &c, TIER_STEPS);
+    struct block block = block_make(&op, 1);
+    block.n = 1;
     text_set(&text, "%s/%s.%s.txt", process_variable("EVERYFLOAT_VECTORS", ""), file_name,
              rounding_names[mode]);
     FILE *file = fopen(text.text, "r");
@@ -25,22 +26,25 @@ static void check_file(const char *file_name, const char *operation_name, enum r
         for (int i = 0; i < op.operands; i++) {
             input.x[i] = strtoull(at, &at, 16);
         }
-        struct want fast;
-        oracle_answer(&oracle, &input, &fast, 1);
+        block_set_input(&block, 0, input);
+        oracle_answer(&oracle, &block);
+        const struct want fast = block_want(&block, 0);
         assert_true(want_equal(fast, direct_want(&op, &c, input)));
         assert_true(want_accepts(op.result, fast, strtoull(at, NULL, 16)));
     }
     assert_true(lines > 300);
     fclose(file);
+    block_free(&block);
     oracle_close(&oracle);
 }
 
 TEST(the_oracle_agrees_with_testfloat_in_every_mode) {
     for (enum rounding mode = 0; mode < ROUND_COUNT; mode++) {
-        check_file("f32_to_f16", "f32_to_f16", mode);
-        check_file("f64_to_f16", "f64_to_f16", mode);
-        check_file("i32_to_f16", "i32_to_f16", mode);
-        check_file("f16_add", "f16_atomic_add", mode);
+        static const char *const names[] = {"f32_to_f16", "f64_to_f16", "i32_to_f16", "f16_add",
+                                            "f16_mul",    "f16_div",    "f16_sqrt",   "f16_mulAdd"};
+        for (size_t i = 0; i < COUNT_OF(names); i++) {
+            check_file(names[i], mode);
+        }
     }
 }
 

@@ -11,9 +11,14 @@ static int compare(const void *a, const void *b) {
 
 TEST(the_boundaries_hold_every_midpoint_and_each_single_bit_beside_it) {
     const struct operation op = operation("f32_to_bf16");
-    const struct domain domain = domain_make(&op, 0, UINT32_MAX, true, 1);
+    const struct domain domain = domain_make(&op, span_whole(op.source), DENSITY_QUICK, 1);
     struct input *inputs = allocate(domain.count, sizeof *inputs);
-    domain_fill(&domain, (struct range){0, domain.count}, inputs);
+    struct block block = block_make(&op, domain.count);
+    domain_fill(&domain, (struct range){0, domain.count}, &block);
+    for (size_t i = 0; i < block.n; i++) {
+        inputs[i] = block_input(&block, i);
+    }
+    block_free(&block);
     for (uint64_t i = 0; i < domain.count; i += 9973) {
         assert_int_equal(domain_at(&domain, i).x[0], inputs[i].x[0]);
     }
@@ -33,15 +38,16 @@ TEST(the_boundaries_hold_every_midpoint_and_each_single_bit_beside_it) {
 TEST(only_every_pattern_is_called_exhaustive) {
     for (size_t i = 0; format_at(i); i++) {
         for (size_t j = 0; format_is_float(format_at(j)); j++) {
-            const struct operation op = {OPERATION_CONVERT, 1, format_at(i), format_at(j)};
-            const struct domain d = domain_make(&op, 0, format_mask(op.source), false, 1);
+            const struct operation op = operation_convert(format_at(i), format_at(j));
+            const struct domain d = domain_make(&op, span_whole(op.source), DENSITY_USUAL, 1);
             assert_int_equal(domain_is_exhaustive(&d), op.source->width <= 32);
             assert_true(op.source->width <= 32 ? d.count == bits_one(op.source->width)
                                                : d.count <= 1 << 26);
         }
     }
     const struct operation op = operation("f32_to_f16");
-    const struct domain short_by_one = domain_make(&op, 1, UINT32_MAX, false, 1);
+    const struct domain short_by_one =
+        domain_make(&op, span_between(1, UINT32_MAX), DENSITY_USUAL, 1);
     assert_false(domain_is_exhaustive(&short_by_one));
 }
 
@@ -50,7 +56,7 @@ TEST(classes_split_the_inputs_as_the_formats_say) {
     uint64_t counts[CLASS_COUNT] = {0};
     for (uint64_t x = 0, last = 0; x <= UINT32_MAX; x = last + 1) {
         last = class_run_end(&op, x, UINT32_MAX, 0);
-        counts[class_of(&op, x)] += last - x + 1;
+        counts[class_of(&op, (struct input){{x}})] += last - x + 1;
     }
     assert_int_equal(counts[CLASS_ZERO], 2);
     assert_int_equal(counts[CLASS_SUBNORMAL], 2 * 0x7FFFFF);

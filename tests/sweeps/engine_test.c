@@ -1,7 +1,7 @@
 #include "tests/unit.h"
 
-#include "sweeps/conversion.h"
 #include "sweeps/engine.h"
+#include "sweeps/values.h"
 #include "tests/faults/values.h"
 
 #include <stdlib.h>
@@ -20,69 +20,117 @@ static struct operation scrambled_op;
 
 /* Mostly right, with a few results changed by a little and a few by anything at all. */
 static const char *scrambles(const struct everyfloat_call *call) {
+    const struct block block = {scrambled_op, .x = {call->x[0], call->x[1], call->x[2]}};
     for (size_t i = 0; i < call->n; i++) {
-        const uint64_t x = bits_load(call->x, scrambled_op.source->size, i);
-        const uint64_t r = bits_random(7, x);
-        const uint64_t right =
-            direct_want(&scrambled_op, &(struct contract){0}, (struct input){{x}}).bits;
+        const struct input input = block_input(&block, i);
+        const uint64_t r = bits_random(7 + input.x[1] + (input.x[2] << 32), input.x[0]);
+        const uint64_t right = direct_want(&scrambled_op, &(struct contract){0}, input).bits;
         const uint64_t change = r % 9973 == 0 ? r >> 32 : r % 5 == 0 ? (r >> 32) % 4 : 0;
         bits_store(call->out, scrambled_op.result->size, i, right ^ change);
     }
     return NULL;
 }
 
-static void sweep_scrambled(const char *name, uint64_t low, bool direct, int threads,
-                            struct tally *tally) {
+static uint64_t sweep_scrambled(const char *name, struct span span, enum tier tier, int threads,
+                                struct tally *tally) {
     struct subject subject;
     struct rig rig = open_rig(&subject, name, scrambles, threads);
-    const struct domain domain = domain_make(&subject.op, low, low + 70000, false, 1);
-    struct oracle oracle;
-    struct message error;
+    const struct domain domain = domain_make(&subject.op, span, DENSITY_TOUCH, 1);
+    struct oracle oracle = oracle_open(&subject.op, &(struct contract){0}, tier);
     scrambled_op = subject.op;
-    assert_true(oracle_open(&oracle, &subject.op, &(struct contract){0}, direct, 1, &error));
     assert_true(engine_sweep(&rig, &(struct sweep){"", &oracle, &domain, .tallies = {tally}}));
     oracle_close(&oracle);
     rig_close(&rig);
+    return domain.count;
 }
 
 static void assert_same_example(const struct example *a, const struct example *b) {
-    assert_int_equal(a->input.x[0], b->input.x[0]);
+    assert_int_equal(input_compare(&a->input, &b->input), 0);
     assert_int_equal(a->got, b->got);
     assert_true(want_equal(a->want, b->want));
+}
+
+static void assert_same_tally(const struct tally *fast, const struct tally *plain) {
+    assert_int_equal(fast->inputs, plain->inputs);
+    assert_int_equal(fast->unjudged, plain->unjudged);
+    assert_int_equal(fast->distance, plain->distance);
+    assert_memory_equal(fast->bins, plain->bins, sizeof fast->bins);
+    assert_same_example(&fast->worst, &plain->worst);
+    for (size_t c = 0; c < CLASS_COUNT; c++) {
+        assert_int_equal(fast->classes[c].mismatches, plain->classes[c].mismatches);
+        for (size_t k = 0; k < EXAMPLES_KEPT; k++) {
+            assert_same_example(&fast->classes[c].first[k], &plain->classes[c].first[k]);
+        }
+    }
+}
+
+/* One input at a time, with no vector code. */
+static void tally_plainly(const char *name, struct span span, struct tally *tally) {
+    const struct operation op = operation(name);
+    const struct domain domain = domain_make(&op, span, DENSITY_TOUCH, 1);
+    struct block block = block_make(&op, 1);
+    for (; tally->inputs < domain.count; tally->inputs++) {
+        domain_fill(&domain, (struct range){tally->inputs, 1}, &block);
+        scrambles(
+            &(struct everyfloat_call){block.right, {block.x[0], block.x[1], block.x[2]}, 1, 0});
+        const struct input input = block_input(&block, 0);
+        const struct example example = {input, bits_load(block.right, op.result->size, 0),
+                                        direct_want(&op, &(struct contract){0}, input)};
+        tally->unjudged += example.want.rule == WANT_OPEN;
+        if (!want_accepts(op.result, example.want, example.got)) {
+            tally_add(tally, &op, &example);
+        }
+    }
+    block_free(&block);
 }
 
 TEST(tallies_depend_on_neither_the_tier_nor_the_threads) {
     static const struct {
         const char *name;
         uint64_t low;
-    } rows[] = {{"f32_to_f16", 0x387F8001},        {"f32_to_f16", 0x477F0FFF},
-                {"f32_to_bf16", 0x7FFF8123},       {"f32_to_e4m3", 0x43E7F000},
-                {"f32_to_e5m2fnuz", 0xFF7F8000},   {"f32_to_e2m1", 0x7F7F8000},
-                {"f32_to_tf32", 0xBF7FF001},       {"i32_to_bf16", 0xFFFE0000},
-                {"f64_to_f16", 0x3FF001FFFFFFF000}};
+        uint64_t more;
+    } rows[] = {{"f32_to_f16", 0x387F8001, 70000},
+                {"f32_to_f16", 0x477F0FFF, 70000},
+                {"f32_to_bf16", 0x7FFF8123, 70000},
+                {"f32_to_e4m3", 0x43E7F000, 70000},
+                {"f32_to_e5m2fnuz", 0xFF7F8000, 70000},
+                {"f32_to_e2m1", 0x7F7F8000, 70000},
+                {"f32_to_tf32", 0xBF7FF001, 70000},
+                {"i32_to_bf16", 0xFFFE0000, 70000},
+                {"f64_to_f16", 0x3FF001FFFFFFF000, 70000},
+                {"f32_to_i8", 0xC3000000, 70000},
+                {"f32_to_u16", 0x477F0000, 70000},
+                {"f32_to_i64", 0x5EFF8000, 70000},
+                {"f32_to_f64", 0x7F7F8000, 70000},
+                {"f16_add", 0x7BFF, 1},
+                {"bf16_mul", 0x007F, 1},
+                {"f16_lt", 0x8000, 1},
+                {"e4m3_fma", 0x38, 1},
+                {"e2m1_div", 0, 15},
+                {"f16_fma", 0, 0xFFFF},
+                {"u8_axpy", 0, 0xFF},
+                {"tf32_sqrt", 0x7F000000, 0x2000000}};
+    struct tally *tallies = allocate(2, sizeof *tallies);
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        struct tally fast = {0};
-        struct tally plain = {0};
-        sweep_scrambled(rows[i].name, rows[i].low, false, 3, &fast);
-        sweep_scrambled(rows[i].name, rows[i].low, true, 1, &plain);
-        assert_int_equal(fast.inputs, 70001);
-        assert_true(fast.mismatches > 1000);
-        assert_int_equal(fast.unjudged, plain.unjudged);
-        assert_int_equal(fast.distance, plain.distance);
-        assert_memory_equal(fast.bins, plain.bins, sizeof fast.bins);
-        assert_same_example(&fast.worst, &plain.worst);
-        for (size_t c = 0; c < CLASS_COUNT; c++) {
-            assert_int_equal(fast.classes[c].mismatches, plain.classes[c].mismatches);
-            for (size_t k = 0; k < EXAMPLES_KEPT; k++) {
-                assert_same_example(&fast.classes[c].first[k], &plain.classes[c].first[k]);
+        const struct span span = span_between(rows[i].low, rows[i].low + rows[i].more);
+        for (enum tier tier = TIER_DIRECT; tier <= TIER_STEPS; tier++) {
+            tallies[0] = (struct tally){0};
+            const uint64_t count =
+                sweep_scrambled(rows[i].name, span, tier, 1 + (int)tier, &tallies[0]);
+            if (tier == TIER_DIRECT) {
+                tallies[1] = (struct tally){0};
+                tally_plainly(rows[i].name, span, &tallies[1]);
             }
+            assert_true(tallies[0].mismatches > count / 100);
+            assert_same_tally(&tallies[0], &tallies[1]);
         }
     }
+    free(tallies);
 }
 
 static const char *narrows(const struct everyfloat_call *call) {
     for (size_t i = 0; i < call->n; i++) {
-        ((uint16_t *)call->out)[i] = f16_by_float_add(((const float *)call->x)[i]);
+        ((uint16_t *)call->out)[i] = f16_by_float_add(((const float *)call->x[0])[i]);
     }
     return NULL;
 }
@@ -90,11 +138,11 @@ static const char *narrows(const struct everyfloat_call *call) {
 TEST(a_mismatch_that_mpfr_does_not_confirm_is_an_error) {
     struct subject subject;
     struct rig rig = open_rig(&subject, "f32_to_f16", narrows, 2);
-    const struct domain domain = domain_make(&subject.op, 0x3F800000, 0x3F8FFFFF, false, 1);
-    struct oracle oracle;
-    struct message error;
+    const struct domain domain =
+        domain_make(&subject.op, span_between(0x3F800000, 0x3F8FFFFF), DENSITY_USUAL, 1);
+    struct oracle oracle = oracle_open(&subject.op, &(struct contract){0}, TIER_STEPS);
     struct tally tally = {0};
-    assert_true(oracle_open(&oracle, &subject.op, &(struct contract){0}, false, 1, &error));
+
     oracle.steps.at[steps_search(&oracle.steps, 0x3F800000)].last++;
     assert_false(engine_sweep(&rig, &(struct sweep){"", &oracle, &domain, .tallies = {&tally}}));
     assert_int_equal(rig.outcome, OUTCOME_ERROR);
@@ -106,10 +154,10 @@ TEST(a_strict_check_fails_on_dependence_on_the_host) {
     struct subject subject;
     struct rig rig = open_rig(&subject, "f32_to_f16", narrows, 2);
     struct check *check = allocate(1, sizeof *check);
-    const struct conversion_plan plan = {domain_make(&subject.op, 0, UINT32_MAX, true, 1),
-                                         .strict = true};
+    const struct values_plan plan = {
+        domain_make(&subject.op, span_whole(subject.op.source), DENSITY_QUICK, 1), .strict = true};
     check->op = subject.op;
-    conversion_check(&rig, &plan, check);
+    values_check(&rig, &plan, check);
     assert_int_equal(check->status, STATUS_FAIL);
     assert_int_equal(check->tally.mismatches, 0);
     assert_string_equal(check->findings[FINDING_HOST].host_env, "up");

@@ -1,7 +1,8 @@
-/* Array conversions, on the best instruction set that the CPU has or on one that you choose.
+/* Array conversions and axpy, on the best instruction set that the CPU has or on one that you
+ * choose.
  *
- * Each gives the bits of the scalar function of the same name, on every path. The arrays need
- * only the alignment of their elements, and must not overlap. */
+ * A conversion gives the bits of the scalar function of the same name, on every path. The arrays
+ * need only the alignment of their elements, and must not overlap. */
 #ifndef EVERYFLOAT_ARRAY_H
 #define EVERYFLOAT_ARRAY_H
 
@@ -22,6 +23,13 @@ extern "C" {
 
 EF_FORMATS_(EF_ARRAYS_)
 
+/* y[i] += a * x[i] with one rounding, to nearest-even, whatever the host's environment. Every path
+ * gives the same bits, except that a NaN may be any quiet one. x may be y itself. */
+#define EF_AXPYS_(X) X(f32, float) X(f16, ef_f16) X(bf16, ef_bf16) X(u8, uint8_t)
+#define EF_AXPY_(T, Type) void ef_##T##_axpy(size_t n, float a, const Type *x, float *y);
+
+EF_AXPYS_(EF_AXPY_)
+
 /* Of the paths that one CPU has, the later is the faster. */
 typedef enum ef_path {
     EF_PATH_PORTABLE,
@@ -37,15 +45,18 @@ typedef enum ef_path {
     void (*f32_to_##T##_sat)(ef_##T * out, const float *x, size_t n);                              \
     void (*T##_to_f32)(float *out, const ef_##T *x, size_t n);
 
-/* The array functions of one path: f32_to_T, f32_to_T_sat and T_to_f32 for each format. */
+#define EF_AXPY_MEMBER_(T, Type) void (*T##_axpy)(size_t n, float a, const Type *x, float *y);
+
+/* The functions of one path: f32_to_T, f32_to_T_sat and T_to_f32 for each format, and T_axpy. */
 typedef struct ef_kernels {
     EF_FORMATS_(EF_MEMBERS_)
+    EF_AXPYS_(EF_AXPY_MEMBER_)
 } ef_kernels;
 
 /* A path's functions, or NULL if this CPU lacks the path. */
 const ef_kernels *ef_path_kernels(ef_path path);
 
-/* The path that the ef_*_array functions take on this CPU. */
+/* The path that the ef_*_array and axpy functions take on this CPU. */
 ef_path ef_path_best(void);
 
 /* "portable", "f16c", "avx2", "avx512" or "neon"; NULL for anything that is not a path. */

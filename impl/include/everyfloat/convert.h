@@ -14,7 +14,7 @@ EF_INLINE bool ef_rounds_outward_(ef_round mode, bool negative) {
     return mode == (negative ? EF_ROUND_DOWN : EF_ROUND_UP);
 }
 
-/* A magnitude of at most 2^31, divided by 2^shift and rounded; 0 < shift < 32. */
+/* x / 2^shift, rounded; 0 < shift < 32, and x + 2^shift - 1 must fit. */
 EF_INLINE uint32_t ef_shift_round_(uint32_t x, uint32_t shift, ef_round mode, bool negative) {
     const uint32_t dropped = (UINT32_C(1) << shift) - 1;
     switch (mode) {
@@ -57,9 +57,6 @@ EF_INLINE uint32_t ef_round_magnitude_(ef_layout_ f, uint32_t x, ef_round mode, 
 EF_INLINE uint32_t ef_narrow_magnitude_(ef_layout_ f, uint32_t x, ef_round mode, bool negative,
                                         bool saturate) {
     const uint32_t rounded = ef_round_magnitude_(f, x, mode, negative);
-    if (f.exponent == 8 && !saturate) {
-        return rounded; /* With f32's own exponent range, the carry is the overflow. */
-    }
     const bool overflows = mode == EF_ROUND_NEAREST_EVEN || mode == EF_ROUND_NEAREST_AWAY ||
                            ef_rounds_outward_(mode, negative) || x == 0x7F800000;
     /* The code after the largest is Inf, or else the NaN. */
@@ -70,6 +67,22 @@ EF_INLINE uint32_t ef_narrow_(ef_layout_ f, float value, ef_round mode, bool sat
     const uint32_t bits = ef_f32_bits_(value);
     const uint32_t x = bits & 0x7FFFFFFF;
     const uint32_t sign = UINT32_C(1) << (f.exponent + f.mantissa);
+    if (f.exponent == 8 && !saturate) {
+        /* With f32's own exponent range, the carry is the overflow, and the sign can stay put. */
+        const uint32_t drop = (uint32_t)(23 - f.mantissa);
+        return (EF_USUALLY_(x <= 0x7F800000) ? ef_shift_round_(bits, drop, mode, bits >> 31)
+                                             : (bits | 0x400000) >> drop)
+               << f.pad;
+    }
+#if !defined(EF_VECTORS_) && !defined(__CUDA_ARCH__)
+    /* A short cut for scalar code: from the least normal result to the largest. */
+    const uint32_t offset = (uint32_t)(127 - ef_bias_(f)) << 23;
+    if (EF_USUALLY_(x - offset - 0x800000 <= (ef_largest_(f) << (23 - f.mantissa)) - 0x800000)) {
+        return (ef_shift_round_(x - offset, (uint32_t)(23 - f.mantissa), mode, bits >> 31) |
+                ((bits >> (32 - ef_width_(f))) & sign))
+               << f.pad;
+    }
+#endif
     const uint32_t nan = f.family == EF_IEEE_ ? ((x | 0x400000) >> (23 - f.mantissa)) & (sign - 1)
                                               : ef_largest_(f) + (f.family != EF_FINITE_);
     const uint32_t number = ef_narrow_magnitude_(f, x, mode, bits >> 31, saturate);
@@ -87,8 +100,16 @@ EF_INLINE float ef_widen_(ef_layout_ f, uint32_t bits) {
     const uint32_t moved = x << (23 - f.mantissa);
     const uint32_t quiet = x > ef_largest_(f) + 1 ? 0x400000 : 0;
     if (rebias == 0) {
-        return ef_f32_from_bits_(sign | moved | quiet);
+        return ef_f32_from_bits_(EF_USUALLY_(top << 1 <= 0xFF000000) ? top : top | 0x400000);
     }
+#if !defined(EF_VECTORS_) && !defined(__CUDA_ARCH__)
+    /* A short cut for a normal number. The signed shift leaves copies of the sign to be masked. */
+    if (EF_USUALLY_(x - (1U << f.mantissa) <= ef_largest_(f) - (1U << f.mantissa))) {
+        const uint32_t spread = (uint32_t)((int32_t)top >> (8 - f.exponent));
+        return ef_f32_from_bits_((spread & (0x80000000 | ((1U << (23 + f.exponent)) - 1))) +
+                                 (rebias << 23));
+    }
+#endif
     /* Both factors and the product are exact and never subnormal, so the host has no say. */
     const float unit = ef_f32_from_bits_((rebias + 1 - (uint32_t)f.mantissa) << 23);
     const uint32_t subnormal = ef_f32_bits_((float)(int32_t)x * unit);

@@ -2,9 +2,13 @@
 #ifndef EVERYFLOAT_EVERYFLOAT_H
 #define EVERYFLOAT_EVERYFLOAT_H
 
+#include "arithmetic.h"
 #include "array.h"
 #include "atomic.h"
+#include "cast.h"
+#include "classify.h"
 #include "convert.h"
+#include "text.h"
 #include "types.h"
 #include "wide.h"
 

@@ -15,6 +15,8 @@
 #define EF_INLINE static inline __attribute__((always_inline, unused))
 #endif
 
+#define EF_USUALLY_(condition) __builtin_expect(!!(condition), 1)
+
 typedef enum ef_family_ {
     EF_IEEE_,  /* The top exponent holds Inf and the NaNs. */
     EF_FN_,    /* No Inf; all ones is NaN. */
@@ -106,6 +108,18 @@ EF_INLINE uint32_t ef_f32_bits_(float x) {
     uint32_t bits;
     memcpy(&bits, &x, sizeof bits);
     return bits;
+}
+
+EF_INLINE uint64_t ef_f64_bits_(double x) {
+    uint64_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    return bits;
+}
+
+EF_INLINE double ef_f64_from_bits_(uint64_t bits) {
+    double x;
+    memcpy(&x, &bits, sizeof x);
+    return x;
 }
 
 EF_INLINE float ef_f32_from_bits_(uint32_t bits) {

@@ -28,8 +28,7 @@ EF_INLINE float ef_odd_f32_(bool negative, uint64_t significand, int exponent) {
 }
 
 EF_INLINE float ef_odd_from_f64_(double value) {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
+    const uint64_t bits = ef_f64_bits_(value);
     const int field = (int)(bits >> 52 & 0x7FF);
     const uint64_t fraction = bits & ((UINT64_C(1) << 52) - 1);
     if (field == 0x7FF) {
@@ -54,10 +53,36 @@ EF_INLINE double ef_f64_from_f32_(float value) {
     const uint64_t x = bits & 0x7FFFFFFF;
     const int shift = x && x < 0x800000 ? ef_leading_zeros_(x) - 40 : 0;
     const uint64_t rebias = x >= 0x7F800000 ? 0x7FF - 0xFF : x ? (uint64_t)(1023 - 127 - shift) : 0;
-    const uint64_t wide = (uint64_t)(bits >> 31) << 63 | ((x << (29 + shift)) + (rebias << 52));
-    double result;
-    memcpy(&result, &wide, sizeof result);
-    return result;
+    return ef_f64_from_bits_((uint64_t)(bits >> 31) << 63 | ((x << (29 + shift)) + (rebias << 52)));
+}
+
+/* The normal range of a 16-bit format needs only a shift, and the rest goes through an f32. */
+EF_INLINE double ef_widen_to_f64_(ef_layout_ f, uint16_t bits) {
+    const uint64_t x = bits & 0x7FFFU;
+    const uint64_t normal = UINT64_C(1) << f.mantissa;
+    if (EF_USUALLY_(x - normal < ef_infinity_(f) - normal)) {
+        return ef_f64_from_bits_(
+            (uint64_t)(bits >> 15) << 63 |
+            ((x << (52 - f.mantissa)) + ((uint64_t)(1023 - ef_bias_(f)) << 52)));
+    }
+    return ef_f64_from_f32_(ef_widen_(f, bits));
+}
+
+/* The same, and a short cut for what is sure to round to zero. */
+EF_INLINE uint16_t ef_narrow_f64_(ef_layout_ f, double value) {
+    const uint64_t x = ef_f64_bits_(value) << 1 >> 1;
+    const uint64_t sign = ef_f64_bits_(value) >> 63 << 15;
+    const uint64_t rebias = (uint64_t)(1023 - ef_bias_(f));
+    const int drop = 52 - f.mantissa;
+    if (EF_USUALLY_(x >> 52 > rebias && x >> 52 < 0x7FF)) {
+        const uint64_t rounded =
+            (x - (rebias << 52) + (UINT64_C(1) << (drop - 1)) - 1 + (x >> drop & 1)) >> drop;
+        return (uint16_t)(sign | (rounded < ef_infinity_(f) ? rounded : ef_infinity_(f)));
+    }
+    if ((x >> 52) + (uint64_t)f.mantissa < rebias) {
+        return (uint16_t)sign;
+    }
+    return (uint16_t)ef_narrow_(f, ef_odd_from_f64_(value), EF_ROUND_NEAREST_EVEN, false);
 }
 
 #define EF_FROM_(T, name, Type, to_f32)                                                            \
@@ -69,7 +94,10 @@ EF_INLINE double ef_f64_from_f32_(float value) {
  *   ef_T   ef_S_to_T(S x)
  *   double ef_T_to_f64(ef_T x) */
 #define EF_WIDE_(T, Other)                                                                         \
-    EF_FROM_(T, f64, double, ef_odd_from_f64_)                                                     \
+    EF_INLINE ef_##T ef_f64_to_##T(double x) {                                                     \
+        const ef_##T result = {ef_narrow_f64_(ef_##T##_layout_(), x)};                             \
+        return result;                                                                             \
+    }                                                                                              \
     EF_FROM_(T, Other, ef_##Other, ef_##Other##_to_f32)                                            \
     EF_FROM_(T, i8, int8_t, ef_odd_from_signed_)                                                   \
     EF_FROM_(T, i16, int16_t, ef_odd_from_signed_)                                                 \
@@ -80,7 +108,7 @@ EF_INLINE double ef_f64_from_f32_(float value) {
     EF_FROM_(T, u32, uint32_t, ef_odd_from_unsigned_)                                              \
     EF_FROM_(T, u64, uint64_t, ef_odd_from_unsigned_)                                              \
     EF_INLINE double ef_##T##_to_f64(ef_##T x) {                                                   \
-        return ef_f64_from_f32_(ef_##T##_to_f32(x));                                               \
+        return ef_widen_to_f64_(ef_##T##_layout_(), x.bits);                                       \
     }
 
 EF_WIDE_(f16, bf16)

@@ -1,13 +1,13 @@
-/* The whole check of a conversion: sweep, shapes, host environments and diagnosis. */
-#ifndef SWEEPS_CONVERSION_H
-#define SWEEPS_CONVERSION_H
+/* The whole check of anything but an atomic add: sweep, shapes, host environments and diagnosis. */
+#ifndef SWEEPS_VALUES_H
+#define SWEEPS_VALUES_H
 
 #include "reports/check.h"
 #include "sweeps/rig.h"
 
 enum effort { EFFORT_NORMAL, EFFORT_QUICK, EFFORT_FULL };
 
-struct conversion_plan {
+struct values_plan {
     struct domain domain;
     enum effort effort;
     bool direct; /* MPFR judges every input itself. */
@@ -15,6 +15,6 @@ struct conversion_plan {
 };
 
 /* Fills in the check and gives it a status, unless the rig reports that something went wrong. */
-void conversion_check(struct rig *rig, const struct conversion_plan *plan, struct check *check);
+void values_check(struct rig *rig, const struct values_plan *plan, struct check *check);
 
 #endif

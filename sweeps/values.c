@@ -1,4 +1,4 @@
-#include "sweeps/conversion.h"
+#include "sweeps/values.h"
 
 #include "oracle/value.h"
 #include "sweeps/diagnose.h"
@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-static void report_dependence(const struct conversion_plan *plan, enum host_env env,
+static void report_dependence(const struct values_plan *plan, enum host_env env,
                               const struct tally *tally, struct check *check) {
     struct example examples[TALLY_EXAMPLES];
     if (!tally_examples(tally, examples)) {
@@ -18,7 +18,7 @@ static void report_dependence(const struct conversion_plan *plan, enum host_env 
         host_env_names[env], text_count(tally->mismatches).text, text_count(tally->inputs).text);
     if (!plan->strict) {
         text_set(check_note(check), "%s, the first being %s", text.text,
-                 value_hex(check->op.source, examples[0].input.x[0]).text);
+                 value_operands(&check->op, examples[0].input).text);
         return;
     }
     struct finding *finding = &check->findings[FINDING_HOST];
@@ -29,13 +29,13 @@ static void report_dependence(const struct conversion_plan *plan, enum host_env 
 }
 
 /* Runs a subject that has passed under each other environment. */
-static bool try_hosts(struct rig *rig, const struct conversion_plan *plan,
-                      const struct oracle *oracle, struct check *check) {
+static bool try_hosts(struct rig *rig, const struct values_plan *plan, const struct oracle *oracle,
+                      struct check *check) {
     if (check_mismatches(check) || rig->subject->foreign) {
         return true;
     }
     const struct domain domain =
-        plan->effort == EFFORT_FULL ? plan->domain : domain_quick(&plan->domain);
+        plan->effort == EFFORT_FULL ? plan->domain : domain_thinned(&plan->domain, DENSITY_QUICK);
     struct tally *tallies = allocate(HOST_COUNT, sizeof *tallies);
     struct sweep sweep = {.stage = "host environments", .oracle = oracle, .domain = &domain};
     for (enum host_env env = HOST_OWN + 1; env < HOST_COUNT; env++) {
@@ -61,7 +61,7 @@ static void settle(struct rig *rig, struct check *check) {
     rig->watch->settled = true;
 }
 
-static void run(struct rig *rig, const struct conversion_plan *plan, const struct oracle *oracle,
+static void run(struct rig *rig, const struct values_plan *plan, const struct oracle *oracle,
                 struct check *check) {
     const struct sweep sweep = {"sweep", oracle, &plan->domain, .tallies = {&check->tally}};
     if (!engine_sweep(rig, &sweep)) {
@@ -86,16 +86,12 @@ static void run(struct rig *rig, const struct conversion_plan *plan, const struc
     }
 }
 
-void conversion_check(struct rig *rig, const struct conversion_plan *plan, struct check *check) {
+void values_check(struct rig *rig, const struct values_plan *plan, struct check *check) {
     struct oracle oracle;
-    struct message error;
     check->coverage = text_word("stopped early");
-    if (oracle_open(&oracle, &check->op, &check->contract, plan->direct, plan->domain.seed,
-                    &error)) {
-        check->oracle = text_word("%s", oracle_tier(&oracle));
+    if (engine_oracle(rig, &plan->domain, &check->contract, plan->direct, &oracle)) {
+        check->oracle = text_word("%s", tier_names[oracle.tier]);
         run(rig, plan, &oracle, check);
-    } else {
-        rig_report(rig, OUTCOME_ERROR, &error);
     }
     oracle_close(&oracle);
 }

@@ -1,0 +1,135 @@
+/* Arithmetic and comparisons on f16 and bf16. Each rounds once, to nearest-even, and keeps
+ * subnormals. A NaN result is quiet, except that neg and abs change only the sign bit.
+ *
+ * The work is done in doubles, where a result is exact or too far from any midpoint for its last
+ * bit to matter. So the host's rounding mode has no say, and no double is ever subnormal. */
+#ifndef EVERYFLOAT_ARITHMETIC_H
+#define EVERYFLOAT_ARITHMETIC_H
+
+#include "classify.h"
+#include "wide.h"
+
+/* An exact zero is -0 only if both terms are, even on a host that rounds down. */
+EF_INLINE double ef_sum_(double x, double y) {
+    const uint64_t sum = ef_f64_bits_(x + y);
+    return ef_f64_from_bits_(sum << 1 ? sum : sum & ef_f64_bits_(x) & ef_f64_bits_(y));
+}
+
+/* A term far below the other can only break a tie, so any tiny value of its sign will do. One
+ * 30 binades down makes the sum of two 22-bit terms exact. */
+EF_INLINE double ef_within_reach_(double term, double other) {
+    const uint64_t sign = UINT64_C(1) << 63;
+    const uint64_t size = ef_f64_bits_(term) & ~sign;
+    const int64_t reach = (int64_t)(ef_f64_bits_(other) << 1 >> 53) - 30;
+    return size && (int64_t)(size >> 52) < reach
+               ? ef_f64_from_bits_((ef_f64_bits_(term) & sign) | (uint64_t)reach << 52)
+               : term;
+}
+
+EF_INLINE double ef_fused_(double product, double z) {
+    return ef_sum_(ef_within_reach_(product, z), ef_within_reach_(z, product));
+}
+
+/* Three Newton steps on the reciprocal root come within 2^-32, and the root of an 11-bit number
+ * is at least 2^-26 from a midpoint. This needs no libm. */
+EF_INLINE double ef_root_(double x) {
+    const uint64_t bits = ef_f64_bits_(x);
+    if (bits - 1 >= (UINT64_C(0x7FF) << 52) - 1) {
+        return bits << 1 && bits >> 63 ? ef_f64_from_bits_(UINT64_C(0xFFF) << 51) : x;
+    }
+    double r = ef_f64_from_bits_(UINT64_C(0x5FE6EB50C0000000) - bits / 2);
+    for (int step = 0; step < 3; step++) {
+        r *= 1.5 - 0.5 * x * r * r;
+    }
+    return x * r;
+}
+
+/* A number's place in order, with both zeros at 0. */
+EF_INLINE int ef_rank_(uint16_t x) {
+    return x & 0x8000 ? -(x & 0x7FFF) : x;
+}
+
+EF_INLINE bool ef_ordered_(ef_layout_ f, uint16_t x, uint16_t y) {
+    return !(ef_is_nan_(f, x) | ef_is_nan_(f, y));
+}
+
+EF_INLINE uint16_t ef_quiet_(ef_layout_ f, uint16_t x) {
+    return (uint16_t)(x | ef_is_nan_(f, x) << (f.mantissa - 1));
+}
+
+/* The lesser or, with `flip` as the sign bit, the greater. */
+EF_INLINE uint16_t ef_extreme_(ef_layout_ f, uint16_t x, uint16_t y, uint16_t flip) {
+    if (!ef_ordered_(f, x, y)) {
+        return ef_quiet_(f, ef_is_nan_(f, x) ? y : x);
+    }
+    const uint16_t a = x ^ flip;
+    const uint16_t b = y ^ flip;
+    return ef_rank_(a) - (a >> 15) < ef_rank_(b) - (b >> 15) ? x : y;
+}
+
+EF_INLINE uint16_t ef_next_(ef_layout_ f, uint16_t x, uint16_t y) {
+    if (!ef_ordered_(f, x, y)) {
+        return ef_quiet_(f, ef_is_nan_(f, x) ? x : y);
+    }
+    if (ef_rank_(x) == ef_rank_(y) || ef_rank_(x) == 0) {
+        return ef_rank_(x) == ef_rank_(y) ? y : (uint16_t)((y & 0x8000) | 1);
+    }
+    return (uint16_t)((ef_rank_(x) < ef_rank_(y)) == (x < 0x8000) ? x + 1 : x - 1);
+}
+
+#define EF_X_(T) ef_##T##_to_f64(x)
+#define EF_Y_(T) ef_##T##_to_f64(y)
+
+#define EF_UNARY_(T, name, result)                                                                 \
+    EF_INLINE ef_##T ef_##T##_##name(ef_##T x) {                                                   \
+        return result;                                                                             \
+    }
+
+#define EF_BINARY_(T, name, result)                                                                \
+    EF_INLINE ef_##T ef_##T##_##name(ef_##T x, ef_##T y) {                                         \
+        return result;                                                                             \
+    }
+
+#define EF_RELATION_(T, name, holds)                                                               \
+    EF_INLINE bool ef_##T##_##name(ef_##T x, ef_##T y) {                                           \
+        return ef_ordered_(ef_##T##_layout_(), x.bits, y.bits) &                                   \
+               (ef_rank_(x.bits) holds ef_rank_(y.bits));                                          \
+    }
+
+/* For T in f16 and bf16:
+ *   ef_T ef_T_add(ef_T x, ef_T y), and sub, mul and div
+ *   ef_T ef_T_fma(ef_T x, ef_T y, ef_T z)      x * y + z
+ *   ef_T ef_T_sqrt(ef_T x), and neg, abs, inc and dec; the last two are x + 1 and x - 1
+ *   ef_T ef_T_min(ef_T x, ef_T y), and max     pass over one NaN, and put -0 below +0
+ *   ef_T ef_T_nextafter(ef_T x, ef_T y)        gives y if the two are equal
+ *   bool ef_T_eq(ef_T x, ef_T y), and ne, lt, le, gt and ge; only ne holds for a NaN */
+#define EF_ARITHMETIC_(T)                                                                          \
+    EF_BINARY_(T, add, ef_f64_to_##T(ef_sum_(EF_X_(T), EF_Y_(T))))                                 \
+    EF_BINARY_(T, sub, ef_f64_to_##T(ef_sum_(EF_X_(T), -EF_Y_(T))))                                \
+    EF_BINARY_(T, mul, ef_f64_to_##T(EF_X_(T) * EF_Y_(T)))                                         \
+    EF_BINARY_(T, div, ef_f64_to_##T(EF_X_(T) / EF_Y_(T)))                                         \
+    EF_BINARY_(T, min, ef_##T##_from_bits(ef_extreme_(ef_##T##_layout_(), x.bits, y.bits, 0)))     \
+    EF_BINARY_(T, max,                                                                             \
+               ef_##T##_from_bits(ef_extreme_(ef_##T##_layout_(), x.bits, y.bits, 0x8000)))        \
+    EF_BINARY_(T, nextafter, ef_##T##_from_bits(ef_next_(ef_##T##_layout_(), x.bits, y.bits)))     \
+    EF_UNARY_(T, sqrt, ef_f64_to_##T(ef_root_(EF_X_(T))))                                          \
+    EF_UNARY_(T, neg, ef_##T##_from_bits(x.bits ^ 0x8000))                                         \
+    EF_UNARY_(T, abs, ef_##T##_from_bits(x.bits & 0x7FFF))                                         \
+    EF_UNARY_(T, inc, ef_f64_to_##T(ef_sum_(EF_X_(T), 1)))                                         \
+    EF_UNARY_(T, dec, ef_f64_to_##T(ef_sum_(EF_X_(T), -1)))                                        \
+    EF_RELATION_(T, eq, ==)                                                                        \
+    EF_RELATION_(T, lt, <)                                                                         \
+    EF_RELATION_(T, le, <=)                                                                        \
+    EF_RELATION_(T, gt, >)                                                                         \
+    EF_RELATION_(T, ge, >=)                                                                        \
+    EF_INLINE bool ef_##T##_ne(ef_##T x, ef_##T y) {                                               \
+        return !ef_##T##_eq(x, y);                                                                 \
+    }                                                                                              \
+    EF_INLINE ef_##T ef_##T##_fma(ef_##T x, ef_##T y, ef_##T z) {                                  \
+        return ef_f64_to_##T(ef_fused_(EF_X_(T) * EF_Y_(T), ef_##T##_to_f64(z)));                  \
+    }
+
+EF_ARITHMETIC_(f16)
+EF_ARITHMETIC_(bf16)
+
+#endif

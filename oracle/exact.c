@@ -1,0 +1,172 @@
+#include "oracle/exact.h"
+
+#include "oracle/direct.h"
+#include "oracle/function.h"
+
+#include <math.h>
+
+bool exact_serves(const struct operation *op, const struct contract *c) {
+    const bool converts = op->kind == OPERATION_CONVERT;
+    const struct format *product = direct_product_format(op, c);
+    /* A sticky bit needs room below the result's last place. */
+    return op->source->width <= (converts && op->result->width <= 32 ? 64 : 32) &&
+           (!c->via || (c->via->family == FAMILY_IEEE && c->via->width <= 32)) &&
+           (!c->unfused || product->family == FAMILY_IEEE);
+}
+
+struct exact exact_make(const struct operation *op, const struct contract *c) {
+    struct exact exact = {*op, *c, .result = rounder_make(op->result, c)};
+    if (c->via) {
+        exact.via = rounder_make(c->via, &(struct contract){.round = c->round});
+    }
+    exact.product = c->via ? exact.via : exact.result;
+    if (op->source->width <= 16) {
+        exact.values = allocate_aligned(sizeof(double) << op->source->width);
+        for (uint64_t bits = 0; bits <= format_mask(op->source); bits++) {
+            exact.values[bits] = double_of(format_decode(op->source, bits));
+        }
+    }
+    return exact;
+}
+
+/* A piece of a block, as doubles. */
+struct piece {
+    _Alignas(64) double room[MAX_OPERANDS + 1][ROUNDER_PIECE];
+    _Alignas(64) double result[ROUNDER_PIECE];
+    const double *x[MAX_OPERANDS];
+    size_t n;
+};
+
+VECTORISED static void decode(double *restrict out, const struct format *f, const double *table,
+                              const void *restrict bits, size_t n) {
+#define DECODE(expression)                                                                         \
+    for (size_t i = 0; i < n; i++) {                                                               \
+        out[i] = expression;                                                                       \
+    }
+    if (f->width <= 16) {
+        DECODE(table[bits_load(bits, f->size, i)])
+    } else if (format_is_float(f)) {
+        DECODE(f->size == 4 ? ((const float *)bits)[i] : ((const double *)bits)[i])
+    } else if (f->size == 4) {
+        const double wrap = f->family == FAMILY_UNSIGNED ? 0x1p32 : 0;
+        DECODE(((const int32_t *)bits)[i] + (((const int32_t *)bits)[i] < 0 ? wrap : 0))
+    } else {
+        DECODE(double_of(format_decode(f, ((const uint64_t *)bits)[i])))
+    }
+}
+
+VECTORISED static void flush(double *out, const double *x, size_t n, double normal) {
+    for (size_t i = 0; i < n; i++) {
+        out[i] = fabs(x[i]) < normal ? copysign(0, x[i]) : x[i];
+    }
+}
+
+static double least_normal(const struct format *f) {
+    return format_is_float(f) ? double_power(1 - f->bias) : 0;
+}
+
+/* Loads the piece from `at`. What a block holds constant is loaded once, with the first. */
+static void load(const struct exact *exact, const struct block *block, size_t at, bool flushes,
+                 struct piece *piece) {
+    piece->n = MIN_OF(block->n - at, ROUNDER_PIECE);
+    for (int k = 0; k < exact->op.operands; k++) {
+        const struct format *f = operand_format(&exact->op, k);
+        const bool counts = block->consecutive && k == exact->op.operands - 1;
+        if (block->consecutive && !counts && at) {
+            continue;
+        }
+        if (counts && f->width <= 16) {
+            piece->x[k] = exact->values + bits_load(block->x[k], f->size, at);
+        } else {
+            decode(piece->room[k], f, exact->values, (const char *)block->x[k] + at * f->size,
+                   piece->n);
+            piece->x[k] = piece->room[k];
+        }
+        if (flushes) {
+            flush(piece->room[k], piece->x[k], piece->n, least_normal(f));
+            piece->x[k] = piece->room[k];
+        }
+    }
+}
+
+static void evaluate(const struct exact *exact, const struct contract *c, struct piece *piece) {
+    static const double zeros[ROUNDER_PIECE];
+    const struct function *function = exact->op.function;
+    struct doubles in = {piece->n,
+                         piece->x[0],
+                         function->operands > 1 ? piece->x[1] : zeros,
+                         function->operands > 2 ? piece->x[2] : zeros,
+                         exact->op.source,
+                         c->round == ROUND_DOWN,
+                         function->relations};
+    if (c->unfused) {
+        double *product = piece->room[MAX_OPERANDS];
+        doubles_mul(product, &in);
+        rounder_round(&exact->product, product, piece->n);
+        doubles_add(piece->result, &(struct doubles){in.n, product, in.z, .down = in.down});
+    } else {
+        function->doubles(piece->result, &in);
+    }
+    if (c->via) {
+        rounder_round(&exact->via, piece->result, piece->n);
+    }
+}
+
+VECTORISED static size_t count_rule(const uint8_t *rules, size_t n, uint8_t rule) {
+    uint32_t count = 0;
+    for (size_t i = 0; i < n; i++) {
+        count += rules[i] == rule;
+    }
+    return count;
+}
+
+void exact_answer(const struct exact *exact, struct block *block) {
+    const struct contract *c = &exact->contract;
+    struct piece piece;
+    bool unsettled = false;
+    for (size_t at = 0; at < block->n; at += piece.n) {
+        load(exact, block, at, contract_flushes_inputs(c), &piece);
+        evaluate(exact, c, &piece);
+        unsettled |=
+            rounder_answer(&exact->result, piece.result, piece.n,
+                           (char *)block->right + at * exact->op.result->size, block->rules + at);
+    }
+    size_t undecided = unsettled ? count_rule(block->rules, block->n, RULE_UNDECIDED) : 0;
+    for (size_t i = 0; undecided; i++) {
+        if (block->rules[i] == RULE_UNDECIDED) {
+            block_set_want(block, i, direct_want(&exact->op, c, block_input(block, i)));
+            undecided--;
+        }
+    }
+    block->open = unsettled ? count_rule(block->rules, block->n, WANT_OPEN) : 0;
+}
+
+VECTORISED static void join_operand(uint8_t *restrict classes, const double *restrict x, size_t n,
+                                    double normal, bool zero_counts) {
+    for (size_t i = 0; i < n; i++) {
+        const double a = fabs(x[i]);
+        uint64_t own = a < normal ? CLASS_SUBNORMAL : CLASS_NORMAL;
+        own = a == 0 ? (zero_counts ? CLASS_ZERO : CLASS_NORMAL) : own;
+        own = a == INFINITY ? CLASS_INFINITY : own;
+        classes[i] = class_join(classes[i], (uint8_t)(a != a ? CLASS_NAN : own));
+    }
+}
+
+void exact_classify(const struct exact *exact, const struct block *block, uint8_t *classes) {
+    const struct operation *op = &exact->op;
+    const bool compares = op->kind == OPERATION_COMPARE;
+    struct piece piece;
+    for (size_t at = 0; at < block->n; at += piece.n) {
+        load(exact, block, at, false, &piece);
+        if (compares) {
+            memset(classes + at, CLASS_NORMAL, piece.n);
+        } else {
+            evaluate(exact, &(struct contract){0}, &piece);
+            rounder_classify(op->result, piece.result, piece.n, classes + at);
+        }
+        for (int k = 0; k < op->operands; k++) {
+            join_operand(classes + at, piece.x[k], piece.n, least_normal(operand_format(op, k)),
+                         compares);
+        }
+    }
+}

@@ -1,0 +1,32 @@
+/* What operations compute, as a table: each function by MPFR, and again on vectors of doubles. */
+#ifndef ORACLE_FUNCTION_H
+#define ORACLE_FUNCTION_H
+
+#include "oracle/doubles.h"
+#include "oracle/operation.h"
+
+#include <mpfr.h>
+
+struct function {
+    const char *name;
+    enum operation_kind kind;
+    int operands;
+    doubles_function *doubles;
+    /* At most one of the rest is set. */
+    int (*unary)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
+    int (*binary)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
+    int (*ternary)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
+    unsigned relations; /* Those of x to y (or to 0) for which a comparison holds. */
+    bool steps;         /* It is the float next to x, in the direction of y. */
+};
+
+/* A conversion's. Its name is followed by the result's. */
+extern const struct function function_convert;
+
+/* Row i of the table, or NULL past its end. */
+const struct function *function_at(size_t i);
+
+/* By name in either case, or by an alias such as mulAdd. NULL if there is none. */
+const struct function *function_find(const char *name);
+
+#endif

@@ -1,0 +1,274 @@
+#include "oracle/rounder.h"
+
+#include "oracle/direct.h"
+#include "oracle/doubles.h"
+
+#include <math.h>
+
+#define INLINE static inline __attribute__((always_inline))
+
+struct rounder rounder_make(const struct format *f, const struct contract *c) {
+    const bool flushes = c->flush == FLUSH_RESULTS || c->flush == FLUSH_BOTH;
+    struct rounder r = {
+        .format = f,
+        .mode = c->round,
+        .flush_below = c->flush == FLUSH_TINY ? double_power(1 - f->bias) : 0,
+        .least_kept = flushes ? (uint32_t)bits_one(f->mantissa) : 0,
+        .nan = direct_round(f, c, (struct number){.kind = NUMBER_NAN}),
+    };
+    for (int negative = 0; negative < 2; negative++) {
+        struct number x = {NUMBER_FINITE, .negative = negative, .significand = 1, .exponent = 9999};
+        r.beyond[negative] = direct_round(f, c, x);
+        x.kind = NUMBER_INFINITY;
+        r.infinity[negative] = direct_round(f, c, x);
+    }
+    r.nan.rule = c->nan == NAN_PAYLOAD ? (enum want_rule)RULE_UNDECIDED : r.nan.rule;
+    return r;
+}
+
+/* `big` is 2^52 units. Adding it rounds a magnitude to a whole number of units, which is then the
+ * low bits of the sum. Returns the bits of that sum, corrected for the mode. */
+INLINE uint64_t round_units(double a, double big, enum rounding mode, bool negative) {
+    const uint64_t sum = double_bits(a + big);
+    const double nearest = (a + big) - big;
+    const uint64_t inward = sum - (nearest > a);
+    switch (mode) {
+    case ROUND_NEAREST_EVEN:
+        return sum;
+    case ROUND_NEAREST_AWAY:
+        return sum + (a - nearest == big * 0x1p-53);
+    case ROUND_TOWARD_ZERO:
+        return inward;
+    case ROUND_ODD:
+        return inward | (nearest != a);
+    default:
+        return inward + ((nearest != a) & (negative == (mode == ROUND_DOWN)));
+    }
+}
+
+/* Calls a loop with the mode as a constant, so that it is compiled once for each. */
+#define IN_MODE(mode, loop, ...)                                                                   \
+    ((mode) == ROUND_NEAREST_EVEN   ? loop(__VA_ARGS__, ROUND_NEAREST_EVEN)                        \
+     : (mode) == ROUND_NEAREST_AWAY ? loop(__VA_ARGS__, ROUND_NEAREST_AWAY)                        \
+     : (mode) == ROUND_TOWARD_ZERO  ? loop(__VA_ARGS__, ROUND_TOWARD_ZERO)                         \
+     : (mode) == ROUND_UP           ? loop(__VA_ARGS__, ROUND_UP)                                  \
+     : (mode) == ROUND_DOWN         ? loop(__VA_ARGS__, ROUND_DOWN)                                \
+                                    : loop(__VA_ARGS__, ROUND_ODD))
+
+/* Magnitude codes as if the exponent had no upper limit, held under 2^31 and with the sign above.
+ * Inf and NaN have the greatest of all. Returns the greatest of the magnitudes. */
+INLINE uint32_t code_loop(const struct rounder *r, const double *restrict values, size_t n,
+                          uint32_t *restrict codes, enum rounding mode) {
+    const int spare = 52 - r->format->mantissa;
+    const double normal = double_power(1 - r->format->bias);
+    const double scale = double_power(spare);
+    uint32_t greatest = 0;
+    for (size_t i = 0; i < n; i++) {
+        const double size = fabs(values[i]);
+        const double a = size < 0x1p128 ? size : 0x1p128;
+        const double binade = double_binade(a, normal);
+        const uint64_t sum = round_units(a, binade * scale, mode, values[i] < 0);
+        const uint32_t code =
+            (uint32_t)(sum + ((double_bits(binade) - double_bits(normal)) >> spare));
+        codes[i] = code | ((uint32_t)(double_bits(values[i]) >> 32) & 0x80000000);
+        greatest = code > greatest ? code : greatest;
+    }
+    return greatest;
+}
+
+INLINE void store_loop(const struct rounder *r, const uint32_t *restrict codes, size_t n,
+                       void *restrict bits, size_t size) {
+    const struct format *f = r->format;
+    const int pad = f->pad;
+    const int lower = 32 - f->width - pad;
+    const uint32_t least_kept = r->least_kept;
+    const uint32_t zero_sign = f->family == FAMILY_FNUZ ? 0 : 0x80000000;
+    for (size_t i = 0; i < n; i++) {
+        const uint32_t magnitude = codes[i] & 0x7FFFFFFF;
+        const uint32_t kept = magnitude < least_kept ? 0 : magnitude;
+        bits_store(bits, size, i,
+                   (codes[i] & (kept ? 0x80000000 : zero_sign)) >> lower | kept << pad);
+    }
+}
+
+INLINE uint64_t packed(struct want want) {
+    return want.bits | (uint64_t)want.rule << 32;
+}
+
+/* Mends the results that have no magnitude code. */
+INLINE void special_loop(const struct rounder *r, const double *restrict values,
+                         const uint32_t *restrict codes, size_t n, void *restrict bits,
+                         uint8_t *restrict rules, size_t size) {
+    const uint32_t largest = (uint32_t)format_largest(r->format);
+    const uint64_t beyond[] = {packed(r->beyond[0]), packed(r->beyond[1])};
+    const uint64_t infinity[] = {packed(r->infinity[0]), packed(r->infinity[1])};
+    const uint64_t nan = packed(r->nan);
+    for (size_t i = 0; i < n; i++) {
+        const double x = values[i];
+        uint64_t want = x < 0 ? beyond[1] : beyond[0];
+        want = x == INFINITY ? infinity[0] : want;
+        want = x == -INFINITY ? infinity[1] : want;
+        want = x != x ? nan : want;
+        const uint32_t special = (codes[i] & 0x7FFFFFFF) > largest ? UINT32_MAX : 0;
+        const uint32_t plain = (uint32_t)bits_load(bits, size, i);
+        bits_store(bits, size, i, ((uint32_t)want & special) | (plain & ~special));
+        rules[i] = (uint8_t)((uint32_t)(want >> 32) & special);
+    }
+}
+
+VECTORISED static bool answer_floats(const struct rounder *r, const double *values, size_t n,
+                                     void *bits, uint8_t *rules) {
+    _Alignas(64) uint32_t codes[ROUNDER_PIECE];
+    const size_t size = r->format->size;
+    const bool special =
+        IN_MODE(r->mode, code_loop, r, values, n, codes) > format_largest(r->format);
+    const double flush_below = r->flush_below;
+    for (size_t i = 0; flush_below > 0 && i < n; i++) {
+        codes[i] &= fabs(values[i]) < flush_below ? 0x80000000 : UINT32_MAX;
+    }
+    BITS_SIZED(size, store_loop, r, codes, n, bits);
+    if (special) {
+        BITS_SIZED(size, special_loop, r, values, codes, n, bits, rules);
+    } else {
+        memset(rules, WANT_BITS, n);
+    }
+    return special && r->nan.rule >= WANT_OPEN;
+}
+
+/* A double is its own f64. One from a narrower source is never subnormal. */
+VECTORISED static bool answer_doubles(const struct rounder *r, const double *restrict values,
+                                      size_t n, uint64_t *restrict bits, uint8_t *restrict rules) {
+    const struct want infinity[] = {r->infinity[0], r->infinity[1]};
+    const struct want nan = r->nan;
+    for (size_t i = 0; i < n; i++) {
+        const double x = values[i];
+        const uint64_t huge = x < 0 ? infinity[1].bits : infinity[0].bits;
+        bits[i] = x != x ? nan.bits : fabs(x) == INFINITY ? huge : double_bits(x);
+        rules[i] = x != x ? (uint8_t)nan.rule : WANT_BITS;
+    }
+    return true;
+}
+
+INLINE void whole_loop(const double *restrict values, size_t n, double *restrict wholes,
+                       enum rounding mode) {
+    for (size_t i = 0; i < n; i++) {
+        const double a = fabs(values[i]);
+        const double rounded = double_from_bits(round_units(a, 0x1p52, mode, values[i] < 0));
+        wholes[i] = copysign(a < 0x1p52 ? rounded - 0x1p52 : a, values[i]);
+    }
+}
+
+/* The integers of a format are from the first of these, and less than the second. */
+static void integer_bounds(const struct format *f, double bounds[2]) {
+    bounds[1] = double_power(f->width - (f->family == FAMILY_SIGNED));
+    bounds[0] = f->family == FAMILY_SIGNED ? -bounds[1] : 0;
+}
+
+INLINE void integer_loop(const struct rounder *r, const double *restrict wholes, size_t n,
+                         void *restrict bits, uint8_t *restrict rules, size_t size) {
+    const struct rounder kept = *r;
+    double bounds[2];
+    integer_bounds(r->format, bounds);
+    for (size_t i = 0; i < n; i++) {
+        const double x = wholes[i];
+        const bool fits = (x >= bounds[0]) & (x < bounds[1]);
+        const uint64_t magnitude = (uint64_t)(fits ? fabs(x) : 0);
+        const uint64_t outside = x < 0 ? kept.beyond[1].bits : kept.beyond[0].bits;
+        const uint64_t infinite = x < 0 ? kept.infinity[1].bits : kept.infinity[0].bits;
+        uint64_t result = fits ? (x < 0 ? 0 - magnitude : magnitude) : outside;
+        uint64_t rule = fits ? WANT_BITS : kept.beyond[0].rule;
+        result = fabs(x) == INFINITY ? infinite : result;
+        rule = fabs(x) == INFINITY ? kept.infinity[0].rule : rule;
+        bits_store(bits, size, i, x != x ? kept.nan.bits : result);
+        rules[i] = (uint8_t)(x != x ? kept.nan.rule : rule);
+    }
+}
+
+VECTORISED static bool answer_integers(const struct rounder *r, const double *values, size_t n,
+                                       void *bits, uint8_t *rules) {
+    _Alignas(64) double wholes[ROUNDER_PIECE];
+    IN_MODE(r->mode, whole_loop, values, n, wholes);
+    BITS_SIZED(r->format->size, integer_loop, r, wholes, n, bits, rules);
+    return true;
+}
+
+VECTORISED static bool answer_truths(const double *restrict values, size_t n,
+                                     uint8_t *restrict bits, uint8_t *restrict rules) {
+    for (size_t i = 0; i < n; i++) {
+        bits[i] = values[i] != 0;
+    }
+    memset(rules, WANT_BITS, n);
+    return false;
+}
+
+bool rounder_answer(const struct rounder *r, const double *values, size_t n, void *bits,
+                    uint8_t *rules) {
+    return r->format == &format_bool     ? answer_truths(values, n, bits, rules)
+           : !format_is_float(r->format) ? answer_integers(r, values, n, bits, rules)
+           : r->format->width == 64      ? answer_doubles(r, values, n, bits, rules)
+                                         : answer_floats(r, values, n, bits, rules);
+}
+
+static double largest_value(const struct format *f) {
+    return double_of(format_decode(f, format_largest(f) << f->pad));
+}
+
+INLINE void value_loop(const struct rounder *r, double *restrict values, size_t n,
+                       enum rounding mode) {
+    const struct format *f = r->format;
+    const double normal = double_power(1 - f->bias);
+    const double scale = double_power(52 - f->mantissa);
+    const double largest = largest_value(f);
+    const double flush_below = r->flush_below;
+    const double least_kept = r->least_kept ? normal : 0;
+    const double beyond[] = {double_of(format_decode(f, r->beyond[0].bits)),
+                             double_of(format_decode(f, r->beyond[1].bits))};
+    const double infinity = double_of(format_decode(f, r->infinity[0].bits));
+    for (size_t i = 0; i < n; i++) {
+        const double x = values[i];
+        const double a = fabs(x) < 0x1p128 ? fabs(x) : 0x1p128;
+        const double big = double_binade(a, normal) * scale;
+        const double rounded = double_from_bits(round_units(a, big, mode, x < 0)) - big;
+        const double kept = (a < flush_below) | (rounded < least_kept) ? 0 : rounded;
+        const double finite = rounded > largest ? (x < 0 ? beyond[1] : beyond[0]) : kept;
+        values[i] = x != x ? x : copysign(fabs(x) == INFINITY ? infinity : finite, x);
+    }
+}
+
+VECTORISED static void round_each(const struct rounder *r, double *values, size_t n) {
+    IN_MODE(r->mode, value_loop, r, values, n);
+}
+
+void rounder_round(const struct rounder *r, double *values, size_t n) {
+    round_each(r, values, n);
+}
+
+VECTORISED static void classify(const struct format *f, const double *restrict values, size_t n,
+                                uint8_t *restrict classes) {
+    /* The integers are one binade, whose unit is 1. */
+    const bool is_float = format_is_float(f);
+    const double binade = is_float ? double_power(1 - f->bias) : 0x1p52;
+    const double normal = is_float ? binade : 0;
+    const double scale = is_float ? double_power(52 - f->mantissa) : 1;
+    double bounds[2] = {-largest_value(f), largest_value(f)};
+    if (!is_float) {
+        integer_bounds(f, bounds);
+        bounds[1] = MIN_OF(bounds[1] - 1, bounds[1] * (1 - 0x1p-53));
+    }
+    for (size_t i = 0; i < n; i++) {
+        const double x = values[i];
+        const double a = fabs(x);
+        const double big = double_binade(a, binade) * scale;
+        const bool tie = (fabs((a + big) - big - a) == big * 0x1p-53) & (a < big);
+        uint64_t category = tie ? CLASS_TIE : CLASS_NORMAL;
+        category = (x < bounds[0]) | (x > bounds[1]) ? CLASS_OVERFLOW : category;
+        category = a < normal ? CLASS_SUBNORMAL : category;
+        category = a == 0 ? CLASS_ZERO : category;
+        category = a == INFINITY ? CLASS_INFINITY : category;
+        classes[i] = (uint8_t)(x != x ? CLASS_NAN : category);
+    }
+}
+
+void rounder_classify(const struct format *f, const double *values, size_t n, uint8_t *classes) {
+    classify(f, values, n, classes);
+}

@@ -1,0 +1,38 @@
+/* Rounds vectors of doubles into a format, for the exact tier. What a contract does with NaN, Inf
+ * and overflow is asked of the direct tier once, and kept here. */
+#ifndef ORACLE_ROUNDER_H
+#define ORACLE_ROUNDER_H
+
+#include "oracle/classes.h"
+#include "oracle/contract.h"
+#include "oracle/want.h"
+
+/* In place of a rule: the vector code could not say, and the direct tier must. */
+enum { RULE_UNDECIDED = WANT_OPEN + 1 };
+
+/* The most elements in one call. */
+enum { ROUNDER_PIECE = 512 };
+
+struct rounder {
+    const struct format *format;
+    enum rounding mode;
+    double flush_below;    /* Magnitudes under this become zero before rounding. */
+    uint32_t least_kept;   /* Magnitude codes under this become zero after it. */
+    struct want beyond[2]; /* For overflow, positive and negative. */
+    struct want infinity[2];
+    struct want nan;
+};
+
+struct rounder rounder_make(const struct format *f, const struct contract *c);
+
+/* Writes the bits and the rule of each want. Returns whether any rule is WANT_OPEN or undecided. */
+bool rounder_answer(const struct rounder *r, const double *values, size_t n, void *bits,
+                    uint8_t *rules);
+
+/* Replaces each value by the float that it rounds to. The format must have infinities. */
+void rounder_round(const struct rounder *r, double *values, size_t n);
+
+/* Gives each value the class that class_of does, if its operands are normal. */
+void rounder_classify(const struct format *f, const double *values, size_t n, uint8_t *classes);
+
+#endif

@@ -1,0 +1,12 @@
+/* The boundaries of one operand: each result and midpoint, plus and minus every single lower bit;
+ * the same around the start of each binade of the source; and a seeded sample. */
+#ifndef SWEEPS_BOUNDARIES_H
+#define SWEEPS_BOUNDARIES_H
+
+#include "sweeps/domain.h"
+
+uint64_t boundaries_count(const struct domain *domain);
+
+void boundaries_fill(const struct domain *domain, struct range range, struct block *block);
+
+#endif

@@ -1,0 +1,189 @@
+#include "sweeps/cases.h"
+
+/* An axpy keeps its `a` for a run of cases, which is one call of the subject. */
+enum { SPECIALS = 26, AXPY_RUN = 1024, KINDS = 8 };
+
+static uint64_t special(const struct format *f, uint64_t k) {
+    const uint64_t normal = bits_one(f->mantissa);
+    const uint64_t one = (uint64_t)f->bias << f->mantissa;
+    const uint64_t top = format_largest(f);
+    const uint64_t magnitudes[SPECIALS / 2] = {0,       1,       2,         normal - 1, normal,
+                                               one - 1, one,     one + 1,   top - 1,    top,
+                                               top + 1, top + 2, UINT64_MAX};
+    return (magnitudes[k / 2 % (SPECIALS / 2)] & bits_mask(f->width - 1)) << f->pad |
+           (k % 2 ? format_sign(f) : 0);
+}
+
+static int top_of(struct number x) {
+    return x.exponent + bits_length(x.significand);
+}
+
+static uint64_t with_top(const struct format *f, bool negative, uint64_t significand, int top) {
+    return format_truncate(f, (struct number){NUMBER_FINITE, negative, .significand = significand,
+                                              .exponent = top - bits_length(significand)});
+}
+
+/* A number from 0 to n - 1, out of 16 random bits. */
+static int pick(uint64_t r, int n) {
+    return (int)((r & 0xFFFF) * (uint64_t)n >> 16);
+}
+
+/* A float just under 2^top whose significand is random, short, or nearly all ones or zeros. */
+static uint64_t hard(const struct format *f, int top, uint64_t r) {
+    const uint64_t random = bits_random(r, 0) >> (63 - f->mantissa) | bits_one(f->mantissa);
+    const int length = pick(r >> 8, f->mantissa + 1);
+    const uint64_t shapes[] = {random, random >> length | 1, random | bits_mask(length),
+                               bits_one(f->mantissa) | (random & bits_mask(length))};
+    return with_top(f, r & 4, shapes[r % 4], top);
+}
+
+static uint64_t hard_anywhere(const struct format *f, uint64_t r) {
+    const int least = format_least_exponent(f);
+    return hard(f, r >> 63 ? pick(r >> 32, 17) - 8 : least + 1 + pick(r >> 32, f->bias + 2 - least),
+                r);
+}
+
+static uint64_t hard_near(const struct format *f, int top, uint64_t r) {
+    return hard(f, top + pick(r >> 32, 2 * f->mantissa + 9) - f->mantissa - 4, r);
+}
+
+/* A factor that puts the product on a midpoint: the two odd parts multiply to one bit more than
+ * the format holds. A power of two has no such factor. */
+static uint64_t midpoint_factor(const struct format *f, struct number x, uint64_t r) {
+    const uint64_t odd = x.significand ? x.significand >> __builtin_ctzll(x.significand) : 1;
+    const uint64_t least = bits_one(f->mantissa + 1) / odd + 1;
+    const uint64_t most = bits_mask(f->mantissa + 2) / odd;
+    const uint64_t factor = (least + bits_random(r, 0) % (most - least + 1)) | 1;
+    const int top = r & 2 ? pick(r >> 32, 8) : pick(r >> 32, f->bias + 1) - top_of(x);
+    return with_top(f, r & 4, factor > most ? factor - 2 : factor, top);
+}
+
+static uint64_t partner(const struct format *f, uint64_t bits, uint64_t kind, uint64_t r) {
+    const struct number x = format_decode(f, bits);
+    switch (kind) {
+    case 0:
+        return special(f, r % SPECIALS);
+    case 1:
+        return ((bits ^ (r & format_sign(f))) + ((r % 5 - 2) << f->pad)) & format_mask(f);
+    case 2:
+    case 3:
+    case 4:
+        return hard_near(f, top_of(x), r);
+    case 5:
+        return midpoint_factor(f, x, r);
+    default:
+        return hard_anywhere(f, r);
+    }
+}
+
+static struct number shortened(struct number x) {
+    const int drop = MAX_OF(bits_length(x.significand) - 32, 0);
+    x.significand >>= drop;
+    x.exponent += drop;
+    return x;
+}
+
+static uint64_t addend(const struct format *f, struct number x, struct number y, uint64_t kind,
+                       uint64_t r) {
+    x = shortened(x);
+    y = shortened(y);
+    const uint64_t product = x.significand * y.significand;
+    const int top = x.exponent + y.exponent + bits_length(product);
+    const uint64_t sign = kind % 2 ? format_sign(f) : 0;
+    switch (kind) {
+    case 0:
+    case 1:
+        return sign | bits_one(f->pad);
+    case 2:
+    case 3:
+        return sign | (hard(f, top - f->mantissa - 2 - pick(r >> 32, 64), r) & ~format_sign(f));
+    case 4:
+        return (with_top(f, x.negative == y.negative, product, top) + ((r % 3 - 1) << f->pad)) &
+               format_mask(f);
+    case 5:
+        return hard(f, top + f->mantissa + pick(r >> 32, 3), r);
+    case 6:
+        return hard_near(f, top, r);
+    default:
+        return r & 8 ? special(f, (r >> 4) % SPECIALS) : hard_anywhere(f, r);
+    }
+}
+
+static uint64_t special_count(const struct operation *op) {
+    return (uint64_t)SPECIALS * SPECIALS * (op->operands == 3 ? SPECIALS : 1);
+}
+
+/* Whether the cases go through every pattern of x, once in each turn. */
+static bool walks_x(const struct domain *d) {
+    return d->op.source->width <= 19 ||
+           (d->op.kind == OPERATION_AXPY && d->density >= DENSITY_FULL);
+}
+
+static uint64_t pick_x(const struct domain *d, uint64_t index) {
+    const struct format *f = d->op.source;
+    const uint64_t x = walks_x(d) ? (index * 0x9E3779B1 << f->pad) & format_mask(f)
+                                  : hard_anywhere(f, bits_random(~d->seed, index));
+    return span_fold(&d->span, x) & format_mask(f);
+}
+
+/* In KINDS turns, each x meets each kind of operand. */
+static uint64_t kind_of(const struct domain *d, uint64_t index) {
+    return (index + (index >> MIN_OF(d->op.source->width, 32))) % KINDS;
+}
+
+struct input cases_axpy(const struct domain *domain, uint64_t a, uint64_t index) {
+    const struct format *f32 = domain->op.result;
+    const uint64_t x = pick_x(domain, index);
+    return (struct input){{a, x,
+                           addend(f32, format_decode(f32, a), format_decode(domain->op.source, x),
+                                  kind_of(domain, index), bits_random(domain->seed, index))}};
+}
+
+static struct input built_case(const struct domain *d, uint64_t index) {
+    const struct format *f = d->op.source;
+    if (d->op.kind == OPERATION_AXPY) {
+        const uint64_t r = bits_random(d->seed + 1, index / AXPY_RUN);
+        const struct format *f32 = d->op.result;
+        return cases_axpy(d, r >> 56 & 7 ? hard_anywhere(f32, r) : special(f32, r % SPECIALS),
+                          index);
+    }
+    const uint64_t x = pick_x(d, index);
+    const uint64_t r = bits_random(d->seed, index);
+    if (d->op.operands == 2) {
+        return (struct input){{x, partner(f, x, kind_of(d, index), r)}};
+    }
+    /* One product meets every kind of addend, in KINDS turns. */
+    const uint64_t shared = bits_random(d->seed + x, (index >> MIN_OF(f->width, 32)) / KINDS);
+    const uint64_t y = partner(f, x, shared >> 60 & 1 ? 5 : shared >> 61, shared);
+    return (struct input){
+        {x, y, addend(f, format_decode(f, x), format_decode(f, y), kind_of(d, index), r)}};
+}
+
+static struct input special_case(const struct domain *d, uint64_t index) {
+    struct input input = {{0}};
+    for (int k = d->op.operands - 1; k >= 0; k--, index /= SPECIALS) {
+        input.x[k] = special(operand_format(&d->op, k), index % SPECIALS);
+    }
+    uint64_t *x = &input.x[operation_lead(&d->op)];
+    *x = span_fold(&d->span, *x) & format_mask(d->op.source);
+    return input;
+}
+
+uint64_t cases_count(const struct domain *domain) {
+    const int bits = domain->density == DENSITY_TOUCH   ? 14
+                     : domain->density == DENSITY_QUICK ? 21
+                                                        : 25;
+    const bool long_walk = walks_x(domain) && domain->op.source->width == 32;
+    return special_count(&domain->op) + bits_one(long_walk ? 32 : bits);
+}
+
+void cases_fill(const struct domain *domain, struct range range, struct block *block) {
+    /* The built cases come first, so that axpy's runs line up with the calls. */
+    const uint64_t built = domain->count - special_count(&domain->op);
+    for (size_t i = 0; i < range.count; i++) {
+        const uint64_t index = range.first + i;
+        block_set_input(block, i,
+                        index < built ? built_case(domain, index)
+                                      : special_case(domain, index - built));
+    }
+}

@@ -1,0 +1,106 @@
+#include "sweeps/listed.h"
+
+#include "sweeps/lanes.h"
+
+#include <string.h>
+
+struct marked {
+    const struct block *block;
+    const void *out;
+    uint8_t wrong[LISTED_BLOCK];
+    uint8_t classes[LISTED_BLOCK];
+};
+
+/* Counts the marked elements of a class or, with a `care` of 0, of any class. */
+VECTORISED static uint32_t count_marked(const uint8_t *wrong, const uint8_t *classes, size_t n,
+                                        uint8_t category, uint8_t care) {
+    enum { PIECE = 1 << 15 }; /* So that a count fits in 16 bits. */
+    uint32_t total = 0;
+    for (size_t at = 0; at < n; at += PIECE) {
+        uint16_t count = 0;
+        for (size_t i = at; i < MIN_OF(n, at + PIECE); i++) {
+            count = (uint16_t)(count + (wrong[i] & (((classes[i] ^ category) & care) == 0)));
+        }
+        total += count;
+    }
+    return total;
+}
+
+static struct example example_at(const struct marked *m, size_t i) {
+    const struct block *block = m->block;
+    return (struct example){block_input(block, i), bits_load(m->out, block->op.result->size, i),
+                            block_want(block, i)};
+}
+
+static void add_bins(const struct marked *m, struct tally *tally) {
+    const struct block *block = m->block;
+    for (size_t at = 0, n = 1; at < block->n; at += n) {
+        if (block->consecutive) {
+            const struct input input = block_input(block, at);
+            n = MIN_OF(block->n - at, tally_bin_run(&block->op, input));
+            tally->bins[tally_bin(&block->op, input)] +=
+                count_marked(m->wrong + at, m->classes + at, n, 0, 0);
+        } else if (m->wrong[at]) {
+            tally->bins[tally_bin(&block->op, block_input(block, at))]++;
+        }
+    }
+}
+
+/* Among consecutive inputs only the first few of a class can be kept, and only if the tally has
+ * none as low. So a sweep that fails everywhere seldom looks at a single result. */
+static void add_class(const struct marked *m, enum input_class category, struct tally *tally) {
+    const struct block *block = m->block;
+    struct class_tally *known = &tally->classes[category];
+    const struct input first = block_input(block, 0);
+    const bool closed = block->consecutive && known->kept == EXAMPLES_KEPT &&
+                        input_compare(&known->first[EXAMPLES_KEPT - 1].input, &first) < 0;
+    const uint32_t count =
+        count_marked(m->wrong, m->classes, block->n, (uint8_t)category, UINT8_MAX);
+    known->mismatches += count;
+    uint32_t left = closed ? 0 : block->consecutive ? MIN_OF(count, EXAMPLES_KEPT) : count;
+    for (size_t i = 0; left; i++) {
+        if (m->wrong[i] && m->classes[i] == category) {
+            const struct example example = example_at(m, i);
+            tally_offer_first(tally, category, &example);
+            left--;
+        }
+    }
+}
+
+static void add_worst(const struct marked *m, uint64_t furthest, struct tally *tally) {
+    const struct block *block = m->block;
+    const struct input first = block_input(block, 0);
+    if (furthest < tally->distance || (furthest == tally->distance && block->consecutive &&
+                                       input_compare(&tally->worst.input, &first) < 0)) {
+        return;
+    }
+    for (size_t i = 0; i < block->n; i++) {
+        if (m->wrong[i]) {
+            const struct example example = example_at(m, i);
+            tally_offer_worst(tally, &example, example_distance(block->op.result, &example));
+        }
+    }
+}
+
+void listed_judge(const struct oracle *oracle, const struct block *block, const void *out,
+                  struct tally *tally) {
+    tally->inputs += block->n;
+    tally->unjudged += block->open;
+    if (memcmp(out, block->right, block->n * block->op.result->size) == 0) {
+        return;
+    }
+    struct marked m;
+    m.block = block;
+    m.out = out;
+    const struct misses misses = lanes_mark(out, block, m.wrong);
+    if (!misses.count) {
+        return;
+    }
+    oracle_classify(oracle, block, m.wrong, m.classes);
+    tally->mismatches += misses.count;
+    add_bins(&m, tally);
+    for (enum input_class category = 0; category < CLASS_COUNT; category++) {
+        add_class(&m, category, tally);
+    }
+    add_worst(&m, misses.distance, tally);
+}

@@ -1,0 +1,60 @@
+#include "sweeps/span.h"
+
+#include "oracle/value.h"
+
+#include <string.h>
+
+/* The negative and the other values from `low` to `high` are an interval of patterns each. Both
+ * zeros are in, if either is. */
+static bool span_of_values(const struct format *f, uint64_t low, uint64_t high, struct span *span,
+                           struct message *error) {
+    const struct number a = format_decode(f, low);
+    const struct number b = format_decode(f, high);
+    if (a.kind == NUMBER_NAN || b.kind == NUMBER_NAN) {
+        return fail(error, "a NaN, or a value beyond those of %s, cannot be an end", f->name);
+    }
+    const bool a_below = a.negative && a.kind != NUMBER_ZERO;
+    const bool b_below = b.negative && b.kind != NUMBER_ZERO;
+    const bool is_float = format_is_float(f);
+    const uint64_t sign = format_sign(f);
+    *span = (struct span){0};
+    if (!b_below) {
+        span->at[span->count++] = (struct interval){a.negative ? 0 : low, b.negative ? 0 : high};
+    }
+    const bool minus_zero = is_float && f->family != FAMILY_FNUZ;
+    if (a_below || (a.kind == NUMBER_ZERO && minus_zero)) {
+        const uint64_t nearest = minus_zero ? sign : is_float ? sign + 1 : format_mask(f);
+        const uint64_t inner = b_below ? high : nearest;
+        span->at[span->count++] =
+            is_float ? (struct interval){inner, low | sign} : (struct interval){low, inner};
+    }
+    return true;
+}
+
+bool span_parse(const struct format *f, const char *text, struct span *span,
+                struct message *error) {
+    const char *colon = strchr(text, ':');
+    struct message first;
+    text_set(&first, "%.*s", (int)strcspn(text, ":"), text);
+    uint64_t low = 0;
+    uint64_t high = 0;
+    bool rounded = false;
+    if (!(colon || fail(error, "it needs the form LO:HI")) ||
+        !value_parse(f, first.text, &low, &rounded, error) ||
+        !value_parse(f, colon + 1, &high, &rounded, error)) {
+        return false;
+    }
+    const bool bits = value_is_bits(colon + 1);
+    if (bits != value_is_bits(first.text) && low != 0) {
+        return fail(error, "one end is bits and the other a value; write both in one way");
+    }
+    *span = span_between(low, high);
+    if (!bits && !span_of_values(f, low, high, span, error)) {
+        return false;
+    }
+    bool ordered = span->count > 0;
+    for (size_t i = 0; i < span->count; i++) {
+        ordered = ordered && span->at[i].low <= span->at[i].high;
+    }
+    return ordered || fail(error, "it is empty, since LO is above HI");
+}

@@ -1,0 +1,62 @@
+"""The library's paths for other CPUs, under qemu. Each skips without its tools."""
+
+import json
+import os
+import shlex
+
+from support import PROGRAM, Plain, main
+
+
+def cross_check(case, machine, path):
+    compiler = f"{machine}-linux-gnu-gcc"
+    case.need_tool(compiler, f"qemu-{machine}")
+    settings = {
+        "CMAKE_SYSTEM_NAME": "Linux",
+        "CMAKE_SYSTEM_PROCESSOR": machine,
+        "CMAKE_C_COMPILER": compiler,
+        "EVERYFLOAT_HARNESS": "OFF",
+        "EVERYFLOAT_WERROR": "ON",
+    }
+    case.build("cmake", "-S.", "-B", case.folder, *(f"-D{k}={v}" for k, v in settings.items()))
+    case.build("cmake", "--build", case.folder, "-j2")
+    server = str(case.folder / "server")
+    sources = ["tests/faults/server.c", case.folder / "libeveryfloat.a", "-lm"]
+    case.build(compiler, "-O2", "-static", "-Iimpl/include", *sources, "-o", server)
+    checks = case.record("verify", "*/*array", "*/scalar", "--quick", code=0)["checks"]
+    functions = {c["operation"] + "_sat" * ("sat" in c["id"]): c for c in checks}
+    case.assertGreater(len(functions), 100)
+    for function, entry in functions.items():
+        operation = entry["operation"]
+        # Only these have a way of their own for a host that is left as it was.
+        both = operation in ("f32_to_f16", "f16_to_f32") or "axpy" in operation
+        for mode in ("hostile", "plain")[: 1 + both]:
+            command = shlex.join([f"qemu-{machine}", server, function, path, mode])
+            case.check(operation, "--exec", command, "--quick", *entry["contract"], code=0)
+
+
+class Neon(Plain):
+    def test_the_aarch64_build_is_right_on_the_boundaries_whatever_fpcr_holds(self):
+        cross_check(self, "aarch64", "neon")
+
+
+class BigEndian(Plain):
+    def test_the_s390x_build_is_right_on_the_boundaries(self):
+        cross_check(self, "s390x", "portable")
+
+
+class IvyBridge(Plain):
+    def test_a_cpu_without_fma_or_avx2_picks_the_f16c_path_and_passes(self):
+        self.need_tool("qemu-x86_64")
+        if os.uname().machine != "x86_64":
+            self.skipTest("the program is not for x86-64")
+        command = ["verify", "*/*array", "*/avx*", "*_add/scalar", "--quick", "--json=-"]
+        checks = json.loads(self.build("qemu-x86_64", "-cpu", "IvyBridge", PROGRAM, *command))[
+            "checks"
+        ]
+        for check in checks:
+            self.assertEqual(check["status"], "skipped" if "/avx" in check["id"] else "pass")
+            self.assertTrue("array" not in check["id"] or check["subject"].endswith("on f16c"))
+
+
+if __name__ == "__main__":
+    main()

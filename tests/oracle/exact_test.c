@@ -1,0 +1,90 @@
+#include "tests/unit.h"
+
+#include "oracle/function.h"
+#include "oracle/oracle.h"
+#include "oracle/value.h"
+#include "sweeps/causes.h"
+#include "sweeps/domain.h"
+
+#include <stdlib.h>
+
+enum { PIECES = 12, PIECE = 160 };
+
+/* Returns whether the exact tier serves the contract. */
+static bool compare_tiers(const struct operation *op, const struct contract *c, uint64_t seed) {
+    const struct domain whole = domain_make(op, span_whole(op->source), DENSITY_USUAL, seed);
+    const struct domain sample = domain_sample(&whole);
+    struct oracle oracle = oracle_open(op, c, TIER_EXACT);
+    struct block block = block_make(op, PIECE);
+    for (uint64_t k = 0; k < PIECES && oracle.tier == TIER_EXACT; k++) {
+        const struct domain *d = k % 4 ? &sample : &whole;
+        const uint64_t first = bits_random(seed, k) % d->count;
+        uint8_t classes[PIECE];
+        domain_fill(d, (struct range){first, MIN_OF(PIECE, d->count - first)}, &block);
+        oracle_answer(&oracle, &block);
+        oracle_classify(&oracle, &block, NULL, classes);
+        for (size_t i = 0; i < block.n; i++) {
+            const struct input input = block_input(&block, i);
+            if (!want_equal(block_want(&block, i), direct_want(op, c, input)) ||
+                classes[i] != class_of(op, input)) {
+                print_error("%s %s %s\n", operation_name(op).text, value_operands(op, input).text,
+                            contract_text(c, op->result).text);
+                assert_true(false);
+            }
+        }
+    }
+    block_free(&block);
+    oracle_close(&oracle);
+    return oracle.tier == TIER_EXACT;
+}
+
+static size_t compare_contracts(const char *name, uint64_t seed) {
+    struct operation op;
+    if (!operation_find(name, &op) || op.kind == OPERATION_ATOMIC_ADD) {
+        return 0;
+    }
+    size_t count = 0;
+    struct contract *all = causes_list(&op, &(struct contract){0}, &count);
+    size_t served = compare_tiers(&op, &(struct contract){0}, seed);
+    for (uint64_t k = 0; k < 4; k++) {
+        struct contract c = all[bits_random(seed, k) % (k % 2 ? count : MIN_OF(count, 16))];
+        c.nan = (enum nan_rule)(bits_random(~seed, k) % 5);
+        served += compare_tiers(&op, &c, seed + k);
+    }
+    free(all);
+    return served;
+}
+
+TEST(every_operation_agrees_with_mpfr_under_random_contracts) {
+    size_t served = 0;
+    for (size_t i = 0; format_at(i); i++) {
+        const char *source = format_at(i)->name;
+        for (size_t j = 0; format_at(j); j++) {
+            served += compare_contracts(text_word("%s_to_%s", source, format_at(j)->name).text,
+                                        100 * i + j);
+        }
+        for (size_t j = 0; function_at(j); j++) {
+            served += compare_contracts(text_word("%s_%s", source, function_at(j)->name).text,
+                                        10000 * i + j);
+        }
+    }
+    assert_true(served > 2000);
+}
+
+TEST(the_audit_catches_a_tier_that_rounds_the_wrong_way) {
+    const struct operation op = operation("bf16_mul");
+    const struct domain whole = domain_make(&op, span_whole(op.source), DENSITY_USUAL, 1);
+    const struct domain sample = domain_sample(&whole);
+    struct oracle oracle = oracle_open(&op, &(struct contract){0}, TIER_EXACT);
+    struct block block = block_make(&op, sample.count);
+    struct message error;
+    domain_fill(&sample, (struct range){0, sample.count}, &block);
+    assert_true(oracle_audit(&oracle, &block, &error));
+    oracle.exact.result.mode = ROUND_NEAREST_AWAY;
+    assert_false(oracle_audit(&oracle, &block, &error));
+    block_free(&block);
+    oracle_close(&oracle);
+}
+
+RUN_TESTS(cmocka_unit_test(every_operation_agrees_with_mpfr_under_random_contracts),
+          cmocka_unit_test(the_audit_catches_a_tier_that_rounds_the_wrong_way))
