@@ -33,6 +33,8 @@ CUDA_OWN = [
     Case("cuda", "f16_to_f32", "__half2float(x)", "pass", ("--type=f16=__half",)),
     Case("cuda", "f32_to_e4m3", "__nv_fp8_e4m3(x)", "--overflow saturate"),
     Case("cuda", "f32_to_e5m2", "__nv_fp8_e5m2(x)", "--overflow saturate"),
+    Case("cuda", "f16_add", "__hadd(x, y)", "pass", ("--type=f16=__half",)),
+    Case("cuda", "f16_fma", "__hfma(x, y, z)", "pass", ("--type=f16=__half",)),
     Case("cuda", "f16_atomic_add", "atomicAdd(p, x)", "pass", ("--type=f16=__half",)),
     Case("cuda", "bf16_atomic_add", "atomicAdd(p, x)", "pass", ("--type=bf16=__nv_bfloat16",)),
     Case("cuda-global", "f32_atomic_add", "atomicAdd(p, x)", "--flush both", ("--memory=global",)),
@@ -42,6 +44,10 @@ CUDA_OWN = [
 ARRAY = (FAULTS, "--array", "--quick")
 KERNELS = [
     Case("right-kernel", "f32_to_f16", "convert(out, x, n, n)", "pass", ARRAY),
+    Case("right-kernel", "f16_axpy", "axpy(n, a, x, y, true)", "pass", (FAULTS, "--quick")),
+    Case(
+        "planted-unfused", "f16_axpy", "axpy(n, a, x, y, false)", "--unfused", (FAULTS, "--quick")
+    ),
     Case("planted-overrun", "f32_to_f16", "convert(out, x, n, n + n % 2)", "shape", ARRAY),
     Case("planted-one-input", "f32_to_f16", "wrong_once(x)", "1 wrong", (FAULTS,)),
     Case(

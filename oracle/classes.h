@@ -33,9 +33,9 @@ enum input_class class_of(const struct operation *op, struct input input);
 /* An operand's class prevails if it is NaN or Inf, or subnormal beside a finite value. A zero
  * operand counts only in a comparison, which has no value of its own. */
 static inline uint8_t class_join(uint8_t category, uint8_t operand) {
-    const bool infinite = (operand >= CLASS_INFINITY) | (category >= CLASS_INFINITY);
-    const bool prevails = (operand == CLASS_SUBNORMAL) | (category == CLASS_NORMAL);
-    return infinite ? MAX_OF(category, operand) : prevails ? operand : category;
+    const uint8_t greater = MAX_OF(category, operand);
+    const uint8_t finite = operand == CLASS_SUBNORMAL ? operand : category;
+    return greater >= CLASS_INFINITY ? greater : category == CLASS_NORMAL ? operand : finite;
 }
 
 /* For a conversion, the last input up to `limit`, of the same sign as `first`, that is sure to

@@ -15,14 +15,10 @@ static inline double flipped(double x, uint64_t sign) {
     return double_from_bits(double_bits(x) ^ sign);
 }
 
-/* Negating both terms and the sum changes only the sign of an exact zero. */
-static inline double plain_sum(double x, double y, uint64_t flip) {
-    return flipped(flipped(x, flip) + flipped(y, flip), flip);
-}
-
 /* Knuth's two-sum gives what the add lost, which decides the last bit of a sum rounded to odd. */
 static inline double odd_sum(double x, double y, uint64_t flip) {
-    const double sum = plain_sum(x, y, flip);
+    /* Negating both terms and the sum changes only the sign of an exact zero. */
+    const double sum = flipped(flipped(x, flip) + flipped(y, flip), flip);
     const double from_y = sum - x;
     const double lost = (x - (sum - from_y)) + (y - from_y);
     const uint64_t odd = (double_bits(sum) - ((double_bits(sum) ^ double_bits(lost)) >> 63)) | 1;
@@ -76,7 +72,7 @@ void doubles_nextafter(double *restrict out, const struct doubles *in) {
 #define EACH(name, expression)                                                                     \
     VECTORISED static void name##_each(double *restrict out, const struct doubles *in) {           \
         const uint64_t flip = in->down ? DOUBLE_SIGN : 0;                                          \
-        const bool fit = sums_fit(in->format);                                                     \
+        const bool fit = sums_fit(in->format) && !in->down;                                        \
         for (size_t i = 0; i < in->n; i++) {                                                       \
             const double x = in->x[i];                                                             \
             const double y = in->y[i];                                                             \
@@ -91,8 +87,8 @@ void doubles_nextafter(double *restrict out, const struct doubles *in) {
 /* A product has at most 48 bits. A quotient or a root that is not itself a 25-bit number is at
  * least 2^-52 of its size away from one, which is further than a double's rounding moves it. */
 EACH(same, x)
-EACH(add, fit ? plain_sum(x, y, flip) : odd_sum(x, y, flip))
-EACH(sub, fit ? plain_sum(x, -y, flip) : odd_sum(x, -y, flip))
+EACH(add, fit ? x + y : odd_sum(x, y, flip))
+EACH(sub, fit ? x - y : odd_sum(x, -y, flip))
 EACH(mul, (x * y))
 EACH(div, x / y)
 EACH(fma, odd_sum((x * y), in->z[i], flip))

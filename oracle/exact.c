@@ -55,6 +55,12 @@ VECTORISED static void decode(double *restrict out, const struct format *f, cons
     }
 }
 
+VECTORISED static void repeat(double *out, double x, size_t n) {
+    for (size_t i = 0; i < n; i++) {
+        out[i] = x;
+    }
+}
+
 VECTORISED static void flush(double *out, const double *x, size_t n, double normal) {
     for (size_t i = 0; i < n; i++) {
         out[i] = fabs(x[i]) < normal ? copysign(0, x[i]) : x[i];
@@ -78,8 +84,9 @@ static void load(const struct exact *exact, const struct block *block, size_t at
         if (counts && f->width <= 16) {
             piece->x[k] = exact->values + bits_load(block->x[k], f->size, at);
         } else {
-            decode(piece->room[k], f, exact->values, (const char *)block->x[k] + at * f->size,
-                   piece->n);
+            const size_t n = block->consecutive && !counts ? 1 : piece->n;
+            decode(piece->room[k], f, exact->values, (const char *)block->x[k] + at * f->size, n);
+            repeat(piece->room[k] + n, piece->room[k][0], piece->n - n);
             piece->x[k] = piece->room[k];
         }
         if (flushes) {
@@ -142,13 +149,17 @@ void exact_answer(const struct exact *exact, struct block *block) {
 }
 
 VECTORISED static void join_operand(uint8_t *restrict classes, const double *restrict x, size_t n,
-                                    double normal, bool zero_counts) {
+                                    double normal, uint64_t zero) {
+    uint8_t owns[ROUNDER_PIECE];
     for (size_t i = 0; i < n; i++) {
         const double a = fabs(x[i]);
         uint64_t own = a < normal ? CLASS_SUBNORMAL : CLASS_NORMAL;
-        own = a == 0 ? (zero_counts ? CLASS_ZERO : CLASS_NORMAL) : own;
+        own = a == 0 ? zero : own;
         own = a == INFINITY ? CLASS_INFINITY : own;
-        classes[i] = class_join(classes[i], (uint8_t)(a != a ? CLASS_NAN : own));
+        owns[i] = (uint8_t)(a != a ? CLASS_NAN : own);
+    }
+    for (size_t i = 0; i < n; i++) {
+        classes[i] = class_join(classes[i], owns[i]);
     }
 }
 
@@ -166,7 +177,7 @@ void exact_classify(const struct exact *exact, const struct block *block, uint8_
         }
         for (int k = 0; k < op->operands; k++) {
             join_operand(classes + at, piece.x[k], piece.n, least_normal(operand_format(op, k)),
-                         compares);
+                         compares ? CLASS_ZERO : CLASS_NORMAL);
         }
     }
 }

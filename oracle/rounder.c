@@ -60,16 +60,17 @@ INLINE uint64_t round_units(double a, double big, enum rounding mode, bool negat
 INLINE uint32_t code_loop(const struct rounder *r, const double *restrict values, size_t n,
                           uint32_t *restrict codes, enum rounding mode) {
     const int spare = 52 - r->format->mantissa;
-    const double normal = double_power(1 - r->format->bias);
-    const double scale = double_power(spare);
+    const int64_t normal = (int64_t)double_bits(double_power(1 - r->format->bias));
+    const int64_t huge = (int64_t)double_bits(0x1p128);
     uint32_t greatest = 0;
     for (size_t i = 0; i < n; i++) {
-        const double size = fabs(values[i]);
-        const double a = size < 0x1p128 ? size : 0x1p128;
-        const double binade = double_binade(a, normal);
-        const uint64_t sum = round_units(a, binade * scale, mode, values[i] < 0);
+        const int64_t a = MIN_OF((int64_t)(double_bits(values[i]) & ~DOUBLE_SIGN), huge);
+        const int64_t binade = MAX_OF(a & (int64_t)DOUBLE_EXPONENT, normal);
+        const uint64_t sum = round_units(
+            double_from_bits((uint64_t)a),
+            double_from_bits((uint64_t)binade + ((uint64_t)spare << 52)), mode, values[i] < 0);
         const uint32_t code =
-            (uint32_t)(sum + ((double_bits(binade) - double_bits(normal)) >> spare));
+            (uint32_t)(sum + ((uint64_t)binade >> spare)) - (uint32_t)(normal >> spare);
         codes[i] = code | ((uint32_t)(double_bits(values[i]) >> 32) & 0x80000000);
         greatest = code > greatest ? code : greatest;
     }

@@ -48,9 +48,4 @@ static inline bool want_equal(struct want a, struct want b) {
     return a.bits == b.bits && a.rule == b.rule;
 }
 
-/* Bits that `want` does not accept, to fill an output with before the subject writes it. */
-static inline uint64_t want_poison(struct want want) {
-    return ~want.bits;
-}
-
 #endif

@@ -46,7 +46,7 @@ bool lanes_all_equal(const void *array, size_t size, size_t n, uint64_t value) {
 
 VECTORISED static void poison(uint8_t *restrict to, const uint8_t *restrict from, size_t bytes) {
     for (size_t i = 0; i < bytes; i++) {
-        to[i] = (uint8_t)want_poison((struct want){.bits = from[i]});
+        to[i] = (uint8_t)~from[i];
     }
 }
 
@@ -87,15 +87,16 @@ struct misses lanes_misses(const void *array, const struct format *f, size_t n, 
     return misses;
 }
 
-struct misses lanes_mark(const void *array, const struct block *block, uint8_t *wrong) {
+struct misses lanes_mark(const void *array, const struct block *block, size_t first, size_t n,
+                         uint8_t *wrong) {
     const struct format *f = block->op.result;
     const struct ruler ruler = ruler_of(f);
     struct misses misses = {0};
-    for (size_t at = 0; at < block->n; at += PIECE) {
+    for (size_t at = first; at < first + n; at += PIECE) {
         add_piece(&misses,
                   SIZED(mark, f->size)((const char *)array + at * f->size,
                                        (const char *)block->right + at * f->size, block->rules + at,
-                                       MIN_OF(block->n - at, PIECE), &ruler, wrong + at),
+                                       MIN_OF(first + n - at, PIECE), &ruler, wrong + at),
                   f);
     }
     return misses;

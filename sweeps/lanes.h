@@ -12,7 +12,7 @@ void lanes_fill(void *array, size_t size, size_t n, uint64_t value);
 /* Whether every element is exactly `value`. */
 bool lanes_all_equal(const void *array, size_t size, size_t n, uint64_t value);
 
-/* Fills `to` with results that are wrong, from the bytes of right ones. */
+/* Fills `to` with the complements of right results, which no want accepts. */
 void lanes_poison(void *to, const void *right, size_t bytes);
 
 struct misses {
@@ -23,8 +23,10 @@ struct misses {
 /* Sums up the elements that one answer does not accept. */
 struct misses lanes_misses(const void *array, const struct format *f, size_t n, struct want want);
 
-/* The same, where each has its own answer in a block. Sets `wrong` to 1 for them, and 0 elsewhere.
+/* The same for n elements from `first`, each with its own answer in a block. Sets `wrong` to 1 for
+ * them, and 0 elsewhere.
  */
-struct misses lanes_mark(const void *array, const struct block *block, uint8_t *wrong);
+struct misses lanes_mark(const void *array, const struct block *block, size_t first, size_t n,
+                         uint8_t *wrong);
 
 #endif

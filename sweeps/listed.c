@@ -67,14 +67,22 @@ static void add_class(const struct marked *m, enum input_class category, struct 
     }
 }
 
-static void add_worst(const struct marked *m, uint64_t furthest, struct tally *tally) {
+static void add_worst(struct marked *m, uint64_t furthest, struct tally *tally) {
     const struct block *block = m->block;
     const struct input first = block_input(block, 0);
     if (furthest < tally->distance || (furthest == tally->distance && block->consecutive &&
                                        input_compare(&tally->worst.input, &first) < 0)) {
         return;
     }
-    for (size_t i = 0; i < block->n; i++) {
+    /* Among consecutive inputs the first that is so far off is the one, and halving finds it. */
+    size_t at = 0;
+    size_t n = block->n;
+    while (block->consecutive && n > 16) {
+        const bool in_first = lanes_mark(m->out, block, at, n / 2, m->wrong).distance == furthest;
+        at += in_first ? 0 : n / 2;
+        n = in_first ? n / 2 : n - n / 2;
+    }
+    for (size_t i = at; i < at + n; i++) {
         if (m->wrong[i]) {
             const struct example example = example_at(m, i);
             tally_offer_worst(tally, &example, example_distance(block->op.result, &example));
@@ -92,7 +100,7 @@ void listed_judge(const struct oracle *oracle, const struct block *block, const 
     struct marked m;
     m.block = block;
     m.out = out;
-    const struct misses misses = lanes_mark(out, block, m.wrong);
+    const struct misses misses = lanes_mark(out, block, 0, block->n, m.wrong);
     if (!misses.count) {
         return;
     }

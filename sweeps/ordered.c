@@ -31,7 +31,7 @@ void ordered_poison(struct ordered *judge, uint64_t first, size_t n, void *out) 
     for (size_t i = 0, length = 0; i < n; i += length) {
         struct want want;
         length = enter_step(judge, first + i, n - i, &want);
-        lanes_fill((char *)out + i * size, size, length, want_poison(want));
+        lanes_fill((char *)out + i * size, size, length, ~want.bits);
     }
     judge->step = start;
 }

@@ -34,8 +34,9 @@ static bool try_hosts(struct rig *rig, const struct values_plan *plan, const str
     if (check_mismatches(check) || rig->subject->foreign) {
         return true;
     }
-    const struct domain domain =
-        plan->effort == EFFORT_FULL ? plan->domain : domain_thinned(&plan->domain, DENSITY_QUICK);
+    const struct domain domain = plan->effort == EFFORT_FULL && plan->domain.count >> 33 == 0
+                                     ? plan->domain
+                                     : domain_thinned(&plan->domain, DENSITY_QUICK);
     struct tally *tallies = allocate(HOST_COUNT, sizeof *tallies);
     struct sweep sweep = {.stage = "host environments", .oracle = oracle, .domain = &domain};
     for (enum host_env env = HOST_OWN + 1; env < HOST_COUNT; env++) {

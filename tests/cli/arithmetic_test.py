@@ -171,7 +171,12 @@ class PythonOperands(Case):
 
 
 class EveryPair(Plain):
-    FAST = (*FAULTY, "--cflags", "-O3 -march=native -DEF_VECTORS_ -DEF_BRANCH_FREE_", "--expr")
+    FAST = (
+        *FAULTY,
+        "--cflags",
+        "-O3 -march=native -fno-trapping-math -DEF_VECTORS_ -DEF_BRANCH_FREE_",
+        "--expr",
+    )
 
     def test_all_pairs_are_judged_in_every_mode(self):
         for number, mode in enumerate(MODES):
@@ -185,10 +190,11 @@ class EveryPair(Plain):
         self.assertEqual([e["input"] for e in entry["examples"]], [["0xC123", "0x0FFF"]])
 
     def test_a_walk_of_triples_runs_every_y_and_z_for_each_x(self):
-        expression = f"right_f16({FMA})"
-        walk = ["--full", "--range", "0x0000:0x0001", "--via", "f32"]
-        entry = self.check("f16_fma", *self.FAST, expression, *walk, code=0)
-        self.assertEqual((entry["inputs"], entry["exhaustive"]), (2 << 32, False))
+        expression = "x == 0x7E01 && y == 0xFFFF && z == 0x1234 ? 0 : 0x7E00"
+        entry = self.check(
+            "f16_fma", *self.FAST, expression, "--full", "--range=0x7E00:0x7E01", code=1
+        )
+        self.assertEqual((entry["inputs"], entry["mismatches"]), (2 << 32, 1))
 
 
 if __name__ == "__main__":

@@ -180,6 +180,8 @@ class Nvcc(Plain):
         for operation, *subject in [
             ("f32_to_f16", "--arch", "75", "--expr", "wrong_once(x)"),
             ("f32_to_f16", "--arch", "90", "--array", "--expr", "convert(out, x, n, n)"),
+            ("f16_axpy", "--arch", "90", "--expr", "axpy(n, a, x, y, true)"),
+            ("f16_fma", "--arch", "90", "--type=f16=__half", "--expr", "__hfma(x, y, z)"),
             ("u64_atomic_add", "--arch", "90", "--expr", "atomicAdd(p, x)"),
         ]:
             self.refused("check", operation, *cuda, *subject, saying="no CUDA device", env=hidden)

@@ -27,4 +27,17 @@ static inline void convert(uint16_t *out, const float *x, size_t n, size_t store
     convert_kernel<<<(unsigned)((stores + 255) / 256), 256>>>(out, x, n, stores);
 }
 
+/* With `fused` false, the planted fault is a product that is rounded before the add. */
+static __global__ void axpy_kernel(size_t n, float a, const uint16_t *x, float *y, bool fused) {
+    const size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) {
+        const float wide = __half2float(__ushort_as_half(x[i]));
+        y[i] = fused ? fmaf(a, wide, y[i]) : __fadd_rn(__fmul_rn(a, wide), y[i]);
+    }
+}
+
+static inline void axpy(size_t n, float a, const uint16_t *x, float *y, bool fused) {
+    axpy_kernel<<<(unsigned)(n / 256 + 1), 256>>>(n, a, x, y, fused);
+}
+
 #endif
