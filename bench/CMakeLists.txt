@@ -11,7 +11,7 @@ endforeach()
 target_link_libraries(bench_bare_loop PRIVATE bench_subject)
 target_compile_options(bench_bare_loop PRIVATE -fno-tree-vectorize)
 
-# The library's peers. `bench/run library` installs them.
+# The library's peers. `bench/library` installs them.
 pkg_check_modules(PEERS QUIET IMPORTED_TARGET openblas Imath eigen3)
 find_path(FP16_INCLUDE fp16.h)
 if(PEERS_FOUND AND FP16_INCLUDE)

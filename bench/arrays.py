@@ -1,6 +1,7 @@
-"""Times the library's array conversions beside PyTorch's and memcpy, on one thread.
+"""Times the library's array conversions beside PyTorch's, on one thread.
 
-Run `ci/build test` first. The inputs are normally distributed, as weights are.
+Run `ci/build test` first. The inputs are normally distributed, as weights are. At 64 elements, both
+sides mostly pay for a call from Python.
 """
 
 import ctypes
@@ -19,12 +20,12 @@ FORMATS = {
     "e4m3": torch.float8_e4m3fn,
     "e5m2": torch.float8_e5m2,
 }
-SMALL, LARGE = 1 << 16, 1 << 26
+SIZES = (64, 1 << 16, 1 << 26)
 
 
 def rates(n: int, *calls: Callable[[], object]) -> list[float]:
     """Billions of elements a second for each call: medians of turns that alternate."""
-    repeats = max(1, (1 << 23) // n)
+    repeats = min(max(1, (1 << 23) // n), 10000)
     turns: list[list[float]] = [[] for _ in calls]
     for _ in range(7):
         for call, seconds in zip(calls, turns):
@@ -40,25 +41,21 @@ def measure(name: str, source: torch.dtype, result: torch.dtype, n: int) -> str:
     ours, theirs = torch.zeros(n).to(result), torch.zeros(n).to(result)
     pointers = (ctypes.c_void_p(ours.data_ptr()), ctypes.c_void_p(x.data_ptr()))
     convert = partial(getattr(LIBRARY, f"ef_{name}_array"), *pointers, ctypes.c_size_t(n))
-    # A copy that moves as many bytes, read and written together, as the conversion does.
-    size = n * (x.element_size() + ours.element_size()) // 2
-    a, b = torch.ones(size, dtype=torch.uint8), torch.ones(size, dtype=torch.uint8)
-    copy = partial(ctypes.memmove, a.data_ptr(), b.data_ptr(), size)
-    rate, peer, memcpy = rates(n, convert, partial(theirs.copy_, x), copy)
+    rate, peer = rates(n, convert, partial(theirs.copy_, x))
     assert torch.equal(ours.view(torch.uint8), theirs.view(torch.uint8))
-    return f"{rate:.1f} | {rate / peer:.1f}x" + (f" | {rate / memcpy:.0%}" if n == LARGE else "")
+    return f"{rate:.1f} | {rate / peer:.1f}x"
 
 
 def main() -> None:
     torch.set_num_threads(1)
-    print("| Function | 64 Ki: G/s | vs PyTorch | 64 Mi: G/s | vs PyTorch | of memcpy |")
-    print("|---|--:|--:|--:|--:|--:|")
+    print("| Function | 64: G/s | vs PyTorch | 64 Ki: G/s | vs PyTorch | 64 Mi: G/s | vs PyTorch |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
     for narrow, dtype in FORMATS.items():
         for name, source, result in (
             (f"f32_to_{narrow}", torch.float32, dtype),
             (f"{narrow}_to_f32", dtype, torch.float32),
         ):
-            cells = (measure(name, source, result, n) for n in (SMALL, LARGE))
+            cells = (measure(name, source, result, n) for n in SIZES)
             print(f"| `{name}` | {' | '.join(cells)} |", flush=True)
 
 

@@ -32,13 +32,14 @@ const struct command verify_command = {
     .name = "verify",
     .arguments = "[PATTERN...]",
     .summary = "check everyfloat's own library",
-    .help = "Checks the library: conversions on every input, and atomic adds under contention.\n"
-            "A PATTERN is an operation's name, or a glob over the ids that 'list' prints.\n\n"
-            "Examples:\n"
-            "  everyfloat verify\n"
-            "  everyfloat verify f32_to_f16/array --oracle direct\n"
-            "  everyfloat verify '*bf16*' --quick --json record.json\n"
-            "  everyfloat verify '*atomic*' --device cuda\n",
+    .help =
+        "Checks the library: conversions, arithmetic and axpy, and atomic adds under contention.\n"
+        "A PATTERN is an operation's name, or a glob over the ids that 'list' prints.\n\n"
+        "Examples:\n"
+        "  everyfloat verify\n"
+        "  everyfloat verify f32_to_f16/array --oracle direct\n"
+        "  everyfloat verify '*bf16*' --quick --json record.json\n"
+        "  everyfloat verify '*atomic*' --device cuda\n",
     .groups = GROUP_PLACE | GROUP_RUN,
     .run = verify,
 };

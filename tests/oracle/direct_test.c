@@ -93,7 +93,7 @@ TEST(poison_is_never_accepted) {
         const struct operation op = operation_convert(format_find("f16"), f);
         for (uint64_t x = 0; x < 0x10000; x += 7) {
             const struct want want = direct_want(&op, &(struct contract){0}, (struct input){{x}});
-            const uint64_t poison = want_poison(want) & bits_mask(8 * (int)f->size);
+            const uint64_t poison = ~want.bits & bits_mask(8 * (int)f->size);
             assert_true(want.rule == WANT_OPEN || !want_accepts(f, want, poison));
         }
     }
