@@ -1,9 +1,10 @@
 cmake_minimum_required(VERSION 3.21)
 project(everyfloat VERSION 0.1.0 LANGUAGES C
-        DESCRIPTION "Correctly rounded f16, bf16 and fp8 conversions, and exact atomic adds")
+        DESCRIPTION "Correctly rounded f16, bf16 and fp8 code, and a tool that proves yours")
 
 option(EVERYFLOAT_HARNESS "Build the everyfloat program, which needs MPFR" ${PROJECT_IS_TOP_LEVEL})
 option(EVERYFLOAT_CUDA "Build the GPU checks, if there is a CUDA compiler" ON)
+option(EVERYFLOAT_MPI "Build the module for mpirun, if there is MPI" ON)
 option(EVERYFLOAT_TESTS "Build the tests and benchmarks, which need cmocka" OFF)
 option(EVERYFLOAT_WERROR "Treat warnings as errors" OFF)
 option(EVERYFLOAT_SANITIZE "Build with ASan and UBSan" OFF)
@@ -38,3 +39,6 @@ if(EVERYFLOAT_HARNESS)
     add_subdirectory(bench)
   endif()
 endif()
+
+include(cmake/add_check.cmake)
+include(cmake/package.cmake)

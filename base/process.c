@@ -129,6 +129,7 @@ void process_hold_signals(void) {
     sigset_t held;
     sigemptyset(&held);
     sigaddset(&held, SIGCHLD);
+    signal(SIGXFSZ, SIG_IGN); /* A file that cannot grow is an error like a full disk. */
     signal(SIGCHLD, SIG_DFL); /* If it were ignored, children would leave no status. */
     for (size_t i = 0; i < COUNT_OF(interrupts); i++) {
         struct sigaction action;

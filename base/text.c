@@ -6,12 +6,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+char *text_cut(char *text, size_t most) {
+    size_t length = strnlen(text, most);
+    while (length && (text[length] & 0xC0) == 0x80) {
+        length--;
+    }
+    text[length] = '\0';
+    return text;
+}
+
 struct word text_word(const char *format, ...) {
     struct word word;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(word.text, sizeof word.text, format, arguments);
     va_end(arguments);
+    text_cut(word.text, sizeof word.text - 2);
     return word;
 }
 
@@ -21,6 +31,7 @@ void text_add(struct message *to, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(to->text + used, sizeof to->text - used, format, arguments);
     va_end(arguments);
+    text_cut(to->text, sizeof to->text - 2);
 }
 
 void text_set(struct message *to, const char *format, ...) {
@@ -29,6 +40,7 @@ void text_set(struct message *to, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(next.text, sizeof next.text, format, arguments);
     va_end(arguments);
+    text_cut(next.text, sizeof next.text - 2);
     *to = next;
 }
 
@@ -59,4 +71,8 @@ void *allocate(size_t count, size_t size) {
 
 void *allocate_aligned(size_t bytes) {
     return or_exit(aligned_alloc(64, (bytes | 63) + 1));
+}
+
+FILE *text_stream(char **text, size_t *size) {
+    return or_exit(open_memstream(text, size));
 }

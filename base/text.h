@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN_OF(a, b) ((a) < (b) ? (a) : (b))
@@ -33,6 +34,12 @@ __attribute__((format(printf, 2, 3))) void text_set(struct message *to, const ch
 
 /* 1234567 as "1,234,567". */
 struct word text_count(uint64_t n);
+
+/* Cuts UTF-8 text to at most so many bytes, between characters. Returns it. */
+char *text_cut(char *text, size_t most);
+
+/* open_memstream, which ends the process as `allocate` does. */
+__attribute__((returns_nonnull)) FILE *text_stream(char **text, size_t *size);
 
 /* Zeroed memory. Ends the process with status 2 if there is none. */
 __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);

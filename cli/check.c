@@ -40,6 +40,7 @@ const struct command check_command = {
         "  everyfloat check f32_to_f16 --python 'x.astype(np.float16)'\n"
         "  everyfloat check f16_add --type f16=_Float16 --expr 'x + y'\n"
         "  everyfloat check u8_atomic_add --lang cuda --include a.cuh --expr 'atomicAdd(p, x)'\n",
-    .groups = GROUP_SUBJECT | GROUP_CONTRACT | GROUP_PLACE | GROUP_RUN,
+    .groups = GROUP_SUBJECT | GROUP_CONTRACT | GROUP_PLACE | GROUP_INPUTS | GROUP_RUN |
+              GROUP_SPLIT | GROUP_RECORD | GROUP_REPORT | GROUP_FLAGS,
     .run = check,
 };

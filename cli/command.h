@@ -16,6 +16,12 @@ struct command {
     enum exit_code (*run)(const struct options *options, struct message *error);
 };
 
-extern const struct command verify_command, check_command, explain_command, list_command;
+extern const struct command verify_command, check_command, explain_command, list_command,
+    report_command, merge_command, diff_command, vectors_command;
+
+enum { COMMAND_COUNT = 8 };
+
+/* Ended by NULL. */
+extern const struct command *const commands[COMMAND_COUNT + 1];
 
 #endif

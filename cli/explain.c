@@ -1,8 +1,9 @@
 /* everyfloat explain: shows how one input rounds, and judges a result for it. */
-#include "cli/run.h"
+#include "cli/command.h"
+#include "cli/job.h"
 #include "oracle/value.h"
 #include "reports/lesson.h"
-#include "reports/terminal.h"
+
 #include "sweeps/causes.h"
 #include "sweeps/listed.h"
 
@@ -67,7 +68,7 @@ static enum exit_code ask_subject(const struct settings *settings, const struct 
                                   struct input input, struct message *error) {
     struct task *task = allocate(1, sizeof *task);
     *task = *model;
-    run_job(&(struct job){&task->subject, 1, settings->host_env, ask_work, &input}, task);
+    run_job(&(struct job){&task->subject, 1, settings->host_env, ask_work, &input, NULL}, task);
     const struct check *check = &task->check;
     enum exit_code code = EXIT_WRONG;
     if (check->status == STATUS_PASS) {
@@ -133,7 +134,9 @@ static bool prepare(const struct options *options, const struct settings *settin
     if (!task_has_subject(options)) {
         return settings_contract(options, &op, &task->check.contract, error);
     }
-    return (op.kind != OPERATION_ATOMIC_ADD ||
+    return (!option(options, OPTION_VECTORS) ||
+            fail(error, "explain takes a result with --got, not --vectors")) &&
+           (op.kind != OPERATION_ATOMIC_ADD ||
             fail(error, "an atomic add shows its faults under stress: use 'everyfloat check'")) &&
            task_from_options(options, settings, &op, task, error);
 }

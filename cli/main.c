@@ -7,14 +7,11 @@
 #include <mpfr.h>
 #include <string.h>
 
-static const struct command *const commands[] = {&verify_command, &check_command, &explain_command,
-                                                 &list_command};
-
 static void print_overview(FILE *file) {
     fputs("everyfloat checks low-precision floating-point code on every input, against MPFR.\n\n"
           "Usage: everyfloat COMMAND [ARGUMENT...] [OPTION...]\n\nCommands:\n",
           file);
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+    for (size_t i = 0; i < COMMAND_COUNT; i++) {
         fprintf(file, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
     }
     fputs("\nExamples:\n"
@@ -34,12 +31,12 @@ static void print_help(const struct command *command) {
 }
 
 static const struct command *find_command(const char *name, struct message *error) {
-    const char *names[COUNT_OF(commands) + 3] = {[COUNT_OF(commands)] = "--help", "--version"};
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+    const char *names[COMMAND_COUNT + 3] = {[COMMAND_COUNT] = "--help", "--version"};
+    for (size_t i = 0; i < COMMAND_COUNT; i++) {
         names[i] = commands[i]->name;
     }
     const int found = name_find(names, name, "command", error);
-    return found >= 0 && (size_t)found < COUNT_OF(commands) ? commands[found] : NULL;
+    return found >= 0 && (size_t)found < COMMAND_COUNT ? commands[found] : NULL;
 }
 
 static enum exit_code run(int argc, char **argv, struct message *error) {

@@ -10,8 +10,13 @@ enum option_group {
     GROUP_SUBJECT = 1,
     GROUP_CONTRACT = 2,
     GROUP_PLACE = 4, /* Where and how the subject runs. */
-    GROUP_RUN = 8,
-    GROUP_EXPLAIN = 16,
+    GROUP_INPUTS = 8,
+    GROUP_RUN = 16,
+    GROUP_SPLIT = 32,
+    GROUP_RECORD = 64,
+    GROUP_REPORT = 128,
+    GROUP_FLAGS = 256,
+    GROUP_EXPLAIN = 512,
 };
 
 enum option_id {
@@ -26,6 +31,7 @@ enum option_id {
     OPTION_PYTHON,
     OPTION_IMPORT,
     OPTION_EXEC,
+    OPTION_VECTORS,
     OPTION_LIBRARY,
     OPTION_NAME,
     OPTION_ROUND,
@@ -40,11 +46,17 @@ enum option_id {
     OPTION_QUICK,
     OPTION_FULL,
     OPTION_RANGE,
+    OPTION_SEED,
     OPTION_ORACLE,
     OPTION_MEMORY,
     OPTION_THREADS,
-    OPTION_SEED,
+    OPTION_SHARD,
+    OPTION_RESUME,
     OPTION_JSON,
+    OPTION_HTML,
+    OPTION_JUNIT,
+    OPTION_MARKDOWN,
+    OPTION_TININESS,
     OPTION_GOT,
     OPTION_COUNT
 };
@@ -64,7 +76,19 @@ void options_free(struct options *options);
 
 void options_print_help(unsigned groups);
 
-const char *option_name(enum option_id id);
+struct option_row {
+    const char *name;
+    const char *value; /* NULL for an option that takes none. */
+    enum option_group group;
+    const char *help;
+    bool repeats;
+};
+
+extern const struct option_row option_rows[OPTION_COUNT];
+
+static inline const char *option_name(enum option_id id) {
+    return option_rows[id].name;
+}
 
 /* An option's value, or NULL if it was not given. */
 const char *option(const struct options *options, enum option_id id);
@@ -73,7 +97,7 @@ const char *option(const struct options *options, enum option_id id);
 int option_choice(const struct options *options, enum option_id id, const char *const names[],
                   struct message *error);
 
-/* Appends the options of some groups, as they would be typed again. --json is left out. */
+/* Appends the options of some groups, as they would be typed again.  */
 void options_repeat(const struct options *options, unsigned groups, struct strings *to);
 
 #endif

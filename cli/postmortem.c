@@ -42,7 +42,7 @@ static bool narrow(const struct job *job, const struct check *check, struct sear
                    size_t step) {
     search->step = step;
     struct remains *remains =
-        supervise(&(struct job){job->subject, 1, job->env, search_work, search}, check);
+        supervise(&(struct job){job->subject, 1, job->env, search_work, search, NULL}, check);
     const struct range last = remains->watch.slots[0].range;
     const bool died =
         last.count && (remains->ending == ENDED_CRASH || remains->ending == ENDED_HANG);

@@ -1,8 +1,5 @@
 #include "cli/settings.h"
 
-#include "base/names.h"
-#include "oracle/value.h"
-
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -42,16 +39,30 @@ static uint64_t usual_threads(void) {
     return (uint64_t)MIN_OF(asked > 0 ? asked : usable, MAX_THREADS);
 }
 
+static bool read_shard(const struct options *options, struct share *shard, struct message *error) {
+    const char *text = option(options, OPTION_SHARD);
+    char *end = NULL;
+    const uint64_t number = strtoull(text ? text : "1/1", &end, 10);
+    const uint64_t count =
+        *end == '/' && isdigit((unsigned char)end[1]) ? strtoull(end + 1, &end, 10) : 0;
+    *shard = (struct share){number - 1, count};
+    return (!*end && number >= 1 && number <= count && count <= MOST_SHARDS) ||
+           fail(error, "--shard takes I/N, with I from 1 to N and N at most %d, not '%s'",
+                MOST_SHARDS, text);
+}
+
 bool settings_read(const struct options *options, struct settings *settings,
                    struct message *error) {
     static const char *const devices[] = {"cpu", "cuda", NULL};
-    static const char *const tiers[] = {"auto", "direct", NULL};
+    static const char *const tiers[] = {"auto", "direct", "audit", NULL};
     static const char *const spaces[] = {"both", "global", "shared", NULL};
     const int device = option_choice(options, OPTION_DEVICE, devices, error);
     const int env = option_choice(options, OPTION_HOST_ENV, host_env_names, error);
     const int tier = option_choice(options, OPTION_ORACLE, tiers, error);
     const int space = option_choice(options, OPTION_MEMORY, spaces, error);
-    if (device < 0 || env < 0 || tier < 0 || space < 0) {
+    const int tiny = option_choice(options, OPTION_TININESS,
+                                   (const char *const[]){"after", "before", NULL}, error);
+    if (tiny < 0 || device < 0 || env < 0 || tier < 0 || space < 0) {
         return false;
     }
     if (option(options, OPTION_QUICK) && option(options, OPTION_FULL)) {
@@ -64,69 +75,28 @@ bool settings_read(const struct options *options, struct settings *settings,
         .device = option(options, OPTION_DEVICE) ? (enum device)(DEVICE_CPU + device) : DEVICE_ANY,
         .host_env = (enum host_env)env,
         .memory = (enum memory_space)space,
-        .direct = tier == 1,
+        .oracle = (enum oracle_choice)tier,
+        .tiny_before = tiny == 1,
         .seed = 1,
     };
     uint64_t threads = usual_threads();
     const bool read = read_whole(options, OPTION_THREADS, 1, MAX_THREADS, &threads, error) &&
                       read_whole(options, OPTION_SEED, 0, INT64_MAX, &settings->seed, error) &&
-                      read_timeout(options, &settings->timeout, error);
+                      read_timeout(options, &settings->timeout, error) &&
+                      read_shard(options, &settings->shard, error);
     settings->threads = (int)threads;
     return read;
 }
 
-static bool read_nan(const struct options *options, const struct operation *op, struct contract *c,
-                     struct message *error) {
-    const char *text = option(options, OPTION_NAN);
-    if (strncasecmp(text, "0x", 2) != 0) {
-        const int rule = option_choice(options, OPTION_NAN, nan_names, error);
-        if (rule < 0) {
-            text_add(error, ", or bits such as %s",
-                     value_hex(op->result, format_sign(op->result) - 1).text);
-        }
-        c->nan = (enum nan_rule)MAX_OF(rule, 0);
-        return rule >= 0;
-    }
-    c->nan = NAN_PATTERN;
-    return value_parse_bits(op->result, text, &c->nan_bits, error);
-}
-
 bool settings_contract(const struct options *options, const struct operation *op,
                        struct contract *c, struct message *error) {
-    const int round = option_choice(options, OPTION_ROUND, rounding_names, error);
-    const int overflow = option_choice(options, OPTION_OVERFLOW, overflow_names, error);
-    const int flush = option_choice(options, OPTION_FLUSH, flush_names, error);
-    if (round < 0 || overflow < 0 || flush < 0 ||
-        (option(options, OPTION_NAN) && !read_nan(options, op, c, error))) {
-        return false;
-    }
-    c->round = option(options, OPTION_ROUND) ? (enum rounding)round : c->round;
-    c->overflow = option(options, OPTION_OVERFLOW) ? (enum overflow)overflow : c->overflow;
-    c->flush = option(options, OPTION_FLUSH) ? (enum flush)flush : c->flush;
-    if (option(options, OPTION_VIA)) {
-        c->via = format_parse(option(options, OPTION_VIA), error);
-        if (!c->via || !(format_is_float(c->via) || fail(error, "--via takes a float format"))) {
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        if (option_rows[id].group == GROUP_CONTRACT && option(options, id) &&
+            !contract_set(c, op, option_name(id), option(options, id), error)) {
             return false;
         }
     }
-    c->unfused = c->unfused || option(options, OPTION_UNFUSED);
-    if (c->unfused && !operation_fuses(op)) {
-        return fail(error, "--unfused goes with fma or axpy");
-    }
-    if (op->kind == OPERATION_COMPARE &&
-        (round || overflow || option(options, OPTION_NAN) || c->via)) {
-        return fail(error, "a comparison is exact, and its only contract option is --flush");
-    }
-    if (op->kind != OPERATION_ATOMIC_ADD) {
-        return c->nan != NAN_PAYLOAD || op->kind == OPERATION_CONVERT ||
-               fail(error, "--nan payload goes with a conversion");
-    }
-    if (!format_is_float(op->result) &&
-        (round || overflow || flush || option(options, OPTION_NAN) || c->via)) {
-        return fail(error, "integer adds wrap, and take no contract options");
-    }
-    return (!c->via && c->nan <= NAN_QUIET) ||
-           fail(error, "an atomic add takes no --via, and only any or quiet for --nan");
+    return true;
 }
 
 bool settings_domain(const struct options *options, const struct settings *settings,

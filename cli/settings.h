@@ -7,12 +7,16 @@
 
 enum device { DEVICE_ANY, DEVICE_CPU, DEVICE_CUDA };
 
+enum { MOST_SHARDS = 1 << 20 };
+
 struct settings {
     enum effort effort;
     enum device device;
     enum host_env host_env;
     enum memory_space memory;
-    bool direct;
+    enum oracle_choice oracle;
+    struct share shard;
+    bool tiny_before;
     int threads;
     uint64_t seed;
     double timeout;
@@ -24,7 +28,7 @@ bool settings_read(const struct options *options, struct settings *settings, str
 bool settings_contract(const struct options *options, const struct operation *op,
                        struct contract *contract, struct message *error);
 
-/* The inputs that a conversion is checked on. */
+/* The inputs that an operation is checked on. */
 bool settings_domain(const struct options *options, const struct settings *settings,
                      const struct operation *op, struct domain *domain, struct message *error);
 

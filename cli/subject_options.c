@@ -7,19 +7,28 @@
 static bool check_combination(const struct options *options, const struct operation *op,
                               struct message *error) {
     static const enum option_id needs[][2] = {
-        {OPTION_INCLUDE, OPTION_EXPR},  {OPTION_LINK, OPTION_EXPR},  {OPTION_CFLAGS, OPTION_EXPR},
-        {OPTION_LANG, OPTION_EXPR},     {OPTION_ARRAY, OPTION_EXPR}, {OPTION_ARCH, OPTION_EXPR},
-        {OPTION_IMPORT, OPTION_PYTHON},
+        {OPTION_INCLUDE, OPTION_EXPR},  {OPTION_LINK, OPTION_EXPR},
+        {OPTION_CFLAGS, OPTION_EXPR},   {OPTION_LANG, OPTION_EXPR},
+        {OPTION_ARRAY, OPTION_EXPR},    {OPTION_ARCH, OPTION_EXPR},
+        {OPTION_IMPORT, OPTION_PYTHON}, {OPTION_TININESS, OPTION_VECTORS},
     };
-    const size_t piped = options->values[OPTION_PYTHON].count + options->values[OPTION_EXEC].count;
+    const size_t piped = options->values[OPTION_PYTHON].count + options->values[OPTION_EXEC].count +
+                         options->values[OPTION_VECTORS].count;
     if (piped + options->values[OPTION_EXPR].count + options->values[OPTION_LIBRARY].count != 1) {
-        return fail(error,
-                    "name the code to check with one of --expr, --python, --exec and --library");
+        return fail(
+            error,
+            "name the code to check with one of --expr, --python, --exec, --vectors and --library");
     }
     for (size_t i = 0; i < COUNT_OF(needs); i++) {
         if (option(options, needs[i][0]) && !option(options, needs[i][1])) {
             return fail(error, "--%s goes with --%s", option_name(needs[i][0]),
                         option_name(needs[i][1]));
+        }
+    }
+    for (enum option_id id = 0; option(options, OPTION_VECTORS) && id < OPTION_COUNT; id++) {
+        if (option(options, id) && (option_rows[id].group & (GROUP_PLACE | GROUP_INPUTS))) {
+            return fail(error, "--%s does not go with --vectors, which judges every line",
+                        option_name(id));
         }
     }
     if (option(options, OPTION_TYPE) && !option(options, OPTION_EXPR) &&

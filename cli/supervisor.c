@@ -112,6 +112,9 @@ static void watch_worker(const struct job *job, pid_t pid, struct remains *remai
         ended = process_poll(pid, &status);
         stuck = ended ? -1 : find_stuck(job, &remains->watch, pulses);
         progress_update(&progress, &remains->watch);
+        if (job->look) {
+            job->look(&remains->watch, job->context);
+        }
     }
     kill(-pid, SIGKILL);
     if (!ended) {

@@ -12,6 +12,8 @@ struct job {
     enum host_env env;
     void (*work)(struct rig *rig, const void *context, struct check *check);
     const void *context;
+    /* If set, the supervisor calls this now and then while the worker runs. */
+    void (*look)(const struct watch *watch, const void *context);
 };
 
 enum ending { ENDED_WELL, ENDED_ERROR, ENDED_ABSENT, ENDED_CRASH, ENDED_HANG, ENDED_INTERRUPT };

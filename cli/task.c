@@ -32,7 +32,7 @@ static void set_replay(struct task *task, const struct options *options, const c
         strings_add(&program, "%s=%s", variable, process_variable(variable, NULL));
     }
     strings_add(&program, "%s", options->program);
-    options_repeat(options, groups | GROUP_RUN, command);
+    options_repeat(options, groups | GROUP_INPUTS | GROUP_RUN | GROUP_FLAGS, command);
     options_repeat(options, groups, explained);
     task->check.replay.program = keep_line(task, &program);
     task->check.replay.options = keep_line(task, explained);
@@ -43,6 +43,7 @@ static bool finish(const struct options *options, const struct settings *setting
                    struct task *task, struct message *error) {
     task->subject.timeout = settings->timeout;
     task->check.op = task->subject.op;
+    task->check.replay.array = task->subject.array;
     return settings_contract(options, &task->check.op, &task->check.contract, error) &&
            settings_domain(options, settings, &task->check.op, &task->domain, error);
 }
@@ -97,16 +98,13 @@ static bool from_named_entry(const struct options *options, const struct setting
 static bool from_spec(const struct options *options, const struct settings *settings,
                       const struct spec *spec, struct task *task, struct message *error) {
     const struct operation *op = &task->subject.op;
+    const enum option_id kind = spec->expr     ? OPTION_EXPR
+                                : spec->python ? OPTION_PYTHON
+                                : spec->exec   ? OPTION_EXEC
+                                               : OPTION_VECTORS;
     const char *name = option(options, OPTION_NAME);
-    task->check.subject = name           ? name
-                          : spec->expr   ? spec->expr
-                          : spec->python ? spec->python
-                                         : spec->exec;
-    task->check.id = text_word("%s/%.60s", operation_name(op).text,
-                               name           ? name
-                               : spec->expr   ? "expr"
-                               : spec->python ? "python"
-                                              : "exec");
+    task->check.subject = name ? name : option(options, kind);
+    task->check.id = text_word("%s/%s", operation_name(op).text, name ? name : option_name(kind));
     struct strings command = {0};
     strings_add(&command, "check");
     strings_add(&command, "%s", operation_name(op).text);
@@ -118,7 +116,18 @@ static bool from_spec(const struct options *options, const struct settings *sett
     if (!finish(options, settings, task, error)) {
         return false;
     }
+    if (kind == OPTION_VECTORS) {
+        struct strings contract = {0};
+        options_repeat(options, GROUP_CONTRACT, &contract);
+        task->check.replay.options = keep_line(task, &contract);
+        task->check.replay.by_result = true;
+        task->vectors = option(options, kind);
+        task->subject.driver = &direct_driver;
+        task->subject.foreign = true;
+        return true;
+    }
     if (!spec->expr) {
+        task->check.replay.array = true;
         return pipe_subject(spec, &task->subject, error);
     }
     if (spec->language == LANGUAGE_CUDA && !spec->on_gpu && !compile_emulates(spec, op)) {
@@ -128,6 +137,7 @@ static bool from_spec(const struct options *options, const struct settings *sett
     char *build = NULL;
     const bool compiled = compile_subject(spec, &task->subject, &build, error);
     task->check.build = keep(task, build);
+    task->check.replay.array = task->subject.array;
     free(build);
     return compiled;
 }

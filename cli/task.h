@@ -12,6 +12,7 @@ struct task {
     struct check check;
     bool from_library; /* So dependence on the host environment is a failure. */
     const char *absent;
+    const char *vectors; /* The file that stands for the subject, if one does. */
     struct strings owned;
 };
 

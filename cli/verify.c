@@ -40,6 +40,6 @@ const struct command verify_command = {
         "  everyfloat verify f32_to_f16/array --oracle direct\n"
         "  everyfloat verify '*bf16*' --quick --json record.json\n"
         "  everyfloat verify '*atomic*' --device cuda\n",
-    .groups = GROUP_PLACE | GROUP_RUN,
+    .groups = GROUP_PLACE | GROUP_INPUTS | GROUP_RUN | GROUP_SPLIT | GROUP_RECORD | GROUP_REPORT,
     .run = verify,
 };

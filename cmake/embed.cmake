@@ -1,5 +1,5 @@
-# Writes OUTPUT, a C file that holds each of FILES as a string. See subjects/embedded.h.
-set(text "#include \"subjects/embedded.h\"\n\nconst struct embedded_file embedded_files[] = {\n")
+# Writes OUTPUT, a C file that holds each of FILES as a string. See base/embedded.h.
+set(text "#include \"base/embedded.h\"\n\nconst struct embedded_file embedded_${NAME}[] = {\n")
 foreach(file IN LISTS FILES)
   file(READ ${file} hex HEX)
   string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")

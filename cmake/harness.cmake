@@ -8,19 +8,23 @@ set(CMAKE_CUDA_ARCHITECTURES "75;90" CACHE STRING "GPU architectures to compile 
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(GLOB adapters CONFIGURE_DEPENDS subjects/adapter/*.*)
 list(APPEND adapters ${PROJECT_SOURCE_DIR}/gpu_stress/launch.cuh)
-add_custom_command(
-  OUTPUT ${generated}/embedded.c
-  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${generated}/embedded.c "-DFILES=${adapters}"
-          -P ${CMAKE_CURRENT_LIST_DIR}/embed.cmake
-  DEPENDS ${adapters} ${CMAKE_CURRENT_LIST_DIR}/embed.cmake
-  VERBATIM)
+file(GLOB page CONFIGURE_DEPENDS reports/page/*.*)
+foreach(name adapters page)
+  add_custom_command(
+    OUTPUT ${generated}/${name}.c
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${generated}/${name}.c -DNAME=${name} "-DFILES=${${name}}"
+            -P ${CMAKE_CURRENT_LIST_DIR}/embed.cmake
+    DEPENDS ${${name}} ${CMAKE_CURRENT_LIST_DIR}/embed.cmake
+    VERBATIM)
+endforeach()
 
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 string(STRIP "${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${build_type}}" build_flags)
+file(RELATIVE_PATH modules ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/everyfloat)
 add_custom_target(everyfloat_build_info
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${generated}/build_info.h -DVERSION=${PROJECT_VERSION}
           "-DCOMPILER=${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}" "-DFLAGS=${build_flags}"
-          -P ${CMAKE_CURRENT_LIST_DIR}/build_info.cmake
+          -DMODULES=${modules} -P ${CMAKE_CURRENT_LIST_DIR}/build_info.cmake
   BYPRODUCTS ${generated}/build_info.h
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   VERBATIM)
@@ -28,7 +32,7 @@ add_custom_target(everyfloat_build_info
 file(GLOB sources CONFIGURE_DEPENDS
      base/*.c oracle/*.c subjects/*.c reports/*.c sweeps/*.c gpu_stress/*.c cli/*.c)
 list(FILTER sources EXCLUDE REGEX "cli/main.c$")
-add_library(everyfloat_harness STATIC ${sources} ${generated}/embedded.c)
+add_library(everyfloat_harness STATIC ${sources} ${generated}/adapters.c ${generated}/page.c)
 add_dependencies(everyfloat_harness everyfloat_build_info)
 target_include_directories(everyfloat_harness PUBLIC ${PROJECT_SOURCE_DIR} ${generated})
 target_compile_definitions(everyfloat_harness PUBLIC _GNU_SOURCE)
@@ -65,4 +69,32 @@ add_executable(everyfloat_program cli/main.c)
 target_compile_options(everyfloat_program PRIVATE -fPIC)
 target_link_libraries(everyfloat_program PRIVATE everyfloat_harness)
 set_target_properties(everyfloat_program PROPERTIES OUTPUT_NAME everyfloat LINKER_LANGUAGE C)
-install(TARGETS everyfloat_program)
+set_target_properties(everyfloat_program PROPERTIES EXPORT_NAME program)
+add_executable(everyfloat::program ALIAS everyfloat_program)
+install(TARGETS everyfloat_program EXPORT everyfloat)
+
+if(EVERYFLOAT_MPI)
+  find_package(MPI QUIET COMPONENTS C)
+endif()
+if(EVERYFLOAT_MPI AND MPI_C_FOUND)
+  add_library(everyfloat_mpi MODULE cli/mpi/module.c)
+  target_compile_definitions(everyfloat_mpi PRIVATE _GNU_SOURCE)
+  target_link_libraries(everyfloat_mpi PRIVATE MPI::MPI_C)
+  set_target_properties(everyfloat_mpi PROPERTIES PREFIX "" INSTALL_RPATH_USE_LINK_PATH ON)
+  add_dependencies(everyfloat_program everyfloat_mpi)
+  install(TARGETS everyfloat_mpi DESTINATION ${CMAKE_INSTALL_LIBDIR}/everyfloat)
+endif()
+
+if(NOT CMAKE_CROSSCOMPILING)
+  add_executable(everyfloat_manual cli/manual/main.c)
+  target_link_libraries(everyfloat_manual PRIVATE everyfloat_harness)
+  set_target_properties(everyfloat_manual PROPERTIES LINKER_LANGUAGE C
+                        RUNTIME_OUTPUT_DIRECTORY ${generated})
+  add_custom_command(TARGET everyfloat_manual POST_BUILD
+                     COMMAND everyfloat_manual ${generated}/everyfloat.1 ${generated}/everyfloat)
+  install(FILES ${generated}/everyfloat.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES ${generated}/everyfloat
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+endif()
+install(FILES README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)

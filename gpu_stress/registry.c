@@ -12,7 +12,7 @@ void library_add_atomics(struct library *library) {
     } rows[] = {DEFAULT_FORMS(HOST_ROW)};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         struct library_entry *entry = library_add(library, rows[i].operation, "cpu");
-        entry->contract.nan = NAN_QUIET;
+        entry->contract.nan = format_is_float(entry->subject.op.result) ? NAN_QUIET : NAN_ANY;
         entry->subject.atomic = &rows[i].atomic;
     }
 }
@@ -51,7 +51,7 @@ void library_add_device_code(struct library *library) {
     static const char *const atomics[][2] = {DEVICE_FORMS(ATOMIC_NAME)};
     for (size_t i = 0; i < COUNT_OF(atomics); i++) {
         struct library_entry *entry = add_device_entry(library, atomics[i][0], atomics[i][1], cuda);
-        entry->contract.nan = NAN_QUIET;
+        entry->contract.nan = format_is_float(entry->subject.op.result) ? NAN_QUIET : NAN_ANY;
         entry->subject.atomic = cuda ? &cuda->atomics[i] : NULL;
     }
 }

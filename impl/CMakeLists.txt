@@ -1,6 +1,7 @@
 add_library(everyfloat dispatch.c text.c)
 add_library(everyfloat::everyfloat ALIAS everyfloat)
-target_include_directories(everyfloat PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_include_directories(everyfloat PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(everyfloat PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Compiles kernels.c for one instruction set.
@@ -28,22 +29,17 @@ endif()
 foreach(register integer vector)
   add_library(everyfloat_runtime_${register} STATIC runtime.c)
   target_include_directories(everyfloat_runtime_${register} PRIVATE include)
-  set_target_properties(everyfloat_runtime_${register} PROPERTIES
+  set_target_properties(everyfloat_runtime_${register} PROPERTIES EXPORT_NAME runtime_${register}
                         ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-  install(TARGETS everyfloat_runtime_${register})
+  install(TARGETS everyfloat_runtime_${register} EXPORT everyfloat)
 endforeach()
 target_compile_definitions(everyfloat_runtime_vector PRIVATE EF_IN_VECTOR_REGISTER)
-include(CheckCSourceCompiles)
-check_c_source_compiles("_Float16 x; int main(void) { return 0; }" EVERYFLOAT_HAS_FLOAT16)
-if(EVERYFLOAT_HAS_FLOAT16)
-  add_library(everyfloat::runtime ALIAS everyfloat_runtime_vector)
-else()
-  add_library(everyfloat::runtime ALIAS everyfloat_runtime_integer)
-endif()
+include(../cmake/runtime_register.cmake)
+add_library(everyfloat::runtime ALIAS everyfloat_runtime_${EVERYFLOAT_REGISTER})
 
 file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
 configure_file(everyfloat.pc.in everyfloat.pc @ONLY)
-install(TARGETS everyfloat)
+install(TARGETS everyfloat EXPORT everyfloat)
 install(DIRECTORY include/everyfloat TYPE INCLUDE)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/everyfloat.pc
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

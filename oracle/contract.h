@@ -3,7 +3,7 @@
 #ifndef ORACLE_CONTRACT_H
 #define ORACLE_CONTRACT_H
 
-#include "oracle/format.h"
+#include "oracle/operation.h"
 
 enum rounding {
     ROUND_NEAREST_EVEN,
@@ -46,6 +46,10 @@ static inline bool contract_flushes_inputs(const struct contract *c) {
 /* Option values, in the order of their enums and ended by NULL. */
 extern const char *const rounding_names[], *const overflow_names[], *const flush_names[],
                                                                         *const nan_names[];
+
+/* Applies one option, named without its dashes. */
+bool contract_set(struct contract *c, const struct operation *op, const char *name,
+                  const char *value, struct message *error);
 
 /* The command-line options that select a contract: none for the default. */
 struct contract_options {

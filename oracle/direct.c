@@ -20,6 +20,17 @@ static uint64_t round_to_quantum(struct number x, int quantum, enum rounding mod
     return real_whole(&scaled) | (mode == ROUND_ODD && inexact);
 }
 
+/* The floats near x are the multiples of 2^quantum, and each binade up adds 2^mantissa to the
+ * code. So the code of the result is its binade's offset plus the rounded multiple. */
+uint64_t direct_magnitude(const struct format *f, enum rounding mode, struct number x) {
+    const int least = format_least_exponent(f);
+    const int quantum = MAX_OF(x.exponent + bits_length(x.significand) - 1 - f->mantissa, least);
+    if (quantum - least > (int)(format_largest(f) >> f->mantissa)) {
+        return UINT64_MAX;
+    }
+    return ((uint64_t)(quantum - least) << f->mantissa) + round_to_quantum(x, quantum, mode);
+}
+
 /* A NaN that no operand supplied has no sign or payload to keep. */
 static struct want new_nan(const struct format *f, const struct contract *c) {
     return (struct want){format_nan(f, (struct number){.kind = NUMBER_NAN}),
@@ -78,22 +89,13 @@ struct want direct_round(const struct format *f, const struct contract *c, struc
                : x.kind == NUMBER_NAN ? passed_nan(f, c, x)
                                       : overflowed(f, c, x);
     }
-    /* The floats near x are the multiples of 2^quantum, and each binade up adds 2^mantissa to the
-     * code. So the code of the result is its binade's offset plus the rounded multiple. */
-    const int least = format_least_exponent(f);
-    const int unbounded = x.exponent + bits_length(x.significand) - 1 - f->mantissa;
-    const int quantum = MAX_OF(unbounded, least);
-    if (quantum - least > (int)(format_largest(f) >> f->mantissa)) {
-        return overflowed(f, c, x);
-    }
-    const uint64_t magnitude =
-        ((uint64_t)(quantum - least) << f->mantissa) + round_to_quantum(x, quantum, c->round);
+    const uint64_t magnitude = direct_magnitude(f, c->round, x);
     if (magnitude > format_largest(f)) {
         return overflowed(f, c, x);
     }
     const bool flushes = c->flush == FLUSH_RESULTS || c->flush == FLUSH_BOTH;
     if ((flushes && magnitude < bits_one(f->mantissa)) ||
-        (c->flush == FLUSH_TINY && unbounded < least)) {
+        (c->flush == FLUSH_TINY && x.exponent + bits_length(x.significand) <= 1 - f->bias)) {
         return zero;
     }
     return (struct want){format_join(f, x.negative, magnitude), WANT_BITS};
@@ -174,6 +176,12 @@ struct want direct_want(const struct operation *op, const struct contract *c, st
         return (struct want){(input.x[0] + input.x[1]) & format_mask(op->result), WANT_BITS};
     }
     const struct number x = direct_value(op, c, input);
+    if (x.kind == NUMBER_NAN && c->nan == NAN_PAYLOAD && op->function->sign_only) {
+        const uint64_t sign = op->source->family == FAMILY_FNUZ ? 0 : format_sign(op->source);
+        const struct input zero = {{input.x[0] & sign}};
+        return (struct want){(input.x[0] & ~sign) | (direct_value(op, c, zero).negative ? sign : 0),
+                             WANT_BITS};
+    }
     return direct_round(op->result, c,
                         c->via ? rounded(c->via, &(struct contract){.round = c->round}, x) : x);
 }

@@ -23,6 +23,9 @@ static inline const struct format *direct_product_format(const struct operation 
  * two bits more than the format has, so that rounding it again is the same as rounding once. */
 struct want direct_round(const struct format *f, const struct contract *c, struct number x);
 
+/* The magnitude code that a finite number rounds to. It is past the largest if that overflows. */
+uint64_t direct_magnitude(const struct format *f, enum rounding mode, struct number x);
+
 /* The sum of two patterns under a contract: the one result, or a NaN, that an add may give. */
 static inline uint64_t direct_add(const struct operation *op, const struct contract *c, uint64_t x,
                                   uint64_t y) {

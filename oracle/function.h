@@ -12,12 +12,14 @@ struct function {
     enum operation_kind kind;
     int operands;
     doubles_function *doubles;
-    /* At most one of the rest is set. */
+    /* At most one of the next five is set. */
     int (*unary)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
     int (*binary)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
     int (*ternary)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
     unsigned relations; /* Those of x to y (or to 0) for which a comparison holds. */
     bool steps;         /* It is the float next to x, in the direction of y. */
+
+    bool sign_only; /* It changes only a sign, so it signals nothing and quiets no NaN. */
 };
 
 /* A conversion's. Its name is followed by the result's. */

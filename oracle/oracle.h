@@ -14,6 +14,7 @@ struct oracle {
     struct operation op;
     struct contract contract;
     enum tier tier;
+    bool audits; /* A sweep compares the tiers on every input. */
     struct exact exact;
     struct steps steps;
 };
@@ -24,7 +25,7 @@ struct oracle oracle_open(const struct operation *op, const struct contract *c, 
 
 void oracle_close(struct oracle *oracle);
 
-/* Compares a fast tier with the direct one on a sample, and at both ends of every step. */
+/* Compares a fast tier with the direct one on a sample, whose wants it may fill in. */
 bool oracle_audit(const struct oracle *oracle, struct block *sample, struct message *error);
 
 /* Fills in a block's wants. Safe to call from many threads. */

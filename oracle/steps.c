@@ -78,10 +78,10 @@ size_t steps_search(const struct steps *steps, uint64_t x) {
     return low;
 }
 
-/* Probes 2i and 2i + 1 are the ends of step i; those after the steps are the sample. */
+/* Without a sample, probes 2i and 2i + 1 are the ends of step i. */
 static uint64_t audit_probe(const struct steps *steps, const struct block *sample, size_t probe) {
-    if (probe >= 2 * steps->count) {
-        return block_input(sample, probe - 2 * steps->count).x[0];
+    if (sample) {
+        return block_input(sample, probe).x[0];
     }
     return probe % 2 ? steps->at[probe / 2].last : probe ? steps->at[probe / 2 - 1].last + 1 : 0;
 }
@@ -93,9 +93,9 @@ bool steps_audit(const struct steps *steps, const struct operation *op, const st
     }
     size_t bad = SIZE_MAX;
 #pragma omp parallel for schedule(static, 1024) reduction(min : bad)
-    for (size_t probe = 0; probe < 2 * steps->count + sample->n; probe++) {
+    for (size_t probe = 0; probe < (sample ? sample->n : 2 * steps->count); probe++) {
         const uint64_t x = audit_probe(steps, sample, probe);
-        const size_t i = steps_find(steps, x, MIN_OF(probe / 2, steps->count - 1));
+        const size_t i = steps_find(steps, x, sample ? 0 : probe / 2);
         const struct run run = {op, c, step_want(&steps->at[i])};
         if (!same_want(&run, x)) {
             bad = MIN_OF(bad, probe);

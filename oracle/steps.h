@@ -25,7 +25,7 @@ bool steps_serve(const struct operation *op);
 /* Covers every input pattern. Free `at` with free(). */
 struct steps steps_build(const struct operation *op, const struct contract *c);
 
-/* Checks both ends of every step, and a sample, against the direct tier. */
+/* Checks a sample or, if that is NULL, both ends of every step, against the direct tier. */
 bool steps_audit(const struct steps *steps, const struct operation *op, const struct contract *c,
                  const struct block *sample, struct message *error);
 

@@ -7,8 +7,8 @@
 
 const char *const status_names[STATUS_COUNT] = {"incomplete", "pass", "fail", "error", "skipped"};
 
-const char *const finding_names[FINDING_COUNT] = {"crash",     "hang",   "shape", "host",
-                                                  "neighbour", "single", "sum",   "chain"};
+const char *const finding_names[FINDING_COUNT] = {"crash",  "hang", "shape", "host", "neighbour",
+                                                  "single", "sum",  "chain", "flags"};
 
 uint64_t check_mismatches(const struct check *check) {
     uint64_t total = check->tally.mismatches;
@@ -16,6 +16,12 @@ uint64_t check_mismatches(const struct check *check) {
         total += check->findings[kind].count;
     }
     return total;
+}
+
+struct word check_part_coverage(const struct check *check) {
+    const bool plain = strcmp(check->part.coverage.text, "exhaustive") == 0;
+    return text_word("%s%s%s", check->part.name.text, plain ? "" : " of ",
+                     plain ? "" : check->part.coverage.text);
 }
 
 struct message *check_note(struct check *check) {
@@ -29,10 +35,16 @@ char *check_replay(const struct check *check, const struct example *example, con
     const size_t size = strlen(replay->program) + strlen(replay->options) + strlen(replay->rerun) +
                         sizeof(struct message);
     char *text = allocate(size, 1);
-    if (example && !replay->only_whole) {
-        snprintf(text, size, "%s explain %s %s %s%s%s", replay->program,
+    const char *coverage = check->part.total ? check->part.coverage.text : check->coverage.text;
+    const bool mixed = strstr(coverage, "boundaries") || check->findings[FINDING_SHAPE].count;
+    if (example && !(replay->array && mixed && check->tally.mismatches && !check->diagnosed)) {
+        const struct word last =
+            replay->by_result
+                ? text_word(" --got %s", value_hex(check->op.result, example->got).text)
+                : text_word(host_env ? " --host-env %s" : "", host_env);
+        snprintf(text, size, "%s explain %s %s%s%s%s", replay->program,
                  operation_name(&check->op).text, value_operands(&check->op, example->input).text,
-                 replay->options, host_env ? " --host-env " : "", host_env ? host_env : "");
+                 *replay->options ? " " : "", replay->options, last.text);
     } else {
         snprintf(text, size, "%s %s", replay->program, replay->rerun);
     }
@@ -43,6 +55,6 @@ char *check_replay_finding(const struct check *check, enum finding_kind kind) {
     /* A fault of shape or of contention does not show on one input alone. */
     const struct finding *finding = &check->findings[kind];
     const bool alone = finding->shows != SHOWS_NOTHING && kind != FINDING_SHAPE &&
-                       check->op.kind != OPERATION_ATOMIC_ADD;
+                       kind != FINDING_FLAGS && check->op.kind != OPERATION_ATOMIC_ADD;
     return check_replay(check, alone ? &finding->example : NULL, finding->host_env);
 }

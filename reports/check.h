@@ -4,6 +4,7 @@
 #define REPORTS_CHECK_H
 
 #include "oracle/contract.h"
+#include "oracle/span.h"
 #include "reports/tally.h"
 
 /* A check is incomplete until something shows otherwise. */
@@ -27,6 +28,7 @@ enum finding_kind {
     FINDING_SINGLE,
     FINDING_SUM,
     FINDING_CHAIN,
+    FINDING_FLAGS,
     FINDING_COUNT
 };
 
@@ -45,8 +47,9 @@ struct finding {
 struct replay {
     const char *program;
     const char *options;
-    bool only_whole;   /* An example may need the array that it was found in. */
+    bool array;        /* An example may need the array that it was found in. */
     const char *rerun; /* Runs the whole check again. */
+    bool by_result;    /* There is no code to run, so an example is replayed by --got. */
 };
 
 /* What a stress run of an atomic add saw. */
@@ -57,6 +60,26 @@ struct contention {
     uint64_t moved;     /* Those of them that changed the value. */
 };
 
+/* A range of a domain's indexes, and what it takes to join it to the other ranges. */
+struct part {
+    struct word name; /* "shard 2/4" */
+    uint64_t first;
+    uint64_t count;
+    uint64_t total;       /* 0 for a check that is not split. */
+    struct word code;     /* A digest of the subject. */
+    struct word plan;     /* The options that bear on the result, besides those below. */
+    struct word coverage; /* Of the whole domain, which the next three make. */
+    struct span span;
+    int density;
+    uint64_t seed;
+    uint64_t excused;   /* Wrong results of the shape pass that were left for a sweep to count. */
+    bool idle;          /* It has no input to judge. */
+    bool saved;         /* It is unfinished, and its tally is that of its first inputs. */
+    const char *source; /* The file that it was read from. */
+};
+
+#define NOTHING_JUDGED "nothing was judged: the contract leaves every result open"
+
 enum { NOTES_KEPT = 8 };
 
 struct check {
@@ -66,6 +89,7 @@ struct check {
     const char *subject;
     const char *build; /* The command that compiled the subject, or NULL. */
     struct replay replay;
+    struct part part;
 
     enum status status;
     struct message reason; /* For any status but pass and fail. */
@@ -89,6 +113,9 @@ struct check {
 
 /* Wrong values and findings together. */
 uint64_t check_mismatches(const struct check *check);
+
+/* The coverage of a part that has run to its end. */
+struct word check_part_coverage(const struct check *check);
 
 /* A blank note to write in. */
 struct message *check_note(struct check *check);

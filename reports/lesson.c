@@ -83,22 +83,22 @@ static void print_place(const struct format *f, struct number x) {
 }
 
 /* A value whose last bit is set was rounded to odd, so only its first digits are right. */
-static void print_result(struct number x) {
+static void print_result(const char *label, struct number x) {
     if (x.significand & 1 && x.significand >> 63) {
-        lesson_row("exact result", "%s...", value_leading(x).text);
+        lesson_row(label, "%s...", value_leading(x).text);
     } else {
-        lesson_row("exact result", "%s", value_exact(x).text);
+        lesson_row(label, "%s", value_exact(x).text);
     }
 }
 
 void lesson_rounding(const struct operation *op, const struct contract *c, struct input input) {
     const bool wraps = op->kind == OPERATION_ATOMIC_ADD && !format_is_float(op->result);
-    const struct number x =
-        wraps ? (struct number){0} : direct_value(op, &(struct contract){0}, input);
+    const struct number x = wraps ? (struct number){0}
+                                  : direct_value(op, c->unfused ? c : &(struct contract){0}, input);
     if (x.kind == NUMBER_FINITE && format_is_float(op->result)) {
         if (op->kind != OPERATION_CONVERT) {
             putchar('\n');
-            print_result(x);
+            print_result(c->unfused ? "unfused sum" : "exact result", x);
         }
         print_place(op->result, x);
     }

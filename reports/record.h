@@ -1,26 +1,33 @@
-/* The result of a run, and its JSON form. */
+/* A record: the JSON result of a run, with an entry for each check. */
 #ifndef REPORTS_RECORD_H
 #define REPORTS_RECORD_H
 
-#include "reports/check.h"
+#include "reports/entry.h"
 
-#include <time.h>
+#include <stdio.h>
 
-struct record {
-    uint64_t seed;
-    int threads;
-    time_t started;
-    struct check *checks;
-    size_t count;
-};
+enum { RECORD_VERSION = 1, LARGEST_RECORD = 128 << 20 };
 
-/* How many checks have a status. */
-size_t record_count(const struct record *record, enum status status);
+/* A record with no checks yet, for a run that starts now. */
+json_t *record_new(uint64_t seed, int threads);
 
-/* Whether `path` could be written, so that a long run does not end with nowhere to go. */
-bool record_writable(const char *path, struct message *error);
+/* Takes over the entry. */
+void record_add(json_t *record, json_t *entry);
 
-/* Writes the JSON to standard output if `path` is "-". A file is replaced whole or not at all. */
-bool record_write(const struct record *record, const char *path, struct message *error);
+/* A valid record from a file, or from standard input for "-". NULL on an error. */
+json_t *record_read(const char *path, struct message *error);
+
+/* An output_write printer. */
+void record_print(FILE *file, const void *record);
+
+static inline json_t *record_checks(const json_t *record) {
+    return json_object_get(record, "checks");
+}
+
+/* How many checks have a status, in an array of records. */
+size_t records_count(const json_t *records, enum status status);
+
+/* STATUS_FAIL if any check failed; else STATUS_ERROR if any has no answer or none passed. */
+enum status records_status(const json_t *records);
 
 #endif

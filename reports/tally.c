@@ -29,6 +29,12 @@ void tally_count(struct tally *tally, enum input_class category, size_t bin, uin
 
 void tally_add(struct tally *tally, const struct operation *op, const struct example *example) {
     const enum input_class category = class_of(op, example->input);
+    uint32_t key = 0;
+    for (int k = 0; k <= MAX_OPERANDS; k++) {
+        const uint64_t x = k < MAX_OPERANDS ? example->input.x[k] : example->got;
+        key += tally_term(k, (uint32_t)x, (uint32_t)(x >> 32));
+    }
+    tally->digest += tally_mix(key);
     tally_count(tally, category, tally_bin(op, example->input), 1);
     tally_offer_first(tally, category, example);
     tally_offer_worst(tally, example, example_distance(op->result, example));
@@ -77,6 +83,7 @@ void tally_merge(struct tally *into, const struct tally *from) {
         return;
     }
     into->mismatches += from->mismatches;
+    into->digest += from->digest;
     for (enum input_class category = 0; category < CLASS_COUNT; category++) {
         into->classes[category].mismatches += from->classes[category].mismatches;
         for (size_t i = 0; i < from->classes[category].kept; i++) {

@@ -29,8 +29,20 @@ struct tally {
     struct class_tally classes[CLASS_COUNT];
     struct example worst;      /* The lowest of the inputs that are furthest off. */
     uint64_t distance;         /* How far that is, in places of the result's format. */
+    uint32_t digest;           /* The sum of tally_mix over the mismatches. */
     uint64_t bins[TALLY_BINS]; /* Mismatches by the top bits of x and y. */
 };
+
+/* A mismatch's key is the sum of a term for each operand, and one for the result that it got. */
+static inline uint32_t tally_term(int column, uint32_t low, uint32_t high) {
+    const uint32_t factors[] = {0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D, 0x27D4EB2F};
+    return (low + high * 0x165667B1) * factors[column];
+}
+
+static inline uint32_t tally_mix(uint32_t key) {
+    const uint32_t x = (key ^ key >> 16) * 0x7FEB352D;
+    return x ^ x >> 15;
+}
 
 /* The bins are a grid, with a row for each value of x's top bits and a column for each of y's.
  * Those are the sign and the exponent, or as many as fit: 9 bits of one operand, or 6 of two. */

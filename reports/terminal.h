@@ -2,9 +2,7 @@
 #ifndef REPORTS_TERMINAL_H
 #define REPORTS_TERMINAL_H
 
-#include "reports/record.h"
-
-#include <stdio.h>
+#include "reports/view.h"
 
 struct terminal {
     FILE *file;
@@ -15,9 +13,12 @@ struct terminal {
 /* Colour is for a terminal, unless NO_COLOR is set. */
 struct terminal terminal_open(FILE *file, int id_width);
 
-void terminal_check(const struct terminal *terminal, const struct check *check);
+void terminal_check(const struct terminal *terminal, const json_t *entry);
 
-/* "N passed, N failed, N skipped". */
-void terminal_summary(const struct terminal *terminal, const struct record *record);
+/* A check with its subject and its whole reason, for a file. Free it. */
+char *terminal_text(const json_t *entry);
+
+/* Every check of an array of records, and their totals. */
+void terminal_print(FILE *file, const void *records);
 
 #endif

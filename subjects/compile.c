@@ -1,7 +1,7 @@
 /* Builds a user's expression into a shared object in the supervisor, and loads it in the worker. */
+#include "base/embedded.h"
 #include "subjects/adapter/atomic.h"
 #include "subjects/compile_command.h"
-#include "subjects/embedded.h"
 #include "subjects/scratch.h"
 
 #include <dlfcn.h>
@@ -59,10 +59,7 @@ static bool write_adapter(const struct spec *spec, const struct operation *op,
                           const struct scratch *scratch, struct message *error) {
     char *text = NULL;
     size_t size = 0;
-    FILE *file = open_memstream(&text, &size);
-    if (!file) {
-        return fail(error, "out of memory");
-    }
+    FILE *file = text_stream(&text, &size);
     fputs("#include <stddef.h>\n#include <stdint.h>\n", file);
     for (size_t i = 0; i < spec->includes.count; i++) {
         fprintf(file, "#line 1 \"--include\"\n#include <%s>\n", spec->includes.at[i]);
@@ -87,7 +84,7 @@ static bool write_sources(const struct spec *spec, const struct operation *op,
     for (size_t i = 0; ok && i < COUNT_OF(stand_ins); i++) {
         ok = scratch_write(scratch, text_word("cuda/%s", stand_ins[i]).text, "", "", error);
     }
-    for (const struct embedded_file *file = embedded_files; ok && file->name; file++) {
+    for (const struct embedded_file *file = embedded_adapters; ok && file->name; file++) {
         ok = scratch_write(scratch, file->name, "", file->text, error);
     }
     return ok && write_adapter(spec, op, scratch, error) &&

@@ -11,9 +11,11 @@ static const struct toolchain {
     const char *flags; /* After the user's, so that these hold. */
 } toolchains[] = {
     [LANGUAGE_C] = {"CC", "cc", "adapter.c",
-                    "-fPIC -fvisibility=hidden -Wno-error -Werror=implicit-function-declaration "
+                    "-fPIC -fvisibility=hidden -frandom-seed=1 -Wno-error "
+                    "-Werror=implicit-function-declaration "
                     "-Werror=incompatible-pointer-types -Werror=int-conversion"},
-    [LANGUAGE_CXX] = {"CXX", "c++", "adapter.cpp", "-fPIC -fvisibility=hidden -Wno-error"},
+    [LANGUAGE_CXX] = {"CXX", "c++", "adapter.cpp",
+                      "-fPIC -fvisibility=hidden -frandom-seed=1 -Wno-error"},
     [LANGUAGE_CUDA] = {"CUDACXX", "nvcc", "adapter.cu", "-Xcompiler -fPIC,-fvisibility=hidden"},
 };
 
@@ -120,6 +122,11 @@ bool compile_command(const struct spec *spec, const struct operation *op, const 
         strings_add(argv, "-I%s/cuda", folder);
         strings_add(argv, "-include");
         strings_add(argv, "%s/emulation.hpp", folder);
+    }
+    /* The object must not depend on the folder's name, so that the same code has the same digest.
+     */
+    if (toolchain(spec, op) != &toolchains[LANGUAGE_CUDA]) {
+        strings_add(argv, "-ffile-prefix-map=%s=.", folder);
     }
     strings_add(argv, "-I.");
     strings_add(argv, "%s/%s", folder, compile_source_name(spec, op));

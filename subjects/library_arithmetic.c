@@ -71,8 +71,7 @@ void library_add_arithmetic(struct library *library) {
 }
 
 struct contract library_arithmetic_contract(const struct operation *op) {
-    const char *name = op->function->name;
-    const bool sign_only = strcmp(name, "neg") == 0 || strcmp(name, "abs") == 0;
-    return (struct contract){.nan =
-                                 sign_only || op->kind == OPERATION_COMPARE ? NAN_ANY : NAN_QUIET};
+    return (struct contract){.nan = op->function->sign_only         ? NAN_PAYLOAD
+                                    : op->kind == OPERATION_COMPARE ? NAN_ANY
+                                                                    : NAN_QUIET};
 }

@@ -1,5 +1,5 @@
 /* Drives a subject in another process, over the protocol in docs/protocol.md. */
-#include "subjects/embedded.h"
+#include "base/embedded.h"
 #include "subjects/spec.h"
 
 #include <ctype.h>
@@ -234,15 +234,11 @@ static const struct driver pipe_driver = {
 
 static bool python_command(const struct spec *spec, const struct operation *op,
                            struct strings *argv, struct message *error) {
-    const struct embedded_file *adapter = embedded_files;
-    while (strcmp(adapter->name, "python.py") != 0) {
-        adapter++;
-    }
     if (!strings_split(argv, process_variable("PYTHON", "python3"), error)) {
         return false;
     }
     strings_add(argv, "-c");
-    strings_add(argv, "%s", adapter->text);
+    strings_add(argv, "%s", embedded_text(embedded_adapters, "python.py"));
     strings_add(argv, "%s%s", spec->source_type ? "" : "np.",
                 spec->source_type ? spec->source_type : op->source->dtype);
     strings_add(argv, "%.*s", op->operands, op->kind == OPERATION_AXPY ? "axy" : "xyz");

@@ -1,7 +1,7 @@
 #include "sweeps/cases.h"
 
 /* An axpy keeps its `a` for a run of cases, which is one call of the subject. */
-enum { SPECIALS = 26, AXPY_RUN = 1024, KINDS = 8 };
+enum { SPECIALS = 26, AXPY_RUN = 1024, AIMED_RUN = 64, KINDS = 8 };
 
 static uint64_t special(const struct format *f, uint64_t k) {
     const uint64_t normal = bits_one(f->mantissa);
@@ -159,6 +159,43 @@ static struct input built_case(const struct domain *d, uint64_t index) {
         {x, y, addend(f, format_decode(f, x), format_decode(f, y), kind_of(d, index), r)}};
 }
 
+/* The factor that puts the product just under 2^top, or just over it. */
+static uint64_t reciprocal_factor(const struct format *f, struct number x, int top, uint64_t r) {
+    const int length = bits_length(x.significand);
+    const uint64_t under =
+        (uint64_t)(((__extension__(unsigned __int128) 1 << (f->mantissa + length)) - 1) /
+                   MAX_OF(x.significand, 1));
+    const struct number factor = {NUMBER_FINITE, r & 2, .significand = under + r % 2,
+                                  .exponent = top - f->mantissa - length - x.exponent};
+    return format_truncate(f, factor);
+}
+
+/* The product is all but half of the addend's last place, so only its lowest bits decide. The
+ * addend is subnormal, or the largest, or anywhere. A run has one product, to fill a vector. */
+static struct input aimed_case(const struct domain *d, uint64_t index) {
+    const struct format *from = d->op.source;
+    const struct format *f = d->op.result;
+    const uint64_t r =
+        bits_random(d->seed + 2, index / (d->op.kind == OPERATION_AXPY ? AIMED_RUN : 4));
+    const int least = format_least_exponent(f);
+    const int greatest = format_decode(f, format_largest(f) << f->pad).exponent;
+    const int places[] = {least, least, greatest, least + pick(r >> 16, greatest - least)};
+    const int place = places[r >> 62];
+    const int x_top =
+        MAX_OF(place / 2 + pick(r >> 40, 16), format_least_exponent(from) + 2 + pick(r >> 46, 4));
+    const uint64_t picked =
+        format_is_float(from) ? hard(from, MIN_OF(x_top, from->bias), bits_random(r, 1)) : r >> 8;
+    const uint64_t x = span_fold(&d->span, picked & format_mask(from)) & format_mask(from);
+    const uint64_t factor = reciprocal_factor(f, format_decode(from, x), place - 1, r);
+    const uint64_t own = bits_random(r, index);
+    const uint64_t z =
+        place == greatest && own % 4
+            ? format_join(f, own & 4, format_largest(f))
+            : hard(f, place + f->mantissa + 1 - (place == least ? pick(own >> 32, 4) : 0), own);
+    return d->op.kind == OPERATION_AXPY ? (struct input){{factor, x, z}}
+                                        : (struct input){{x, factor, z}};
+}
+
 static struct input special_case(const struct domain *d, uint64_t index) {
     struct input input = {{0}};
     for (int k = d->op.operands - 1; k >= 0; k--, index /= SPECIALS) {
@@ -169,21 +206,31 @@ static struct input special_case(const struct domain *d, uint64_t index) {
     return input;
 }
 
+static uint64_t usual_count(const struct domain *d) {
+    return bits_one(d->density == DENSITY_TOUCH ? 14 : d->density == DENSITY_QUICK ? 21 : 25);
+}
+
+static uint64_t built_count(const struct domain *d) {
+    return walks_x(d) && d->op.source->width == 32 ? bits_one(32) : usual_count(d);
+}
+
+static uint64_t aimed_count(const struct domain *d) {
+    return operation_fuses(&d->op) ? usual_count(d) / 2 : 0;
+}
+
 uint64_t cases_count(const struct domain *domain) {
-    const int bits = domain->density == DENSITY_TOUCH   ? 14
-                     : domain->density == DENSITY_QUICK ? 21
-                                                        : 25;
-    const bool long_walk = walks_x(domain) && domain->op.source->width == 32;
-    return special_count(&domain->op) + bits_one(long_walk ? 32 : bits);
+    return built_count(domain) + aimed_count(domain) + special_count(&domain->op);
 }
 
 void cases_fill(const struct domain *domain, struct range range, struct block *block) {
-    /* The built cases come first, so that axpy's runs line up with the calls. */
-    const uint64_t built = domain->count - special_count(&domain->op);
+    /* The specials come last, so that axpy's runs line up with the calls. */
+    const uint64_t built = built_count(domain);
+    const uint64_t aimed = built + aimed_count(domain);
     for (size_t i = 0; i < range.count; i++) {
         const uint64_t index = range.first + i;
         block_set_input(block, i,
-                        index < built ? built_case(domain, index)
-                                      : special_case(domain, index - built));
+                        index < built   ? built_case(domain, index)
+                        : index < aimed ? aimed_case(domain, index - built)
+                                        : special_case(domain, index - aimed));
     }
 }

@@ -10,6 +10,7 @@
 struct evidence {
     struct example *at;
     size_t count;
+    struct share share; /* Of the domain, that a cause must hold on. */
 };
 
 static void add_evidence(struct evidence *evidence, const struct tally *tally) {
@@ -42,11 +43,13 @@ static bool holds_on(struct rig *rig, const struct shape_pass *pass, const struc
     struct oracle oracle;
     struct tally tally = {0};
     struct finding shapes = {0};
-    const struct sweep sweep = {"diagnosis", &oracle, pass->domain, .stop_early = true,
-                                .tallies = {&tally}};
-    const struct shape_pass again = {&oracle, pass->domain, true, pass->large};
+    const struct sweep sweep = {"diagnosis",        &oracle,
+                                pass->domain,       evidence->share,
+                                .stop_early = true, .tallies = {&tally}};
+    const struct shape_pass again = {&oracle, pass->domain, true, pass->large, NULL};
     const bool held =
-        engine_oracle(rig, pass->domain, c, pass->oracle->tier == TIER_DIRECT, &oracle) &&
+        engine_oracle(rig, pass->domain, c,
+                      pass->oracle->tier == TIER_DIRECT ? ORACLE_DIRECT : ORACLE_AUTO, &oracle) &&
         engine_sweep(rig, &sweep) && !tally.mismatches && tally.unjudged <= most_unjudged &&
         (!with_shapes || (shape_run(rig, &again, &shapes) && !shapes.count));
     add_evidence(evidence, &tally);
@@ -58,9 +61,9 @@ static bool holds_on(struct rig *rig, const struct shape_pass *pass, const struc
 static bool holds(struct rig *rig, const struct shape_pass *pass, const struct check *check,
                   const struct contract *c, struct evidence *evidence) {
     const struct domain quick = domain_thinned(pass->domain, DENSITY_QUICK);
-    return (quick.count == pass->domain->count ||
-            holds_on(rig, &(struct shape_pass){pass->oracle, &quick, true, false}, c, UINT64_MAX,
-                     false, evidence)) &&
+    return (quick.count == pass->domain->count || evidence->share.count > 1 ||
+            holds_on(rig, &(struct shape_pass){pass->oracle, &quick, true, false, NULL}, c,
+                     UINT64_MAX, false, evidence)) &&
            holds_on(rig, pass, c, may_leave_open(check, c) ? UINT64_MAX : check->tally.unjudged,
                     rig->subject->array, evidence);
 }
@@ -70,13 +73,16 @@ static bool reads_bits_as_integer(const struct operation *op, const struct evide
     struct operation integer = *op;
     integer.source = format_find("u16");
 
-    const bool wraps = op->function == function_find("add");
     bool all = format_is_float(op->source) && op->source->size <= 2 && !op->function->steps;
     for (size_t i = 0; all && i < evidence->count; i++) {
+        /* The integer result is either converted, or cut to size. */
         const struct example *e = &evidence->at[i];
-        all = wraps ? e->got == ((e->input.x[0] + e->input.x[1]) & format_mask(op->result))
-                    : want_accepts(op->result,
-                                   direct_want(&integer, &(struct contract){0}, e->input), e->got);
+        const struct number value = direct_value(&integer, &(struct contract){0}, e->input);
+        const uint64_t cut =
+            format_truncate(format_find("i64"), value) & bits_mask(8 * (int)op->result->size);
+        all = (e->got == cut && op->operands > 1) ||
+              want_accepts(op->result, direct_round(op->result, &(struct contract){0}, value),
+                           e->got);
     }
     return all && evidence->count >= EXAMPLES_KEPT;
 }
@@ -167,10 +173,12 @@ static void observe(struct rig *rig, const struct shape_pass *pass, struct check
     }
 }
 
-bool diagnose(struct rig *rig, const struct shape_pass *pass, struct check *check) {
+bool diagnose(struct rig *rig, const struct shape_pass *pass, struct share share,
+              struct check *check) {
     size_t count = 0;
     struct contract *candidates = causes_list(&check->op, &check->contract, &count);
-    struct evidence evidence = {allocate((4 * count + 1) * TALLY_EXAMPLES, sizeof *evidence.at), 0};
+    struct evidence evidence = {allocate((4 * count + 1) * TALLY_EXAMPLES, sizeof *evidence.at), 0,
+                                share};
     add_evidence(&evidence, &check->tally);
     struct contract found;
     if (search(rig, pass, check, candidates, count, &evidence, &found)) {

@@ -7,6 +7,7 @@
 
 /* Fills the check's cause and summary. `pass` is how its shapes were run. A cause is named only
  * if the whole check passes under it. False if the subject could not be run. */
-bool diagnose(struct rig *rig, const struct shape_pass *pass, struct check *check);
+bool diagnose(struct rig *rig, const struct shape_pass *pass, struct share share,
+              struct check *check);
 
 #endif

@@ -87,6 +87,34 @@ size_t domain_call_length(const struct domain *domain, uint64_t index, size_t ba
     return MIN_OF(keys.count, batch - (keys.first & (batch - 1)));
 }
 
+uint64_t domain_call_start(const struct domain *domain, uint64_t index, size_t batch) {
+    if (index >= domain->count) {
+        return domain->count;
+    }
+    if (domain->boundaries) {
+        return index - index % batch;
+    }
+    const uint64_t second = interval_count(&domain->op, domain->span.at[0]);
+    return index -
+           MIN_OF(keys_from(domain, index).first % batch, index < second ? index : index - second);
+}
+
+struct range domain_share(const struct domain *domain, struct share share, size_t batch) {
+    enum { VECTOR = 64 };
+    const uint64_t each = domain->count / share.count;
+    uint64_t ends[2];
+    for (uint64_t k = 0; k < 2; k++) {
+        const uint64_t i = share.index + k;
+        const uint64_t cut =
+            (uint64_t)(__extension__(unsigned __int128) domain->count * i / share.count);
+        ends[k] = domain_call_start(domain, cut,
+                                    each >= batch    ? batch
+                                    : each >= VECTOR ? VECTOR
+                                                     : 1);
+    }
+    return (struct range){ends[0], ends[1] - ends[0]};
+}
+
 static void fill_patterns(const struct domain *domain, struct range range, struct block *block) {
     const struct format *f = domain->op.source;
     const int last = domain->op.operands - 1;

@@ -3,10 +3,16 @@
 #define SWEEPS_DOMAIN_H
 
 #include "oracle/block.h"
-#include "sweeps/span.h"
+#include "oracle/span.h"
 
 struct range {
     uint64_t first;
+    uint64_t count;
+};
+
+/* Number `index`, from 0, of `count` equal shares. */
+struct share {
+    uint64_t index;
     uint64_t count;
 };
 
@@ -45,6 +51,12 @@ struct word domain_describe(const struct domain *domain);
 /* The inputs from `index` that go in one call. Calls end where the patterns reach a multiple of
  * the batch, so that an input's place in its call is the same however the work is split. */
 size_t domain_call_length(const struct domain *domain, uint64_t index, size_t batch);
+
+/* The start of the call that holds an index. */
+uint64_t domain_call_start(const struct domain *domain, uint64_t index, size_t batch);
+
+/* A share of the indexes, in whole calls if it is large enough for that. */
+struct range domain_share(const struct domain *domain, struct share share, size_t batch);
 
 /* Sets the block's inputs. */
 void domain_fill(const struct domain *domain, struct range range, struct block *block);

@@ -10,7 +10,9 @@
 #include <string.h>
 
 /* Threads take chunks in ascending order, and run each in blocks of one call. */
-enum { CHUNKS = 1024 };
+enum { CHUNKS = 1024, LARGEST_CHUNK = 1 << 22 };
+
+static const double SLICE_SECONDS = 0.1;
 
 struct thread {
     struct rig *rig;
@@ -22,7 +24,8 @@ struct thread {
 };
 
 static bool is_ordered(const struct sweep *sweep) {
-    return sweep->oracle->tier == TIER_STEPS && !sweep->domain->boundaries;
+    return sweep->oracle->tier == TIER_STEPS && !sweep->domain->boundaries &&
+           !sweep->oracle->audits;
 }
 
 static bool run_ordered(struct thread *t, struct range block, enum host_env env) {
@@ -61,6 +64,10 @@ static bool run_block(struct thread *t, struct range block) {
         domain_fill(sweep->domain, block, &t->block);
         oracle_answer(sweep->oracle, &t->block);
     }
+    struct message error;
+    if (sweep->oracle->audits && !oracle_audit(sweep->oracle, &t->block, &error)) {
+        return rig_report(t->rig, OUTCOME_ERROR, &error);
+    }
     for (enum host_env env = 0; env < HOST_COUNT; env++) {
         if (sweep->tallies[env] && !(ordered ? run_ordered(t, block, env) : run_listed(t, env))) {
             return false;
@@ -94,12 +101,12 @@ static bool run_chunk(struct thread *t, struct range chunk, size_t batch) {
     return wrong;
 }
 
-static void run_thread(struct rig *rig, const struct sweep *sweep, _Atomic uint64_t *next) {
+static void run_thread(struct rig *rig, const struct sweep *sweep, struct range range,
+                       _Atomic uint64_t *next) {
     const struct domain *domain = sweep->domain;
     const bool ordered = is_ordered(sweep);
     const size_t batch = ordered ? rig->subject->batch : MIN_OF(rig->subject->batch, LISTED_BLOCK);
-    const uint64_t size =
-        (domain->count / CHUNKS / batch + (domain->count < CHUNKS * batch)) * batch;
+    const uint64_t size = MAX_OF(MIN_OF(range.count / CHUNKS, LARGEST_CHUNK) / batch, 1) * batch;
     struct thread *t = allocate(1, sizeof *t);
     t->rig = rig;
     t->sweep = sweep;
@@ -107,13 +114,17 @@ static void run_thread(struct rig *rig, const struct sweep *sweep, _Atomic uint6
     t->ordered.oracle = sweep->oracle;
     t->block = block_make(&domain->op, ordered ? 0 : batch);
     while (rig->outcome == OUTCOME_DONE) {
-        const uint64_t first = atomic_fetch_add(next, size);
-        if (first >= domain->count) {
+        const uint64_t at = atomic_fetch_add(next, size);
+        if (at >= range.count) {
             break;
         }
-        const struct range chunk = {first, MIN_OF(size, domain->count - first)};
-        if (run_chunk(t, chunk, batch) && sweep->stop_early) {
-            *next = domain->count;
+        const uint64_t first =
+            at ? domain_call_start(domain, range.first + at, batch) : range.first;
+        const uint64_t end = at + size < range.count
+                                 ? domain_call_start(domain, range.first + at + size, batch)
+                                 : range.first + range.count;
+        if (run_chunk(t, (struct range){first, end - first}, batch) && sweep->stop_early) {
+            *next = range.count;
         }
     }
     block_free(&t->block);
@@ -136,13 +147,13 @@ static bool confirm(const struct oracle *oracle, const struct tally *tally, stru
 }
 
 bool engine_oracle(struct rig *rig, const struct domain *domain, const struct contract *c,
-                   bool direct, struct oracle *oracle) {
+                   enum oracle_choice choice, struct oracle *oracle) {
     /* Auditing a tier costs as much as 2^16 direct answers, and building steps far more. */
     const bool long_run = !domain->boundaries && domain->count >> 20;
     *oracle = oracle_open(&domain->op, c,
-                          direct || domain->count <= 1 << 16 ? TIER_DIRECT
-                          : long_run                         ? TIER_STEPS
-                                                             : TIER_EXACT);
+                          choice == ORACLE_DIRECT || domain->count <= 1 << 16 ? TIER_DIRECT
+                          : long_run                                          ? TIER_STEPS
+                                                                              : TIER_EXACT);
     if (oracle->tier == TIER_DIRECT) {
         return true;
     }
@@ -150,17 +161,50 @@ bool engine_oracle(struct rig *rig, const struct domain *domain, const struct co
     struct block block = block_make(&domain->op, sample.count);
     struct message error;
     domain_fill(&sample, (struct range){0, sample.count}, &block);
-    const bool agreed = oracle_audit(oracle, &block, &error);
+    oracle->audits = choice == ORACLE_AUDIT;
+    const bool agreed =
+        oracle_audit(oracle, &block, &error) &&
+        (oracle->tier != TIER_STEPS || steps_audit(&oracle->steps, &domain->op, c, NULL, &error));
     block_free(&block);
     return rig_report(rig, agreed ? OUTCOME_DONE : OUTCOME_ERROR, &error);
 }
 
-bool engine_sweep(struct rig *rig, const struct sweep *sweep) {
-    rig->watch->domain = *sweep->domain;
-    watch_stage(rig->watch, sweep->stage, sweep->domain->count);
+struct range engine_range(const struct subject *subject, const struct domain *domain,
+                          struct share share) {
+    return share.count ? domain_share(domain, share, subject->batch)
+                       : (struct range){0, domain->count};
+}
+
+static void run_range(struct rig *rig, const struct sweep *sweep, struct range range) {
     _Atomic uint64_t next = 0;
 #pragma omp parallel num_threads(rig->threads)
-    run_thread(rig, sweep, &next);
+    run_thread(rig, sweep, range, &next);
+}
+
+/* After each slice, the tally is that of the range's first inputs, and so can be gone on from. */
+static void run_slices(struct rig *rig, const struct sweep *sweep, struct range range) {
+    const struct tally *tally = sweep->tallies[HOST_OWN];
+    const size_t batch = rig->subject->batch;
+    rig->watch->done = tally->inputs;
+    for (uint64_t length = 2 * batch * (uint64_t)rig->threads;
+         rig->outcome == OUTCOME_DONE && tally->inputs < range.count;) {
+        const double began = process_clock();
+        const uint64_t first = range.first + tally->inputs;
+        const uint64_t end = MIN_OF(domain_call_start(sweep->domain, first + length, batch),
+                                    range.first + range.count);
+        run_range(rig, sweep, (struct range){first, end - first});
+        if (rig->outcome == OUTCOME_DONE) {
+            watch_save(rig->watch, tally);
+        }
+        length *= process_clock() - began < SLICE_SECONDS ? 2 : 1;
+    }
+}
+
+bool engine_sweep(struct rig *rig, const struct sweep *sweep) {
+    const struct range range = engine_range(rig->subject, sweep->domain, sweep->share);
+    rig->watch->domain = *sweep->domain;
+    watch_stage(rig->watch, sweep->stage, range.count);
+    (sweep->saves ? run_slices : run_range)(rig, sweep, range);
     for (enum host_env env = 0; env < HOST_COUNT; env++) {
         const struct tally *tally = sweep->tallies[env];
         struct message error;
@@ -168,9 +212,9 @@ bool engine_sweep(struct rig *rig, const struct sweep *sweep) {
             continue;
         }
         const bool stopped = sweep->stop_early && tally->mismatches;
-        if (!(tally->inputs == sweep->domain->count || stopped ||
+        if (!(tally->inputs == range.count || stopped ||
               fail(&error, "internal error: the sweep ran %s of its %s inputs",
-                   text_count(tally->inputs).text, text_count(sweep->domain->count).text)) ||
+                   text_count(tally->inputs).text, text_count(range.count).text)) ||
             !confirm(sweep->oracle, tally, &error)) {
             rig_report(rig, OUTCOME_ERROR, &error);
         }

@@ -6,10 +6,15 @@
 #include "reports/tally.h"
 #include "sweeps/rig.h"
 
+enum oracle_choice { ORACLE_AUTO, ORACLE_DIRECT, ORACLE_AUDIT };
+
 struct sweep {
     const char *stage; /* For the progress bar. */
     const struct oracle *oracle;
     const struct domain *domain;
+    struct share share; /* All of it, if this is zero. */
+    bool saves; /* It goes on from the inputs that the tally has, and shows the watch its progress.
+                 */
     bool stop_early; /* Soon after a mismatch. The counts then depend on timing. */
     /* The domain is run under each environment that has a tally, and added to that tally. */
     struct tally *tallies[HOST_COUNT];
@@ -17,7 +22,11 @@ struct sweep {
 
 /* Opens the fastest oracle that pays for a domain, and audits it. Close it even if this fails. */
 bool engine_oracle(struct rig *rig, const struct domain *domain, const struct contract *c,
-                   bool direct, struct oracle *oracle);
+                   enum oracle_choice choice, struct oracle *oracle);
+
+/* The indexes that a share of a domain has, for this subject. */
+struct range engine_range(const struct subject *subject, const struct domain *domain,
+                          struct share share);
 
 /* False if the subject could not be run, or if the direct tier disowns an example: the rig says
  * which. Counts and examples do not depend on the number of threads. */

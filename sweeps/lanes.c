@@ -71,18 +71,22 @@ static void add_piece(struct misses *misses, struct misses piece, const struct f
     const bool incomparable =
         format_is_float(f) || f->width < 8 ? piece.distance == bits_mask(8 * (int)f->size) : false;
     misses->count += piece.count;
+    misses->digest += piece.digest;
     misses->distance =
         MAX_OF(misses->distance, incomparable ? DISTANCE_NONE : piece.distance >> f->pad);
 }
 
-struct misses lanes_misses(const void *array, const struct format *f, size_t n, struct want want) {
+struct misses lanes_misses(const void *array, const struct format *f, size_t n, struct want want,
+                           uint64_t first) {
     const struct ruler ruler = ruler_of(f);
     struct misses misses = {0};
     for (size_t at = 0; at < n; at += PIECE) {
-        add_piece(&misses,
-                  SIZED(misses, f->size)((const char *)array + at * f->size, MIN_OF(n - at, PIECE),
-                                         &ruler, want_accepted(f, want), want.bits),
-                  f);
+        add_piece(
+            &misses,
+            SIZED(misses, f->size)((const char *)array + at * f->size, MIN_OF(n - at, PIECE),
+                                   &ruler, want_accepted(f, want), want.bits,
+                                   tally_term(0, (uint32_t)(first + at), (uint32_t)(first >> 32))),
+            f);
     }
     return misses;
 }
@@ -100,4 +104,31 @@ struct misses lanes_mark(const void *array, const struct block *block, size_t fi
                   f);
     }
     return misses;
+}
+
+VECTORISED static uint32_t sum_marked(const uint32_t *keys, const uint8_t *wrong, size_t n) {
+    uint32_t digest = 0;
+    for (size_t i = 0; i < n; i++) {
+        digest += tally_mix(keys[i]) & (0 - (uint32_t)wrong[i]);
+    }
+    return digest;
+}
+
+uint32_t lanes_digest(const void *array, const struct block *block, const uint8_t *wrong) {
+    enum { KEYS = 1024 };
+    uint32_t digest = 0;
+    for (size_t at = 0; at < block->n; at += KEYS) {
+        const size_t n = MIN_OF(block->n - at, KEYS);
+        uint32_t keys[KEYS] = {0};
+        for (int k = 0; k <= block->op.operands; k++) {
+            const bool is_result = k == block->op.operands;
+            const size_t size =
+                (is_result ? block->op.result : operand_format(&block->op, k))->size;
+            SIZED(add_terms, size)
+            (keys, (const char *)(is_result ? array : block->x[k]) + at * size, n,
+             is_result ? MAX_OPERANDS : k);
+        }
+        digest += sum_marked(keys, wrong + at, n);
+    }
+    return digest;
 }

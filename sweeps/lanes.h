@@ -18,15 +18,21 @@ void lanes_poison(void *to, const void *right, size_t bytes);
 struct misses {
     uint64_t count;
     uint64_t distance; /* The largest, as example_distance measures it. */
+    uint32_t digest;
 };
 
-/* Sums up the elements that one answer does not accept. */
-struct misses lanes_misses(const void *array, const struct format *f, size_t n, struct want want);
+/* Sums up the elements that one answer does not accept. They have at most 4 bytes, and are for
+ * consecutive inputs from `first` that share their high 32 bits. */
+struct misses lanes_misses(const void *array, const struct format *f, size_t n, struct want want,
+                           uint64_t first);
 
 /* The same for n elements from `first`, each with its own answer in a block. Sets `wrong` to 1 for
  * them, and 0 elsewhere.
  */
 struct misses lanes_mark(const void *array, const struct block *block, size_t first, size_t n,
                          uint8_t *wrong);
+
+/* What the marked elements add to a tally's digest, which lanes_mark leaves at 0. */
+uint32_t lanes_digest(const void *array, const struct block *block, const uint8_t *wrong);
 
 #endif

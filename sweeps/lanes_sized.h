@@ -54,7 +54,7 @@ static inline LANE_TYPE LANE(distance)(const struct ruler *r, LANE_TYPE x, LANE_
 }
 
 VECTORISED static struct misses LANE(misses)(const void *array, size_t n, const struct ruler *ruler,
-                                             struct accepted test, uint64_t want) {
+                                             struct accepted test, uint64_t want, uint32_t key) {
     typedef LANE_TYPE T;
     const T *got = array;
     const struct ruler r = *ruler;
@@ -66,7 +66,13 @@ VECTORISED static struct misses LANE(misses)(const void *array, size_t n, const 
         furthest = distance > furthest ? distance : furthest;
         count = (uint16_t)(count + (wrong & 1));
     }
-    return (struct misses){count, furthest};
+    uint32_t digest = 0;
+    for (size_t i = 0; count && i < n; i++) {
+        const uint32_t term = tally_term(MAX_OPERANDS, (uint32_t)got[i], 0);
+        digest += LANE(accepts)(test, got[i]) ? 0 : tally_mix(key + term);
+        key += tally_term(0, 1, 0);
+    }
+    return (struct misses){count, furthest, digest};
 }
 
 VECTORISED static struct misses LANE(mark)(const void *restrict array, const void *restrict right,
@@ -89,7 +95,17 @@ VECTORISED static struct misses LANE(mark)(const void *restrict array, const voi
         count = (uint16_t)(count + (wrong & 1));
         marks[i] = (uint8_t)(wrong & 1);
     }
-    return (struct misses){count, furthest};
+    return (struct misses){count, furthest, 0};
+}
+
+VECTORISED static void LANE(add_terms)(uint32_t *restrict keys, const void *restrict array,
+                                       size_t n, int column) {
+    const LANE_TYPE *x = array;
+    const uint32_t low = tally_term(column, 1, 0);
+    const uint32_t high = tally_term(column, 0, 1);
+    for (size_t i = 0; i < n; i++) {
+        keys[i] += (uint32_t)x[i] * low + (uint32_t)((uint64_t)x[i] >> 32) * high;
+    }
 }
 
 #undef LANE_TYPE

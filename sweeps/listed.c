@@ -106,6 +106,7 @@ void listed_judge(const struct oracle *oracle, const struct block *block, const 
     }
     oracle_classify(oracle, block, m.wrong, m.classes);
     tally->mismatches += misses.count;
+    tally->digest += lanes_digest(out, block, m.wrong);
     add_bins(&m, tally);
     for (enum input_class category = 0; category < CLASS_COUNT; category++) {
         add_class(&m, category, tally);

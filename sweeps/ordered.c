@@ -41,10 +41,11 @@ void ordered_poison(struct ordered *judge, uint64_t first, size_t n, void *out) 
 static void judge_run(const struct ordered *judge, uint64_t first, size_t n, const void *out,
                       struct want want, struct tally *tally) {
     const struct operation *op = &judge->oracle->op;
-    const struct misses misses = lanes_misses(out, op->result, n, want);
+    const struct misses misses = lanes_misses(out, op->result, n, want, first);
     if (!misses.count) {
         return;
     }
+    tally->digest += misses.digest;
     tally_count(tally, judge->category, tally_bin(op, (struct input){{first}}), misses.count);
     const struct accepted accepted = want_accepted(op->result, want);
     const size_t *kept = &tally->classes[judge->category].kept;

@@ -11,8 +11,9 @@
 /* The pool's size is prime, so that repeating it lines up with no power of two. */
 enum { POOL = 4093, LONGEST = 257, ALIGNMENT = 64, GUARD_BYTE = 0xA5, IN_ORDER = 64 };
 
-/* An axpy's `a` throughout the pass: 1.23456791, which has every bit of an f32 in use. */
-enum { AXPY_A = 0x3F9E0653 };
+/* An axpy's pass is made with an `a` that uses every bit, and then, thinly, with those that code
+ * often treats apart: 1, -1 and 0. */
+static const uint32_t axpy_scales[] = {0x3F9E0653, 0x3F800000, 0xBF800000, 0};
 
 struct pool {
     struct block block;
@@ -28,13 +29,13 @@ struct shape {
 };
 
 /* Takes each class in turn, at random, from a sample of the boundaries. */
-static void fill_pool(struct pool *pool, const struct shape_pass *pass) {
+static void fill_pool(struct pool *pool, const struct shape_pass *pass, uint32_t a) {
     const struct operation *op = &pass->domain->op;
     const struct domain sample = domain_sample(pass->domain);
     struct block all = block_make(op, sample.count);
     domain_fill(&sample, (struct range){0, sample.count}, &all);
     for (size_t i = 0; op->kind == OPERATION_AXPY && i < all.n; i++) {
-        block_set_input(&all, i, cases_axpy(&sample, AXPY_A, i));
+        block_set_input(&all, i, cases_axpy(&sample, a, i));
     }
 
     uint32_t(*found)[POOL] = allocate(CLASS_COUNT, sizeof *found);
@@ -145,7 +146,7 @@ static void judge_results(const struct rig *rig, const struct pool *pool, const 
     }
 }
 
-static void describe(struct rig *rig, const struct shape *shape) {
+static void describe(struct rig *rig, const struct pool *pool, const struct shape *shape) {
     const struct operation *op = &rig->subject->op;
     struct message *doing = &rig->watch->doing;
     const int lead = operation_lead(op);
@@ -156,6 +157,9 @@ static void describe(struct rig *rig, const struct shape *shape) {
     }
     text_add(doing, "%s+%zu bytes", lead ? "y" : "out",
              (size_t)((uintptr_t)shape->out % ALIGNMENT));
+    if (lead) {
+        text_add(doing, " and a = %.9g", *(const float *)pool->block.x[0]);
+    }
     if (shape->x[lead] + shape->n * op->source->size == rig->ports[0].x_end[lead]) {
         text_add(doing, ", where nothing after %s can be read",
                  op->operands > 1 + 2 * lead ? "an operand" : "x");
@@ -174,7 +178,7 @@ static void lay_out(const struct pool *pool, const struct shape *shape, size_t a
 static bool try_shape(struct rig *rig, const struct pool *pool, const struct shape *shape,
                       struct finding *finding) {
     const struct operation *op = &rig->subject->op;
-    describe(rig, shape);
+    describe(rig, pool, shape);
     memset(shape->out - EVERYFLOAT_GUARD, GUARD_BYTE, EVERYFLOAT_GUARD);
     memset(shape->out + shape->n * op->result->size, GUARD_BYTE, EVERYFLOAT_GUARD);
     /* The one large call spends its time on page faults, which threads can share. */
@@ -209,15 +213,15 @@ static bool try_shape(struct rig *rig, const struct pool *pool, const struct sha
 /* Every length with each alignment of the smallest element, the other arrays keeping step; then
  * with the arrays out of step; and last with the operands against pages that cannot be read.
  * A thin pass takes a few of the alignments for each length. */
-static bool try_length(struct rig *rig, const struct pool *pool, size_t n,
-                       const struct domain *domain, struct finding *finding) {
+static bool try_length(struct rig *rig, const struct pool *pool, size_t n, uint64_t seed, bool thin,
+                       struct finding *finding) {
     const struct operation *op = &rig->subject->op;
     const struct port *port = &rig->ports[0];
     const size_t offsets = ALIGNMENT / MIN_OF(op->source->size, op->result->size);
     const size_t last = offsets + offsets / 4;
-    const size_t stride = domain->density == DENSITY_TOUCH ? 11 : 1;
+    const size_t stride = thin ? 11 : 1;
     for (size_t k = n % stride; k <= last; k += stride) {
-        const uint64_t r = bits_random(domain->seed + n, k);
+        const uint64_t r = bits_random(seed + n, k);
         struct shape shape = {
             .n = n,
             .start = r % POOL,
@@ -236,18 +240,23 @@ static bool try_length(struct rig *rig, const struct pool *pool, size_t n,
     return true;
 }
 
-bool shape_run(struct rig *rig, const struct shape_pass *pass, struct finding *finding) {
+static bool run_round(struct rig *rig, const struct shape_pass *pass, size_t round,
+                      struct finding *finding) {
     const struct port *port = &rig->ports[0];
     struct pool *pool = allocate(1, sizeof *pool);
     watch_stage(rig->watch, "shapes", LONGEST + 1);
-    fill_pool(pool, pass);
+    fill_pool(pool, pass, axpy_scales[round]);
     /* After a clean sweep nothing is excused, so a wrong result seen here can never pass. */
     bool ok = pass->clean || excuse_value_faults(rig, pool, &pass->domain->span);
+    for (size_t i = 0; pass->excused && i < POOL; i++) {
+        *pass->excused += pool->excused[i];
+    }
     for (size_t n = 0; ok && n <= LONGEST; n++) {
-        ok = try_length(rig, pool, n, pass->domain, finding);
+        ok = try_length(rig, pool, n, pass->domain->seed,
+                        round || pass->domain->density == DENSITY_TOUCH, finding);
         rig->watch->done++;
     }
-    if (ok && pass->large) {
+    if (ok && pass->large && !round) {
         madvise(port->memory, port->size, MADV_HUGEPAGE);
         ok = try_shape(
             rig, pool,
@@ -256,5 +265,14 @@ bool shape_run(struct rig *rig, const struct shape_pass *pass, struct finding *f
     }
     block_free(&pool->block);
     free(pool);
+    return ok;
+}
+
+bool shape_run(struct rig *rig, const struct shape_pass *pass, struct finding *finding) {
+    const size_t rounds = pass->domain->op.kind == OPERATION_AXPY ? COUNT_OF(axpy_scales) : 1;
+    bool ok = true;
+    for (size_t round = 0; ok && round < rounds; round++) {
+        ok = run_round(rig, pass, round, finding);
+    }
     return ok;
 }

@@ -12,6 +12,8 @@ struct shape_pass {
     const struct domain *domain;
     bool clean; /* The sweep of the domain found no mismatch. */
     bool large; /* Also make one call of LARGEST_CALL elements. */
+    uint64_t
+        *excused; /* If set, it is given how many inputs were excused for being wrong in order. */
 };
 
 /* Calls the subject on shuffled inputs of mixed classes, at every length to 257 and every element

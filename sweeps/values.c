@@ -2,7 +2,6 @@
 
 #include "oracle/value.h"
 #include "sweeps/diagnose.h"
-#include "sweeps/engine.h"
 
 #include <stdlib.h>
 
@@ -34,16 +33,24 @@ static bool try_hosts(struct rig *rig, const struct values_plan *plan, const str
     if (check_mismatches(check) || rig->subject->foreign) {
         return true;
     }
-    const struct domain domain = plan->effort == EFFORT_FULL && plan->domain.count >> 33 == 0
-                                     ? plan->domain
-                                     : domain_thinned(&plan->domain, DENSITY_QUICK);
+    const bool every = plan->effort == EFFORT_FULL && plan->domain.count >> 33 == 0;
+    if (!every && plan->share.index) {
+        return true;
+    }
+    const struct domain domain =
+        every ? plan->domain : domain_thinned(&plan->domain, DENSITY_QUICK);
     struct tally *tallies = allocate(HOST_COUNT, sizeof *tallies);
-    struct sweep sweep = {.stage = "host environments", .oracle = oracle, .domain = &domain};
-    for (enum host_env env = HOST_OWN + 1; env < HOST_COUNT; env++) {
+    struct oracle plain = *oracle;
+    plain.audits = false;
+    struct sweep sweep = {"host environments", &plain, &domain,
+                          .share = every ? plan->share : (struct share){0}};
+    /* Inputs of other shares may be wrong under any host. */
+    for (enum host_env env = every || plan->share.count < 2; env < HOST_COUNT; env++) {
         sweep.tallies[env] = &tallies[env];
     }
     const bool ran = engine_sweep(rig, &sweep);
-    for (enum host_env env = HOST_OWN + 1; ran && env < HOST_COUNT; env++) {
+    for (enum host_env env = HOST_OWN + 1; ran && !tallies[HOST_OWN].mismatches && env < HOST_COUNT;
+         env++) {
         report_dependence(plan, env, &tallies[env], check);
     }
     free(tallies);
@@ -56,32 +63,34 @@ static void settle(struct rig *rig, struct check *check) {
     } else if (check->tally.inputs > check->tally.unjudged) {
         check->status = STATUS_PASS;
     } else {
-        check->status = STATUS_ERROR;
-        text_set(&check->reason, "nothing was judged: the contract leaves every result open");
+        check->part.idle = check->part.count < check->part.total;
+        check->status = check->part.idle ? STATUS_SKIPPED : STATUS_ERROR;
+        text_set(&check->reason,
+                 check->part.idle ? "this part has nothing to judge" : NOTHING_JUDGED);
     }
     rig->watch->settled = true;
 }
 
 static void run(struct rig *rig, const struct values_plan *plan, const struct oracle *oracle,
                 struct check *check) {
-    const struct sweep sweep = {"sweep", oracle, &plan->domain, .tallies = {&check->tally}};
+    const struct sweep sweep = {"sweep",     oracle,      &plan->domain,
+                                plan->share, plan->saves, .tallies = {&check->tally}};
     if (!engine_sweep(rig, &sweep)) {
         return;
     }
-    check->exhaustive = domain_is_exhaustive(&plan->domain);
-    check->coverage = domain_describe(&plan->domain);
-    const struct shape_pass pass = {oracle, &plan->domain, !check->tally.mismatches,
-                                    plan->effort != EFFORT_QUICK};
-    if ((rig->subject->array && !shape_run(rig, &pass, &check->findings[FINDING_SHAPE])) ||
+    const bool whole = plan->share.count < 2;
+    check->exhaustive = whole && domain_is_exhaustive(&plan->domain);
+    check->coverage = whole ? domain_describe(&plan->domain) : check_part_coverage(check);
+    const struct shape_pass pass = {oracle, &plan->domain, whole && !check->tally.mismatches,
+                                    plan->effort != EFFORT_QUICK, &check->part.excused};
+    if ((rig->subject->array && !plan->share.index &&
+         !shape_run(rig, &pass, &check->findings[FINDING_SHAPE])) ||
         (plan->strict && !try_hosts(rig, plan, oracle, check))) {
         return;
     }
     settle(rig, check);
     if (check->tally.mismatches) {
-        diagnose(rig, &pass, check);
-        check->replay.only_whole =
-            rig->subject->array && !check->diagnosed &&
-            (plan->domain.boundaries || check->findings[FINDING_SHAPE].count);
+        diagnose(rig, &pass, plan->share, check);
     } else if (!plan->strict) {
         try_hosts(rig, plan, oracle, check);
     }
@@ -90,8 +99,9 @@ static void run(struct rig *rig, const struct values_plan *plan, const struct or
 void values_check(struct rig *rig, const struct values_plan *plan, struct check *check) {
     struct oracle oracle;
     check->coverage = text_word("stopped early");
-    if (engine_oracle(rig, &plan->domain, &check->contract, plan->direct, &oracle)) {
-        check->oracle = text_word("%s", tier_names[oracle.tier]);
+    if (engine_oracle(rig, &plan->domain, &check->contract, plan->oracle, &oracle)) {
+        check->oracle =
+            text_word("%s%s", tier_names[oracle.tier], oracle.audits ? " and direct" : "");
         run(rig, plan, &oracle, check);
     }
     oracle_close(&oracle);

@@ -3,15 +3,17 @@
 #define SWEEPS_VALUES_H
 
 #include "reports/check.h"
-#include "sweeps/rig.h"
+#include "sweeps/engine.h"
 
 enum effort { EFFORT_NORMAL, EFFORT_QUICK, EFFORT_FULL };
 
 struct values_plan {
     struct domain domain;
     enum effort effort;
-    bool direct; /* MPFR judges every input itself. */
-    bool strict; /* Dependence on the host environment is a failure, not a note. */
+    enum oracle_choice oracle;
+    struct share share; /* The first share also has what cannot be split. */
+    bool saves;         /* As for struct sweep. */
+    bool strict;        /* Dependence on the host environment is a failure, not a note. */
 };
 
 /* Fills in the check and gives it a status, unless the rig reports that something went wrong. */

@@ -3,6 +3,7 @@
 #ifndef SWEEPS_WATCH_H
 #define SWEEPS_WATCH_H
 
+#include "reports/tally.h"
 #include "subjects/host.h"
 #include "sweeps/domain.h"
 
@@ -25,7 +26,9 @@ struct watch {
     struct domain domain;
     struct message doing; /* What a call is, when it is not a range of the domain. */
     atomic_bool loading;
-    bool settled; /* The verdict stands, whatever happens from here on. */
+    bool settled;           /* The verdict stands, whatever happens from here on. */
+    _Atomic uint64_t saves; /* The latest is in saved[saves % 2]. */
+    struct tally saved[2];
     struct watch_slot slots[MAX_THREADS];
 };
 
@@ -33,6 +36,19 @@ static inline void watch_stage(struct watch *watch, const char *stage, uint64_t 
     watch->stage = text_word("%s", stage);
     watch->done = 0;
     watch->total = total;
+}
+
+static inline void watch_save(struct watch *watch, const struct tally *tally) {
+    watch->saved[(watch->saves + 1) % 2] = *tally;
+    watch->saves++;
+}
+
+/* Copies the latest tally that was saved. False if there is none, or if it was overtaken. */
+static inline bool watch_saved(const struct watch *watch, struct tally *tally) {
+    const uint64_t saves = watch->saves;
+    *tally = watch->saved[saves % 2];
+    atomic_thread_fence(memory_order_acquire);
+    return saves && saves == watch->saves;
 }
 
 /* Marks the start, and again the end, of a stay inside the subject. */

@@ -3,6 +3,7 @@
 Arguments: x's dtype, the operands' names, the sizes of x and the result, the expression, imports.
 """
 
+import ast
 import linecache
 import mmap
 import os
@@ -14,6 +15,7 @@ from typing import Any, BinaryIO
 
 REQUEST = struct.Struct("=4sI4Q")
 MEMORY_FD = 3
+REPLY_FD = 4
 
 
 def as_bits(result: Any, n: int, size: int) -> Any:
@@ -56,9 +58,15 @@ def prepare(
             raise ValueError(f"--import takes a module's name, as in a.b, not the path {module}")
         statement = module if module.startswith(("from ", "import ")) else f"import {module}"
         exec(compile(statement, "--import", "exec"), names)
+    if os.environ.get("EVERYFLOAT_LIST_MODULES"):  # For a digest of the code; see fingerprint.c.
+        for name, loaded in sorted(sys.modules.items()):
+            file = getattr(loaded, "__dict__", {}).get("__file__")
+            os.write(REPLY_FD, f"{name} => {file}\n".encode(errors="surrogateescape"))
+        sys.exit()
     dtype = np.dtype(eval(dtype_text, names))
     linecache.cache["--python"] = (len(text), None, text.splitlines(True), "--python")
-    code = compile(text.strip(), "--python", "eval")
+    statement = operands == "axy" and not isinstance(ast.parse(text.strip()).body[0], ast.Expr)
+    code = compile(text.strip(), "--python", "exec" if statement else "eval")
     memory = mmap.mmap(MEMORY_FD, 0)
 
     def axpy(out: Any, a: Any, x: Any, y: Any) -> None:
@@ -68,7 +76,7 @@ def prepare(
             scale = a[low : low + 1].view("f4")[0] if high else np.float32(1)
             names.update(n=high - low, a=scale, x=x[low:high], y=y[low:high])
             result = eval(code, names)
-            out[low:high] = as_bits(y[low:high] if result is None else result, high - low, size)
+            out[low:high] = as_bits(names["y"] if result is None else result, high - low, size)
 
     def answer(n: int, out_at: int, *places: int) -> None:
         if dtype.itemsize != x_size:
@@ -96,7 +104,7 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
 
 def main() -> None:
     # The expression may print, so the protocol moves off standard output.
-    replies = os.fdopen(os.dup(1), "wb", buffering=0)
+    replies = os.fdopen(os.dup2(1, REPLY_FD, inheritable=False), "wb", buffering=0)
     os.dup2(2, 1)
     try:
         serve(sys.stdin.buffer, replies)

@@ -35,6 +35,14 @@ FAULTS = [
     ("bf16_eq", "flushed(wide_bf16(x)) == flushed(wide_bf16(y))", "0x0001 0", "--flush inputs"),
     ("f16_to_i32", "(int32_t)wide(x)", "1.75", "--round toward-zero"),
     ("f32_to_i8", "(int8_t)roundf(x)", "2.5", "--round nearest-away"),
+    ("f32_fma", "fma_wrong_when_subnormal(x, y, z)", "0x1.0001p-75 0x1.fffep-76 0x00400001", None),
+    ("f32_fma", "fma_wrong_at_overflow(x, y, z)", "18631 0x1.c24p113 -1", None),
+    (
+        "bf16_axpy",
+        "for (size_t i = 0; i < n; i++) y[i] = fma_wrong_when_subnormal(a, wide_bf16(x[i]), y[i])",
+        "0x0046ED29 0x1.cep-24 0x00400001",
+        None,
+    ),
     ("f16_to_bool", "x != 0", "-0", None),
     ("f16_axpy", "axpy_unfused(n, a, x, y)", "0.1 10 -1", "--unfused"),
     ("f16_axpy", "axpy_in_doubles(n, a, x, y)", "0x3F800001 3 -0x1p-100", "--via f64"),
@@ -65,6 +73,7 @@ class ArithmeticFaults(Case):
             ([*add, "add_reads_past_y(out, x, y, n)"], "crash", "nothing after an operand"),
             ([*add, "right_add(out, x, y, n); memset(y, 0, 2 * n)"], "shape", "it wrote to y"),
             ([*axpy, "axpy_tail_unfused(n, a, x, y)"], "shape", "is wrong"),
+            ([*axpy, "right_axpy(a == 1 ? n / 4 * 4 : n, a, x, y)"], "shape", "a = 1"),
             ([*axpy, "right_axpy(n / 4 * 4, a, x, y)"], "shape", "is wrong"),
             ([*axpy, "right_axpy(n, a, x, y); if (n % 2) y[n] = 0"], "shape", "outside the array"),
         ]:
@@ -72,13 +81,22 @@ class ArithmeticFaults(Case):
             self.assertEqual(sum(entry["classes"].values()), 0)
             self.assertIn(saying, self.findings(entry)[kind])
 
+    def test_the_sign_of_a_nan_is_judged_on_request(self):
+        subject = ["f16_abs", "--expr", "(x & 0x7FFF) > 0x7C00 ? x : x & 0x7FFF"]
+        self.check(*subject, code=0)
+        self.assertEqual(self.check(*subject, "--nan", "payload", code=1)["mismatches"], 1023)
+
     def test_a_crash_is_traced_to_its_pair(self):
         expression = "x == 0x38 && y == 0x47 ? (__builtin_trap(), 0) : 0"
         entry = self.check("e4m3_mul", "--expr", expression, code=1)
         self.assertIn("x 0x38 = 1, y 0x47 = 3.8", self.findings(entry)["crash"])
 
     def test_bits_taken_for_integers_are_called_out(self):
-        for operation, expression in [("f16_add", "(uint16_t)(x + y)"), ("f16_lt", "x < y")]:
+        for operation, expression in [
+            ("f16_add", "(uint16_t)(x + y)"),
+            ("f16_mul", "(uint16_t)(1U * x * y)"),
+            ("f16_lt", "x < y"),
+        ]:
             entry = self.check(operation, "--expr", expression, "--quick", code=1)
             self.assertIn("--type", entry["observation"])
 
@@ -165,7 +183,7 @@ class PythonOperands(Case):
         self.check("f16_mul", *half, "x * y", code=0)
         self.check("f16_le", *half, "x <= y", code=0)
         self.assertEqual(self.cause(self.check("f16_fma", *half, "x * y + z", code=1)), "--unfused")
-        for expression in ("y + a * x", "np.copyto(y, y + a * x)"):
+        for expression in ("y + a * x", "y += a * x"):
             entry = self.check("f32_axpy", "--quick", "--python", expression, code=1)
             self.assertEqual(self.cause(entry), "--unfused")
 

@@ -39,6 +39,17 @@ static inline uint16_t fma_unfused(uint16_t x, uint16_t y, uint16_t z) {
     return right_f16(wide(right_f16(wide(x) * wide(y))) + wide(z));
 }
 
+/* The sum in a double is mended only where it looks like a midpoint between two normal floats. */
+static inline float fma_wrong_when_subnormal(float x, float y, float z) {
+    const double sum = (double)x * y + z;
+    return (ef_f64_bits_(sum) & 0x1FFFFFFF) == 0x10000000 ? fmaf(x, y, z) : (float)sum;
+}
+
+static inline float fma_wrong_at_overflow(float x, float y, float z) {
+    const double sum = (double)x * y + z;
+    return fabs(sum) >= 0x1.FFFFFFp127 ? (float)sum : fmaf(x, y, z);
+}
+
 static inline void right_add(uint16_t *out, const uint16_t *x, const uint16_t *y, size_t n) {
     for (size_t i = 0; i < n; i++) {
         out[i] = right_f16(wide(x[i]) + wide(y[i]));

@@ -39,12 +39,12 @@ TEST(the_audit_catches_an_edge_that_is_off_by_one) {
     struct steps steps = steps_build(&op, &c);
     struct message error;
     assert_int_equal(steps.count, 2 * (31744 + 2 + 1024)); /* Finite, overflow, Inf, NaN runs. */
-    assert_true(steps_audit(&steps, &op, &c, &(struct block){0}, &error));
+    assert_true(steps_audit(&steps, &op, &c, NULL, &error));
     const size_t edges[] = {0, 12345, 31743, 50000};
     for (size_t i = 0; i < 2 * COUNT_OF(edges); i++) {
         const uint64_t slip = i % 2 ? 1 : UINT64_MAX;
         steps.at[edges[i / 2]].last += slip;
-        assert_false(steps_audit(&steps, &op, &c, &(struct block){0}, &error));
+        assert_false(steps_audit(&steps, &op, &c, NULL, &error));
         assert_non_null(strstr(error.text, "disagree"));
         steps.at[edges[i / 2]].last -= slip;
     }

@@ -53,6 +53,7 @@ static void assert_same_example(const struct example *a, const struct example *b
 static void assert_same_tally(const struct tally *fast, const struct tally *plain) {
     assert_int_equal(fast->inputs, plain->inputs);
     assert_int_equal(fast->unjudged, plain->unjudged);
+    assert_int_equal(fast->digest, plain->digest);
     assert_int_equal(fast->distance, plain->distance);
     assert_memory_equal(fast->bins, plain->bins, sizeof fast->bins);
     assert_same_example(&fast->worst, &plain->worst);

@@ -1,37 +1,12 @@
-#include "reports/json.h"
+#include "reports/entry.h"
 
-#include "build_info.h"
 #include "oracle/value.h"
 
-#include <mpfr.h>
-#include <stdio.h>
+#include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/utsname.h>
 
-/* Jansson refuses text that is not UTF-8, and a subject's messages may hold anything. */
-static json_t *string(const char *text) {
-    json_t *value = json_string(text);
-    if (!value) {
-        char *ascii = allocate(strlen(text) + 1, 1);
-        for (size_t i = 0; text[i]; i++) {
-            ascii[i] = (char)(text[i] & 0x80 ? '?' : text[i]);
-        }
-        value = json_string(ascii);
-        free(ascii);
-    }
-    return value;
-}
-
-static void set_text(json_t *object, const char *key, const char *text) {
-    if (text && *text) {
-        json_object_set_new(object, key, string(text));
-    }
-}
-
-static json_t *count(uint64_t n) {
-    return json_integer((json_int_t)n);
-}
+const char *const accepts_names[] = {"these bits", "any NaN", "any quiet NaN", "anything"};
 
 static json_t *options_json(const struct contract *c, const struct format *result) {
     const struct contract_options options = contract_options(c, result);
@@ -45,17 +20,17 @@ static json_t *options_json(const struct contract *c, const struct format *resul
 /* Takes over `replay`. */
 static json_t *example_json(const struct check *check, const struct example *example,
                             const char *kind, bool has_result, char *replay) {
-    static const char *const rules[] = {"these bits", "any NaN", "any quiet NaN", "anything"};
     const struct operation *op = &check->op;
     json_t *input = json_array();
     for (int i = 0; i < op->operands; i++) {
         json_array_append_new(
             input, json_string(value_hex(operand_format(op, i), example->input.x[i]).text));
     }
-    json_t *object = json_pack("{so ss? ss ss ss so}", "input", input, "got",
-                               has_result ? value_hex(op->result, example->got).text : NULL, "want",
-                               value_hex(op->result, example->want.bits).text, "accepts",
-                               rules[example->want.rule], "kind", kind, "replay", string(replay));
+    json_t *object =
+        json_pack("{so ss? ss ss ss so}", "input", input, "got",
+                  has_result ? value_hex(op->result, example->got).text : NULL, "want",
+                  value_hex(op->result, example->want.bits).text, "accepts",
+                  accepts_names[example->want.rule], "kind", kind, "replay", json_text(replay));
     if (op->kind != OPERATION_ATOMIC_ADD) {
         set_text(object, "class", class_names[class_of(op, example->input)]);
     }
@@ -81,9 +56,11 @@ static void add_examples(json_t *object, const struct check *check) {
             continue;
         }
         char *replay = check_replay_finding(check, kind);
-        json_array_append_new(findings, json_pack("{ss so so so}", "kind", finding_names[kind],
-                                                  "count", count(f->count), "text",
-                                                  string(f->text.text), "replay", string(replay)));
+        json_array_append_new(findings,
+                              json_pack("{ss so so so}", "kind", finding_names[kind], "count",
+                                        json_count(f->count), "text", json_text(f->text.text),
+                                        "replay", json_text(replay)));
+        set_text(json_array_get(findings, json_array_size(findings) - 1), "host_env", f->host_env);
         if (f->shows == SHOWS_NOTHING) {
             free(replay);
             continue;
@@ -101,12 +78,40 @@ static void add_examples(json_t *object, const struct check *check) {
     json_object_set_new(object, "findings", findings);
 }
 
+static json_t *grid_json(const struct check *check) {
+    const size_t rows = tally_axis(&check->op, 0).length;
+    const size_t columns = tally_axis(&check->op, 1).length;
+    json_t *cells = json_array();
+    for (size_t i = 0; i < rows * columns; i++) {
+        json_array_append_new(cells, json_count(check->tally.bins[i]));
+    }
+    return json_pack("{so so so}", "rows", json_count(rows), "columns", json_count(columns),
+                     "mismatches", cells);
+}
+
+static json_t *part_json(const struct check *check) {
+    const struct part *p = &check->part;
+    const struct replay *r = &check->replay;
+    json_t *span = json_array();
+    for (const struct interval *at = p->span.at; at < p->span.at + p->span.count; at++) {
+        json_array_append_new(span, json_sprintf("%s:%s", value_hex(check->op.source, at->low).text,
+                                                 value_hex(check->op.source, at->high).text));
+    }
+    return json_pack("{ss so so so ss ss ss so si so so sb sb so so so sb}", "name", p->name.text,
+                     "first", json_count(p->first), "count", json_count(p->count), "total",
+                     json_count(p->total), "code", p->code.text, "plan", p->plan.text, "coverage",
+                     p->coverage.text, "span", span, "density", p->density, "seed",
+                     json_count(p->seed), "excused", json_count(p->excused), "idle", p->idle,
+                     "saved", p->saved, "program", json_text(r->program), "options",
+                     json_text(r->options), "rerun", json_text(r->rerun), "array", r->array);
+}
+
 static void add_whereabouts(json_t *object, const struct check *check) {
     const struct tally *tally = &check->tally;
     const struct format *source = check->op.source;
     json_t *classes = json_object();
     for (size_t c = 0; c < CLASS_COUNT; c++) {
-        json_object_set_new(classes, class_names[c], count(tally->classes[c].mismatches));
+        json_object_set_new(classes, class_names[c], json_count(tally->classes[c].mismatches));
     }
     json_t *ranges = json_array();
     uint64_t bounds[2];
@@ -114,27 +119,30 @@ static void add_whereabouts(json_t *object, const struct check *check) {
     for (size_t bin = 0; tally_next_range(tally, &check->op, &bin, bounds, &wrong);) {
         json_array_append_new(
             ranges, json_pack("{ss ss so}", "from", value_hex(source, bounds[0]).text, "to",
-                              value_hex(source, bounds[1]).text, "mismatches", count(wrong)));
+                              value_hex(source, bounds[1]).text, "mismatches", json_count(wrong)));
     }
     json_object_set_new(object, "classes", classes);
     json_object_set_new(object, "ranges", ranges);
     if (tally->distance) {
         json_object_set_new(object, "worst", value_example_json(check, &tally->worst));
+        json_object_set_new(object, "digest", json_sprintf("%08" PRIx32, tally->digest));
+        json_object_set_new(object, "grid", grid_json(check));
     }
 }
 
-static json_t *check_json(const struct check *check) {
+json_t *entry_write(const struct check *check) {
     const struct tally *tally = &check->tally;
     const uint64_t mismatches = check_mismatches(check);
     const bool measured = mismatches == tally->mismatches && tally->distance <= INT64_MAX &&
                           tally->inputs > tally->unjudged;
     json_t *object = json_pack(
-        "{ss ss so so ss so so so sb so sf}", "id", check->id.text, "operation",
-        operation_name(&check->op).text, "subject", string(check->subject), "contract",
+        "{so ss so so ss so so so sb so sf}", "id", json_text(check->id.text), "operation",
+        operation_name(&check->op).text, "subject", json_text(check->subject), "contract",
         options_json(&check->contract, check->op.result), "status", status_names[check->status],
-        "inputs", count(tally->inputs), "mismatches", count(mismatches), "unjudged",
-        count(tally->unjudged), "exhaustive", check->exhaustive, "max_ulp",
-        measured ? count(tally->distance) : json_null(), "seconds", check->seconds);
+        "inputs", json_count(tally->inputs), "mismatches", json_count(mismatches), "unjudged",
+        json_count(tally->unjudged), "exhaustive", check->exhaustive, "max_ulp",
+        measured ? json_count(tally->distance) : json_null(), "seconds",
+        round(check->seconds * 1e4) / 1e4);
     set_text(object, "reason", check->reason.text);
     set_text(object, "coverage", check->coverage.text);
     set_text(object, "oracle", check->oracle.text);
@@ -145,9 +153,9 @@ static json_t *check_json(const struct check *check) {
     if (check->op.kind == OPERATION_ATOMIC_ADD) {
         const struct contention *c = &check->contention;
         json_object_set_new(object, "contention",
-                            json_pack("{so so so so}", "contended", count(c->contended), "forced",
-                                      count(c->forced), "links", count(c->links), "moved",
-                                      count(c->moved)));
+                            json_pack("{so so so so}", "contended", json_count(c->contended),
+                                      "forced", json_count(c->forced), "links",
+                                      json_count(c->links), "moved", json_count(c->moved)));
     } else {
         add_whereabouts(object, check);
     }
@@ -161,40 +169,11 @@ static json_t *check_json(const struct check *check) {
     }
     json_t *notes = json_array();
     for (size_t i = 0; i < check->note_count; i++) {
-        json_array_append_new(notes, string(check->notes[i].text));
+        json_array_append_new(notes, json_text(check->notes[i].text));
     }
     json_object_set_new(object, "notes", notes);
+    if (check->part.total) {
+        json_object_set_new(object, "part", part_json(check));
+    }
     return object;
-}
-
-static struct word cpu_name(void) {
-    struct utsname system;
-    uname(&system);
-    struct word name = text_word("%s", system.machine);
-    FILE *file = fopen("/proc/cpuinfo", "re");
-    if (file) {
-        struct message line;
-        while (fgets(line.text, sizeof line.text, file) &&
-               sscanf(line.text, "model name : %95[^\n]", name.text) != 1) {
-        }
-        fclose(file);
-    }
-    return name;
-}
-
-json_t *record_json(const struct record *record) {
-    json_t *checks = json_array();
-    const char *gpu = NULL;
-    for (size_t i = 0; i < record->count; i++) {
-        json_array_append_new(checks, check_json(&record->checks[i]));
-        gpu = record->checks[i].device.text[0] ? record->checks[i].device.text : gpu;
-    }
-    struct word time;
-    struct tm utc;
-    strftime(time.text, sizeof time.text, "%FT%TZ", gmtime_r(&record->started, &utc));
-    return json_pack("{si s{ss ss ss? ss ss ss ss so si ss} so}", "version", 1, "environment",
-                     "everyfloat", BUILD_VERSION, "cpu", cpu_name().text, "gpu", gpu, "compiler",
-                     BUILD_COMPILER, "flags", BUILD_FLAGS, "mpfr", mpfr_get_version(), "commit",
-                     BUILD_COMMIT, "seed", count(record->seed), "threads", record->threads, "time",
-                     time.text, "checks", checks);
 }

@@ -1,4 +1,4 @@
-#include "sweeps/span.h"
+#include "oracle/span.h"
 
 #include "oracle/value.h"
 

@@ -1,6 +1,6 @@
 /* The patterns that x may have: one or two ascending intervals, with both ends included. */
-#ifndef SWEEPS_SPAN_H
-#define SWEEPS_SPAN_H
+#ifndef ORACLE_SPAN_H
+#define ORACLE_SPAN_H
 
 #include "oracle/format.h"
 

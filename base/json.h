@@ -1,0 +1,58 @@
+/* Short forms for Jansson. A member that is absent, or of another type, reads as empty. */
+#ifndef BASE_JSON_H
+#define BASE_JSON_H
+
+#include "base/text.h"
+
+#include <jansson.h>
+#include <string.h>
+
+/* Jansson refuses text that is not UTF-8, and a subject's messages may hold anything. */
+json_t *json_text(const char *text);
+
+/* The strings of an array, with a separator between them. */
+struct message json_joined(const json_t *array, const char *separator);
+
+static inline json_t *json_count(uint64_t n) {
+    return json_integer((json_int_t)n);
+}
+
+static inline const char *text_of(const json_t *value) {
+    return json_is_string(value) ? json_string_value(value) : "";
+}
+
+static inline const char *get_text(const json_t *object, const char *key) {
+    return text_of(json_object_get(object, key));
+}
+
+static inline uint64_t get_count(const json_t *object, const char *key) {
+    return (uint64_t)json_integer_value(json_object_get(object, key));
+}
+
+static inline bool get_flag(const json_t *object, const char *key) {
+    return json_is_true(json_object_get(object, key));
+}
+
+static inline bool text_is(const json_t *object, const char *key, const char *text) {
+    return strcmp(get_text(object, key), text) == 0;
+}
+
+/* Whether two objects agree on a member, or both lack it. */
+static inline bool same_member(const json_t *a, const json_t *b, const char *key) {
+    return json_object_get(a, key) == json_object_get(b, key) ||
+           json_equal(json_object_get(a, key), json_object_get(b, key));
+}
+
+/* Leaves out what is NULL or empty. */
+static inline void set_text(json_t *object, const char *key, const char *text) {
+    if (text && *text) {
+        json_object_set_new(object, key, json_text(text));
+    }
+}
+
+/* Declares `value`, and runs a statement for each element of an array. */
+#define FOR_EACH(value, array)                                                                     \
+    for (size_t value##_at = 0; value##_at < json_array_size(array); value##_at++)                 \
+        for (json_t * (value) = json_array_get(array, value##_at); value; (value) = NULL)
+
+#endif

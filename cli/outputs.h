@@ -1,0 +1,21 @@
+/* The files that a command was asked to write, and the exit code for what they hold. */
+#ifndef CLI_OUTPUTS_H
+#define CLI_OUTPUTS_H
+
+#include "cli/command.h"
+#include "reports/record.h"
+
+/* Reads the records that the arguments name, into a new array. NULL on an error. */
+json_t *outputs_read_records(const struct options *options, struct message *error);
+
+bool outputs_writable(const struct options *options, struct message *error);
+
+/* Where text for people goes: standard output, unless a file has that. */
+FILE *outputs_text_stream(const struct options *options);
+
+/* Writes each file, even if another fails. --json is of the first record. */
+bool outputs_write(const struct options *options, const json_t *records, struct message *error);
+
+enum exit_code outputs_verdict(const json_t *records, struct message *error);
+
+#endif

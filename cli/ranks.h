@@ -1,0 +1,24 @@
+/* Spreads a run over MPI ranks. MPI is loaded, from a module of its own, only under a launcher. */
+#ifndef CLI_RANKS_H
+#define CLI_RANKS_H
+
+#include "base/json.h"
+#include "cli/mpi/module.h"
+#include "sweeps/domain.h"
+
+struct ranks {
+    struct share own;
+    const struct mpi_module *mpi; /* NULL for a process that is alone. */
+};
+
+bool ranks_start(struct ranks *ranks, struct message *error);
+
+/* Every rank calls this with its entry for one check. Rank 0 gets them merged, and the rest NULL.
+ */
+bool ranks_join(const struct ranks *ranks, struct share shard, json_t **entry,
+                struct message *error);
+
+/* A rank that fails does not call this, so that the launcher ends the others. */
+void ranks_stop(const struct ranks *ranks);
+
+#endif

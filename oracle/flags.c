@@ -1,0 +1,104 @@
+#include "oracle/flags.h"
+
+#include "oracle/classes.h"
+#include "oracle/function.h"
+
+struct operands {
+    bool nan;
+    bool signalling;
+    bool infinite;
+};
+
+static struct operands survey(const struct operation *op, struct input input) {
+    struct operands seen = {0};
+    struct number x[MAX_OPERANDS];
+    for (int i = 0; i < op->operands; i++) {
+        const struct format *f = operand_format(op, i);
+        x[i] = format_decode(f, input.x[i]);
+        seen.nan |= x[i].kind == NUMBER_NAN;
+        seen.signalling |=
+            x[i].kind == NUMBER_NAN && f->family == FAMILY_IEEE && !(x[i].significand >> 63);
+        seen.infinite |= x[i].kind == NUMBER_INFINITY;
+    }
+    /* 0 * Inf is invalid even beside a quiet NaN. The standard leaves that open; TestFloat does so.
+     */
+    seen.signalling |= operation_fuses(op) && MIN_OF(x[0].kind, x[1].kind) == NUMBER_ZERO &&
+                       MAX_OF(x[0].kind, x[1].kind) == NUMBER_INFINITY;
+    return seen;
+}
+
+static unsigned rounding_flags(const struct format *f, enum rounding mode, struct number x,
+                               bool tiny_before) {
+    const struct place place = class_place(f, x);
+    const uint64_t normal = bits_one(f->mantissa);
+    if (place.below >= format_largest(f) && direct_magnitude(f, mode, x) > format_largest(f)) {
+        return FLAG_OVERFLOW | FLAG_INEXACT;
+    }
+    if (!place.round && !place.sticky) {
+        return 0;
+    }
+    /* Twice a value that is just under the least normal is rounded with all of the precision. */
+    x.exponent++;
+    const bool tiny =
+        place.below < normal && (tiny_before || direct_magnitude(f, mode, x) < 2 * normal);
+    return FLAG_INEXACT | (tiny ? FLAG_UNDERFLOW : 0);
+}
+
+static unsigned float_flags(const struct operation *op, const struct contract *c,
+                            struct operands seen, struct number x, struct want want,
+                            bool tiny_before) {
+    const enum number_kind stored = format_decode(op->result, want.bits).kind;
+    if (x.kind == NUMBER_NAN || x.kind == NUMBER_INFINITY) {
+        const bool lost = x.kind == NUMBER_NAN ? !seen.nan || !format_has_nan(op->result)
+                                               : stored != NUMBER_INFINITY;
+        if (x.kind == NUMBER_INFINITY && !seen.infinite) {
+            return op->function->steps ? FLAG_OVERFLOW | FLAG_INEXACT : FLAG_DIVIDE;
+        }
+        return lost ? FLAG_INVALID : 0;
+    }
+    return x.kind == NUMBER_ZERO ? 0 : rounding_flags(op->result, c->round, x, tiny_before);
+}
+
+struct flagged flags_answer(const struct operation *op, const struct contract *c,
+                            struct input input, bool tiny_before) {
+    if (!flags_defined(c) || op->kind == OPERATION_ATOMIC_ADD) {
+        return (struct flagged){direct_want(op, c, input), 0, UINT8_MAX};
+    }
+    const struct number x = direct_value(op, c, input);
+    const struct operands seen = survey(op, input);
+    const unsigned relations = op->function->relations;
+    struct flagged answer = {direct_round(op->result, c, x), seen.signalling ? FLAG_INVALID : 0, 0};
+    if (op->function->sign_only) {
+        answer = (struct flagged){.want = direct_want(op, c, input)};
+    } else if (relations) {
+        /* Those that tell less from greater signal on any NaN. */
+        answer.flags |=
+            seen.nan && !(relations & LESS) != !(relations & GREATER) ? FLAG_INVALID : 0;
+    } else if (format_is_float(op->result)) {
+        answer.flags |= float_flags(op, c, seen, x, answer.want, tiny_before);
+    } else if (direct_round(op->result, &(struct contract){.round = c->round}, x).rule ==
+               WANT_OPEN) {
+        answer.flags = FLAG_INVALID;
+    } else {
+        const struct place place = class_place(op->result, x);
+        answer.optional = place.round || place.sticky ? FLAG_INEXACT : 0;
+    }
+    /* As in C, a step to a subnormal or to zero underflows. */
+    const bool stepped = op->function->steps && input.x[0] != answer.want.bits &&
+                         (input.x[0] | input.x[1]) != format_sign(op->source);
+    answer.flags |=
+        stepped && (x.kind == NUMBER_ZERO || x.subnormal) ? FLAG_UNDERFLOW | FLAG_INEXACT : 0;
+    return answer;
+}
+
+struct word flags_text(unsigned flags) {
+    static const char *const names[] = {"inexact", "underflow", "overflow", "divide by zero",
+                                        "invalid"};
+    struct message list = {{0}};
+    for (size_t i = COUNT_OF(names); i-- > 0;) {
+        if (flags >> i & 1) {
+            text_add(&list, "%s%s", list.text[0] ? ", " : "", names[i]);
+        }
+    }
+    return text_word("%02X (%s)", flags, flags ? list.text : "none");
+}

@@ -1,0 +1,33 @@
+/* The IEEE 754 exception flags of an operation, from the direct tier, in TestFloat's bits. */
+#ifndef ORACLE_FLAGS_H
+#define ORACLE_FLAGS_H
+
+#include "oracle/direct.h"
+
+enum {
+    FLAG_INEXACT = 1,
+    FLAG_UNDERFLOW = 2,
+    FLAG_OVERFLOW = 4,
+    FLAG_DIVIDE = 8,
+    FLAG_INVALID = 16
+};
+
+struct flagged {
+    struct want want;
+    unsigned flags;
+    unsigned optional; /* A conversion to an integer comes with and without the inexact flag. */
+};
+
+/* The standard gives no flags to an operation that flushes, or rounds twice. */
+static inline bool flags_defined(const struct contract *c) {
+    return !c->flush && !c->via && !c->unfused;
+}
+
+/* `tiny_before` is whether underflow is judged before rounding, as on Arm, or after, as on x86. */
+struct flagged flags_answer(const struct operation *op, const struct contract *c,
+                            struct input input, bool tiny_before);
+
+/* "05 (overflow, inexact)". */
+struct word flags_text(unsigned flags);
+
+#endif

@@ -1,0 +1,97 @@
+#include "subjects/fingerprint.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void add_bytes(uint64_t *digest, const char *bytes, size_t n) {
+    for (size_t at = 0; at < n; at += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        memcpy(&word, bytes + at, MIN_OF(sizeof word, n - at));
+        *digest = bits_random(*digest ^ word, n - at);
+    }
+}
+
+/* False if the path is not that of a file. */
+static bool add_file(uint64_t *digest, const char *path) {
+    struct stat status;
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    char buffer[1 << 16];
+    for (size_t n = 0; file && (n = fread(buffer, 1, sizeof buffer, file));) {
+        add_bytes(digest, buffer, n);
+    }
+    return file && fclose(file) == 0;
+}
+
+/* Runs a command, and adds the file that each line of its output names after " => ". */
+static bool add_listed(uint64_t *digest, const struct strings *command, int fd,
+                       const char *variable, struct message *error) {
+    const int listing = memfd_create("listing", MFD_CLOEXEC);
+    const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    const pid_t pid =
+        process_start(command, (int[]){nothing, listing, nothing, fd}, variable, error);
+    close(nothing);
+    FILE *file = fdopen(listing, "r");
+    if (pid > 0 && waitpid(pid, NULL, 0) == pid && fseek(file, 0, SEEK_SET) == 0) {
+        char *line = NULL;
+        for (size_t room = 0; getline(&line, &room, file) > 0;) {
+            char *path = strstr(line, " => ");
+            char *end = path ? strstr(path, " (0x") : NULL;
+            if (path) {
+                *(end ? end : path + strcspn(path, "\n")) = '\0';
+                add_file(digest, path + strlen(" => "));
+            }
+        }
+        free(line);
+    }
+    fclose(file);
+    return pid > 0;
+}
+
+static bool add_with_libraries(uint64_t *digest, const char *path, struct message *error) {
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct strings ldd = {0};
+    const bool added = (add_file(digest, path) || fail(error, "cannot read '%s'", path)) &&
+                       strings_split(&ldd, "ldd /proc/self/fd/3", error) &&
+                       add_listed(digest, &ldd, fd, NULL, error);
+    strings_free(&ldd);
+    close(fd);
+    return added;
+}
+
+static bool add_program(uint64_t *digest, const char *name, struct message *error) {
+    struct message path;
+    text_set(&path, "%s", name);
+    for (const char *folder = process_variable("PATH", ""); !strchr(name, '/') && *folder;) {
+        const size_t length = strcspn(folder, ":");
+        text_set(&path, "%.*s/%s", (int)length, folder, name);
+        folder = access(path.text, X_OK) == 0 ? "" : folder + length + (folder[length] != '\0');
+    }
+    return add_with_libraries(digest, path.text, error);
+}
+
+bool fingerprint_subject(const struct subject *subject, struct word *digest,
+                         struct message *error) {
+    const struct strings *command = &subject->command;
+    uint64_t sum = 0;
+    for (size_t i = 1; i < command->count; i++) {
+        add_bytes(&sum, command->at[i], strlen(command->at[i]));
+        add_file(&sum, command->at[i]);
+    }
+    const bool made =
+        subject->shares_memory ? add_listed(&sum, command, -1, "EVERYFLOAT_LIST_MODULES=1", error)
+        : command->count       ? add_program(&sum, command->at[0], error)
+        : subject->object_fd > 0
+            ? add_with_libraries(&sum, text_word("/proc/self/fd/%d", subject->object_fd).text,
+                                 error)
+            : add_file(&sum, "/proc/self/exe") ||
+                  fail(error, "cannot read this program's own file");
+    *digest = text_word("%016" PRIx64, sum);
+    return made;
+}

@@ -1,0 +1,12 @@
+/* A digest of a subject's code, so that parts of a check are joined only if they ran the same. */
+#ifndef SUBJECTS_FINGERPRINT_H
+#define SUBJECTS_FINGERPRINT_H
+
+#include "subjects/subject.h"
+
+/* It takes in a compiled expression and the shared libraries that it loads; the modules that a
+ * Python expression imports; or a command's program, its libraries, and arguments that are files.
+ * For the library, it is of this program. */
+bool fingerprint_subject(const struct subject *subject, struct word *digest, struct message *error);
+
+#endif

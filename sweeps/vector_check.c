@@ -1,0 +1,168 @@
+#include "sweeps/vector_check.h"
+
+#include "oracle/flags.h"
+#include "oracle/value.h"
+#include "subjects/vector_file.h"
+#include "sweeps/causes.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { BATCH = 1 << 14 };
+
+struct batch {
+    size_t n;
+    struct vector cases[BATCH];
+    struct flagged answers[BATCH];
+};
+
+struct stream {
+    struct watch *watch;
+    int fd;
+    off_t start; /* Negative if it cannot be read again. */
+    bool tiny_before;
+    struct vector_reader reader;
+    struct batch batches[2];
+};
+
+static void add_batch(const struct stream *s, const struct batch *batch, struct check *check,
+                      bool flagged) {
+    for (size_t i = 0; i < batch->n; i++) {
+        const struct vector *v = &batch->cases[i];
+        const struct flagged *a = &batch->answers[i];
+        const struct example example = {v->input, v->result, a->want};
+        struct finding *finding = &check->findings[FINDING_FLAGS];
+        check->tally.unjudged += a->want.rule == WANT_OPEN;
+        if (v->result != a->want.bits && !want_accepts(check->op.result, a->want, v->result)) {
+            if (!check->tally.mismatches) {
+                text_set(check_note(check), "the first wrong result is on line %" PRIu64, v->line);
+            }
+            tally_add(&check->tally, &check->op, &example);
+        } else if (flagged && ((v->flags ^ a->flags) & ~(uint64_t)a->optional) &&
+                   !finding->count++) {
+            text_set(&finding->text, "line %" PRIu64 " has the flags %s, but should have %s",
+                     v->line, flags_text((unsigned)v->flags).text, flags_text(a->flags).text);
+            finding->shows = SHOWS_RESULT;
+            finding->example = example;
+        }
+    }
+    check->tally.inputs += batch->n;
+    s->watch->done = s->reader.bytes;
+}
+
+/* One thread reads the next batch while the others answer this one. */
+static bool judge(struct stream *s, struct check *check, bool stop_early, struct message *error) {
+    s->reader = (struct vector_reader){check->op, .fd = s->fd};
+    bool ok = vector_read(&s->reader, s->batches[0].cases, BATCH, &s->batches[0].n, error);
+    const bool flagged = vector_has_flags(&s->reader);
+    for (size_t turn = 0; ok && s->batches[turn % 2].n && !(stop_early && check_mismatches(check));
+         turn++) {
+        struct batch *batch = &s->batches[turn % 2];
+        struct batch *next = &s->batches[1 - turn % 2];
+#pragma omp parallel
+        {
+#pragma omp single nowait
+            ok = vector_read(&s->reader, next->cases, BATCH, &next->n, error);
+#pragma omp for schedule(dynamic, 256)
+            for (size_t i = 0; i < batch->n; i++) {
+                const struct input input = batch->cases[i].input;
+                batch->answers[i] =
+                    flagged ? flags_answer(&check->op, &check->contract, input, s->tiny_before)
+                            : (struct flagged){
+                                  .want = direct_want(&check->op, &check->contract, input)};
+            }
+        }
+        add_batch(s, batch, check, flagged);
+    }
+    return ok;
+}
+
+static bool fits(const struct check *seen, const struct contract *c) {
+    struct example examples[TALLY_EXAMPLES];
+    bool all = true;
+    for (size_t i = 0, n = tally_examples(&seen->tally, examples); all && i < n; i++) {
+        const struct want want = direct_want(&seen->op, c, examples[i].input);
+        all = want.rule != WANT_OPEN && want_accepts(seen->op.result, want, examples[i].got);
+    }
+    return all;
+}
+
+static void diagnose_file(struct stream *s, struct check *check) {
+    size_t count = 0;
+    struct contract *candidates = causes_list(&check->op, &check->contract, &count);
+    struct check *again = allocate(1, sizeof *again);
+    struct message unused;
+    for (const struct contract *c = candidates; c < candidates + count && !check->diagnosed; c++) {
+
+        if (!fits(check, c) || !fits(again, c) || lseek(s->fd, s->start, SEEK_SET) < 0) {
+            continue;
+        }
+        *again = (struct check){.op = check->op, .contract = *c};
+        check->cause = *c;
+        check->diagnosed = judge(s, again, true, &unused) && !check_mismatches(again) &&
+                           again->tally.inputs == check->tally.inputs;
+    }
+    if (check->diagnosed) {
+        check->summary = causes_describe(&check->contract, &check->cause);
+    } else {
+        text_set(&check->summary, "%s",
+                 s->start < 0 ? "none was sought: that takes a file, which can be read again"
+                              : "no single cause: no contract gives every one of its lines");
+    }
+    free(again);
+    free(candidates);
+}
+
+static void settle(struct stream *s, struct check *check) {
+    const bool flagged = vector_has_flags(&s->reader);
+    check->coverage =
+        text_word("vectors%s", flagged && flags_defined(&check->contract) ? ", with flags" : "");
+    if (flagged && !flags_defined(&check->contract)) {
+        text_set(check_note(check),
+                 "the flags were not judged: IEEE 754 gives none for this contract");
+    }
+    if (s->reader.titles) {
+        text_set(check_note(check),
+                 "%" PRIu64 " line%s of words before the first case %s taken for a header",
+                 s->reader.titles, s->reader.titles > 1 ? "s" : "",
+                 s->reader.titles > 1 ? "were" : "was");
+    }
+    check->status = check_mismatches(check)                       ? STATUS_FAIL
+                    : check->tally.inputs > check->tally.unjudged ? STATUS_PASS
+                                                                  : STATUS_ERROR;
+    text_set(&check->reason, "%s", check->status == STATUS_ERROR ? NOTHING_JUDGED : "");
+    s->watch->settled = true;
+    if (check->tally.mismatches) {
+        watch_stage(s->watch, "diagnosis", s->watch->total);
+        diagnose_file(s, check);
+    }
+}
+
+void vector_check(struct rig *rig, const char *path, bool tiny_before, struct check *check) {
+    struct stream *s = allocate(1, sizeof *s);
+    struct message error;
+    struct stat status = {0};
+    s->watch = rig->watch;
+    s->fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
+    s->tiny_before = tiny_before;
+    bool ok = (s->fd >= 0 && fstat(s->fd, &status) == 0) ||
+              fail(&error, "cannot read it: %s", strerror(errno));
+    s->start = S_ISREG(status.st_mode) ? lseek(s->fd, 0, SEEK_CUR) : -1;
+    watch_stage(rig->watch, "vectors", (uint64_t)status.st_size);
+    check->oracle = text_word("direct");
+    ok = ok && (!isatty(s->fd) || fail(&error, "it is a terminal; pipe the vectors in")) &&
+         judge(s, check, false, &error) && (check->tally.inputs || fail(&error, "it has no cases"));
+    if (ok) {
+        settle(s, check);
+    } else {
+        text_set(&error, "%s: %s", strcmp(path, "-") ? path : "standard input", error.text);
+        check->note_count = 0;
+        rig_report(rig, OUTCOME_ERROR, &error);
+    }
+    free(s);
+}
