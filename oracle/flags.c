@@ -51,12 +51,19 @@ static unsigned float_flags(const struct operation *op, const struct contract *c
     if (x.kind == NUMBER_NAN || x.kind == NUMBER_INFINITY) {
         const bool lost = x.kind == NUMBER_NAN ? !seen.nan || !format_has_nan(op->result)
                                                : stored != NUMBER_INFINITY;
-        if (x.kind == NUMBER_INFINITY && !seen.infinite) {
-            return op->function->steps ? FLAG_OVERFLOW | FLAG_INEXACT : FLAG_DIVIDE;
-        }
-        return lost ? FLAG_INVALID : 0;
+        return x.kind == NUMBER_INFINITY && !seen.infinite ? FLAG_DIVIDE : lost ? FLAG_INVALID : 0;
     }
     return x.kind == NUMBER_ZERO ? 0 : rounding_flags(op->result, c->round, x, tiny_before);
+}
+
+/* As in C, a step to Inf overflows, and one to a subnormal or to zero underflows. */
+static unsigned step_flags(const struct operation *op, struct input input, struct number x) {
+    if (input.x[0] == input.x[1] || (input.x[0] | input.x[1]) == format_sign(op->source)) {
+        return 0;
+    }
+    return x.kind == NUMBER_INFINITY              ? FLAG_OVERFLOW | FLAG_INEXACT
+           : x.kind == NUMBER_ZERO || x.subnormal ? FLAG_UNDERFLOW | FLAG_INEXACT
+                                                  : 0;
 }
 
 struct flagged flags_answer(const struct operation *op, const struct contract *c,
@@ -74,6 +81,8 @@ struct flagged flags_answer(const struct operation *op, const struct contract *c
         /* Those that tell less from greater signal on any NaN. */
         answer.flags |=
             seen.nan && !(relations & LESS) != !(relations & GREATER) ? FLAG_INVALID : 0;
+    } else if (op->function->steps) {
+        answer.flags |= step_flags(op, input, x);
     } else if (format_is_float(op->result)) {
         answer.flags |= float_flags(op, c, seen, x, answer.want, tiny_before);
     } else if (direct_round(op->result, &(struct contract){.round = c->round}, x).rule ==
@@ -83,11 +92,6 @@ struct flagged flags_answer(const struct operation *op, const struct contract *c
         const struct place place = class_place(op->result, x);
         answer.optional = place.round || place.sticky ? FLAG_INEXACT : 0;
     }
-    /* As in C, a step to a subnormal or to zero underflows. */
-    const bool stepped = op->function->steps && input.x[0] != answer.want.bits &&
-                         (input.x[0] | input.x[1]) != format_sign(op->source);
-    answer.flags |=
-        stepped && (x.kind == NUMBER_ZERO || x.subnormal) ? FLAG_UNDERFLOW | FLAG_INEXACT : 0;
     return answer;
 }
 

@@ -53,7 +53,8 @@ static void print_case(struct junit *j, const json_t *entry) {
     }
     fputc('>', j->file);
     char *details = text_cut(terminal_text(entry), MIN_OF(ONE_DETAIL, j->room));
-    j->room -= MIN_OF(j->room, output_escaped(j->file, details));
+    const size_t bytes = output_escaped(j->file, details);
+    j->room -= MIN_OF(j->room, bytes);
     free(details);
     fprintf(j->file, "</%s>\n  </testcase>\n", element);
 }

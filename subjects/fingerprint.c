@@ -29,24 +29,21 @@ static bool add_file(uint64_t *digest, const char *path) {
     return file && fclose(file) == 0;
 }
 
-/* Runs a command, and adds the file that each line of its output names after " => ". */
-static bool add_listed(uint64_t *digest, const struct strings *command, int fd,
-                       const char *variable, struct message *error) {
+/* Runs a command, and adds the file whose absolute path ends each line of its output. */
+static bool add_listed(uint64_t *digest, const struct strings *command, const char *variable,
+                       struct message *error) {
     const int listing = memfd_create("listing", MFD_CLOEXEC);
     const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
     const pid_t pid =
-        process_start(command, (int[]){nothing, listing, nothing, fd}, variable, error);
+        process_start(command, (int[]){nothing, listing, nothing, -1}, variable, error);
     close(nothing);
     FILE *file = fdopen(listing, "r");
     if (pid > 0 && waitpid(pid, NULL, 0) == pid && fseek(file, 0, SEEK_SET) == 0) {
         char *line = NULL;
         for (size_t room = 0; getline(&line, &room, file) > 0;) {
-            char *path = strstr(line, " => ");
-            char *end = path ? strstr(path, " (0x") : NULL;
-            if (path) {
-                *(end ? end : path + strcspn(path, "\n")) = '\0';
-                add_file(digest, path + strlen(" => "));
-            }
+            char *address = strstr(line, " (0x");
+            *(address ? address : line + strcspn(line, "\n")) = '\0';
+            add_file(digest, line + strcspn(line, "/"));
         }
         free(line);
     }
@@ -55,13 +52,12 @@ static bool add_listed(uint64_t *digest, const struct strings *command, int fd,
 }
 
 static bool add_with_libraries(uint64_t *digest, const char *path, struct message *error) {
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
     struct strings ldd = {0};
+    strings_add(&ldd, "ldd");
+    strings_add(&ldd, "%s", path);
     const bool added = (add_file(digest, path) || fail(error, "cannot read '%s'", path)) &&
-                       strings_split(&ldd, "ldd /proc/self/fd/3", error) &&
-                       add_listed(digest, &ldd, fd, NULL, error);
+                       add_listed(digest, &ldd, NULL, error);
     strings_free(&ldd);
-    close(fd);
     return added;
 }
 
@@ -85,11 +81,11 @@ bool fingerprint_subject(const struct subject *subject, struct word *digest,
         add_file(&sum, command->at[i]);
     }
     const bool made =
-        subject->shares_memory ? add_listed(&sum, command, -1, "EVERYFLOAT_LIST_MODULES=1", error)
+        subject->shares_memory ? add_listed(&sum, command, "EVERYFLOAT_LIST_MODULES=1", error)
         : command->count       ? add_program(&sum, command->at[0], error)
         : subject->object_fd > 0
-            ? add_with_libraries(&sum, text_word("/proc/self/fd/%d", subject->object_fd).text,
-                                 error)
+            ? add_with_libraries(
+                  &sum, text_word("/proc/%d/fd/%d", (int)getpid(), subject->object_fd).text, error)
             : add_file(&sum, "/proc/self/exe") ||
                   fail(error, "cannot read this program's own file");
     *digest = text_word("%016" PRIx64, sum);

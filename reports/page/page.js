@@ -41,9 +41,10 @@ function bars(format, values, height, say) {
   const step = (width - left - 4) / half;
   const parts = [make("rect", { class: "ground", x: left, y: 4, width: step * half, height: 2 * reach })];
   for (let i = 0, ticks = Math.min(half, width < 500 ? 4 : 8); i < ticks; i++) {
-    const x = left + step * half * i / ticks;
+    const bin = half * i / ticks - (i > 0 && half > 16 && format.float); // So that one is 2^0.
+    const x = left + step * bin;
     parts.push(make("line", { x1: x, x2: x, y1: 4, y2: 2 * reach + 9 }),
-      label(x, 2 * reach + 21, "middle", binName(format, half * i / ticks, half)));
+      label(x, 2 * reach + 21, "middle", binName(format, bin, half)));
   }
   values.forEach((value, bin) => {
     const size = value > 0 ? Math.max(2, reach * height(value)) : 0;
@@ -182,7 +183,8 @@ function checkNode(check) {
         ["Coverage", coverage],
         ["Reason", check.reason && make("pre", {}, check.reason)],
         ["Oracle", check.oracle],
-        ["Ran on", check.device ?? check.host_env],
+        ["Device", check.device],
+        ["Host", check.host_env],
         ["Built with", code(check.build)],
         ["Run", environments.length > 1 && String(check.run + 1)],
         ...rows.filter((row) => row !== cause && !["first", "ranges"].includes(row[0]) &&
@@ -237,7 +239,7 @@ function matrices(shown) {
     return operations.length ? [matrix(operations)] : [];
   }
   return groupBy(operations, (some) => JSON.stringify(variantsOf(some))).flatMap((group) => {
-    const length = Math.ceil(group.length / Math.ceil(group.length / 20));
+    const length = Math.ceil(group.length / Math.ceil(group.length / 10));
     return groupBy(group, (some) => Math.floor(group.indexOf(some) / length)).map(matrix);
   });
 }

@@ -61,7 +61,9 @@ def prepare(
     if os.environ.get("EVERYFLOAT_LIST_MODULES"):  # For a digest of the code; see fingerprint.c.
         for name, loaded in sorted(sys.modules.items()):
             file = getattr(loaded, "__dict__", {}).get("__file__")
-            os.write(REPLY_FD, f"{name} => {file}\n".encode(errors="surrogateescape"))
+            os.write(
+                REPLY_FD, f"{name} {os.path.abspath(str(file))}\n".encode(errors="surrogateescape")
+            )
         sys.exit()
     dtype = np.dtype(eval(dtype_text, names))
     linecache.cache["--python"] = (len(text), None, text.splitlines(True), "--python")

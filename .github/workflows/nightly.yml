@@ -1,0 +1,89 @@
+name: nightly
+
+on:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency: nightly
+
+env:
+  EVERYFLOAT: ${{ github.workspace }}/program/everyfloat
+  LD_LIBRARY_PATH: ${{ github.workspace }}/program/lib
+
+jobs:
+  # One build serves every shard, since `merge` joins only the parts of one program.
+  build:
+    runs-on: ubuntu-24.04
+    outputs:
+      night: ${{ steps.night.outputs.number }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: ci/gpu --pack program && tar -cf program.tar program
+      - id: night
+        run: echo "number=$(($(date +%s) / 86400))" >>"$GITHUB_OUTPUT"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: program
+          path: program.tar
+          retention-days: 1
+
+  shard:
+    needs: build
+    runs-on: ubuntu-24.04
+    timeout-minutes: 120
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4, 5, 6, 7, 8]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with:
+          name: program
+      - run: tar -xf program.tar
+      - run: ci/nightly --shard ${{ matrix.shard }}/${{ strategy.job-total }} nightly
+        env:
+          NIGHT: ${{ needs.build.outputs.night }}
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: parts-${{ matrix.shard }}
+          path: nightly/parts
+
+  merge:
+    needs: shard
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with:
+          name: program
+      - run: tar -xf program.tar
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: parts-*
+          path: nightly/parts
+          merge-multiple: true
+      - uses: actions/cache/restore@v4
+        with:
+          path: nightly/record.json
+          key: nightly-record-${{ github.run_id }}
+          restore-keys: nightly-record-
+      - run: ci/nightly --merge nightly
+      - if: always() && hashFiles('nightly/summary.md') != ''
+        run: cat nightly/summary.md >>"$GITHUB_STEP_SUMMARY"
+      - uses: actions/cache/save@v4
+        if: always() && hashFiles('nightly/record.json') != ''
+        with:
+          path: nightly/record.json
+          key: nightly-record-${{ github.run_id }}-${{ github.run_attempt }}
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: report
+          path: nightly
