@@ -1,6 +1,7 @@
-/* The loop that people write: MPFR for each input, on every STRIDEth of 2^32. The argument names
- * the operation: f32_to_f16 or f16_add. */
+/* The loop that people write: MPFR for each input, on a share of the 2^32, which it prints. The
+ * argument names the operation: f32_to_f16, f16_add or f32_log. */
 #include <everyfloat/everyfloat.h>
+#include <math.h>
 #include <mpfr.h>
 #include <stdio.h>
 
@@ -28,18 +29,28 @@ static bool sum_is_wrong(uint32_t i) {
                    ef_f16_to_f32(ef_f32_to_f16(x + y)));
 }
 
+static bool logarithm_is_wrong(uint32_t i) {
+    MPFR_DECL_INIT(want, 24);
+    mpfr_set_flt(want, ef_f32_from_bits_(i), MPFR_RNDN);
+    return differs(want, mpfr_log(want, want, MPFR_RNDN), logf(ef_f32_from_bits_(i)));
+}
+
 int main(int argc, char **argv) {
     const bool adds = argc > 1 && strcmp(argv[1], "f16_add") == 0;
+    const bool logs = argc > 1 && strcmp(argv[1], "f32_log") == 0;
+    const uint64_t stride = logs ? 10 * STRIDE + 3 : STRIDE;
     uint64_t wrong = 0;
 #pragma omp parallel reduction(+ : wrong)
     {
-        mpfr_set_emin(-23);
-        mpfr_set_emax(16);
-#pragma omp for schedule(dynamic, 1 << 16)
-        for (uint64_t i = 0; i <= UINT32_MAX; i += STRIDE) {
-            wrong += adds ? sum_is_wrong((uint32_t)i) : conversion_is_wrong((uint32_t)i);
+        mpfr_set_emin(logs ? -148 : -23);
+        mpfr_set_emax(logs ? 128 : 16);
+#pragma omp for schedule(dynamic, 1 << 12)
+        for (uint64_t i = 0; i <= UINT32_MAX; i += stride) {
+            wrong += (logs   ? logarithm_is_wrong
+                      : adds ? sum_is_wrong
+                             : conversion_is_wrong)((uint32_t)i);
         }
     }
-    printf("%d\n", STRIDE);
-    return wrong != 0;
+    printf("%d\n", (int)stride);
+    return (wrong != 0) != logs; /* glibc's logf is not correctly rounded. */
 }

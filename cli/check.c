@@ -31,6 +31,9 @@ const struct command check_command = {
         "Checks your code on every input and, if it is wrong, looks for the cause.\n"
         "An OPERATION is FORMAT_to_FORMAT, or a format and one of add sub mul div fma sqrt neg\n"
         "abs inc dec min max minimum maximum nextafter eq ne lt le gt ge to_bool axpy atomic_add.\n"
+        "Or a math function: exp exp2 exp10 expm1 log log2 log10 log1p sin cos tan asin acos atan\n"
+        "sinh cosh tanh erf erfc cbrt rsqrt recip floor ceil trunc round rint sigmoid silu\n"
+        "softplus gelu; or, on at most 16 bits, pow hypot atan2.\n"
         "The formats are f64 f32 tf32 f16 bf16 e5m2 e4m3 e5m2fnuz e4m3fnuz e3m2 e2m3 e2m1,\n"
         "i8 to i64 and u8 to u64. The operands are x, y and z; axpy gets n, a, x and y.\n"
         "A float narrower than f32 arrives as its bits, unless --type gives it a type.\n\n"
@@ -39,6 +42,7 @@ const struct command check_command = {
         "  everyfloat check f32_to_f16 --include k.h --link k.c --array --expr 'cvt(out, x, n)'\n"
         "  everyfloat check f32_to_f16 --python 'x.astype(np.float16)'\n"
         "  everyfloat check f16_add --type f16=_Float16 --expr 'x + y'\n"
+        "  everyfloat check f32_exp --expr 'expf(x)' --max-ulp 1 --range -10:10\n"
         "  everyfloat check u8_atomic_add --lang cuda --include a.cuh --expr 'atomicAdd(p, x)'\n",
     .groups = GROUP_SUBJECT | GROUP_CONTRACT | GROUP_PLACE | GROUP_INPUTS | GROUP_RUN |
               GROUP_SPLIT | GROUP_RECORD | GROUP_REPORT | GROUP_FLAGS,

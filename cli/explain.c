@@ -36,7 +36,7 @@ static void print_contracts(const struct check *check, struct input input, uint6
 
 static bool judge(const struct check *check, const char *label, struct input input, uint64_t got) {
     const struct example example = {input, got, direct_want(&check->op, &check->contract, input)};
-    const bool right = lesson_verdict(&check->op, label, &example);
+    const bool right = lesson_verdict(&check->op, &check->contract, label, &example);
     if (!right) {
         print_contracts(check, input, got);
     }
@@ -53,7 +53,9 @@ static void ask_work(struct rig *rig, const void *context, struct check *check) 
     for (; block.n < batch; block.n++) {
         block_set_input(&block, block.n, domain_neighbour(op, *input, batch, block.n));
     }
-    oracle_answer(&(struct oracle){.op = *op, .contract = check->contract}, &block);
+    struct oracle oracle = oracle_open(op, &check->contract, TIER_EXACT);
+    oracle_answer(&oracle, &block);
+    oracle_close(&oracle);
     text_set(&rig->watch->doing, "on the input %s%s", value_input(op, *input).text,
              batch > 1 ? " or one of its neighbours" : "");
     if (rig_call_block(rig, 0, HOST_OWN, &block)) {

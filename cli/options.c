@@ -29,6 +29,7 @@ const struct option_row option_rows[OPTION_COUNT] = {
     [OPTION_VIA] = {"via", "FORMAT", GROUP_CONTRACT, "round to this format first", false},
     [OPTION_UNFUSED] = {"unfused", NULL, GROUP_CONTRACT, "in fma and axpy, round the product before the add", false},
     [OPTION_NAN] = {"nan", "RULE", GROUP_CONTRACT, "any (default), quiet, payload, or the bits of one pattern", false},
+    [OPTION_MAX_ULP] = {"max-ulp", "N", GROUP_CONTRACT, "also accept a finite result within N ulps of the exact value", false},
     [OPTION_DEVICE] = {"device", "DEVICE", GROUP_PLACE, "cpu or cuda", false},
     [OPTION_HOST_ENV] = {"host-env", "ENV", GROUP_PLACE, "run under ftz, or rounding up, down or toward-zero", false},
     [OPTION_TIMEOUT] = {"timeout", "SECONDS", GROUP_PLACE, "how long one call may take (default 30)", false},

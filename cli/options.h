@@ -40,6 +40,7 @@ enum option_id {
     OPTION_VIA,
     OPTION_UNFUSED,
     OPTION_NAN,
+    OPTION_MAX_ULP,
     OPTION_DEVICE,
     OPTION_HOST_ENV,
     OPTION_TIMEOUT,

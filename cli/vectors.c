@@ -62,7 +62,7 @@ static enum exit_code vectors(const struct options *options, struct message *err
          fail(error, "an atomic add has no vectors; those of an add have its sums")) &&
         settings_read(options, &settings, error) && settings_contract(options, &op, &c, error) &&
         (flags_defined(&c) ||
-         fail(error, "IEEE 754 gives no flags for --flush, --via or --unfused")) &&
+         fail(error, "IEEE 754 gives no flags for --flush, --via, --unfused or --max-ulp")) &&
         settings_domain(options, &settings, &op, &domain, error);
     if (!ready) {
         return EXIT_UNANSWERED;

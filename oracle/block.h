@@ -12,6 +12,7 @@ struct block {
     void *x[MAX_OPERANDS];
     void *right;    /* The bits of each want. */
     uint8_t *rules; /* The rule of each want. */
+    double *values; /* For an oracle that measures errors: the exact values, or nearly. */
     size_t open;    /* How many of the rules are WANT_OPEN. */
 };
 
@@ -19,6 +20,9 @@ struct block {
 struct block block_make(const struct operation *op, size_t room);
 
 void block_free(struct block *block);
+
+/* The n inputs from `first`, in the same arrays. */
+struct block block_slice(const struct block *block, size_t first, size_t n);
 
 static inline struct input block_input(const struct block *block, size_t i) {
     struct input input = {{0}};

@@ -5,6 +5,7 @@
 #include "oracle/value.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 const char *const rounding_names[] = {"nearest-even", "nearest-away", "toward-zero", "up",
@@ -41,6 +42,19 @@ static bool set_via(struct contract *c, const struct operation *op, const char *
            (op->kind != OPERATION_ATOMIC_ADD || fail(error, "an atomic add takes no --via"));
 }
 
+static bool set_bound(struct contract *c, const struct operation *op, const char *value,
+                      struct message *error) {
+    char *end = NULL;
+    c->bounded = true;
+    c->bound = strtod(value, &end);
+    if (end == value || *end || !(c->bound >= 0 && c->bound < 1e30)) {
+        return fail(error, "--max-ulp takes a number from 0 to 1e30, such as 1 or 0.75, not '%s'",
+                    value);
+    }
+    return (format_is_float(op->result) && op->kind != OPERATION_ATOMIC_ADD) ||
+           fail(error, "--max-ulp goes with a float result, and not with an atomic add");
+}
+
 static bool set_part(struct contract *c, const struct operation *op, const char *name,
                      const char *value, struct message *error) {
     int choice = -1;
@@ -56,6 +70,8 @@ static bool set_part(struct contract *c, const struct operation *op, const char 
     } else if (!strcmp(name, "unfused")) {
         c->unfused = true;
         return operation_fuses(op) || fail(error, "--unfused goes with fma or axpy");
+    } else if (!strcmp(name, "max-ulp")) {
+        return set_bound(c, op, value, error);
     } else if (!strcmp(name, "via") || !strcmp(name, "nan")) {
         return (name[0] == 'v' ? set_via : set_nan)(c, op, value, error);
     }
@@ -103,6 +119,11 @@ struct contract_options contract_options(const struct contract *c, const struct 
         add(&options, "--nan", text_word("0x%0*" PRIX64, 2 * (int)result->size, c->nan_bits).text);
     } else if (c->nan) {
         add(&options, "--nan", nan_names[c->nan]);
+    }
+    if (c->bounded) {
+        const struct word brief = text_word("%.15g", c->bound);
+        add(&options, "--max-ulp",
+            strtod(brief.text, NULL) == c->bound ? brief.text : text_word("%.17g", c->bound).text);
     }
     return options;
 }

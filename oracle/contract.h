@@ -37,6 +37,8 @@ struct contract {
     bool unfused; /* A product is rounded before it is added: to `via`, if that is set. */
     enum nan_rule nan;
     uint64_t nan_bits; /* The result in place of a NaN, under NAN_PATTERN. */
+    bool bounded; /* A finite result also passes if it is within `bound` ulps of the exact value. */
+    double bound;
 };
 
 static inline bool contract_flushes_inputs(const struct contract *c) {

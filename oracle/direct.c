@@ -158,6 +158,15 @@ struct number direct_value(const struct operation *op, const struct contract *c,
     if (f->relations) {
         return format_decode(op->result, (f->relations & relation(x)) != 0);
     }
+    if (f->whole) {
+        struct number whole = real_get(&x[0]);
+        if (whole.kind == NUMBER_FINITE && whole.exponent + 64 < CUT_PRECISION) {
+            whole.significand = round_to_quantum(whole, 0, function_whole_mode(f, c));
+            whole.kind = whole.significand ? NUMBER_FINITE : NUMBER_ZERO;
+            whole.exponent = 0;
+        }
+        return whole;
+    }
     if (f->steps) {
         return next_after(op->source, input.x[0], x);
     }
@@ -175,7 +184,11 @@ struct want direct_want(const struct operation *op, const struct contract *c, st
     if (op->kind == OPERATION_ATOMIC_ADD && !format_is_float(op->result)) {
         return (struct want){(input.x[0] + input.x[1]) & format_mask(op->result), WANT_BITS};
     }
-    const struct number x = direct_value(op, c, input);
+    return direct_finish(op, c, input, direct_value(op, c, input));
+}
+
+struct want direct_finish(const struct operation *op, const struct contract *c, struct input input,
+                          struct number x) {
     if (x.kind == NUMBER_NAN && c->nan == NAN_PAYLOAD && op->function->sign_only) {
         const uint64_t sign = op->source->family == FAMILY_FNUZ ? 0 : format_sign(op->source);
         const struct input zero = {{input.x[0] & sign}};

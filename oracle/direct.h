@@ -13,6 +13,10 @@ struct want direct_want(const struct operation *op, const struct contract *c, st
 struct number direct_value(const struct operation *op, const struct contract *c,
                            struct input input);
 
+/* The want for that value. */
+struct want direct_finish(const struct operation *op, const struct contract *c, struct input input,
+                          struct number x);
+
 /* The format that an unfused product is rounded to. */
 static inline const struct format *direct_product_format(const struct operation *op,
                                                          const struct contract *c) {

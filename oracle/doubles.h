@@ -23,8 +23,8 @@ struct doubles {
 typedef void doubles_function(double *restrict out, const struct doubles *in);
 
 doubles_function doubles_same, doubles_add, doubles_sub, doubles_mul, doubles_div, doubles_fma,
-    doubles_sqrt, doubles_neg, doubles_abs, doubles_inc, doubles_dec, doubles_min, doubles_max,
-    doubles_minimum, doubles_maximum, doubles_nextafter, doubles_compare;
+    doubles_sqrt, doubles_recip, doubles_neg, doubles_abs, doubles_inc, doubles_dec, doubles_min,
+    doubles_max, doubles_minimum, doubles_maximum, doubles_nextafter, doubles_compare;
 
 /* A number that a double holds exactly or, with up to 64 bits, rounded to odd. */
 double double_of(struct number x);

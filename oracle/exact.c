@@ -1,9 +1,11 @@
 #include "oracle/exact.h"
 
-#include "oracle/direct.h"
+#include "oracle/filter.h"
 #include "oracle/function.h"
+#include "oracle/ulps.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 bool exact_serves(const struct operation *op, const struct contract *c) {
     const bool converts = op->kind == OPERATION_CONVERT;
@@ -14,19 +16,35 @@ bool exact_serves(const struct operation *op, const struct contract *c) {
            (!c->unfused || product->family == FAMILY_IEEE);
 }
 
+static double *table_of(const struct format *f) {
+    double *values = f->size <= 2 ? allocate_aligned(sizeof(double) << 8 * f->size) : NULL;
+    for (uint64_t bits = 0; values && bits >> 8 * f->size == 0; bits++) {
+        values[bits] = bits & ~format_mask(f) ? NAN : double_of(format_decode(f, bits));
+    }
+    return values;
+}
+
 struct exact exact_make(const struct operation *op, const struct contract *c) {
-    struct exact exact = {*op, *c, .result = rounder_make(op->result, c)};
+    struct exact exact = {*op, *c, .result = rounder_make(op->result, c),
+                          .measures = ulps_measured(op, c)};
     if (c->via) {
         exact.via = rounder_make(c->via, &(struct contract){.round = c->round});
     }
+    exact.nearest = rounder_make(op->result, &(struct contract){0});
     exact.product = c->via ? exact.via : exact.result;
-    if (op->source->width <= 16) {
-        exact.values = allocate_aligned(sizeof(double) << op->source->width);
-        for (uint64_t bits = 0; bits <= format_mask(op->source); bits++) {
-            exact.values[bits] = double_of(format_decode(op->source, bits));
-        }
-    }
+    exact.values = table_of(op->source);
+    exact.results = exact.measures ? table_of(op->result) : NULL;
     return exact;
+}
+
+void exact_free(struct exact *exact) {
+    free(exact->values);
+    free(exact->results);
+}
+
+double exact_value(struct number x) {
+    x.exponent = MAX_OF(MIN_OF(x.exponent, 850), -950);
+    return double_of(x);
 }
 
 /* A piece of a block, as doubles. */
@@ -52,6 +70,14 @@ VECTORISED static void decode(double *restrict out, const struct format *f, cons
         DECODE(((const int32_t *)bits)[i] + (((const int32_t *)bits)[i] < 0 ? wrap : 0))
     } else {
         DECODE(double_of(format_decode(f, ((const uint64_t *)bits)[i])))
+    }
+}
+
+void exact_decode_results(const struct exact *exact, const void *bits, size_t n, double *values) {
+    const struct format *f = exact->op.result;
+    decode(values, f, exact->results, bits, n);
+    for (size_t i = 0; f->pad && i < n; i++) {
+        values[i] = ((const uint32_t *)bits)[i] & ~format_mask(f) ? NAN : values[i];
     }
 }
 
@@ -96,7 +122,39 @@ static void load(const struct exact *exact, const struct block *block, size_t at
     }
 }
 
-static void evaluate(const struct exact *exact, const struct contract *c, struct piece *piece) {
+/* Marks where an operand is 0 or Inf, or is a NaN that the value does not follow. */
+VECTORISED static bool mark_operands(const double *restrict x, const double *restrict values,
+                                     size_t n, uint8_t *restrict doubts) {
+    uint64_t count = 0;
+    for (size_t i = 0; i < n; i++) {
+        count += fabs(x[i]) > 0 && fabs(x[i]) < INFINITY ? 0 : 1;
+    }
+    for (size_t i = 0; count && i < n; i++) {
+        doubts[i] |= x[i] == 0 || isinf(x[i]) || (isnan(x[i]) && !isnan(values[i]));
+    }
+    return count;
+}
+
+/* MPFR replaces the filter's values wherever they could mislead. */
+static void resolve(const struct exact *exact, const struct contract *c, const struct block *block,
+                    size_t at, const struct piece *piece, double *values) {
+    uint8_t doubts[ROUNDER_PIECE] = {0};
+    const struct rounder *first = c->via ? &exact->via : &exact->result;
+    bool any = rounder_doubts(c == &exact->contract ? first : &exact->nearest, FILTER_MARGIN,
+                              values, piece->n, doubts);
+    for (int k = 0; k < exact->op.operands; k++) {
+        any |= mark_operands(piece->x[k], values, piece->n, doubts);
+    }
+    for (const uint8_t *doubt = doubts;
+         any && (doubt = memchr(doubt, 1, piece->n - (size_t)(doubt - doubts))); doubt++) {
+        const size_t i = (size_t)(doubt - doubts);
+        values[i] = exact_value(direct_value(&exact->op, c, block_input(block, at + i)));
+    }
+}
+
+/* The values of the piece from `at`, before any rounding but that of an unfused product. */
+static void evaluate(const struct exact *exact, const struct contract *c, const struct block *block,
+                     size_t at, struct piece *piece, double *values) {
     static const double zeros[ROUNDER_PIECE];
     const struct function *function = exact->op.function;
     struct doubles in = {piece->n,
@@ -110,12 +168,15 @@ static void evaluate(const struct exact *exact, const struct contract *c, struct
         double *product = piece->room[MAX_OPERANDS];
         doubles_mul(product, &in);
         rounder_round(&exact->product, product, piece->n);
-        doubles_add(piece->result, &(struct doubles){in.n, product, in.z, .down = in.down});
+        doubles_add(values, &(struct doubles){in.n, product, in.z, .down = in.down});
     } else {
-        function->doubles(piece->result, &in);
+        function->doubles(values, &in);
     }
-    if (c->via) {
-        rounder_round(&exact->via, piece->result, piece->n);
+    if (function->whole) {
+        rounder_wholes(function_whole_mode(function, c), values, piece->n);
+    }
+    if (function->filtered) {
+        resolve(exact, c, block, at, piece, values);
     }
 }
 
@@ -133,9 +194,14 @@ void exact_answer(const struct exact *exact, struct block *block) {
     bool unsettled = false;
     for (size_t at = 0; at < block->n; at += piece.n) {
         load(exact, block, at, contract_flushes_inputs(c), &piece);
-        evaluate(exact, c, &piece);
+        double *values = exact->measures ? block->values + at : piece.result;
+        evaluate(exact, c, block, at, &piece, values);
+        if (c->via) {
+            values = memmove(piece.result, values, piece.n * sizeof *values);
+            rounder_round(&exact->via, values, piece.n);
+        }
         unsettled |=
-            rounder_answer(&exact->result, piece.result, piece.n,
+            rounder_answer(&exact->result, values, piece.n,
                            (char *)block->right + at * exact->op.result->size, block->rules + at);
     }
     size_t undecided = unsettled ? count_rule(block->rules, block->n, RULE_UNDECIDED) : 0;
@@ -172,8 +238,8 @@ void exact_classify(const struct exact *exact, const struct block *block, uint8_
         if (compares) {
             memset(classes + at, CLASS_NORMAL, piece.n);
         } else {
-            evaluate(exact, &(struct contract){0}, &piece);
-            rounder_classify(op->result, piece.result, piece.n, classes + at);
+            evaluate(exact, &(struct contract){0}, block, at, &piece, piece.result);
+            rounder_classify(&exact->result, piece.result, piece.n, classes + at);
         }
         for (int k = 0; k < op->operands; k++) {
             join_operand(classes + at, piece.x[k], piece.n, least_normal(operand_format(op, k)),

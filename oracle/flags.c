@@ -74,9 +74,9 @@ struct flagged flags_answer(const struct operation *op, const struct contract *c
     const struct number x = direct_value(op, c, input);
     const struct operands seen = survey(op, input);
     const unsigned relations = op->function->relations;
-    struct flagged answer = {direct_round(op->result, c, x), seen.signalling ? FLAG_INVALID : 0, 0};
+    struct flagged answer = {direct_finish(op, c, input, x), seen.signalling ? FLAG_INVALID : 0, 0};
     if (op->function->sign_only) {
-        answer = (struct flagged){.want = direct_want(op, c, input)};
+        answer.flags = 0;
     } else if (relations) {
         /* Those that tell less from greater signal on any NaN. */
         answer.flags |=
@@ -85,6 +85,8 @@ struct flagged flags_answer(const struct operation *op, const struct contract *c
         answer.flags |= step_flags(op, input, x);
     } else if (format_is_float(op->result)) {
         answer.flags |= float_flags(op, c, seen, x, answer.want, tiny_before);
+        const bool moved = answer.want.rule == WANT_BITS && answer.want.bits != input.x[0];
+        answer.flags |= op->function->whole == WHOLE_BY_CONTRACT && moved ? FLAG_INEXACT : 0;
     } else if (direct_round(op->result, &(struct contract){.round = c->round}, x).rule ==
                WANT_OPEN) {
         answer.flags = FLAG_INVALID;

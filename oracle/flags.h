@@ -18,9 +18,9 @@ struct flagged {
     unsigned optional; /* A conversion to an integer comes with and without the inexact flag. */
 };
 
-/* The standard gives no flags to an operation that flushes, or rounds twice. */
+/* The standard gives no flags to an operation that flushes, rounds twice or only comes close. */
 static inline bool flags_defined(const struct contract *c) {
-    return !c->flush && !c->via && !c->unfused;
+    return !c->flush && !c->via && !c->unfused && !c->bounded;
 }
 
 /* `tiny_before` is whether underflow is judged before rounding, as on Arm, or after, as on x86. */

@@ -2,28 +2,38 @@
 #ifndef ORACLE_FUNCTION_H
 #define ORACLE_FUNCTION_H
 
+#include "oracle/contract.h"
 #include "oracle/doubles.h"
-#include "oracle/operation.h"
 
 #include <mpfr.h>
+
+/* How a function rounds to a whole number: in one mode, or as the contract does. */
+enum whole { WHOLE_NONE, WHOLE_BY_CONTRACT, WHOLE_IN_MODE };
 
 struct function {
     const char *name;
     enum operation_kind kind;
     int operands;
     doubles_function *doubles;
-    /* At most one of the next five is set. */
+    /* At most one of the next six is set. */
     int (*unary)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
     int (*binary)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
     int (*ternary)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
     unsigned relations; /* Those of x to y (or to 0) for which a comparison holds. */
-    bool steps;         /* It is the float next to x, in the direction of y. */
+    enum whole whole;
+    bool steps; /* It is the float next to x, in the direction of y. */
 
+    bool filtered;  /* `doubles` is only a filter. */
     bool sign_only; /* It changes only a sign, so it signals nothing and quiets no NaN. */
 };
 
 /* A conversion's. Its name is followed by the result's. */
 extern const struct function function_convert;
+
+static inline enum rounding function_whole_mode(const struct function *f,
+                                                const struct contract *c) {
+    return f->whole == WHOLE_BY_CONTRACT ? c->round : (enum rounding)(f->whole - WHOLE_IN_MODE);
+}
 
 /* Row i of the table, or NULL past its end. */
 const struct function *function_at(size_t i);

@@ -12,6 +12,9 @@ _Static_assert(GMP_NUMB_BITS == 64, "one limb must hold a significand");
 /* The precision for a value that is cut toward zero and then given to real_to_odd. */
 enum { CUT_PRECISION = 63 };
 
+/* An exponent beyond any format's. real_to_odd moves a value that is further out to there. */
+enum { REAL_FAR = 9999 };
+
 /* `value` points to `limb`, so a real must not be copied. */
 struct real {
     mpfr_t value;
@@ -47,7 +50,12 @@ static inline struct number real_get(const struct real *real) {
 /* A value that was cut to CUT_PRECISION bits, rounded to odd by one more bit. */
 static inline struct number real_to_odd(const struct real *cut, bool inexact) {
     struct number x = real_get(cut);
+    if (inexact && x.kind == NUMBER_ZERO) {
+        x = (struct number){NUMBER_FINITE, x.negative, .significand = UINT64_MAX,
+                            .exponent = -REAL_FAR};
+    }
     x.significand |= inexact && x.kind == NUMBER_FINITE;
+    x.exponent = MAX_OF(MIN_OF(x.exponent, REAL_FAR), -REAL_FAR);
     return x;
 }
 

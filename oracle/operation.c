@@ -5,8 +5,10 @@
 
 #include <string.h>
 
-static bool takes(enum operation_kind kind, const struct format *f) {
-    switch (kind) {
+static bool takes(const struct function *function, const struct format *f) {
+    switch (function->kind) {
+    case OPERATION_MATH:
+        return format_is_float(f) && (function->operands == 1 || f->width <= 16);
     case OPERATION_ATOMIC_ADD:
         return !format_is_float(f) || (f->family == FAMILY_IEEE && f->width >= 16 && !f->pad);
     case OPERATION_AXPY: /* An f32 must hold x exactly. */
@@ -37,7 +39,7 @@ static bool find(const struct format *source, const char *rest, struct operation
     const struct function *function = function_find(rest);
     if (function) {
         *op = make(function, source);
-        return takes(function->kind, source);
+        return takes(function, source);
     }
     if (!name_equal(text_word("%.3s", rest).text, function_convert.name)) {
         return false;

@@ -9,6 +9,7 @@ enum { MAX_OPERANDS = 3 };
 enum operation_kind {
     OPERATION_CONVERT,
     OPERATION_ARITHMETIC,
+    OPERATION_MATH,    /* Its error is measured, in ulps. */
     OPERATION_COMPARE, /* Its result is a bool. */
     OPERATION_AXPY,    /* a * x + y, where only x has the source format. */
     OPERATION_ATOMIC_ADD,

@@ -5,22 +5,22 @@
 #include "oracle/exact.h"
 #include "oracle/steps.h"
 
-enum tier { TIER_DIRECT, TIER_EXACT, TIER_STEPS };
+enum tier { TIER_DIRECT, TIER_EXACT, TIER_FILTER, TIER_STEPS };
 
 extern const char *const tier_names[];
 
-/* `{.op = op, .contract = contract}` is the direct tier, and needs no opening or closing. */
 struct oracle {
     struct operation op;
     struct contract contract;
     enum tier tier;
-    bool audits; /* A sweep compares the tiers on every input. */
+    bool audits;     /* A sweep compares the tiers on every input. */
+    bool vectorised; /* `exact` answers blocks; beside steps, those that come in no order. */
     struct exact exact;
     struct steps steps;
 };
 
-/* Builds the last tier, up to `most`, that serves the operation. Steps pay only for a long sweep
- * of consecutive inputs. */
+/* Builds the last tier, up to `most`, that serves the operation; a filter counts as exact. Steps
+ * pay only for a long sweep of consecutive inputs. */
 struct oracle oracle_open(const struct operation *op, const struct contract *c, enum tier most);
 
 void oracle_close(struct oracle *oracle);

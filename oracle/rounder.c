@@ -12,6 +12,8 @@ struct rounder rounder_make(const struct format *f, const struct contract *c) {
     struct rounder r = {
         .format = f,
         .mode = c->round,
+        .largest =
+            format_is_float(f) ? double_of(format_decode(f, format_largest(f) << f->pad)) : 0,
         .flush_below = c->flush == FLUSH_TINY ? double_power(1 - f->bias) : 0,
         .least_kept = flushes ? (uint32_t)bits_one(f->mantissa) : 0,
         .nan = direct_round(f, c, (struct number){.kind = NUMBER_NAN}),
@@ -150,8 +152,7 @@ VECTORISED static bool answer_doubles(const struct rounder *r, const double *res
     return true;
 }
 
-INLINE void whole_loop(const double *restrict values, size_t n, double *restrict wholes,
-                       enum rounding mode) {
+INLINE void whole_loop(const double *values, size_t n, double *wholes, enum rounding mode) {
     for (size_t i = 0; i < n; i++) {
         const double a = fabs(values[i]);
         const double rounded = double_from_bits(round_units(a, 0x1p52, mode, values[i] < 0));
@@ -210,16 +211,12 @@ bool rounder_answer(const struct rounder *r, const double *values, size_t n, voi
                                          : answer_floats(r, values, n, bits, rules);
 }
 
-static double largest_value(const struct format *f) {
-    return double_of(format_decode(f, format_largest(f) << f->pad));
-}
-
 INLINE void value_loop(const struct rounder *r, double *restrict values, size_t n,
                        enum rounding mode) {
     const struct format *f = r->format;
     const double normal = double_power(1 - f->bias);
     const double scale = double_power(52 - f->mantissa);
-    const double largest = largest_value(f);
+    const double largest = r->largest;
     const double flush_below = r->flush_below;
     const double least_kept = r->least_kept ? normal : 0;
     const double beyond[] = {double_of(format_decode(f, r->beyond[0].bits)),
@@ -244,14 +241,63 @@ void rounder_round(const struct rounder *r, double *values, size_t n) {
     round_each(r, values, n);
 }
 
-VECTORISED static void classify(const struct format *f, const double *restrict values, size_t n,
+VECTORISED static void wholes_each(enum rounding mode, double *values, size_t n) {
+    IN_MODE(mode, whole_loop, values, n, values);
+}
+
+void rounder_wholes(enum rounding mode, double *values, size_t n) {
+    wholes_each(mode, values, n);
+}
+
+struct edges {
+    double normal;
+    double largest;
+    double scale;
+    double place; /* Of the boundary between two results, as a share of `big`. */
+    double margin;
+};
+
+/* Negative or zero if the value is in doubt; NaN for a NaN. */
+INLINE double leeway(const struct edges *e, double value) {
+    const double a = fabs(value);
+    const double big = double_binade(a, e->normal) * e->scale;
+    const double to_boundary = fabs(fabs((a + big) - big - a) - big * e->place);
+    const double to_edge = fabs(a - (a < 2 * e->normal ? e->normal : e->largest));
+    const double distance = a < 2 * e->largest && to_boundary < to_edge ? to_boundary : to_edge;
+    return a == 0 || a == INFINITY ? 0 : distance - a * e->margin;
+}
+
+VECTORISED static bool doubts_each(const struct edges *edges, const double *restrict values,
+                                   size_t n, uint8_t *restrict doubts) {
+    const struct edges e = *edges;
+    uint64_t count = 0;
+    for (size_t i = 0; i < n; i++) {
+        count += leeway(&e, values[i]) <= 0 ? 1 : 0;
+    }
+    for (size_t i = 0; count && i < n; i++) {
+        doubts[i] |= leeway(&e, values[i]) <= 0;
+    }
+    return count;
+}
+
+bool rounder_doubts(const struct rounder *r, double margin, const double *values, size_t n,
+                    uint8_t *doubts) {
+    const struct format *f = r->format;
+    const struct edges edges = {double_power(1 - f->bias), r->largest,
+                                double_power(52 - f->mantissa),
+                                r->mode <= ROUND_NEAREST_AWAY ? 0x1p-53 : 0, margin};
+    return doubts_each(&edges, values, n, doubts);
+}
+
+VECTORISED static void classify(const struct rounder *r, const double *restrict values, size_t n,
                                 uint8_t *restrict classes) {
+    const struct format *f = r->format;
     /* The integers are one binade, whose unit is 1. */
     const bool is_float = format_is_float(f);
     const double binade = is_float ? double_power(1 - f->bias) : 0x1p52;
     const double normal = is_float ? binade : 0;
     const double scale = is_float ? double_power(52 - f->mantissa) : 1;
-    double bounds[2] = {-largest_value(f), largest_value(f)};
+    double bounds[2] = {-r->largest, r->largest};
     if (!is_float) {
         integer_bounds(f, bounds);
         bounds[1] = MIN_OF(bounds[1] - 1, bounds[1] * (1 - 0x1p-53));
@@ -270,6 +316,6 @@ VECTORISED static void classify(const struct format *f, const double *restrict v
     }
 }
 
-void rounder_classify(const struct format *f, const double *values, size_t n, uint8_t *classes) {
-    classify(f, values, n, classes);
+void rounder_classify(const struct rounder *r, const double *values, size_t n, uint8_t *classes) {
+    classify(r, values, n, classes);
 }

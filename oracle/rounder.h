@@ -16,6 +16,7 @@ enum { ROUNDER_PIECE = 512 };
 struct rounder {
     const struct format *format;
     enum rounding mode;
+    double largest;
     double flush_below;    /* Magnitudes under this become zero before rounding. */
     uint32_t least_kept;   /* Magnitude codes under this become zero after it. */
     struct want beyond[2]; /* For overflow, positive and negative. */
@@ -32,7 +33,15 @@ bool rounder_answer(const struct rounder *r, const double *values, size_t n, voi
 /* Replaces each value by the float that it rounds to. The format must have infinities. */
 void rounder_round(const struct rounder *r, double *values, size_t n);
 
+/* Replaces each value by the whole number that it rounds to. */
+void rounder_wholes(enum rounding mode, double *values, size_t n);
+
+/* Marks the values that could round, or be classed, another way if they were off by `margin` of
+ * their size; and those that are 0 or Inf. Returns whether there is any. */
+bool rounder_doubts(const struct rounder *r, double margin, const double *values, size_t n,
+                    uint8_t *doubts);
+
 /* Gives each value the class that class_of does, if its operands are normal. */
-void rounder_classify(const struct format *f, const double *values, size_t n, uint8_t *classes);
+void rounder_classify(const struct rounder *r, const double *values, size_t n, uint8_t *classes);
 
 #endif

@@ -6,8 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool steps_serve(const struct operation *op) {
-    return op->kind == OPERATION_CONVERT && op->source->width >= 32 && op->result->width <= 19;
+bool steps_serve(const struct operation *op, const struct contract *c) {
+    return !c->bounded && op->kind == OPERATION_CONVERT && op->source->width >= 32 &&
+           op->result->width <= 19;
 }
 
 struct run {

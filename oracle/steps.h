@@ -20,7 +20,7 @@ struct steps {
 };
 
 /* Conversions from 32 or 64 bits to at most 19. Smaller sources are quicker done directly. */
-bool steps_serve(const struct operation *op);
+bool steps_serve(const struct operation *op, const struct contract *c);
 
 /* Covers every input pattern. Free `at` with free(). */
 struct steps steps_build(const struct operation *op, const struct contract *c);

@@ -1,7 +1,9 @@
 #include "reports/entry.h"
 
+#include "oracle/ulps.h"
 #include "oracle/value.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* The index of a text among `count` names, or `count`. */
@@ -115,8 +117,27 @@ static void read_tally(const json_t *entry, const struct operation *op, struct t
         if (text_is(example, "kind", "value") && op->kind != OPERATION_ATOMIC_ADD) {
             const struct example e = entry_example(op, example);
             tally_offer_first(tally, class_of(op, e.input), &e);
-            tally_offer_worst(tally, &e, example_distance(op->result, &e));
+            tally_offer_worst(
+                tally, &e,
+                json_object_get(entry, "accuracy") ? 0 : example_distance(op->result, &e));
         }
+    }
+}
+
+static void read_accuracy(const json_t *entry, struct check *check) {
+    const json_t *json = json_object_get(entry, "accuracy");
+    const json_t *rows = json_object_get(json, "by_exponent");
+    struct accuracy *a = &check->tally.accuracy;
+    a->misrounded = get_count(json, "not_correctly_rounded");
+    a->specials = get_count(json, "special");
+    for (size_t i = 0; i < MIN_OF(json_array_size(rows), TALLY_ROWS); i++) {
+        a->rows[i] = (float)MIN_OF(fabs(json_number_value(json_array_get(rows, i))), ULPS_MOST);
+    }
+    if (json && json_object_get(entry, "worst") && ulps_measured(&check->op, &check->contract)) {
+        const struct example e = entry_example(&check->op, json_object_get(entry, "worst"));
+        const bool finite = !ulps_special(check->op.result, e.want, e.got);
+        accuracy_offer(a, &e, finite ? ulps_of(&check->op, &check->contract, e.input, e.got) : 0,
+                       !ulps_passes(&check->op, &check->contract, e.input, e.want, e.got));
     }
 }
 
@@ -197,8 +218,12 @@ bool entry_read(const json_t *entry, struct check *check, struct message *error)
              diagnosis ? get_text(diagnosis, "summary") : get_text(entry, "observation"));
     read_tally(entry, &check->op, &check->tally);
     read_findings(entry, check);
-    return (read_contract(json_object_get(entry, "contract"), &check->op, &check->contract,
-                          error) &&
+    const bool contracted =
+        read_contract(json_object_get(entry, "contract"), &check->op, &check->contract, error);
+    if (contracted) {
+        read_accuracy(entry, check);
+    }
+    return (contracted &&
             read_contract(json_object_get(diagnosis, "options"), &check->op, &check->cause,
                           error) &&
             read_part(json_object_get(entry, "part"), check, error) &&

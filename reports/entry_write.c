@@ -1,5 +1,6 @@
 #include "reports/entry.h"
 
+#include "oracle/ulps.h"
 #include "oracle/value.h"
 
 #include <inttypes.h>
@@ -89,6 +90,22 @@ static json_t *grid_json(const struct check *check) {
                      "mismatches", cells);
 }
 
+static void add_accuracy(json_t *object, const struct check *check) {
+    const struct accuracy *a = &check->tally.accuracy;
+    json_t *rows = json_array();
+    for (size_t i = 0; i < tally_axis(&check->op, 0).length; i++) {
+        json_array_append_new(rows, json_real(strtod(text_word("%.4g", a->rows[i]).text, NULL)));
+    }
+    const bool could_pass = a->misrounded && !a->specials &&
+                            check_mismatches(check) == check->tally.mismatches && a->error < 1e30;
+    json_object_set_new(object, "max_ulp", json_real(a->error));
+    json_object_set_new(object, "accuracy",
+                        json_pack("{so so ss* so}", "not_correctly_rounded",
+                                  json_count(a->misrounded), "special", json_count(a->specials),
+                                  "bound", could_pass ? ulps_bound(a->error).text : NULL,
+                                  "by_exponent", rows));
+}
+
 static json_t *part_json(const struct check *check) {
     const struct part *p = &check->part;
     const struct replay *r = &check->replay;
@@ -123,8 +140,12 @@ static void add_whereabouts(json_t *object, const struct check *check) {
     }
     json_object_set_new(object, "classes", classes);
     json_object_set_new(object, "ranges", ranges);
-    if (tally->distance) {
-        json_object_set_new(object, "worst", value_example_json(check, &tally->worst));
+    if (tally->distance || tally->accuracy.error > 0) {
+        json_object_set_new(
+            object, "worst",
+            value_example_json(check, tally->distance ? &tally->worst : &tally->accuracy.worst));
+    }
+    if (tally->mismatches) {
         json_object_set_new(object, "digest", json_sprintf("%08" PRIx32, tally->digest));
         json_object_set_new(object, "grid", grid_json(check));
     }
@@ -158,6 +179,10 @@ json_t *entry_write(const struct check *check) {
                                       json_count(c->links), "moved", json_count(c->moved)));
     } else {
         add_whereabouts(object, check);
+    }
+    if (ulps_measured(&check->op, &check->contract) && tally->inputs > tally->unjudged &&
+        check->status != STATUS_ERROR) {
+        add_accuracy(object, check);
     }
     add_examples(object, check);
     if (check->diagnosed) {

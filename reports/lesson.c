@@ -1,10 +1,12 @@
 #include "reports/lesson.h"
 
-#include "oracle/direct.h"
+#include "oracle/mpfr_number.h"
+#include "oracle/ulps.h"
 #include "oracle/value.h"
 
 #include <inttypes.h>
-#include <math.h>
+#include <stdlib.h>
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -84,7 +86,10 @@ static void print_place(const struct format *f, struct number x) {
 
 /* A value whose last bit is set was rounded to odd, so only its first digits are right. */
 static void print_result(const char *label, struct number x) {
-    if (x.significand & 1 && x.significand >> 63) {
+    if (abs(x.exponent) == REAL_FAR) {
+        lesson_row(label, "%s than 2^%d in size", x.exponent < 0 ? "less" : "more",
+                   x.exponent + 63 + (x.exponent < 0));
+    } else if (x.significand & 1 && x.significand >> 63) {
         lesson_row(label, "%s...", value_leading(x).text);
     } else {
         lesson_row(label, "%s", value_exact(x).text);
@@ -117,42 +122,33 @@ void lesson_rounding(const struct operation *op, const struct contract *c, struc
     }
 }
 
-/* |got - exact| in units of the result's last place at the exact value. */
-static long double error_in_ulps(const struct operation *op, const struct example *example,
-                                 struct number x) {
-    const struct number got = format_decode(op->result, example->got);
-    const int least = format_least_exponent(op->result);
-    const int top = x.exponent + bits_length(x.significand) - 1 - op->result->mantissa;
-    const int quantum = x.significand ? MAX_OF(top, least) : least;
-    const long double a = ldexpl((long double)x.significand, x.exponent - quantum);
-    const long double b = ldexpl((long double)got.significand, got.exponent - quantum);
-    return x.negative == got.negative ? fabsl(a - b) : a + b;
-}
-
-bool lesson_verdict(const struct operation *op, const char *label, const struct example *example) {
+bool lesson_verdict(const struct operation *op, const struct contract *c, const char *label,
+                    const struct example *example) {
     const struct format *f = op->result;
     const bool right = want_accepts(f, example->want, example->got);
+    const bool passes = ulps_passes(op, c, example->input, example->want, example->got);
     putchar('\n');
     lesson_row(label, "%s: %s", value_text(f, example->got).text,
                example->want.rule == WANT_OPEN ? "unjudged"
                : right                         ? "right"
+               : passes                        ? "within the bound"
                                                : "WRONG");
     if (right) {
         return true;
     }
     lesson_row("want", "%s", value_want(f, example->want).text);
     const uint64_t distance = example_distance(f, example);
-    if (distance == DISTANCE_NONE) {
-        return false;
-    }
-    struct message text;
-    text_set(&text, "%s ulp from the right result", text_count(distance).text);
-    if (format_is_float(f) && format_decode(f, example->got).kind <= NUMBER_FINITE) {
-        const struct number x = direct_value(op, &(struct contract){0}, example->input);
-        if (x.kind <= NUMBER_FINITE) {
-            text_add(&text, ", and %.6Lg ulp from the exact value", error_in_ulps(op, example, x));
+    if (distance != DISTANCE_NONE) {
+        struct message text;
+        text_set(&text, "%s ulp from the right result", text_count(distance).text);
+        const double error =
+            format_is_float(f) && format_decode(f, example->got).kind <= NUMBER_FINITE
+                ? ulps_of(op, c, example->input, example->got)
+                : ULPS_MOST;
+        if (error < ULPS_MOST) {
+            text_add(&text, ", and %.6g ulp from the exact value", error);
         }
+        lesson_row("off by", "%s", text.text);
     }
-    lesson_row("off by", "%s", text.text);
-    return false;
+    return passes;
 }

@@ -14,6 +14,7 @@ void lesson_operand(const char *label, const struct format *f, uint64_t bits, co
 void lesson_rounding(const struct operation *op, const struct contract *c, struct input input);
 
 /* A result beside the right one. Returns whether it is accepted. */
-bool lesson_verdict(const struct operation *op, const char *label, const struct example *example);
+bool lesson_verdict(const struct operation *op, const struct contract *c, const char *label,
+                    const struct example *example);
 
 #endif

@@ -1,5 +1,7 @@
 #include "reports/tally.h"
 
+#include "oracle/ulps.h"
+
 struct tally_axis tally_axis(const struct operation *op, int axis) {
     const struct format *f = operand_format(op, operation_lead(op) + axis);
     const int low = MAX_OF(f->width - (op->operands == 1 ? 9 : 6), f->mantissa);
@@ -27,8 +29,8 @@ void tally_count(struct tally *tally, enum input_class category, size_t bin, uin
     tally->bins[bin] += n;
 }
 
-void tally_add(struct tally *tally, const struct operation *op, const struct example *example) {
-    const enum input_class category = class_of(op, example->input);
+void tally_add(struct tally *tally, const struct operation *op, enum input_class category,
+               const struct example *example) {
     uint32_t key = 0;
     for (int k = 0; k <= MAX_OPERANDS; k++) {
         const uint64_t x = k < MAX_OPERANDS ? example->input.x[k] : example->got;
@@ -37,7 +39,39 @@ void tally_add(struct tally *tally, const struct operation *op, const struct exa
     tally->digest += tally_mix(key);
     tally_count(tally, category, tally_bin(op, example->input), 1);
     tally_offer_first(tally, category, example);
-    tally_offer_worst(tally, example, example_distance(op->result, example));
+}
+
+void accuracy_offer(struct accuracy *accuracy, const struct example *example, double error,
+                    bool fails) {
+    if (error > accuracy->error ||
+        (error == accuracy->error && input_compare(&example->input, &accuracy->worst.input) < 0)) {
+        accuracy->error = error;
+        accuracy->worst = *example;
+        accuracy->worst_fails = fails;
+    }
+}
+
+void tally_judge(struct tally *tally, const struct operation *op, const struct contract *c,
+                 const struct example *example) {
+    const bool right = want_accepts(op->result, example->want, example->got);
+    const bool fails = !ulps_passes(op, c, example->input, example->want, example->got);
+    if (fails) {
+        tally_add(tally, op, class_of(op, example->input), example);
+    }
+    if (!ulps_measured(op, c)) {
+        tally_offer_worst(tally, example, fails ? example_distance(op->result, example) : 0);
+    } else if (ulps_special(op->result, example->want, example->got)) {
+        tally->accuracy.specials += !right;
+    } else {
+        const double error = ulps_of(op, c, example->input, example->got);
+        float *row =
+            &tally->accuracy.rows[tally_bin(op, example->input) / tally_axis(op, 1).length];
+        tally->accuracy.misrounded += !right;
+        if (!right || error <= 1) {
+            *row = MAX_OF(*row, (float)error);
+            accuracy_offer(&tally->accuracy, example, error, fails);
+        }
+    }
 }
 
 /* Inserts into a sorted list of at most `room` examples, unless the input is there already. */
@@ -71,14 +105,24 @@ void tally_offer_worst(struct tally *tally, const struct example *example, uint6
 
 void tally_clear(struct tally *tally) {
     if (tally->mismatches) {
-        *tally = (struct tally){0};
+        const struct accuracy kept = tally->accuracy;
+        *tally = (struct tally){.accuracy = kept};
     }
-    tally->inputs = tally->unjudged = 0;
+    tally->inputs = tally->unjudged = tally->accuracy.misrounded = tally->accuracy.specials = 0;
 }
 
 void tally_merge(struct tally *into, const struct tally *from) {
     into->inputs += from->inputs;
     into->unjudged += from->unjudged;
+    into->accuracy.misrounded += from->accuracy.misrounded;
+    into->accuracy.specials += from->accuracy.specials;
+    if (from->accuracy.error > 0) {
+        accuracy_offer(&into->accuracy, &from->accuracy.worst, from->accuracy.error,
+                       from->accuracy.worst_fails);
+        for (size_t i = 0; i < TALLY_ROWS; i++) {
+            into->accuracy.rows[i] = MAX_OF(into->accuracy.rows[i], from->accuracy.rows[i]);
+        }
+    }
     if (!from->mismatches) {
         return;
     }
@@ -112,8 +156,9 @@ size_t tally_examples(const struct tally *tally, struct example out[TALLY_EXAMPL
             insert(out, &count, TALLY_EXAMPLES, &tally->classes[c].first[i]);
         }
     }
-    if (tally->distance) {
-        insert(out, &count, TALLY_EXAMPLES, &tally->worst);
+    if (tally->distance || tally->accuracy.worst_fails) {
+        insert(out, &count, TALLY_EXAMPLES,
+               tally->distance ? &tally->worst : &tally->accuracy.worst);
     }
     return count;
 }

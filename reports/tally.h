@@ -3,9 +3,10 @@
 #define REPORTS_TALLY_H
 
 #include "oracle/classes.h"
+#include "oracle/contract.h"
 #include "oracle/want.h"
 
-enum { EXAMPLES_KEPT = 3, TALLY_BINS = 4096 };
+enum { EXAMPLES_KEPT = 3, TALLY_BINS = 4096, TALLY_ROWS = 512 };
 
 /* The distance of a result that cannot be compared with the right one, such as a NaN. */
 #define DISTANCE_NONE UINT64_MAX
@@ -22,6 +23,16 @@ struct class_tally {
     struct example first[EXAMPLES_KEPT]; /* The lowest inputs, in order. */
 };
 
+/* The errors against the exact values, where those are measured. */
+struct accuracy {
+    uint64_t misrounded;  /* Finite results that are not the right one, within a bound or not. */
+    uint64_t specials;    /* Wrong NaNs, infinities and signs of zero, which have no error. */
+    double error;         /* The largest, in ulps. */
+    struct example worst; /* The lowest input that has it, if it is not 0. */
+    bool worst_fails;
+    float rows[TALLY_ROWS]; /* The largest in each row of the bins. */
+};
+
 struct tally {
     uint64_t inputs;
     uint64_t unjudged;
@@ -29,6 +40,7 @@ struct tally {
     struct class_tally classes[CLASS_COUNT];
     struct example worst;      /* The lowest of the inputs that are furthest off. */
     uint64_t distance;         /* How far that is, in places of the result's format. */
+    struct accuracy accuracy;  /* Where this is in use, `worst` and `distance` are not. */
     uint32_t digest;           /* The sum of tally_mix over the mismatches. */
     uint64_t bins[TALLY_BINS]; /* Mismatches by the top bits of x and y. */
 };
@@ -62,8 +74,17 @@ uint64_t tally_bin_run(const struct operation *op, struct input input);
 /* Counts n mismatches that share a class and a bin. */
 void tally_count(struct tally *tally, enum input_class category, size_t bin, uint64_t n);
 
-/* Keeps a mismatch of an operation wherever it belongs, and counts it. */
-void tally_add(struct tally *tally, const struct operation *op, const struct example *example);
+/* Counts a mismatch, and keeps it if it is among the first of its class. */
+void tally_add(struct tally *tally, const struct operation *op, enum input_class category,
+               const struct example *example);
+
+/* Judges one result by the direct tier, and adds whatever there is to add but the input itself. */
+void tally_judge(struct tally *tally, const struct operation *op, const struct contract *c,
+                 const struct example *example);
+
+/* Keeps a result if its error is the largest. */
+void accuracy_offer(struct accuracy *accuracy, const struct example *example, double error,
+                    bool fails);
 
 /* Keeps a mismatch if it is among the first of its class. */
 void tally_offer_first(struct tally *tally, enum input_class category,
@@ -72,7 +93,8 @@ void tally_offer_first(struct tally *tally, enum input_class category,
 /* Keeps a mismatch if it is the worst. */
 void tally_offer_worst(struct tally *tally, const struct example *example, uint64_t distance);
 
-/* Empties a tally, quickly if it has no mismatches. */
+/* Empties a tally that has been merged, quickly if it has no mismatches. It keeps its largest
+ * errors, which do no harm if they are merged again, and spare MPFR the lesser ones. */
 void tally_clear(struct tally *tally);
 
 void tally_merge(struct tally *into, const struct tally *from);

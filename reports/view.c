@@ -38,6 +38,9 @@ struct message view_verdict(const json_t *entry, int width) {
     if (get_count(entry, "unjudged")) {
         text_add(&text, ", %s unjudged", text_count(get_count(entry, "unjudged")).text);
     }
+    if (json_object_get(entry, "accuracy")) {
+        text_add(&text, ", max %.6g ulp", json_number_value(json_object_get(entry, "max_ulp")));
+    }
     if (contention) {
         text_add(&text, ", %s contended", text_count(get_count(contention, "contended")).text);
     }
@@ -108,15 +111,42 @@ static void add_acceptance(json_t *rows, const json_t *entry, const json_t *diag
     row(rows, "accept", text.text);
 }
 
+static void add_accuracy(json_t *rows, const json_t *entry, const struct operation *op) {
+    const json_t *accuracy = json_object_get(entry, "accuracy");
+    const uint64_t misrounded = get_count(accuracy, "not_correctly_rounded");
+    const uint64_t specials = get_count(accuracy, "special");
+    struct message text;
+    if (misrounded && json_object_get(entry, "worst")) {
+        const double error = json_number_value(json_object_get(entry, "max_ulp"));
+        example_row(rows, "worst", op, json_object_get(entry, "worst"),
+                    text_word("   (%.6g ulp from the exact value)", error).text);
+    }
+    if (misrounded && (specials || misrounded != get_count(entry, "mismatches"))) {
+        text_set(&text, "%s finite results are not correctly rounded", text_count(misrounded).text);
+        row(rows, "rounding", text.text);
+    }
+    if (specials) {
+        text_set(&text, "%s with a wrong NaN, infinity or sign of zero, which no bound excuses",
+                 text_count(specials).text);
+        row(rows, "special", text.text);
+    }
+    if (*get_text(accuracy, "bound") && entry_status(entry) == STATUS_FAIL) {
+        row(rows, "bound",
+            text_word("it passes with --max-ulp %s", get_text(accuracy, "bound")).text);
+    }
+}
+
 static void add_values(json_t *rows, const json_t *entry, const struct operation *op) {
     const json_t *first = first_example(entry, "value");
     const json_t *worst = json_object_get(entry, "worst");
     if (!first) {
+        add_accuracy(rows, entry, op);
         return;
     }
     add_whereabouts(rows, entry, op);
     example_row(rows, "first", op, first, "");
-    if (worst && !same_member(worst, first, "input")) {
+    add_accuracy(rows, entry, op);
+    if (worst && !json_object_get(entry, "accuracy") && !same_member(worst, first, "input")) {
         const struct example e = entry_example(op, worst);
         const uint64_t distance = example_distance(op->result, &e);
         example_row(rows, "worst", op, worst,

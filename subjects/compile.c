@@ -2,6 +2,7 @@
 #include "base/embedded.h"
 #include "subjects/adapter/atomic.h"
 #include "subjects/compile_command.h"
+#include "subjects/fingerprint.h"
 #include "subjects/scratch.h"
 
 #include <dlfcn.h>
@@ -205,6 +206,9 @@ bool compile_subject(const struct spec *spec, struct subject *subject, char **bu
                        build_object(spec, &subject->op, &scratch, error);
     /* The open file outlives its folder, so nothing is left behind however the run ends. */
     subject->object_fd = built ? openat(scratch.fd, "subject.so", O_RDONLY | O_CLOEXEC) : -1;
+    if (built && spec->language == LANGUAGE_CUDA && !compile_emulates(spec, &subject->op)) {
+        subject->sources = fingerprint_sources(scratch.path, &shown);
+    }
     scratch_remove(&scratch);
     *build = strings_quoted(&shown);
     strings_free(&shown);

@@ -127,6 +127,9 @@ bool compile_command(const struct spec *spec, const struct operation *op, const 
      */
     if (toolchain(spec, op) != &toolchains[LANGUAGE_CUDA]) {
         strings_add(argv, "-ffile-prefix-map=%s=.", folder);
+    } else {
+        strings_add(argv, "--keep"); /* nvcc's does, so its digest is of the files that it keeps. */
+        add_pair(argv, "--keep-dir", folder);
     }
     strings_add(argv, "-I.");
     strings_add(argv, "%s/%s", folder, compile_source_name(spec, op));

@@ -1,6 +1,7 @@
 #include "subjects/fingerprint.h"
 
 #include <fcntl.h>
+#include <glob.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -51,14 +52,48 @@ static bool add_listed(uint64_t *digest, const struct strings *command, const ch
     return pid > 0;
 }
 
-static bool add_with_libraries(uint64_t *digest, const char *path, struct message *error) {
+static bool add_libraries(uint64_t *digest, const char *path, struct message *error) {
     struct strings ldd = {0};
     strings_add(&ldd, "ldd");
     strings_add(&ldd, "%s", path);
-    const bool added = (add_file(digest, path) || fail(error, "cannot read '%s'", path)) &&
-                       add_listed(digest, &ldd, NULL, error);
+    const bool added = add_listed(digest, &ldd, NULL, error);
     strings_free(&ldd);
     return added;
+}
+
+static bool add_binary(uint64_t *digest, const char *path, struct message *error) {
+    return (add_file(digest, path) || fail(error, "cannot read '%s'", path)) &&
+           add_libraries(digest, path, error);
+}
+
+static void add_arguments(uint64_t *digest, const struct strings *command) {
+    for (size_t i = 1; i < command->count; i++) {
+        add_bytes(digest, command->at[i], strlen(command->at[i]));
+        add_file(digest, command->at[i]);
+    }
+}
+
+uint64_t fingerprint_sources(const char *folder, const struct strings *command) {
+    uint64_t digest = 0;
+    struct message pattern;
+    glob_t found = {0};
+    char *line = NULL;
+    size_t room = 0;
+    add_arguments(&digest, command);
+    text_set(&pattern, "%s/*.cpp[14].ii", folder);
+    for (size_t i = 0, n = glob(pattern.text, 0, NULL, &found) ? 0 : found.gl_pathc; i < n; i++) {
+        FILE *file = fopen(found.gl_pathv[i], "re");
+        for (ssize_t length = 0; file && (length = getline(&line, &room, file)) > 0;) {
+            add_bytes(&digest, line, strstr(line, folder) ? 0 : (size_t)length);
+        }
+        if (file) {
+            fclose(file);
+        }
+    }
+    digest = found.gl_pathc ? digest : 0;
+    free(line);
+    globfree(&found);
+    return digest;
 }
 
 static bool add_program(uint64_t *digest, const char *name, struct message *error) {
@@ -69,22 +104,19 @@ static bool add_program(uint64_t *digest, const char *name, struct message *erro
         text_set(&path, "%.*s/%s", (int)length, folder, name);
         folder = access(path.text, X_OK) == 0 ? "" : folder + length + (folder[length] != '\0');
     }
-    return add_with_libraries(digest, path.text, error);
+    return add_binary(digest, path.text, error);
 }
 
 bool fingerprint_subject(const struct subject *subject, struct word *digest,
                          struct message *error) {
     const struct strings *command = &subject->command;
-    uint64_t sum = 0;
-    for (size_t i = 1; i < command->count; i++) {
-        add_bytes(&sum, command->at[i], strlen(command->at[i]));
-        add_file(&sum, command->at[i]);
-    }
+    uint64_t sum = subject->sources;
+    add_arguments(&sum, command);
     const bool made =
         subject->shares_memory ? add_listed(&sum, command, "EVERYFLOAT_LIST_MODULES=1", error)
         : command->count       ? add_program(&sum, command->at[0], error)
         : subject->object_fd > 0
-            ? add_with_libraries(
+            ? (subject->sources ? add_libraries : add_binary)(
                   &sum, text_word("/proc/%d/fd/%d", (int)getpid(), subject->object_fd).text, error)
             : add_file(&sum, "/proc/self/exe") ||
                   fail(error, "cannot read this program's own file");

@@ -9,4 +9,7 @@
  * For the library, it is of this program. */
 bool fingerprint_subject(const struct subject *subject, struct word *digest, struct message *error);
 
+/* A digest of the preprocessed files in a folder, of a command, and of the files that it names. */
+uint64_t fingerprint_sources(const char *folder, const struct strings *command);
+
 #endif

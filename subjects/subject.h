@@ -60,6 +60,7 @@ struct subject {
     everyfloat_run *run;                    /* For code in this process. */
     everyfloat_device *probe;               /* For code on a GPU. */
     const struct everyfloat_atomic *atomic; /* For an atomic add. */
+    uint64_t sources;                       /* For one that nvcc built: a digest of what it read. */
     int object_fd;                          /* For an expression: its shared object. */
     struct strings command;                 /* For another process. */
 };

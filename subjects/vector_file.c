@@ -33,8 +33,9 @@ struct fields {
 /* Splits a line that ends in CR or LF, and returns that end. */
 static const char *split(const char *c, struct fields *f) {
     for (;; f->count++) {
-        while (kind_at(c) == GAP) {
-            c++;
+        int commas = 0;
+        for (; kind_at(c) == GAP; c++) {
+            commas += *c == ',' || *c == ';';
         }
         if (kind_at(c) == STOP) {
             while (*c != '\n' && *c != '\r') {
@@ -43,6 +44,7 @@ static const char *split(const char *c, struct fields *f) {
             return c;
         }
         const char *start = c;
+        f->bad = !f->bad && f->count && commas > 1 ? c : f->bad; /* An empty cell. */
         c += c[0] == '0' && (c[1] | 0x20) == 'x' ? 2 : 0;
         const char *digits = c;
         uint64_t value = 0;

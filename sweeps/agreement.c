@@ -1,6 +1,7 @@
 #include "sweeps/agreement.h"
 
 #include "oracle/oracle.h"
+#include "oracle/ulps.h"
 #include "sweeps/causes.h"
 #include "sweeps/domain.h"
 
@@ -44,7 +45,7 @@ static bool holds_on(const struct check *check, const struct contract *cause) {
                                oracle_open(&check->op, cause, TIER_EXACT)};
     struct block blocks[] = {block_make(&check->op, BLOCK), block_make(&check->op, BLOCK)};
     struct message error;
-    bool holds = domain.count == part->total && part->count >> LONGEST_BITS == 0;
+    bool holds = !cause->bounded && domain.count == part->total && part->count >> LONGEST_BITS == 0;
     for (uint64_t at = 0; holds && at < part->count; at += BLOCK) {
         for (size_t k = 0; k < 2; k++) {
             domain_fill(&domain, (struct range){part->first + at, MIN_OF(BLOCK, part->count - at)},
@@ -66,8 +67,8 @@ static bool holds_everywhere(const struct check *whole, const struct check *part
     struct example examples[TALLY_EXAMPLES];
     bool holds = true;
     for (size_t i = 0, n = tally_examples(&whole->tally, examples); holds && i < n; i++) {
-        holds = want_accepts(whole->op.result, direct_want(&whole->op, cause, examples[i].input),
-                             examples[i].got);
+        holds = ulps_passes(&whole->op, cause, examples[i].input,
+                            direct_want(&whole->op, cause, examples[i].input), examples[i].got);
     }
     for (size_t i = 0; holds && i < count; i++) {
         holds = holds_on(&parts[i], cause);

@@ -95,8 +95,13 @@ struct contract *causes_list(const struct operation *op, const struct contract *
                 .nan_bits = asked->nan_bits,
                 .via = vias[rest / nan_count % via_count],
                 .unfused = rest / nan_count / via_count,
+                .bounded = asked->bounded,
+                .bound = asked->bound,
             };
-            if (causes_changes(asked, &c) == wanted) {
+            /* Within a bound, that some other rounding also passes would show nothing. */
+            const bool rounds_alike =
+                c.round == asked->round && c.via == asked->via && c.unfused == asked->unfused;
+            if (causes_changes(asked, &c) == wanted && (rounds_alike || !c.bounded)) {
                 list[(*count)++] = c;
             }
         }

@@ -1,6 +1,7 @@
 #include "sweeps/diagnose.h"
 
 #include "oracle/function.h"
+#include "oracle/ulps.h"
 #include "sweeps/causes.h"
 #include "sweeps/engine.h"
 
@@ -30,7 +31,7 @@ static bool fits(const struct check *check, const struct contract *c,
     for (size_t i = 0; i < evidence->count; i++) {
         const struct want want = direct_want(&check->op, c, evidence->at[i].input);
         if ((want.rule == WANT_OPEN && !may_leave_open(check, c)) ||
-            !want_accepts(check->op.result, want, evidence->at[i].got)) {
+            !ulps_passes(&check->op, c, evidence->at[i].input, want, evidence->at[i].got)) {
             return false;
         }
     }
@@ -73,7 +74,8 @@ static bool reads_bits_as_integer(const struct operation *op, const struct evide
     struct operation integer = *op;
     integer.source = format_find("u16");
 
-    bool all = format_is_float(op->source) && op->source->size <= 2 && !op->function->steps;
+    bool all = format_is_float(op->source) && op->source->size <= 2 && !op->function->steps &&
+               !op->function->whole;
     for (size_t i = 0; all && i < evidence->count; i++) {
         /* The integer result is either converted, or cut to size. */
         const struct example *e = &evidence->at[i];

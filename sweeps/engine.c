@@ -1,5 +1,7 @@
 #include "sweeps/engine.h"
 
+#include "oracle/function.h"
+#include "oracle/ulps.h"
 #include "oracle/value.h"
 #include "sweeps/lanes.h"
 #include "sweeps/listed.h"
@@ -138,7 +140,7 @@ static bool confirm(const struct oracle *oracle, const struct tally *tally, stru
     for (size_t i = 0; i < n; i++) {
         const struct want want = direct_want(&oracle->op, &oracle->contract, examples[i].input);
         if (!want_equal(want, examples[i].want) ||
-            want_accepts(oracle->op.result, want, examples[i].got)) {
+            ulps_passes(&oracle->op, &oracle->contract, examples[i].input, want, examples[i].got)) {
             return fail(error, "internal error: MPFR does not confirm the mismatch at %s",
                         value_operands(&oracle->op, examples[i].input).text);
         }
@@ -148,12 +150,14 @@ static bool confirm(const struct oracle *oracle, const struct tally *tally, stru
 
 bool engine_oracle(struct rig *rig, const struct domain *domain, const struct contract *c,
                    enum oracle_choice choice, struct oracle *oracle) {
-    /* Auditing a tier costs as much as 2^16 direct answers, and building steps far more. */
+    /* An audit costs as much as this many direct answers, and building steps far more. */
+    const uint64_t few = domain->op.function->filtered ? 1 << 15 : 1 << 16;
     const bool long_run = !domain->boundaries && domain->count >> 20;
     *oracle = oracle_open(&domain->op, c,
-                          choice == ORACLE_DIRECT || domain->count <= 1 << 16 ? TIER_DIRECT
-                          : long_run                                          ? TIER_STEPS
-                                                                              : TIER_EXACT);
+                          choice == ORACLE_DIRECT || (choice == ORACLE_AUTO && domain->count <= few)
+                              ? TIER_DIRECT
+                          : long_run ? TIER_STEPS
+                                     : TIER_EXACT);
     if (oracle->tier == TIER_DIRECT) {
         return true;
     }

@@ -1,5 +1,6 @@
 #include "sweeps/listed.h"
 
+#include "sweeps/accuracy.h"
 #include "sweeps/lanes.h"
 
 #include <string.h>
@@ -90,26 +91,54 @@ static void add_worst(struct marked *m, uint64_t furthest, struct tally *tally) 
     }
 }
 
+/* A few mismatches are cheaper one by one than a pass over the whole block. */
+static void add_few(const struct oracle *oracle, const struct marked *m, struct tally *tally) {
+    const uint8_t *const end = m->wrong + m->block->n;
+    for (const uint8_t *at = m->wrong; (at = memchr(at, 1, (size_t)(end - at))); at++) {
+        const size_t i = (size_t)(at - m->wrong);
+        const struct block one = block_slice(m->block, i, 1);
+        const struct example example = example_at(m, i);
+        uint8_t category = 0;
+        oracle_classify(oracle, &one, at, &category);
+        tally_add(tally, &one.op, category, &example);
+    }
+}
+
+static void add_many(const struct oracle *oracle, struct marked *m, uint64_t count,
+                     struct tally *tally) {
+    oracle_classify(oracle, m->block, m->wrong, m->classes);
+    tally->mismatches += count;
+    tally->digest += lanes_digest(m->out, m->block, m->wrong);
+    add_bins(m, tally);
+    for (enum input_class category = 0; category < CLASS_COUNT; category++) {
+        add_class(m, category, tally);
+    }
+}
+
 void listed_judge(const struct oracle *oracle, const struct block *block, const void *out,
                   struct tally *tally) {
-    tally->inputs += block->n;
-    tally->unjudged += block->open;
-    if (memcmp(out, block->right, block->n * block->op.result->size) == 0) {
-        return;
-    }
+    enum { FEW = 128 }; /* One in this many. */
     struct marked m;
+    struct misses misses = {0};
     m.block = block;
     m.out = out;
-    const struct misses misses = lanes_mark(out, block, 0, block->n, m.wrong);
+    tally->inputs += block->n;
+    tally->unjudged += block->open;
+    if (memcmp(out, block->right, block->n * block->op.result->size) != 0) {
+        misses = lanes_mark(out, block, 0, block->n, m.wrong);
+    }
+    if (oracle->exact.measures) {
+        misses.count = accuracy_judge(oracle, block, out, misses.count ? m.wrong : NULL, tally);
+    }
     if (!misses.count) {
         return;
     }
-    oracle_classify(oracle, block, m.wrong, m.classes);
-    tally->mismatches += misses.count;
-    tally->digest += lanes_digest(out, block, m.wrong);
-    add_bins(&m, tally);
-    for (enum input_class category = 0; category < CLASS_COUNT; category++) {
-        add_class(&m, category, tally);
+    if (misses.count < block->n / FEW) {
+        add_few(oracle, &m, tally);
+    } else {
+        add_many(oracle, &m, misses.count, tally);
     }
-    add_worst(&m, misses.distance, tally);
+    if (!oracle->exact.measures) {
+        add_worst(&m, misses.distance, tally);
+    }
 }

@@ -1,5 +1,6 @@
 #include "sweeps/shape.h"
 
+#include "oracle/ulps.h"
 #include "sweeps/cases.h"
 #include "sweeps/lanes.h"
 #include "sweeps/listed.h"
@@ -17,6 +18,8 @@ static const uint32_t axpy_scales[] = {0x3F9E0653, 0x3F800000, 0xBF800000, 0};
 
 struct pool {
     struct block block;
+    const struct contract *contract;
+    struct want wants[POOL];
     bool excused[POOL];    /* It is wrong in order too, so the fault is one of value. */
     uint64_t poison[POOL]; /* Packed as the subject's results are. */
 };
@@ -27,6 +30,17 @@ struct shape {
     char *out;
     char *x[MAX_OPERANDS];
 };
+
+/* A result that passes is put in the block, so that the next call that gives it compares equal. */
+static bool passes(struct pool *pool, size_t i, uint64_t got) {
+    const struct operation *op = &pool->block.op;
+    const bool passed =
+        ulps_passes(op, pool->contract, block_input(&pool->block, i), pool->wants[i], got);
+    if (passed) {
+        bits_store(pool->block.right, op->result->size, i, got);
+    }
+    return passed;
+}
 
 /* Takes each class in turn, at random, from a sample of the boundaries. */
 static void fill_pool(struct pool *pool, const struct shape_pass *pass, uint32_t a) {
@@ -63,6 +77,10 @@ static void fill_pool(struct pool *pool, const struct shape_pass *pass, uint32_t
     free(found);
     block_free(&all);
     oracle_answer(pass->oracle, &pool->block);
+    pool->contract = &pass->oracle->contract;
+    for (size_t i = 0; i < POOL; i++) {
+        pool->wants[i] = block_want(&pool->block, i);
+    }
     lanes_poison(pool->poison, pool->block.right, POOL * op->result->size);
 }
 
@@ -78,14 +96,14 @@ static bool excuse_value_faults(struct rig *rig, struct pool *pool, const struct
             const struct input input = block_input(&pool->block, first + i / IN_ORDER);
             const struct input near = domain_neighbour(op, input, IN_ORDER, i);
             block_set_input(&block, i, span_holds(span, near.x[operation_lead(op)]) ? near : input);
-            block_set_want(&block, i, block_want(&pool->block, first + i / IN_ORDER));
+            block_set_want(&block, i, pool->wants[first + i / IN_ORDER]);
         }
         rig_call_block(rig, 0, HOST_OWN, &block);
         for (size_t i = 0; i < block.n / IN_ORDER; i++) {
             const size_t place = domain_place(op, block_input(&pool->block, first + i), IN_ORDER);
             pool->excused[first + i] =
-                !want_accepts(op->result, block_want(&pool->block, first + i),
-                              bits_load(rig->ports[0].out, op->result->size, i * IN_ORDER + place));
+                !passes(pool, first + i,
+                        bits_load(rig->ports[0].out, op->result->size, i * IN_ORDER + place));
         }
     }
     block_free(&block);
@@ -121,7 +139,7 @@ static void judge_guards(const struct rig *rig, const struct shape *shape,
              past ? shape->n + i / size : i / size + 1, rig->watch->doing.text);
 }
 
-static void judge_results(const struct rig *rig, const struct pool *pool, const struct shape *shape,
+static void judge_results(const struct rig *rig, struct pool *pool, const struct shape *shape,
                           struct finding *finding) {
     const struct format *f = rig->subject->op.result;
     for (size_t at = 0, length = 0, start = shape->start; at < shape->n; at += length, start = 0) {
@@ -132,9 +150,9 @@ static void judge_results(const struct rig *rig, const struct pool *pool, const 
         }
         for (size_t i = 0; i < length; i++) {
             const uint64_t got = bits_load(shape->out, f->size, at + i);
-            const struct want want = block_want(&pool->block, start + i);
-            if (got == want.bits || pool->excused[start + i] || want_accepts(f, want, got) ||
-                finding->count++) {
+            const struct want want = pool->wants[start + i];
+            if (got == block_want(&pool->block, start + i).bits || pool->excused[start + i] ||
+                passes(pool, start + i, got) || finding->count++) {
                 continue;
             }
             const bool unwritten = got == bits_load(pool->poison, f->size, start + i);
@@ -175,7 +193,7 @@ static void lay_out(const struct pool *pool, const struct shape *shape, size_t a
     tile(shape->out + at * op->result->size, pool->poison, op->result->size, shape->start, n);
 }
 
-static bool try_shape(struct rig *rig, const struct pool *pool, const struct shape *shape,
+static bool try_shape(struct rig *rig, struct pool *pool, const struct shape *shape,
                       struct finding *finding) {
     const struct operation *op = &rig->subject->op;
     describe(rig, pool, shape);
@@ -213,7 +231,7 @@ static bool try_shape(struct rig *rig, const struct pool *pool, const struct sha
 /* Every length with each alignment of the smallest element, the other arrays keeping step; then
  * with the arrays out of step; and last with the operands against pages that cannot be read.
  * A thin pass takes a few of the alignments for each length. */
-static bool try_length(struct rig *rig, const struct pool *pool, size_t n, uint64_t seed, bool thin,
+static bool try_length(struct rig *rig, struct pool *pool, size_t n, uint64_t seed, bool thin,
                        struct finding *finding) {
     const struct operation *op = &rig->subject->op;
     const struct port *port = &rig->ports[0];

@@ -38,14 +38,17 @@ static bool try_hosts(struct rig *rig, const struct values_plan *plan, const str
         return true;
     }
     const struct domain domain =
-        every ? plan->domain : domain_thinned(&plan->domain, DENSITY_QUICK);
+        every
+            ? domain_thinned(&plan->domain, plan->domain.boundaries ? DENSITY_USUAL : DENSITY_WALK)
+            : domain_thinned(&plan->domain, DENSITY_QUICK);
     struct tally *tallies = allocate(HOST_COUNT, sizeof *tallies);
     struct oracle plain = *oracle;
     plain.audits = false;
     struct sweep sweep = {"host environments", &plain, &domain,
                           .share = every ? plan->share : (struct share){0}};
     /* Inputs of other shares may be wrong under any host. */
-    for (enum host_env env = every || plan->share.count < 2; env < HOST_COUNT; env++) {
+    for (enum host_env env = (every && domain.count == plan->domain.count) || plan->share.count < 2;
+         env < HOST_COUNT; env++) {
         sweep.tallies[env] = &tallies[env];
     }
     const bool ran = engine_sweep(rig, &sweep);

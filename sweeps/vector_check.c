@@ -1,6 +1,7 @@
 #include "sweeps/vector_check.h"
 
 #include "oracle/flags.h"
+#include "oracle/ulps.h"
 #include "oracle/value.h"
 #include "subjects/vector_file.h"
 #include "sweeps/causes.h"
@@ -32,19 +33,22 @@ struct stream {
 
 static void add_batch(const struct stream *s, const struct batch *batch, struct check *check,
                       bool flagged) {
+    const bool measured = ulps_measured(&check->op, &check->contract);
     for (size_t i = 0; i < batch->n; i++) {
         const struct vector *v = &batch->cases[i];
         const struct flagged *a = &batch->answers[i];
         const struct example example = {v->input, v->result, a->want};
         struct finding *finding = &check->findings[FINDING_FLAGS];
         check->tally.unjudged += a->want.rule == WANT_OPEN;
-        if (v->result != a->want.bits && !want_accepts(check->op.result, a->want, v->result)) {
-            if (!check->tally.mismatches) {
-                text_set(check_note(check), "the first wrong result is on line %" PRIu64, v->line);
-            }
-            tally_add(&check->tally, &check->op, &example);
-        } else if (flagged && ((v->flags ^ a->flags) & ~(uint64_t)a->optional) &&
-                   !finding->count++) {
+        const uint64_t before = check->tally.mismatches;
+        if (v->result != a->want.bits || measured) {
+            tally_judge(&check->tally, &check->op, &check->contract, &example);
+        }
+        if (check->tally.mismatches && !before) {
+            text_set(check_note(check), "the first wrong result is on line %" PRIu64, v->line);
+        }
+        if (check->tally.mismatches == before && flagged &&
+            ((v->flags ^ a->flags) & ~(uint64_t)a->optional) && !finding->count++) {
             text_set(&finding->text, "line %" PRIu64 " has the flags %s, but should have %s",
                      v->line, flags_text((unsigned)v->flags).text, flags_text(a->flags).text);
             finding->shows = SHOWS_RESULT;
@@ -87,7 +91,8 @@ static bool fits(const struct check *seen, const struct contract *c) {
     bool all = true;
     for (size_t i = 0, n = tally_examples(&seen->tally, examples); all && i < n; i++) {
         const struct want want = direct_want(&seen->op, c, examples[i].input);
-        all = want.rule != WANT_OPEN && want_accepts(seen->op.result, want, examples[i].got);
+        all = want.rule != WANT_OPEN &&
+              ulps_passes(&seen->op, c, examples[i].input, want, examples[i].got);
     }
     return all;
 }

@@ -35,10 +35,10 @@ function binName(format, bin, half) {
 const label = (x, y, anchor, text) => make("text", { x, y, "text-anchor": anchor }, text);
 
 // A bar for each bin: upward for positive x, and downward for negative.
-function bars(format, values, height, say) {
+function bars(format, values, height, say, levels) {
   const width = Math.min(720, Math.max(300, innerWidth - 60));
   const [left, reach, half] = [44, 60, values.length / 2];
-  const step = (width - left - 4) / half;
+  const step = (width - left - 60) / half;
   const parts = [make("rect", { class: "ground", x: left, y: 4, width: step * half, height: 2 * reach })];
   for (let i = 0, ticks = Math.min(half, width < 500 ? 4 : 8); i < ticks; i++) {
     const bin = half * i / ticks - (i > 0 && half > 16 && format.float); // So that one is 2^0.
@@ -52,11 +52,16 @@ function bars(format, values, height, say) {
     parts.push(size && make("rect", { class: "bar", ...box, width: Math.max(step - (step > 5), 1), height: size },
       make("title", {}, `from ${binName(format, bin, half)}: ${say(value)}`)));
   });
+  const right = left + step * half;
+  levels.flatMap(([share, text]) => [[-share, text], [share, text]]).forEach(([share, text]) => {
+    const y = 4 + reach + reach * share;
+    parts.push(make("line", { x1: left, x2: right + 4, y1: y, y2: y }), label(right + 7, y + 4, "start", text));
+  });
   const signed = format.name[0] !== "u";
-  parts.push(make("line", { x1: left, x2: width - 4, y1: 4 + reach, y2: 4 + reach }),
+  parts.push(make("line", { x1: left, x2: right, y1: 4 + reach, y2: 4 + reach }),
     label(left - 6, reach / 2 + 8, "end", signed ? "x > 0" : "low"),
     label(left - 6, 1.5 * reach + 8, "end", signed ? "x < 0" : "high"));
-  return make("svg", { viewBox: `0 0 ${width} ${2 * reach + 26}`, role: "img" }, parts.filter(Boolean));
+  return make("svg", { viewBox: `0 -2 ${width} ${2 * reach + 28}`, role: "img" }, parts.filter(Boolean));
 }
 
 // A cell for each pair of bins, with x across and y up, each in numerical order.
@@ -101,12 +106,27 @@ function whereabouts(check) {
   const twoWays = check.grid.columns > 1;
   return figure("Where the failures lie",
     twoWays ? cells(check.view, check.grid, scale)
-      : bars(check.view.x, counts, scale, (count) => `${grouped(count)} wrong`),
+      : bars(check.view.x, counts, scale, (count) => `${grouped(count)} wrong`,
+        [[1, most.toLocaleString("en-US", { notation: "compact" })]]),
+
     `Wrong results by the sign and ${check.view.x.float ? "exponent" : "top bits"} of ` +
     `${twoWays ? "x and y" : "x"}, on a log scale. The most in one place is ${grouped(most)}.`);
 }
 
+function errorPlot(check) {
+  const errors = list(check.accuracy?.by_exponent);
+  const most = Math.max(0, ...errors);
+  const logarithmic = most > 16;
+  const height = (error) => (logarithmic ? Math.log1p(error) / Math.log1p(most) : error / most);
+  const levels = (logarithmic ? [most] : [0.5, most]).filter((error) => error === most || error < 0.8 * most)
+    .map((error) => [height(error), `${+error.toPrecision(3)}`]);
+  return most ? figure("Error by exponent", bars(check.view.x, errors, height, (error) => `${error} ulp`, levels),
+    "The largest error in ulps, against the exact value, by the sign and exponent of x" +
+    `${logarithmic ? ", on a log scale" : ""}.`) : [];
+}
+
 // Checks
+
 
 function copier(command, text) {
   const button = make("button", { type: "button", title: command }, text);
@@ -190,8 +210,8 @@ function checkNode(check) {
         ...rows.filter((row) => row !== cause && !["first", "ranges"].includes(row[0]) &&
           (row[0] || row[1].includes(" got "))).map(detail),
       ]),
-      whereabouts(check), exampleTable(check)));
-  node.open = check.attention;
+      errorPlot(check), whereabouts(check), exampleTable(check)));
+  node.open = check.attention || checks.length === 1;
   return node;
 }
 

@@ -174,6 +174,16 @@ class Nvcc(Plain):
         subject = ["--lang", "cuda", "--include", "cuda_fp16.h", "--expr", "__float2half_rn(x)"]
         self.assertTrue(self.check("f32_to_f16", *subject, code=0)["exhaustive"])
 
+    def test_two_builds_of_the_same_code_merge_and_others_do_not(self):
+        for i, (shard, mask) in enumerate([(1, 0x8000), (2, 0x8000), (2, 0x8001)]):
+            header = self.write("mask.h", f"#define MASK {mask}\n")
+            subject = ["f16_neg", "--lang=cuda", "--include", header, "--expr=x ^ MASK"]
+            self.run_program(
+                "check", *subject, f"--shard={shard}/2", f"--json={self.folder}/{i}", code=i // 2
+            )
+        self.run_program("merge", self.folder / "0", self.folder / "1", code=0)
+        self.refused("merge", self.folder / "0", self.folder / "2", saying="different code")
+
     def test_each_device_form_compiles_and_no_device_is_an_error(self):
         cuda = ["--lang", "cuda", "--device", "cuda", "--include", "tests/faults/kernels.cuh"]
         hidden = {"CUDA_VISIBLE_DEVICES": ""}

@@ -35,6 +35,7 @@ class Vectors(Case):
             ("3C00 3G00 4000 00\n" + ADDS, "line 1: '3G00'"),
             (ADDS.replace("\n", "\r\n") + "3C00 3C00 40", "line 6: it has 3 fields"),
             (ADDS + "the end\n", "line 6"),
+            ("3C00,,4000,00\n", "line 1: '' is not"),
             ("3C00 3C00\n", "2 operands"),
             ("13C00 3C00 4000 00\n", "bits that f16 lacks"),
             ("10000000000003C00 3C00 4000 00\n", "not a bit pattern"),

@@ -16,7 +16,7 @@ static bool compare_tiers(const struct operation *op, const struct contract *c, 
     const struct domain sample = domain_sample(&whole);
     struct oracle oracle = oracle_open(op, c, TIER_EXACT);
     struct block block = block_make(op, PIECE);
-    for (uint64_t k = 0; k < PIECES && oracle.tier == TIER_EXACT; k++) {
+    for (uint64_t k = 0; k < PIECES && oracle.vectorised; k++) {
         const struct domain *d = k % 4 ? &sample : &whole;
         const uint64_t first = bits_random(seed, k) % d->count;
         uint8_t classes[PIECE];
@@ -35,7 +35,7 @@ static bool compare_tiers(const struct operation *op, const struct contract *c, 
     }
     block_free(&block);
     oracle_close(&oracle);
-    return oracle.tier == TIER_EXACT;
+    return oracle.vectorised;
 }
 
 static size_t compare_contracts(const char *name, uint64_t seed) {

@@ -53,6 +53,9 @@ static void assert_same_example(const struct example *a, const struct example *b
 static void assert_same_tally(const struct tally *fast, const struct tally *plain) {
     assert_int_equal(fast->inputs, plain->inputs);
     assert_int_equal(fast->unjudged, plain->unjudged);
+    assert_int_equal(fast->accuracy.misrounded, plain->accuracy.misrounded);
+    assert_int_equal(fast->accuracy.specials, plain->accuracy.specials);
+    assert_true(fast->accuracy.error == plain->accuracy.error);
     assert_int_equal(fast->digest, plain->digest);
     assert_int_equal(fast->distance, plain->distance);
     assert_memory_equal(fast->bins, plain->bins, sizeof fast->bins);
@@ -78,9 +81,7 @@ static void tally_plainly(const char *name, struct span span, struct tally *tall
         const struct example example = {input, bits_load(block.right, op.result->size, 0),
                                         direct_want(&op, &(struct contract){0}, input)};
         tally->unjudged += example.want.rule == WANT_OPEN;
-        if (!want_accepts(op.result, example.want, example.got)) {
-            tally_add(tally, &op, &example);
-        }
+        tally_judge(tally, &op, &(struct contract){0}, &example);
     }
     block_free(&block);
 }
@@ -109,12 +110,18 @@ TEST(tallies_depend_on_neither_the_tier_nor_the_threads) {
                 {"e4m3_fma", 0x38, 1},
                 {"e2m1_div", 0, 15},
                 {"f16_fma", 0, 0xFFFF},
+                {"f32_exp", 0x42B10000, 70000},
+                {"f32_sin", 0x7E7FF000, 9000},
+                {"bf16_gelu", 0xC000, 2000},
+                {"e5m2_pow", 0, 255},
+                {"f64_cbrt", 0, 3000},
                 {"u8_axpy", 0, 0xFF},
                 {"tf32_sqrt", 0x7F000000, 0x2000000}};
     struct tally *tallies = allocate(2, sizeof *tallies);
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         const struct span span = span_between(rows[i].low, rows[i].low + rows[i].more);
-        for (enum tier tier = TIER_DIRECT; tier <= TIER_STEPS; tier++) {
+        for (enum tier tier = TIER_DIRECT; tier <= TIER_STEPS;
+             tier += tier == TIER_EXACT ? 2U : 1U) {
             tallies[0] = (struct tally){0};
             const uint64_t count =
                 sweep_scrambled(rows[i].name, span, tier, 1 + (int)tier, &tallies[0]);

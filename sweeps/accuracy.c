@@ -1,0 +1,257 @@
+#include "sweeps/accuracy.h"
+
+#include "oracle/filter.h"
+#include "oracle/ulps.h"
+
+#include <math.h>
+
+enum { PIECE = ROUNDER_PIECE, LONGEST = 8 * PIECE };
+
+/* Up to LONGEST results, and estimates of their errors that are good to `margin`. */
+struct measure {
+    const struct oracle *oracle;
+    const struct block *block;
+    const void *out;
+    size_t first;
+    size_t n;
+    double margin;
+    _Alignas(64) double errors[LONGEST];
+};
+
+static struct example example_at(const struct measure *m, size_t i) {
+    const struct block *block = m->block;
+    return (struct example){block_input(block, m->first + i),
+                            bits_load(m->out, block->op.result->size, m->first + i),
+                            block_want(block, m->first + i)};
+}
+
+static double exact_error(const struct measure *m, size_t i) {
+    const struct example e = example_at(m, i);
+    return ulps_of(&m->block->op, &m->oracle->contract, e.input, e.got);
+}
+
+static inline double estimate(double got, double value, double normal, uint64_t scale) {
+    const uint64_t binade = MAX_OF(double_bits(value) & DOUBLE_EXPONENT, double_bits(normal));
+    return fabs(got - value) * double_from_bits(scale - binade);
+}
+
+/* What the contract accepts further off than one ulp is saturated or flushed, and is no error. */
+static inline double error_if_right(double error) {
+    return error <= 1 + 0x1p-10 ? error : 0;
+}
+
+/* The bits from which to take those of a binade, to get the number of ulps in 1. */
+static uint64_t ulp_scale(const struct format *f) {
+    return (uint64_t)(2 * 1023 + f->mantissa) << 52;
+}
+
+VECTORISED static void estimate_right(const struct format *f, const double *restrict got,
+                                      const double *restrict values, size_t n,
+                                      double *restrict errors) {
+    const double normal = double_power(1 - f->bias);
+    const uint64_t scale = ulp_scale(f);
+    for (size_t i = 0; i < n; i++) {
+        errors[i] = error_if_right(estimate(got[i], values[i], normal, scale));
+    }
+}
+
+enum verdict { RIGHT, OVER, WITHIN, SPECIAL, NEAR_BOUND, NEAR_POWER, VERDICTS };
+
+/* A value near a power of two may lie in either binade, and so have either of two ulps. */
+VECTORISED static void estimate_wrong(const struct measure *m, const double *restrict got,
+                                      const double *restrict right, const double *restrict values,
+                                      size_t n, double *restrict errors, uint8_t *restrict marks) {
+    const struct format *f = m->block->op.result;
+    const double normal = double_power(1 - f->bias);
+    const uint64_t scale = ulp_scale(f);
+    const double bound = m->oracle->contract.bounded ? m->oracle->contract.bound : -1;
+    const double margin = m->margin;
+    const uint64_t near = m->oracle->tier == TIER_FILTER ? (uint64_t)(FILTER_MARGIN * 0x1p53) : 0;
+    const uint64_t zero_sign = f->family == FAMILY_FNUZ ? 0 : DOUBLE_SIGN;
+    for (size_t i = 0; i < n; i++) {
+        const double size = estimate(got[i], values[i], normal, scale);
+        const double error = size < ULPS_MOST ? size : ULPS_MOST;
+        const uint64_t zero_flipped =
+            got[i] == 0 ? (double_bits(got[i]) ^ double_bits(right[i])) & zero_sign : 0;
+        const double finite = (got[i] - got[i]) + (right[i] - right[i]);
+        uint64_t verdict = error > bound ? OVER : WITHIN;
+        verdict = fabs(error - bound) <= margin + error * 0x1p-50 ? NEAR_BOUND : verdict;
+        verdict =
+            ((double_bits(values[i]) + near) & bits_mask(52)) < 2 * near ? NEAR_POWER : verdict;
+        verdict = zero_flipped ? SPECIAL : verdict;
+        verdict = finite == 0 ? verdict : SPECIAL;
+        verdict &= 0 - (uint64_t)marks[i];
+        errors[i] = verdict == RIGHT ? errors[i] : verdict == SPECIAL ? 0 : error;
+        marks[i] = (uint8_t)verdict;
+    }
+}
+
+/* A double cannot measure an f64. */
+static void measure_directly(struct measure *m, uint8_t *marks) {
+    const struct format *f = m->block->op.result;
+    for (size_t i = 0; i < m->n; i++) {
+        const struct example e = example_at(m, i);
+        const bool special = ulps_special(f, e.want, e.got);
+        if (marks && marks[i]) {
+            marks[i] = special ? SPECIAL : NEAR_BOUND;
+        }
+        m->errors[i] = special || (marks && marks[i]) ? 0 : error_if_right(exact_error(m, i));
+    }
+}
+
+static void estimate_all(struct measure *m, uint8_t *marks) {
+    const struct block *block = m->block;
+    const struct format *f = block->op.result;
+    for (size_t at = 0; at < m->n; at += PIECE) {
+        _Alignas(64) double got[PIECE];
+        _Alignas(64) double right[PIECE];
+        const size_t n = MIN_OF(m->n - at, PIECE);
+        const size_t from = m->first + at;
+        exact_decode_results(&m->oracle->exact, (const char *)m->out + from * f->size, n, got);
+        estimate_right(f, got, block->values + from, n, m->errors + at);
+        if (marks && memchr(marks + at, 1, n)) {
+            exact_decode_results(&m->oracle->exact, (const char *)block->right + from * f->size, n,
+                                 right);
+            estimate_wrong(m, got, right, block->values + from, n, m->errors + at, marks + at);
+        }
+    }
+}
+
+/* How many results from i have one value, and exact values all but on one power of two. */
+static size_t plateau(const struct measure *m, const uint8_t *marks, size_t i) {
+    const size_t size = m->block->op.result->size;
+    const double *values = m->block->values + m->first;
+    const uint64_t got = bits_load(m->out, size, m->first + i);
+    size_t n = 1;
+    while (m->block->consecutive && i + n < m->n && marks[i + n] == NEAR_POWER &&
+           fabs(values[i + n] - values[i]) < fabs(values[i]) / 4 &&
+           bits_load(m->out, size, m->first + i + n) == got) {
+        n++;
+    }
+    return n;
+}
+
+/* MPFR settles what an estimate cannot. No function here is so flat at a turning point that it
+ * stays within the filter's margin for 64 inputs. So on a plateau that long it is monotone, and if
+ * the two ends agree, so do all between. */
+static void settle(struct measure *m, uint8_t *marks) {
+    const struct contract *c = &m->oracle->contract;
+    const double bound = c->bounded ? c->bound : -1;
+    for (size_t i = 0, alone_until = 0; i < m->n; i++) {
+        if (marks[i] < NEAR_BOUND) {
+            continue;
+        }
+        const double error = exact_error(m, i);
+        size_t n = marks[i] == NEAR_POWER && i >= alone_until ? plateau(m, marks, i) : 1;
+        const double last = n >= 64 ? exact_error(m, i + n - 1) : INFINITY;
+        if (fabs(last - error) > m->margin || (last > bound) != (error > bound)) {
+            alone_until = MAX_OF(alone_until, i + n);
+            n = 1;
+        }
+        for (const size_t end = i + n; i < end; i++) {
+            m->errors[i] = error;
+            marks[i] = error > bound ? OVER : WITHIN;
+        }
+        i--;
+    }
+}
+
+VECTORISED static uint16_t count_of(const uint8_t *marks, size_t n, uint8_t least, uint8_t most) {
+    uint16_t count = 0;
+    for (size_t i = 0; i < n; i++) {
+        count = (uint16_t)(count + (marks[i] >= least && marks[i] <= most));
+    }
+    return count;
+}
+
+VECTORISED static void keep_failures(uint8_t *marks, size_t n) {
+    for (size_t i = 0; i < n; i++) {
+        marks[i] = marks[i] == OVER || marks[i] == SPECIAL;
+    }
+}
+
+/* Errors are never negative, so their bits are in their order. */
+VECTORISED static double greatest(const double *errors, size_t n) {
+    int64_t most = 0;
+    for (size_t i = 0; i < n; i++) {
+        most = MAX_OF(most, (int64_t)double_bits(errors[i]));
+    }
+    return double_from_bits((uint64_t)most);
+}
+
+static double add_rows(const struct measure *m, struct accuracy *accuracy) {
+    const struct operation *op = &m->block->op;
+    const struct tally_axis rows = tally_axis(op, 0);
+    const int lead = operation_lead(op);
+    double most = 0;
+    for (size_t at = 0, n = 1; at < m->n; at += n) {
+        if (m->block->consecutive) {
+            n = op->operands > 1
+                    ? m->n
+                    : MIN_OF(m->n - at, tally_bin_run(op, block_input(m->block, m->first + at)));
+        }
+        const double error = n > 1 ? greatest(m->errors + at, n) : m->errors[at];
+        float *row =
+            &accuracy->rows[bits_load(m->block->x[lead], op->source->size, m->first + at) >>
+                            rows.shift];
+        *row = MAX_OF(*row, (float)error);
+        most = MAX_OF(most, error);
+    }
+    return most;
+}
+
+/* MPFR measures the result that seems worst, and those that could be. More than a few of those are
+ * a plateau, on which any one is the worst to within the margin. */
+static void add_worst(const struct measure *m, double most, struct accuracy *accuracy) {
+    enum { RIVALS = 8 };
+    const double close = most - 2 * m->margin;
+    size_t rivals[RIVALS + 1];
+    size_t count = 0;
+    for (size_t i = 0; i < m->n && count <= RIVALS; i++) {
+        rivals[count] = i;
+        count += m->errors[i] >= close && m->errors[i] > 0;
+    }
+    if (count > RIVALS) {
+        for (count = 1; m->errors[rivals[0]] != most; rivals[0]++) {
+        }
+    }
+    for (size_t k = 0; k < count; k++) {
+        const struct example e = example_at(m, rivals[k]);
+        const double error = exact_error(m, rivals[k]);
+        const struct contract *c = &m->oracle->contract;
+        const bool fails =
+            !want_accepts(m->block->op.result, e.want, e.got) && !(c->bounded && error <= c->bound);
+        accuracy_offer(accuracy, &e, error, fails);
+    }
+}
+
+size_t accuracy_judge(const struct oracle *oracle, const struct block *block, const void *out,
+                      uint8_t *wrong, struct tally *tally) {
+    struct accuracy *accuracy = &tally->accuracy;
+    const struct format *f = block->op.result;
+    struct measure m;
+    size_t failures = 0;
+    m.oracle = oracle;
+    m.block = block;
+    m.out = out;
+    m.margin = f->width == 64 ? 0 : FILTER_MARGIN * double_power(f->mantissa + 1);
+    for (m.first = 0; m.first < block->n; m.first += LONGEST) {
+        uint8_t *marks = wrong ? wrong + m.first : NULL;
+        m.n = MIN_OF(block->n - m.first, LONGEST);
+        (f->width == 64 ? measure_directly : estimate_all)(&m, marks);
+        if (marks) {
+            if (count_of(marks, m.n, NEAR_BOUND, NEAR_POWER)) {
+                settle(&m, marks);
+            }
+            accuracy->misrounded += count_of(marks, m.n, OVER, WITHIN);
+            accuracy->specials += count_of(marks, m.n, SPECIAL, SPECIAL);
+            keep_failures(marks, m.n);
+            failures += count_of(marks, m.n, 1, 1);
+        }
+        const double most = add_rows(&m, accuracy);
+        if (most > 0 && most + m.margin >= accuracy->error) {
+            add_worst(&m, most, accuracy);
+        }
+    }
+    return failures;
+}
