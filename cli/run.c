@@ -22,7 +22,7 @@ static void check_work(struct rig *rig, const void *context, struct check *check
     if (task->vectors) {
         vector_check(rig, task->vectors, s->tiny_before, check);
     } else if (check->op.kind == OPERATION_ATOMIC_ADD) {
-        stress_check(rig, &(struct stress_plan){s->effort, s->memory, s->seed}, check);
+        stress_check(rig, &(struct stress_plan){s->effort, s->memory, s->seed, s->oracle}, check);
     } else {
         const struct values_plan plan = {
             task->domain,          s->effort,         s->oracle, order->share,

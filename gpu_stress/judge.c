@@ -149,6 +149,36 @@ static void judge_cell(struct round *r, size_t cell, const uint16_t *order, size
     }
 }
 
+/* A round of consecutive 16-bit pairs, at a glance. One that fails this is judged in full. */
+static bool singles_are_right(const struct round *r) {
+    const struct trial *t = r->trial;
+    const size_t n = t->launch.round_adds;
+    const size_t base = r->adds[0].base;
+    const size_t end = base + n * sizeof(uint16_t);
+    uint16_t cells[ROUND_ADDS];
+    uint16_t addends[ROUND_ADDS];
+    uint16_t sums[ROUND_ADDS];
+    uint8_t rules[ROUND_ADDS] = {WANT_BITS};
+    uint64_t unlike = 0;
+    memcpy(cells, r->before + base, end - base);
+    for (size_t i = 0; i < n; i++) {
+        addends[i] = (uint16_t)r->adds[i].addend;
+        sums[i] = (uint16_t)(cells[i] + addends[i]);
+        unlike |= r->seen[i].result ^ cells[i];
+    }
+    struct block block = {t->op, n, true, {cells, addends}, sums, rules, NULL, 0};
+    if (format_is_float(t->op.result)) {
+        oracle_answer(t->fast, &block);
+    }
+    bool right = (!unlike || !t->launch.returns_old) && !memcmp(r->before, r->after, base) &&
+                 !memcmp(r->before + end, r->after + end, t->launch.round_bytes - end);
+    for (size_t i = memcmp(r->after + base, sums, end - base) ? 0 : n; right && i < n; i++) {
+        right = want_accepts(t->op.result, block_want(&block, i),
+                             bits_load(r->after + base, sizeof(uint16_t), i));
+    }
+    return right;
+}
+
 static struct round judge_round(const struct trial *trial, size_t number,
                                 struct finding *findings) {
     const struct everyfloat_launch *launch = &trial->launch;
@@ -160,6 +190,9 @@ static struct round judge_round(const struct trial *trial, size_t number,
         .seen = launch->seen + number * launch->round_adds,
         .findings = findings,
     };
+    if (trial->fast && singles_are_right(&r)) {
+        return r;
+    }
     uint16_t starts[MOST_CELLS + 2] = {0};
     uint16_t order[ROUND_ADDS] = {0};
     for (size_t i = 0; i < launch->round_adds; i++) {

@@ -6,6 +6,7 @@
 #include "oracle/direct.h"
 #include "sweeps/causes.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 
 enum {
@@ -51,6 +52,7 @@ struct stress {
     struct rig *rig;
     const struct stress_plan *plan;
     struct check *check;
+    const struct oracle *fast; /* As for struct trial. */
     struct emulation_report emulation;
     uint64_t contended[2]; /* Among the sums, and in the chain. */
 };
@@ -61,6 +63,7 @@ static void run_trial(struct stress *s, const struct workload *workload, const s
     struct trial trial = {
         .op = s->check->op,
         .contract = s->check->contract,
+        .fast = s->fast,
         .workload = *workload,
         .launch = {.returns_old = atomic->returns_old,
                    .shared = g->shared,
@@ -131,6 +134,21 @@ static uint64_t contention(const struct stress *s) {
     return chained ? MIN_OF(s->contended[0], s->contended[1]) : s->contended[0];
 }
 
+static void run_wide_pairs(struct stress *s) {
+    const struct operation *op = &s->check->op;
+    const struct domain pairs =
+        domain_make(op, span_whole(op->source), DENSITY_USUAL, s->plan->seed);
+    struct oracle oracle = {0};
+    if (!format_is_float(op->result) ||
+        engine_oracle(s->rig, &pairs, &s->check->contract, ORACLE_AUTO, &oracle)) {
+        s->fast = s->plan->oracle == ORACLE_AUTO ? &oracle : NULL;
+        s->check->oracle = text_word("%s", tier_names[s->fast ? oracle.tier : TIER_DIRECT]);
+        run_workload(s, &every_pair, s->plan->seed, pairs.count / ROUND_ADDS, true);
+        s->fast = NULL;
+    }
+    oracle_close(&oracle);
+}
+
 static void run_all(struct stress *s) {
     static const uint64_t rounds[] = {
         [EFFORT_QUICK] = 40, [EFFORT_NORMAL] = 320, [EFFORT_FULL] = 2560};
@@ -143,9 +161,10 @@ static void run_all(struct stress *s) {
     if (width > 8) {
         run_workload(s, &boundaries, seed, 4 * rounds[effort], false);
     }
-    if (all_pairs) { /* Bytes go through every lane as well. */
-        run_workload(s, &every_pair, seed, bits_one(2 * width) / ROUND_ADDS * (width == 8 ? 4 : 1),
-                     width == 16);
+    if (all_pairs && width == 8) { /* Bytes go through every lane as well. */
+        run_workload(s, &every_pair, seed, 4 * bits_one(16) / ROUND_ADDS, false);
+    } else if (all_pairs) {
+        run_wide_pairs(s);
     }
     const bool can_race = s->rig->threads > 1 || s->rig->subject->atomic->launch;
     const double deadline = process_clock() + PATIENCE_SECONDS;
@@ -225,6 +244,9 @@ static void name_cause(const struct stress *s) {
 
 void stress_check(struct rig *rig, const struct stress_plan *plan, struct check *check) {
     struct stress s = {.rig = rig, .plan = plan, .check = check};
+    /* Each launch's arrays then reuse the pages of the one before. */
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
     check->oracle = text_word("direct");
     run_all(&s);
     if (rig->outcome != OUTCOME_DONE) {

@@ -10,6 +10,7 @@ struct stress_plan {
     enum effort effort;
     enum memory_space memory;
     uint64_t seed;
+    enum oracle_choice oracle;
 };
 
 /* Fills in the check and gives it a status, unless the rig reports that something went wrong. */

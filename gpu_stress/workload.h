@@ -2,8 +2,7 @@
 #ifndef GPU_STRESS_WORKLOAD_H
 #define GPU_STRESS_WORKLOAD_H
 
-#include "oracle/contract.h"
-#include "oracle/operation.h"
+#include "oracle/oracle.h"
 #include "subjects/adapter/atomic.h"
 
 enum values {
@@ -26,6 +25,7 @@ struct workload {
 struct trial {
     struct operation op;
     struct contract contract;
+    const struct oracle *fast; /* If set, it passes the rounds of every pair that are right. */
     struct workload workload;
     struct everyfloat_launch launch;
     unsigned char *before; /* The memory as it started. */

@@ -18,6 +18,7 @@ struct doubles {
     const struct format *format; /* Of x and y; NULL if they may be anything. */
     bool down;                   /* The contract rounds down, so x - x is -0. */
     unsigned relations;
+    bool sorted; /* Every x lies between the first and the last, which are finite and not 0. */
 };
 
 typedef void doubles_function(double *restrict out, const struct doubles *in);

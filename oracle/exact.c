@@ -122,6 +122,12 @@ static void load(const struct exact *exact, const struct block *block, size_t at
     }
 }
 
+static bool is_sorted(const struct block *block, const struct piece *piece) {
+    const double ends = piece->x[0][0] * piece->x[0][piece->n - 1];
+    return block->consecutive && ends > 0 && ends < INFINITY &&
+           fabs(piece->x[0][0]) <= fabs(piece->x[0][piece->n - 1]);
+}
+
 /* Marks where an operand is 0 or Inf, or is a NaN that the value does not follow. */
 VECTORISED static bool mark_operands(const double *restrict x, const double *restrict values,
                                      size_t n, uint8_t *restrict doubts) {
@@ -142,7 +148,7 @@ static void resolve(const struct exact *exact, const struct contract *c, const s
     const struct rounder *first = c->via ? &exact->via : &exact->result;
     bool any = rounder_doubts(c == &exact->contract ? first : &exact->nearest, FILTER_MARGIN,
                               values, piece->n, doubts);
-    for (int k = 0; k < exact->op.operands; k++) {
+    for (int k = is_sorted(block, piece); k < exact->op.operands; k++) {
         any |= mark_operands(piece->x[k], values, piece->n, doubts);
     }
     for (const uint8_t *doubt = doubts;
@@ -163,7 +169,8 @@ static void evaluate(const struct exact *exact, const struct contract *c, const 
                          function->operands > 2 ? piece->x[2] : zeros,
                          exact->op.source,
                          c->round == ROUND_DOWN,
-                         function->relations};
+                         function->relations,
+                         is_sorted(block, piece)};
     if (c->unfused) {
         double *product = piece->room[MAX_OPERANDS];
         doubles_mul(product, &in);
@@ -232,11 +239,15 @@ VECTORISED static void join_operand(uint8_t *restrict classes, const double *res
 void exact_classify(const struct exact *exact, const struct block *block, uint8_t *classes) {
     const struct operation *op = &exact->op;
     const bool compares = op->kind == OPERATION_COMPARE;
+    const struct contract *c = &exact->contract;
+    const bool kept = exact->measures && !c->round && !c->flush && !c->via && !c->unfused;
     struct piece piece;
     for (size_t at = 0; at < block->n; at += piece.n) {
         load(exact, block, at, false, &piece);
         if (compares) {
             memset(classes + at, CLASS_NORMAL, piece.n);
+        } else if (kept) {
+            rounder_classify(&exact->result, block->values + at, piece.n, classes + at);
         } else {
             evaluate(exact, &(struct contract){0}, block, at, &piece, piece.result);
             rounder_classify(&exact->result, piece.result, piece.n, classes + at);

@@ -34,7 +34,7 @@ double exact_value(struct number x);
 /* Fills in the block's wants. */
 void exact_answer(const struct exact *exact, struct block *block);
 
-/* Gives each input of the block the class that class_of does. */
+/* Gives each input of a block that has its answers the class that class_of does. */
 void exact_classify(const struct exact *exact, const struct block *block, uint8_t *classes);
 
 #endif

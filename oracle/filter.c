@@ -15,8 +15,11 @@
 #define UNARY(X)                                                                                   \
     X(exp)                                                                                         \
     X(exp2)                                                                                        \
-    X(exp10) X(expm1) X(log) X(log2) X(log10) X(log1p) X(sin) X(cos) X(tan) X(asin) X(acos)        \
-        X(atan) X(sinh) X(cosh) X(tanh) X(erf) X(erfc) X(cbrt)
+    X(exp10)                                                                                       \
+    X(expm1)                                                                                       \
+    X(log)                                                                                         \
+    X(log2) X(log10) X(log1p) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) \
+        X(erf) X(erfc) X(cbrt)
 #define UNARY_LIBRARY(name) LIBRARY(name, double)
 
 UNARY(UNARY_LIBRARY)
@@ -32,34 +35,69 @@ static inline double within(double x, double most) {
     return held(x, -most, most);
 }
 
-/* The function is NaN outside [low, high]. */
-#define FILTER(name, low, high, expression)                                                        \
+/* A function is NaN outside [low, high]. Where |x| is under `near` or over `far` it is straight, to
+ * within 2^-48 of its value: it is smooth at 0, or is held, or has all but reached its asymptote.
+ */
+struct shape {
+    double low;
+    double high;
+    double near;
+    double far;
+};
+
+VECTORISED static void line(double *restrict out, const double *restrict x, size_t n,
+                            const double ends[2]) {
+    const double slope = (ends[1] - ends[0]) / (x[n - 1] - x[0]);
+    for (size_t i = 0; i < n; i++) {
+        out[i] = ends[0] + slope * (x[i] - x[0]);
+    }
+}
+
+VECTORISED static void blank_outside(double *restrict out, const double *restrict x, size_t n,
+                                     struct shape shape) {
+    for (size_t i = 0; i < n; i++) {
+        out[i] = x[i] >= shape.low && x[i] <= shape.high ? out[i] : NAN;
+    }
+}
+
+static void apply(doubles_function *each, struct shape shape, double *restrict out,
+                  const struct doubles *in) {
+    const double x[] = {in->x[0], in->x[in->n - 1]};
+    const double least = MIN_OF(x[0], x[1]);
+    const double most = MAX_OF(x[0], x[1]);
+    const bool inside = in->sorted && least >= shape.low && most <= shape.high;
+    const bool close = in->n > 2 && fabs(x[1]) < 2 * fabs(x[0]) && x[0] != x[1];
+    if (inside && close && (fabs(x[1]) < shape.near || fabs(x[0]) > shape.far)) {
+        double ends[2];
+        each(ends, &(struct doubles){2, x, .y = x});
+        line(out, in->x, in->n, ends);
+    } else if (!in->sorted || (most >= shape.low && least <= shape.high)) {
+        each(out, in);
+    }
+    if (!inside) {
+        blank_outside(out, in->x, in->n, shape);
+    }
+}
+
+#define EACH(name, expression)                                                                     \
     VECTORISED static void name##_each(double *restrict out, const struct doubles *in) {           \
         const double *const xs = in->x;                                                            \
         const double *const ys = in->y;                                                            \
-        const size_t n = in->n;                                                                    \
-        uint64_t inside = 0;                                                                       \
-        for (size_t i = 0; i < n; i++) {                                                           \
-            inside += xs[i] >= (low) && xs[i] <= (high) ? 1 : 0;                                   \
-        }                                                                                          \
-        for (size_t i = 0; inside && i < n; i++) {                                                 \
+        for (size_t i = 0, n = in->n; i < n; i++) {                                                \
             const double x = xs[i];                                                                \
             const double y = ys[i];                                                                \
             (void)y;                                                                               \
             out[i] = expression;                                                                   \
         }                                                                                          \
-        for (size_t i = 0; inside < n && i < n; i++) {                                             \
-            out[i] = xs[i] >= (low) && xs[i] <= (high) ? out[i] : NAN;                             \
-        }                                                                                          \
     }
 
-#define PUBLIC(name, low, high, expression)                                                        \
-    FILTER(name, low, high, expression)                                                            \
+#define FILTER(name, low, high, near, far, expression)                                             \
+    EACH(name, expression)                                                                         \
     void filter_##name(double *restrict out, const struct doubles *in) {                           \
-        name##_each(out, in);                                                                      \
+        apply(name##_each, (struct shape){low, high, near, far}, out, in);                         \
     }
 
-#define EVERYWHERE(name, expression) PUBLIC(name, -INFINITY, INFINITY, expression)
+#define ANY INFINITY
 
 /* |x|^y loses under 2^-44 while the result is in range, since then |y log x| < 128. */
 static inline double power(double x, double y) {
@@ -70,34 +108,34 @@ static inline double power(double x, double y) {
     return size * (y == y || x == 1 ? sign : NAN);
 }
 
-EVERYWHERE(exp, c_exp(within(x, 600)))
-EVERYWHERE(exp2, c_exp2(within(x, 900)))
-EVERYWHERE(exp10, c_exp10(within(x, 270)))
-EVERYWHERE(expm1, c_expm1(within(x, 600)))
-PUBLIC(log, 0, INFINITY, c_log(x))
-PUBLIC(log2, 0, INFINITY, c_log2(x))
-PUBLIC(log10, 0, INFINITY, c_log10(x))
-PUBLIC(log1p, -1, INFINITY, c_log1p(x))
-EVERYWHERE(tan, c_tan(x))
-PUBLIC(asin, -1, 1, c_asin(x))
-PUBLIC(acos, -1, 1, c_acos(x))
-EVERYWHERE(atan, c_atan(x))
-EVERYWHERE(sinh, c_sinh(within(x, 600)))
-EVERYWHERE(cosh, c_cosh(within(x, 600)))
-EVERYWHERE(tanh, c_tanh(x))
-EVERYWHERE(erf, c_erf(x))
-EVERYWHERE(erfc, c_erfc(within(x, 24)))
-EVERYWHERE(cbrt, c_cbrt(x))
-PUBLIC(rsqrt, 0, INFINITY, 1 / sqrt(x))
-EVERYWHERE(sigmoid, 1 / (1 + c_exp(within(-x, 600))))
-EVERYWHERE(silu, held(x, -600, INFINITY) / (1 + c_exp(within(-x, 600))))
-EVERYWHERE(softplus, held(x, 0, INFINITY) + c_log1p(c_exp(within(-fabs(x), 600))))
-EVERYWHERE(gelu, held(x, -34, INFINITY) / 2 * c_erfc(within(-x * M_SQRT1_2, 24)))
-EVERYWHERE(pow, power(x, y))
-EVERYWHERE(hypot, sqrt(x *x + y * y))
-EVERYWHERE(atan2, c_atan2(x, y))
-FILTER(sin, -INFINITY, INFINITY, c_sin(x))
-FILTER(cos, -INFINITY, INFINITY, c_cos(x))
+FILTER(exp, -ANY, ANY, 0x1p-24, 600, c_exp(within(x, 600)))
+FILTER(exp2, -ANY, ANY, 0x1p-24, 900, c_exp2(within(x, 900)))
+FILTER(exp10, -ANY, ANY, 0x1p-25, 270, c_exp10(within(x, 270)))
+FILTER(expm1, -ANY, ANY, 0x1p-46, 600, c_expm1(within(x, 600)))
+FILTER(log, 0, ANY, 0, ANY, c_log(x))
+FILTER(log2, 0, ANY, 0, ANY, c_log2(x))
+FILTER(log10, 0, ANY, 0, ANY, c_log10(x))
+FILTER(log1p, -1, ANY, 0x1p-46, ANY, c_log1p(x))
+FILTER(tan, -ANY, ANY, 0x1p-24, ANY, c_tan(x))
+FILTER(asin, -1, 1, 0x1p-24, ANY, c_asin(x))
+FILTER(acos, -1, 1, 0x1p-24, ANY, c_acos(x))
+FILTER(atan, -ANY, ANY, 0x1p-24, 0x1p48, c_atan(x))
+FILTER(sinh, -ANY, ANY, 0x1p-24, 600, c_sinh(within(x, 600)))
+FILTER(cosh, -ANY, ANY, 0x1p-24, 600, c_cosh(within(x, 600)))
+FILTER(tanh, -ANY, ANY, 0x1p-24, 20, c_tanh(x))
+FILTER(erf, -ANY, ANY, 0x1p-24, 6, c_erf(x))
+FILTER(erfc, -ANY, ANY, 0x1p-24, 24, c_erfc(within(x, 24)))
+FILTER(cbrt, -ANY, ANY, 0, ANY, c_cbrt(x))
+FILTER(rsqrt, 0, ANY, 0, ANY, 1 / sqrt(x))
+FILTER(sigmoid, -ANY, ANY, 0x1p-24, 600, 1 / (1 + c_exp(within(-x, 600))))
+FILTER(silu, -ANY, ANY, 0x1p-46, 600, held(x, -600, ANY) / (1 + c_exp(within(-x, 600))))
+FILTER(softplus, -ANY, ANY, 0x1p-24, 600, held(x, 0, ANY) + c_log1p(c_exp(within(-fabs(x), 600))))
+FILTER(gelu, -ANY, ANY, 0x1p-46, 34, held(x, -34, ANY) / 2 * c_erfc(within(-x * M_SQRT1_2, 24)))
+FILTER(pow, -ANY, ANY, 0, ANY, power(x, y))
+FILTER(hypot, -ANY, ANY, 0, ANY, sqrt(x *x + y * y))
+FILTER(atan2, -ANY, ANY, 0, ANY, c_atan2(x, y))
+EACH(sin, c_sin(x))
+EACH(cos, c_cos(x))
 
 /* The library's sine is scalar, and slow, past 2^23. An f32 there is a 24-bit integer times a unit,
  * so the half turns in that unit, less whole turns, reduce every argument of its binade. They are
@@ -131,7 +169,7 @@ VECTORISED static bool reduced(double *restrict out, const struct doubles *in, b
     const double *const x = in->x;
     const double binade = double_binade(x[0], 0);
     uint64_t others = binade < 0x1p23 || binade > 0x1p127;
-    for (size_t i = 0; binade >= 0x1p23 && i < in->n; i++) {
+    for (size_t i = in->sorted ? in->n - 1 : 0; binade >= 0x1p23 && i < in->n; i++) {
         others |= (double_bits(x[i]) & DOUBLE_EXPONENT) ^ double_bits(binade);
     }
     if (others) {
@@ -154,12 +192,12 @@ VECTORISED static bool reduced(double *restrict out, const struct doubles *in, b
 
 void filter_sin(double *restrict out, const struct doubles *in) {
     if (!reduced(out, in, false)) {
-        sin_each(out, in);
+        apply(sin_each, (struct shape){-ANY, ANY, 0x1p-24, ANY}, out, in);
     }
 }
 
 void filter_cos(double *restrict out, const struct doubles *in) {
     if (!reduced(out, in, true)) {
-        cos_each(out, in);
+        apply(cos_each, (struct shape){-ANY, ANY, 0x1p-24, ANY}, out, in);
     }
 }

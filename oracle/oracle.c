@@ -31,7 +31,7 @@ void oracle_close(struct oracle *oracle) {
 }
 
 /* A filter's value must be well inside its margin, wherever an f32 could tell. */
-static bool agrees(const struct oracle *oracle, const struct block *sample, size_t i) {
+bool oracle_agrees(const struct oracle *oracle, const struct block *sample, size_t i) {
     const struct input input = block_input(sample, i);
     const struct number x = direct_value(&oracle->op, &oracle->contract, input);
     const double value = oracle->exact.measures ? exact_value(x) : 0;
@@ -53,7 +53,7 @@ bool oracle_audit(const struct oracle *oracle, struct block *sample, struct mess
     size_t bad = SIZE_MAX;
 #pragma omp parallel for schedule(static, 1024) reduction(min : bad)
     for (size_t i = 0; i < sample->n; i++) {
-        bad = agrees(oracle, sample, i) ? bad : MIN_OF(bad, i);
+        bad = oracle_agrees(oracle, sample, i) ? bad : MIN_OF(bad, i);
     }
     return bad == SIZE_MAX ||
            fail(error, "internal error: the %s tier and MPFR disagree at %s",

@@ -25,6 +25,9 @@ struct oracle oracle_open(const struct operation *op, const struct contract *c, 
 
 void oracle_close(struct oracle *oracle);
 
+/* Whether the direct tier confirms answer i of a block. */
+bool oracle_agrees(const struct oracle *oracle, const struct block *sample, size_t i);
+
 /* Compares a fast tier with the direct one on a sample, whose wants it may fill in. */
 bool oracle_audit(const struct oracle *oracle, struct block *sample, struct message *error);
 

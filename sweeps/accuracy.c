@@ -99,7 +99,7 @@ static void measure_directly(struct measure *m, uint8_t *marks) {
     }
 }
 
-static void estimate_all(struct measure *m, uint8_t *marks) {
+static void estimate_all(struct measure *m, uint8_t *marks, bool only_wrong) {
     const struct block *block = m->block;
     const struct format *f = block->op.result;
     for (size_t at = 0; at < m->n; at += PIECE) {
@@ -107,9 +107,14 @@ static void estimate_all(struct measure *m, uint8_t *marks) {
         _Alignas(64) double right[PIECE];
         const size_t n = MIN_OF(m->n - at, PIECE);
         const size_t from = m->first + at;
+        const bool any = marks && memchr(marks + at, 1, n);
+        if (!any && only_wrong) {
+            memset(m->errors + at, 0, n * sizeof *m->errors);
+            continue;
+        }
         exact_decode_results(&m->oracle->exact, (const char *)m->out + from * f->size, n, got);
         estimate_right(f, got, block->values + from, n, m->errors + at);
-        if (marks && memchr(marks + at, 1, n)) {
+        if (any) {
             exact_decode_results(&m->oracle->exact, (const char *)block->right + from * f->size, n,
                                  right);
             estimate_wrong(m, got, right, block->values + from, n, m->errors + at, marks + at);
@@ -225,6 +230,22 @@ static void add_worst(const struct measure *m, double most, struct accuracy *acc
     }
 }
 
+/* Results that are rounded to nearest can add nothing where half an ulp is reached already, to the
+ * digits that a row is given in. Nor can NaNs. */
+static bool adds_nothing(const struct measure *m, const struct accuracy *accuracy) {
+    const struct block *block = m->block;
+    const struct contract *c = &m->oracle->contract;
+    const int shift = tally_axis(&block->op, 0).shift;
+    const uint64_t row = block_input(block, m->first).x[0] >> shift;
+    if (!block->consecutive || row != block_input(block, m->first + m->n - 1).x[0] >> shift) {
+        return false;
+    }
+    const bool nearest = c->round <= ROUND_NEAREST_AWAY && !c->via && !c->flush && !c->overflow &&
+                         block->op.result->family == FAMILY_IEEE;
+    return (nearest && accuracy->error > 0.5 && accuracy->rows[row] > 0.49996F) ||
+           count_of(block->rules + m->first, m->n, WANT_BITS, WANT_BITS) == 0;
+}
+
 size_t accuracy_judge(const struct oracle *oracle, const struct block *block, const void *out,
                       uint8_t *wrong, struct tally *tally) {
     struct accuracy *accuracy = &tally->accuracy;
@@ -238,7 +259,15 @@ size_t accuracy_judge(const struct oracle *oracle, const struct block *block, co
     for (m.first = 0; m.first < block->n; m.first += LONGEST) {
         uint8_t *marks = wrong ? wrong + m.first : NULL;
         m.n = MIN_OF(block->n - m.first, LONGEST);
-        (f->width == 64 ? measure_directly : estimate_all)(&m, marks);
+        const bool only_wrong = adds_nothing(&m, accuracy);
+        if (!marks && only_wrong) {
+            continue;
+        }
+        if (f->width == 64) {
+            measure_directly(&m, marks);
+        } else {
+            estimate_all(&m, marks, only_wrong);
+        }
         if (marks) {
             if (count_of(marks, m.n, NEAR_BOUND, NEAR_POWER)) {
                 settle(&m, marks);

@@ -113,16 +113,11 @@ static uint64_t special_count(const struct operation *op) {
     return (uint64_t)SPECIALS * SPECIALS * (op->operands == 3 ? SPECIALS : 1);
 }
 
-/* Whether the cases go through every pattern of x, once in each turn. */
-static bool walks_x(const struct domain *d) {
-    return d->op.source->width <= 19 ||
-           (d->op.kind == OPERATION_AXPY && d->density >= DENSITY_FULL);
-}
-
+/* A narrow x goes through every pattern, once in each turn. */
 static uint64_t pick_x(const struct domain *d, uint64_t index) {
     const struct format *f = d->op.source;
-    const uint64_t x = walks_x(d) ? (index * 0x9E3779B1 << f->pad) & format_mask(f)
-                                  : hard_anywhere(f, bits_random(~d->seed, index));
+    const uint64_t x = f->width <= 19 ? (index * 0x9E3779B1 << f->pad) & format_mask(f)
+                                      : hard_anywhere(f, bits_random(~d->seed, index));
     return span_fold(&d->span, x) & format_mask(f);
 }
 
@@ -210,8 +205,25 @@ static uint64_t usual_count(const struct domain *d) {
     return bits_one(d->density == DENSITY_TOUCH ? 14 : d->density == DENSITY_QUICK ? 21 : 25);
 }
 
-static uint64_t built_count(const struct domain *d) {
-    return walks_x(d) && d->op.source->width == 32 ? bits_one(32) : usual_count(d);
+static uint64_t walk_count(const struct domain *d) {
+    return d->op.kind == OPERATION_AXPY && d->op.source->width == 32 && d->density >= DENSITY_FULL
+               ? bits_one(32)
+               : 0;
+}
+
+/* Every f32 x of an axpy, with a random y that is near enough to the product to matter. */
+static void walk(const struct domain *d, struct range range, uint32_t *a, uint32_t *x,
+                 uint32_t *y) {
+    uint32_t scale = 0;
+    for (size_t i = 0; i < range.count; i++) {
+        const uint64_t index = range.first + i;
+        const uint64_t r = bits_random(d->seed, index);
+        scale = i && index % AXPY_RUN ? scale : (uint32_t)built_case(d, index).x[0];
+        a[i] = scale;
+        x[i] = (uint32_t)span_fold(&d->span, (uint32_t)(index * 0x9E3779B1));
+        const uint32_t field = (scale >> 23) + (x[i] >> 23) - 127 + (uint32_t)(r >> 58) - 32;
+        y[i] = ((uint32_t)r & 0x807FFFFF) | (field & 0xFF) << 23;
+    }
 }
 
 static uint64_t aimed_count(const struct domain *d) {
@@ -219,15 +231,19 @@ static uint64_t aimed_count(const struct domain *d) {
 }
 
 uint64_t cases_count(const struct domain *domain) {
-    return built_count(domain) + aimed_count(domain) + special_count(&domain->op);
+    return walk_count(domain) + usual_count(domain) + aimed_count(domain) +
+           special_count(&domain->op);
 }
 
 void cases_fill(const struct domain *domain, struct range range, struct block *block) {
     /* The specials come last, so that axpy's runs line up with the calls. */
-    const uint64_t built = built_count(domain);
+    const uint64_t walked = walk_count(domain);
+    const size_t start = range.first < walked ? MIN_OF(range.count, walked - range.first) : 0;
+    walk(domain, (struct range){range.first, start}, block->x[0], block->x[1], block->x[2]);
+    const uint64_t built = usual_count(domain);
     const uint64_t aimed = built + aimed_count(domain);
-    for (size_t i = 0; i < range.count; i++) {
-        const uint64_t index = range.first + i;
+    for (size_t i = start; i < range.count; i++) {
+        const uint64_t index = range.first + i - walked;
         block_set_input(block, i,
                         index < built   ? built_case(domain, index)
                         : index < aimed ? aimed_case(domain, index - built)

@@ -115,6 +115,16 @@ static void add_many(const struct oracle *oracle, struct marked *m, uint64_t cou
     }
 }
 
+/* As where a function is undefined, and the subject has a NaN of its own. */
+static bool one_right_result(const struct block *block, const void *out) {
+    const size_t size = block->op.result->size;
+    const struct want want = block_want(block, 0);
+    const uint64_t got = bits_load(out, size, 0);
+    return want.rule != WANT_BITS && want_accepts(block->op.result, want, got) &&
+           lanes_all_equal(block->rules, 1, block->n, want.rule) &&
+           lanes_all_equal(out, size, block->n, got);
+}
+
 void listed_judge(const struct oracle *oracle, const struct block *block, const void *out,
                   struct tally *tally) {
     enum { FEW = 128 }; /* One in this many. */
@@ -124,7 +134,8 @@ void listed_judge(const struct oracle *oracle, const struct block *block, const 
     m.out = out;
     tally->inputs += block->n;
     tally->unjudged += block->open;
-    if (memcmp(out, block->right, block->n * block->op.result->size) != 0) {
+    if (memcmp(out, block->right, block->n * block->op.result->size) != 0 &&
+        !one_right_result(block, out)) {
         misses = lanes_mark(out, block, 0, block->n, m.wrong);
     }
     if (oracle->exact.measures) {

@@ -55,6 +55,7 @@ static void fill_pool(struct pool *pool, const struct shape_pass *pass, uint32_t
     uint32_t(*found)[POOL] = allocate(CLASS_COUNT, sizeof *found);
     size_t counts[CLASS_COUNT] = {0};
     uint8_t *classes = memset(allocate(all.n, 1), 1, all.n);
+    oracle_answer(pass->oracle, &all);
     oracle_classify(pass->oracle, &all, classes, classes);
     for (size_t i = 0; i < all.n; i++) {
         /* 65537 is prime and more than the count, so this visits each input once. */

@@ -190,7 +190,7 @@ class Diff(Case):
 
 class Nightly(Plain):
     def night(self, *arguments, code, patterns="f16_to_f32 f32_to_bf16/array u8_atomic_add/cpu"):
-        env = {**os.environ, "PATTERNS": patterns, "NIGHTS": "4096"}
+        env = {**os.environ, "PATTERNS": patterns, "FUNCTIONS": "f32_erf", "NIGHTS": "16384"}
         command = ["ci/nightly", *arguments, self.folder]
         done = subprocess.run(command, env=env, capture_output=True, text=True)
         self.assertEqual(done.returncode, code, done.stdout + done.stderr)
@@ -201,6 +201,7 @@ class Nightly(Plain):
         for name in ("record.json", "report.html", "junit.xml", "summary.md"):
             self.assertIn("f32_to_bf16", (self.folder / name).read_text())
         self.assertIn("steps and direct", (self.folder / "parts/audit-1.json").read_text())
+        self.assertIn("filter and direct", (self.folder / "parts/audit-1-f32_erf.json").read_text())
         self.night("--shard", "1/2", code=0)
         self.night("--merge", code=2)
         self.night("--shard", "2/2", code=0)

@@ -36,6 +36,8 @@ class Shards(Case):
             (3, 1, [*bf16, *ARRAYS, "--expr", "truncates_everywhere(out, x, n)", *LOW, "--quick"]),
             (3, 1, [*bf16, *ARRAYS, "--expr", "tail_truncates(out, x, n)", *ONE, "--quick"]),
             (2, 1, ["check", "f16_fma", *ARITHMETIC, "--expr", "fma_unfused(x, y, z)", "--quick"]),
+            (4, 1, ["check", "f32_exp", "--expr=expf(x)", "--range=-1e-3:-0.99e-3"]),
+            (3, 0, ["check", "f32_sin", "--expr=sinf(x)", "--range=1:2", "--max-ulp=1"]),
             (3, 0, ["check", "f16_to_f32", *VALUES, "--expr", "widen_by_multiply(x)"]),
             (20, 0, ["verify", "e2m1_to_f32", "f16_to_f32/*", "f16_to_u8"]),
             (

@@ -86,5 +86,34 @@ TEST(the_audit_catches_a_tier_that_rounds_the_wrong_way) {
     oracle_close(&oracle);
 }
 
-RUN_TESTS(cmocka_unit_test(every_operation_agrees_with_mpfr_under_random_contracts),
+/* A filter takes short cuts on runs of consecutive inputs, which change from binade to binade. */
+TEST(each_filter_keeps_its_margin_at_both_ends_of_every_binade) {
+    enum { RUN = ROUNDER_PIECE, STRIDE = 73 };
+    for (size_t i = 0; function_at(i); i++) {
+        if (!function_at(i)->filtered || function_at(i)->operands > 1) {
+            continue;
+        }
+        const struct operation op = operation(text_word("f32_%s", function_at(i)->name).text);
+        const struct domain all = domain_make(&op, span_whole(op.source), DENSITY_USUAL, 1);
+        struct oracle oracle = oracle_open(&op, &(struct contract){0}, TIER_EXACT);
+        struct block block = block_make(&op, RUN);
+        for (uint64_t k = 0; k < 1024; k++) {
+            domain_fill(&all, (struct range){(k / 2 << 23) + k % 2 * ((1 << 23) - RUN), RUN},
+                        &block);
+            oracle_answer(&oracle, &block);
+            for (size_t at = 0; at < RUN; at += STRIDE) {
+                assert_true(oracle_agrees(&oracle, &block, at));
+            }
+        }
+        block.values[1] = 3;
+        block_set_input(&block, 1, (struct input){{0x3F000000}});
+        block_set_want(&block, 1, direct_want(&op, &oracle.contract, block_input(&block, 1)));
+        assert_false(oracle_agrees(&oracle, &block, 1));
+        block_free(&block);
+        oracle_close(&oracle);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(each_filter_keeps_its_margin_at_both_ends_of_every_binade),
+          cmocka_unit_test(every_operation_agrees_with_mpfr_under_random_contracts),
           cmocka_unit_test(the_audit_catches_a_tier_that_rounds_the_wrong_way))
