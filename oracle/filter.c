@@ -18,8 +18,9 @@
     X(exp10)                                                                                       \
     X(expm1)                                                                                       \
     X(log)                                                                                         \
-    X(log2) X(log10) X(log1p) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) \
-        X(erf) X(erfc) X(cbrt)
+    X(log2)                                                                                        \
+    X(log10) X(log1p) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(erf)  \
+        X(erfc) X(cbrt)
 #define UNARY_LIBRARY(name) LIBRARY(name, double)
 
 UNARY(UNARY_LIBRARY)

@@ -79,9 +79,12 @@ static bool holds_everywhere(const struct check *whole, const struct check *part
 void agreement_diagnose(struct check *whole, const struct check *parts, size_t count) {
     omp_set_num_threads(1); /* This process may fork again, which threads would not survive. */
     bool one_voice = true;
+    bool untried = false;
     for (const struct check *part = parts; part < parts + count; part++) {
         one_voice =
             one_voice && !part->diagnosed && !strcmp(part->summary.text, parts->summary.text);
+        untried = untried || (part->diagnosed &&
+                              (whole->contract.bounded || whole->part.count >> LONGEST_BITS));
     }
     size_t candidate_count = 0;
     struct contract *candidates = causes_list(&whole->op, &whole->contract, &candidate_count);
@@ -92,9 +95,10 @@ void agreement_diagnose(struct check *whole, const struct check *parts, size_t c
     free(candidates);
     if (whole->diagnosed) {
         whole->summary = causes_describe(&whole->contract, &whole->cause);
+    } else if (one_voice && !strstr(parts->summary.text, causes_none(&parts->tally))) {
+        whole->summary = parts->summary;
     } else {
-        text_set(&whole->summary, "%s",
-                 one_voice ? parts->summary.text
-                           : "no single cause: no contract was shown to hold on every part");
+        text_set(&whole->summary, "no single cause: %s",
+                 untried ? "none was shown to hold on every part" : causes_none(&whole->tally));
     }
 }

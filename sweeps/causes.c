@@ -62,6 +62,14 @@ struct message causes_describe(const struct contract *asked, const struct contra
     return text;
 }
 
+const char *causes_none(const struct tally *tally) {
+    const bool close =
+        tally->accuracy.misrounded && !tally->accuracy.specials && tally->accuracy.error < 16;
+    return !close ? "no contract gives every one of its outputs"
+           : tally->accuracy.misrounded == tally->mismatches ? "it is not correctly rounded"
+                                                             : "its error is over the bound";
+}
+
 struct contract *causes_list(const struct operation *op, const struct contract *asked,
                              size_t *count) {
     const struct format *vias[MOST_VIAS] = {NULL};

@@ -2,8 +2,7 @@
 #ifndef SWEEPS_CAUSES_H
 #define SWEEPS_CAUSES_H
 
-#include "oracle/contract.h"
-#include "oracle/operation.h"
+#include "reports/tally.h"
 
 /* Every other contract worth trying, those with the fewest changes from `asked` first. Free it. */
 struct contract *causes_list(const struct operation *op, const struct contract *asked,
@@ -14,5 +13,8 @@ size_t causes_changes(const struct contract *a, const struct contract *b);
 
 /* What code does that keeps `found` where `asked` was wanted: "it truncates". */
 struct message causes_describe(const struct contract *asked, const struct contract *found);
+
+/* What there is to say when no contract explains a tally. */
+const char *causes_none(const struct tally *tally);
 
 #endif

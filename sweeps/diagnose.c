@@ -171,7 +171,7 @@ static void observe(struct rig *rig, const struct shape_pass *pass, struct check
                  "the output does not track the input at all. That is how an ABI mismatch looks: "
                  "check that the declaration and the compiled code agree on the types");
     } else {
-        text_add(&check->summary, "no contract gives every one of its outputs");
+        text_add(&check->summary, "%s", causes_none(tally));
     }
 }
 

@@ -40,7 +40,7 @@ class MathFaults(Case):
             self.assertEqual(self.cause(entry), "--via f32" if operation == "f16_exp" else None)
 
     def test_the_bound_that_a_failure_names_passes_and_one_just_under_the_error_does_not(self):
-        subject = ["f32_sin", "--expr", "x - x * x * x / 6", "--range", "0.0625:0.07"]
+        subject = ["f32_sin", "--expr", "x - x * x * x / 6", "--range", "0.064:0.07"]
         entry = self.check(*subject, code=1)
         x, got = f32(entry["worst"]["input"][0]), f32(entry["worst"]["got"])
         self.assertAlmostEqual(entry["max_ulp"], abs(got - math.sin(x)) * 2**27, places=6)
@@ -96,7 +96,15 @@ class MathFaults(Case):
         self.refused("check", "f32_pow", "--expr=0", saying="unknown operation")
 
     def test_rint_follows_the_contracts_rounding(self):
-        self.check("f32_rint", "--expr=rintf(x)", "--round=up", "--host-env=up", "--quick", code=0)
+        self.check(
+            "f32_rint",
+            "--expr=rintf(x)",
+            "--cflags=-frounding-math",
+            "--round=up",
+            "--host-env=up",
+            "--quick",
+            code=0,
+        )
         entry = self.check("f32_rint", "--expr=roundf(x)", "--quick", code=1)
         self.assertEqual(self.cause(entry), "--round nearest-away")
 
