@@ -1,7 +1,6 @@
-"""NumPy's own time to generate all 2^32 floats and cast them, with a process on each core."""
+"""NumPy's time to make all 2^32 floats and cast them to bf16, with a process on each core."""
 
 import os
-import sys
 from multiprocessing import Pool
 
 import ml_dtypes
@@ -12,11 +11,10 @@ CHUNK = 1 << 24
 
 
 def cast(first: int) -> None:
-    dtype = np.float16 if sys.argv[1] == "f16" else ml_dtypes.bfloat16
     np.seterr(all="ignore")
     bits = np.arange(first, first + BLOCK, dtype=np.uint32)
     for _ in range(CHUNK // BLOCK):
-        bits.view(np.float32).astype(dtype)
+        bits.view(np.float32).astype(ml_dtypes.bfloat16)
         bits += np.uint32(BLOCK)
 
 

@@ -42,7 +42,14 @@ static bool same_file(const char *a, const char *b) {
 /* Whether writing one output would replace another, or something that the command reads. */
 static bool clashes(const struct options *options, const struct output *output) {
     const char *path = option(options, output->id);
-    bool clash = strcmp(path, "-") != 0 && same_file(path, option(options, OPTION_VECTORS));
+    static const enum option_id inputs[] = {OPTION_VECTORS, OPTION_INCLUDE, OPTION_LINK,
+                                            OPTION_RESUME};
+    bool clash = false;
+    for (size_t k = 0; k < COUNT_OF(inputs) && strcmp(path, "-") != 0; k++) {
+        for (size_t i = 0; i < options->values[inputs[k]].count; i++) {
+            clash = clash || same_file(path, options->values[inputs[k]].at[i]);
+        }
+    }
     for (const struct output *other = outputs; other < output; other++) {
         clash = clash || same_file(path, option(options, other->id));
     }
@@ -52,7 +59,7 @@ static bool clashes(const struct options *options, const struct output *output) 
     for (size_t i = 0; i < options->arguments.count && strcmp(path, "-") != 0; i++) {
         clash = clash || same_file(path, options->arguments.at[i]);
     }
-    return clash || same_file(path, option(options, OPTION_RESUME));
+    return clash;
 }
 
 bool outputs_writable(const struct options *options, struct message *error) {

@@ -52,7 +52,8 @@ static json_t *run_task(const struct order *order) {
                           order->resume ? save_progress : NULL},
             task);
     entry = entry_write(&task->check);
-    if (order->resume && !process_interrupted()) {
+    /* A hang may only have been a short --timeout, so it is tried again. */
+    if (order->resume && !process_interrupted() && !task->check.findings[FINDING_HANG].count) {
         resume_keep(order->resume, entry);
     }
     return entry;

@@ -47,7 +47,7 @@ set_source_files_properties(subjects/library_conversions.c subjects/library_arit
 # The math filter is vectorised where GCC has glibc 2.35's libmvec to call, and is scalar elsewhere.
 include(CheckLibraryExists)
 check_library_exists(m _ZGVeN8v_erfc "" EVERYFLOAT_HAS_LIBMVEC)
-if(EVERYFLOAT_HAS_LIBMVEC AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+if(EVERYFLOAT_HAS_LIBMVEC)
   set_source_files_properties(oracle/filter.c PROPERTIES COMPILE_DEFINITIONS EVERYFLOAT_HAS_LIBMVEC)
 endif()
 

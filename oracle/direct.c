@@ -145,6 +145,14 @@ static struct number rounded(const struct format *f, const struct contract *c, s
     return x.kind == NUMBER_NAN ? x : format_decode(f, direct_round(f, c, x).bits);
 }
 
+/* A comparison of one operand has 0 for the other. */
+static void set_operands(const struct operation *op, const struct contract *c, struct input input,
+                         struct real x[]) {
+    for (int i = 0; i < MAX_OF(op->operands, 2); i++) {
+        real_set(&x[i], operand(operand_format(op, i), c, input.x[i]), CUT_PRECISION);
+    }
+}
+
 struct number direct_value(const struct operation *op, const struct contract *c,
                            struct input input) {
     if (op->kind == OPERATION_CONVERT) {
@@ -152,9 +160,7 @@ struct number direct_value(const struct operation *op, const struct contract *c,
     }
     const struct function *f = op->function;
     struct real x[MAX_OPERANDS];
-    for (int i = 0; i < MAX_OF(op->operands, 2); i++) {
-        real_set(&x[i], operand(operand_format(op, i), c, input.x[i]), CUT_PRECISION);
-    }
+    set_operands(op, c, input, x);
     if (f->relations) {
         return format_decode(op->result, (f->relations & relation(x)) != 0);
     }
@@ -178,6 +184,18 @@ struct number direct_value(const struct operation *op, const struct contract *c,
         return compute(&(struct function){.binary = mpfr_add}, x + 1, c->round);
     }
     return compute(f, x, c->round);
+}
+
+bool direct_precisely(const struct operation *op, const struct contract *c, struct input input,
+                      mpfr_ptr value) {
+    const struct function *f = op->function;
+    struct real x[MAX_OPERANDS];
+    if (c->unfused || !(f->unary || f->binary || f->ternary)) {
+        return false;
+    }
+    set_operands(op, c, input, x);
+    call(f, value, x, MPFR_RNDZ);
+    return mpfr_regular_p(value);
 }
 
 struct want direct_want(const struct operation *op, const struct contract *c, struct input input) {

@@ -7,11 +7,17 @@
 #include "oracle/operation.h"
 #include "oracle/want.h"
 
+#include <mpfr.h>
+
 struct want direct_want(const struct operation *op, const struct contract *c, struct input input);
 
 /* The operation's value before it is rounded to the result, itself rounded to odd at 64 bits. */
 struct number direct_value(const struct operation *op, const struct contract *c,
                            struct input input);
+
+/* The same value, cut to the precision of `value`. False if 64 bits hold it, or it is no number. */
+bool direct_precisely(const struct operation *op, const struct contract *c, struct input input,
+                      mpfr_ptr value);
 
 /* The want for that value. */
 struct want direct_finish(const struct operation *op, const struct contract *c, struct input input,

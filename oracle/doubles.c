@@ -33,7 +33,7 @@ static bool sums_fit(const struct format *f) {
 /* With -0 below +0, and passing over a NaN. */
 static inline double lesser(double x, double y) {
     const double tied = double_from_bits(double_bits(x) | double_bits(y));
-    return (x < y) | (y != y) ? x : x == y ? tied : y;
+    return ((x < y) | (y != y)) ? x : x == y ? tied : y;
 }
 
 static inline double greater(double x, double y) {

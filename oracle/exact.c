@@ -61,7 +61,7 @@ VECTORISED static void decode(double *restrict out, const struct format *f, cons
     for (size_t i = 0; i < n; i++) {                                                               \
         out[i] = expression;                                                                       \
     }
-    if (f->width <= 16) {
+    if (table && f->width <= 16) {
         DECODE(table[bits_load(bits, f->size, i)])
     } else if (format_is_float(f)) {
         DECODE(f->size == 4 ? ((const float *)bits)[i] : ((const double *)bits)[i])
@@ -101,7 +101,7 @@ static double least_normal(const struct format *f) {
 static void load(const struct exact *exact, const struct block *block, size_t at, bool flushes,
                  struct piece *piece) {
     piece->n = MIN_OF(block->n - at, ROUNDER_PIECE);
-    for (int k = 0; k < exact->op.operands; k++) {
+    for (int k = 0; k == 0 || k < exact->op.operands; k++) {
         const struct format *f = operand_format(&exact->op, k);
         const bool counts = block->consecutive && k == exact->op.operands - 1;
         if (block->consecutive && !counts && at) {

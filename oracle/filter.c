@@ -4,7 +4,7 @@
 #include <mpfr.h>
 
 /* GCC turns calls to a function that is declared so into calls to libmvec. */
-#ifdef EVERYFLOAT_HAS_LIBMVEC
+#if defined(EVERYFLOAT_HAS_LIBMVEC) && __has_attribute(simd)
 #define LIBRARY(name, ...)                                                                         \
     double c_##name(__VA_ARGS__) __asm__(#name)                                                    \
         __attribute__((simd("notinbranch"), const, nothrow));
@@ -19,8 +19,9 @@
     X(expm1)                                                                                       \
     X(log)                                                                                         \
     X(log2)                                                                                        \
-    X(log10) X(log1p) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(erf)  \
-        X(erfc) X(cbrt)
+    X(log10)                                                                                       \
+    X(log1p)                                                                                       \
+    X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(erf) X(erfc) X(cbrt)
 #define UNARY_LIBRARY(name) LIBRARY(name, double)
 
 UNARY(UNARY_LIBRARY)

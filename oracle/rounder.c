@@ -227,7 +227,7 @@ INLINE void value_loop(const struct rounder *r, double *restrict values, size_t 
         const double a = fabs(x) < 0x1p128 ? fabs(x) : 0x1p128;
         const double big = double_binade(a, normal) * scale;
         const double rounded = double_from_bits(round_units(a, big, mode, x < 0)) - big;
-        const double kept = (a < flush_below) | (rounded < least_kept) ? 0 : rounded;
+        const double kept = ((a < flush_below) | (rounded < least_kept)) ? 0 : rounded;
         const double finite = rounded > largest ? (x < 0 ? beyond[1] : beyond[0]) : kept;
         values[i] = x != x ? x : copysign(fabs(x) == INFINITY ? infinity : finite, x);
     }
@@ -333,7 +333,7 @@ VECTORISED static void classify(const struct rounder *r, const double *restrict 
         const double big = double_binade(a, binade) * scale;
         const bool tie = (fabs((a + big) - big - a) == big * 0x1p-53) & (a < big);
         uint64_t category = tie ? CLASS_TIE : CLASS_NORMAL;
-        category = (x < bounds[0]) | (x > bounds[1]) ? CLASS_OVERFLOW : category;
+        category = ((x < bounds[0]) | (x > bounds[1])) ? CLASS_OVERFLOW : category;
         category = a < normal ? CLASS_SUBNORMAL : category;
         category = a == 0 ? CLASS_ZERO : category;
         category = a == INFINITY ? CLASS_INFINITY : category;

@@ -2,22 +2,6 @@
 
 #include "oracle/mpfr_number.h"
 
-double ulps_between(const struct format *f, struct number exact, uint64_t got) {
-    if (exact.kind == NUMBER_INFINITY) { /* The contract saturates. */
-        return ULPS_MOST;
-    }
-    const int least = format_least_exponent(f);
-    const int top = exact.exponent + bits_length(exact.significand) - 1 - f->mantissa;
-    struct real a;
-    struct real b;
-    mpfr_ptr error = real_set(&a, exact, 64);
-    mpfr_sub(error, error, real_set(&b, format_decode(f, got), 64), MPFR_RNDA);
-    mpfr_abs(error, error, MPFR_RNDA);
-    mpfr_div_2si(error, error, exact.significand ? MAX_OF(top, least) : least, MPFR_RNDA);
-    const double ulps = mpfr_get_d(error, MPFR_RNDA);
-    return MIN_OF(ulps, ULPS_MOST);
-}
-
 bool ulps_special(const struct format *f, struct want want, uint64_t got) {
     const struct number x = format_decode(f, got);
     const struct number right = format_decode(f, want.bits);
@@ -27,8 +11,24 @@ bool ulps_special(const struct format *f, struct want want, uint64_t got) {
 
 double ulps_of(const struct operation *op, const struct contract *c, struct input input,
                uint64_t got) {
+    const struct format *f = op->result;
     const struct number exact = direct_value(op, c, input);
-    return exact.kind == NUMBER_NAN ? ULPS_MOST : ulps_between(op->result, exact, got);
+    if (exact.kind > NUMBER_FINITE) { /* The contract gives a number in its place. */
+        return ULPS_MOST;
+    }
+    const int least = format_least_exponent(f);
+    const int top = exact.exponent + bits_length(exact.significand) - 1 - f->mantissa;
+    struct real real;
+    MPFR_DECL_INIT(error, 128);
+    /* 64 bits are only 11 more than an f64 has. */
+    if (f->width < 64 || !direct_precisely(op, c, input, error)) {
+        mpfr_set(error, real_set(&real, exact, 64), MPFR_RNDN);
+    }
+    mpfr_sub(error, error, real_set(&real, format_decode(f, got), 64), MPFR_RNDA);
+    mpfr_abs(error, error, MPFR_RNDA);
+    mpfr_div_2si(error, error, exact.significand ? MAX_OF(top, least) : least, MPFR_RNDA);
+    const double ulps = mpfr_get_d(error, MPFR_RNDA);
+    return MIN_OF(ulps, ULPS_MOST);
 }
 
 bool ulps_passes(const struct operation *op, const struct contract *c, struct input input,

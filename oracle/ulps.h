@@ -7,18 +7,21 @@
 /* No error is said to be more than this. */
 #define ULPS_MOST 1e38
 
+/* The error that counts for a result which is the right one. One too small for the filter to tell
+ * is 0. So is one of more than an ulp, which comes of a contract that saturates or flushes. */
+static inline double ulps_if_right(double error) {
+    return error >= 0x1p-14 && error <= 1 + 0x1p-10 ? error : 0;
+}
+
 /* Whether a check measures the error of every result: one of a math function, or with a bound. */
 static inline bool ulps_measured(const struct operation *op, const struct contract *c) {
     return op->kind == OPERATION_MATH || c->bounded;
 }
 
-/* |got - exact| in units of the format's last place at the exact value. Both must be finite. */
-double ulps_between(const struct format *f, struct number exact, uint64_t got);
-
 /* Whether a result that is not the right one is a wrong NaN, infinity or sign of zero. */
 bool ulps_special(const struct format *f, struct want want, uint64_t got);
 
-/* The error of a finite result, where the right one is finite too. */
+/* |got - exact| in units of the result's last place at the exact value, for a finite `got`. */
 double ulps_of(const struct operation *op, const struct contract *c, struct input input,
                uint64_t got);
 

@@ -41,7 +41,8 @@ char *check_replay(const struct check *check, const struct example *example, con
         const struct word last =
             replay->by_result
                 ? text_word(" --got %s", value_hex(check->op.result, example->got).text)
-                : text_word(host_env ? " --host-env %s" : "", host_env);
+            : host_env ? text_word(" --host-env %s", host_env)
+                       : (struct word){{0}};
         snprintf(text, size, "%s explain %s %s%s%s%s", replay->program,
                  operation_name(&check->op).text, value_operands(&check->op, example->input).text,
                  *replay->options ? " " : "", replay->options, last.text);

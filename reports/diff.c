@@ -2,6 +2,8 @@
 
 #include "reports/view.h"
 
+#include <stdlib.h>
+
 enum change {
     NEWLY_FAILS,
     FAILS_WORSE,
@@ -27,6 +29,37 @@ static uint64_t judged(const json_t *entry) {
     return get_count(entry, "inputs") - get_count(entry, "unjudged");
 }
 
+/* Whether one coverage is every pattern of ranges that hold each of the other's. */
+static bool range_holds(const char *wide, const char *narrow) {
+    bool all =
+        !strncmp(wide, "range ", strlen("range ")) && strstr(narrow, " 0x") && !strchr(narrow, '/');
+    for (const char *n = narrow; all && (n = strstr(n, " 0x")); n++) {
+        char *ends[2];
+        const unsigned long long low = strtoull(n, &ends[0], 16);
+        all = false;
+        for (const char *w = wide; *ends[0] == ':' && (w = strstr(w, " 0x")); w++) {
+            all = all || (strtoull(w, &ends[1], 16) <= low && *ends[1] == ':' &&
+                          strtoull(ends[1] + 1, NULL, 16) >= strtoull(ends[0] + 1, NULL, 16));
+        }
+    }
+    return all;
+}
+
+/* A bound is the last of a contract's options, and no bound is the tightest. */
+static bool asks_as_much(const json_t *old, const json_t *new) {
+    struct message texts[] = {json_joined(json_object_get(old, "contract"), " "),
+                              json_joined(json_object_get(new, "contract"), " ")};
+    double bounds[2] = {0};
+    for (size_t i = 0; i < 2; i++) {
+        char *bound = strstr(texts[i].text, "--max-ulp");
+        if (bound) {
+            bounds[i] = strtod(bound + strlen("--max-ulp"), NULL);
+            *(bound > texts[i].text ? bound - 1 : bound) = '\0';
+        }
+    }
+    return !strcmp(texts[0].text, texts[1].text) && bounds[1] <= bounds[0];
+}
+
 /* A stress run's counts, and those of a run that crashed, differ by chance. */
 static bool covers_less(const json_t *old, const json_t *new) {
     if (json_object_get(old, "contention")) {
@@ -36,9 +69,10 @@ static bool covers_less(const json_t *old, const json_t *new) {
     if (get_flag(new, "exhaustive") || text_is(old, "coverage", "stopped early")) {
         return false;
     }
-    const bool elsewhere =
-        !same_member(old, new, "coverage") && strpbrk(get_text(new, "coverage"), ":/");
-    return get_flag(old, "exhaustive") || elsewhere || judged(new) < judged(old);
+    const char *was = get_text(old, "coverage");
+    const char *now = get_text(new, "coverage");
+    const bool holds = !strncmp(now, was, strlen(was)) || range_holds(now, was);
+    return get_flag(old, "exhaustive") || !holds || judged(new) < judged(old);
 }
 
 static uint64_t finding_count(const json_t *entry, const char *kind) {
@@ -79,6 +113,16 @@ static bool same_examples(const json_t *old, const json_t *new) {
     return same;
 }
 
+/* The input on which it crashed or hung, if that is known. */
+static const json_t *last_input(const json_t *entry) {
+    FOR_EACH(example, json_object_get(entry, "examples")) {
+        if (text_is(example, "kind", "crash") || text_is(example, "kind", "hang")) {
+            return json_object_get(example, "input");
+        }
+    }
+    return NULL;
+}
+
 static enum change compare_failures(const json_t *old, const json_t *new) {
     const bool further = json_number_value(json_object_get(new, "max_ulp")) >
                              json_number_value(json_object_get(old, "max_ulp")) &&
@@ -109,10 +153,13 @@ static enum change compare(const json_t *old, const json_t *new) {
     }
     if (fails && text_is(new, "coverage", "stopped early") &&
         text_is(old, "coverage", "stopped early")) {
-        return same_member(old, new, "findings") || !more_somewhere(new, old) ? STILL_FAILS
-                                                                              : FAILS_WORSE;
+        return !more_somewhere(new, old) && (json_object_get(old, "contention") ||
+                                             json_equal(last_input(old), last_input(new)) ||
+                                             last_input(old) == last_input(new))
+                   ? STILL_FAILS
+                   : FAILS_WORSE;
     }
-    if (!answered(new) || !same_member(old, new, "contract") || covers_less(old, new)) {
+    if (!answered(new) || !asks_as_much(old, new) || covers_less(old, new)) {
         return UNCOVERED;
     }
     return fails ? compare_failures(old, new) : failed ? FIXED : UNCHANGED;

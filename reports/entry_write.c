@@ -145,8 +145,10 @@ static void add_whereabouts(json_t *object, const struct check *check) {
             object, "worst",
             value_example_json(check, tally->distance ? &tally->worst : &tally->accuracy.worst));
     }
-    if (tally->mismatches) {
+    if (tally->mismatches || tally->digest) {
         json_object_set_new(object, "digest", json_sprintf("%08" PRIx32, tally->digest));
+    }
+    if (tally->mismatches) {
         json_object_set_new(object, "grid", grid_json(check));
     }
 }

@@ -98,8 +98,9 @@ static void print_result(const char *label, struct number x) {
 
 void lesson_rounding(const struct operation *op, const struct contract *c, struct input input) {
     const bool wraps = op->kind == OPERATION_ATOMIC_ADD && !format_is_float(op->result);
-    const struct number x = wraps ? (struct number){0}
-                                  : direct_value(op, c->unfused ? c : &(struct contract){0}, input);
+    const struct number x =
+        wraps ? (struct number){0}
+              : direct_value(op, c->unfused ? c : &(struct contract){.round = c->round}, input);
     if (x.kind == NUMBER_FINITE && format_is_float(op->result)) {
         if (op->kind != OPERATION_CONVERT) {
             putchar('\n');

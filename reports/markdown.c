@@ -84,30 +84,30 @@ static void print_each(FILE *file, const json_t *records, bool attention,
     }
 }
 
-void markdown_print(FILE *out, const void *records) {
+void markdown_print(FILE *file, const void *records) {
     static const char head[] = "\n| | Check | Subject | Result |\n|---|---|---|---|\n";
     const enum status status = records_status(records);
     char *text = NULL;
     size_t size = 0;
-    FILE *file = text_stream(&text, &size);
-    fprintf(file, "## everyfloat: %s\n\n%s\n\n",
+    FILE *page = text_stream(&text, &size);
+    fprintf(page, "## everyfloat: %s\n\n%s\n\n",
             status == STATUS_PASS   ? "✅ pass"
             : status == STATUS_FAIL ? "❌ FAIL"
                                     : "⚠️ no answer",
             view_totals(records).text);
-    print_environments(file, records);
+    print_environments(page, records);
     if (records_count(records, STATUS_FAIL) + records_count(records, STATUS_ERROR) +
         records_count(records, STATUS_INCOMPLETE)) {
-        fputs(head, file);
-        print_each(file, records, true, print_row);
-        print_each(file, records, true, print_details);
+        fputs(head, page);
+        print_each(page, records, true, print_row);
+        print_each(page, records, true, print_details);
     }
     if (records_count(records, STATUS_PASS) + records_count(records, STATUS_SKIPPED)) {
-        fprintf(file, "\n<details><summary>Passed and skipped</summary>\n%s", head);
-        print_each(file, records, false, print_row);
-        fputs("\n</details>\n", file);
+        fprintf(page, "\n<details><summary>Passed and skipped</summary>\n%s", head);
+        print_each(page, records, false, print_row);
+        fputs("\n</details>\n", page);
     }
-    fclose(file);
-    fputs(text, out);
+    fclose(page);
+    fputs(text, file);
     free(text);
 }

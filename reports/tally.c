@@ -29,14 +29,18 @@ void tally_count(struct tally *tally, enum input_class category, size_t bin, uin
     tally->bins[bin] += n;
 }
 
-void tally_add(struct tally *tally, const struct operation *op, enum input_class category,
-               const struct example *example) {
+uint32_t example_digest(const struct example *example) {
     uint32_t key = 0;
     for (int k = 0; k <= MAX_OPERANDS; k++) {
         const uint64_t x = k < MAX_OPERANDS ? example->input.x[k] : example->got;
         key += tally_term(k, (uint32_t)x, (uint32_t)(x >> 32));
     }
-    tally->digest += tally_mix(key);
+    return tally_mix(key);
+}
+
+void tally_add(struct tally *tally, const struct operation *op, enum input_class category,
+               const struct example *example) {
+    tally->digest += example_digest(example);
     tally_count(tally, category, tally_bin(op, example->input), 1);
     tally_offer_first(tally, category, example);
 }
@@ -63,14 +67,13 @@ void tally_judge(struct tally *tally, const struct operation *op, const struct c
     } else if (ulps_special(op->result, example->want, example->got)) {
         tally->accuracy.specials += !right;
     } else {
-        const double error = ulps_of(op, c, example->input, example->got);
+        const double measured = ulps_of(op, c, example->input, example->got);
+        const double error = right ? ulps_if_right(measured) : measured;
         float *row =
             &tally->accuracy.rows[tally_bin(op, example->input) / tally_axis(op, 1).length];
+        *row = MAX_OF(*row, (float)error);
         tally->accuracy.misrounded += !right;
-        if (!right || error <= 1) {
-            *row = MAX_OF(*row, (float)error);
-            accuracy_offer(&tally->accuracy, example, error, fails);
-        }
+        accuracy_offer(&tally->accuracy, example, error, fails);
     }
 }
 

@@ -99,6 +99,9 @@ void tally_clear(struct tally *tally);
 
 void tally_merge(struct tally *into, const struct tally *from);
 
+/* What a mismatch adds to a digest. */
+uint32_t example_digest(const struct example *example);
+
 /* How far a wrong result is from the right one. */
 uint64_t example_distance(const struct format *result, const struct example *example);
 

@@ -195,7 +195,13 @@ json_t *view_rows(const json_t *entry) {
 struct word view_totals(const json_t *records) {
     const size_t open =
         records_count(records, STATUS_ERROR) + records_count(records, STATUS_INCOMPLETE);
-    return text_word("%zu passed, %zu failed, %zu skipped%s", records_count(records, STATUS_PASS),
+    bool in_part = false;
+    FOR_EACH(record, records) {
+        const json_t *part = json_object_get(json_array_get(record_checks(record), 0), "part");
+        in_part = in_part || get_count(part, "count") < get_count(part, "total");
+    }
+    return text_word("%zu passed, %zu failed, %zu skipped%s%s", records_count(records, STATUS_PASS),
                      records_count(records, STATUS_FAIL), records_count(records, STATUS_SKIPPED),
-                     open ? text_word(", %zu unanswered", open).text : "");
+                     open ? text_word(", %zu unanswered", open).text : "",
+                     in_part ? " (in a shard, not yet merged)" : "");
 }

@@ -25,7 +25,8 @@ static unsigned kind_at(const char *c) {
 struct fields {
     uint64_t values[MOST_FIELDS];
     int count;
-    int numbers;     /* Those that look like one: hex, and not a lone letter. */
+    int numbers; /* Those that look like one: hex, and not a lone letter. */
+    bool starts_as_case;
     const char *bad; /* The first that is not hex, or is too long for 64 bits. */
     int bad_length;
 };
@@ -58,7 +59,12 @@ static const char *split(const char *c, struct fields *f) {
             c++;
         }
         f->values[MIN_OF(f->count, MOST_FIELDS - 1)] = value;
-        f->numbers += good && (c - start > 1 || value < 10);
+        /* A simulator writes x or z for a digit that it does not know. */
+        const bool unknown =
+            !good && c - start > 1 && strspn(start, "xXzZ0123456789") >= (size_t)(c - start);
+        const bool number = unknown || (good && (c - start > 1 || value < 10));
+        f->numbers += number;
+        f->starts_as_case = f->count ? f->starts_as_case : number;
         if (!good && !f->bad) {
             f->bad = start;
             f->bad_length = (int)MIN_OF(c - start, 40);
@@ -137,7 +143,7 @@ bool vector_read(struct vector_reader *r, struct vector *cases, size_t room, siz
         const char *end = split(line, &f);
         r->line++;
         r->start += (size_t)(end - line) + (end[0] == '\r' && end[1] == '\n' ? 2 : 1);
-        const bool title = !r->fields && 2 * f.numbers < f.count;
+        const bool title = !r->fields && f.bad && !f.starts_as_case && 2 * f.numbers < f.count;
         r->titles += title;
         if (!(end - line <= LONGEST_VECTOR_LINE ||
               fail(error, "it is longer than %d bytes", LONGEST_VECTOR_LINE)) ||

@@ -35,11 +35,6 @@ static inline double estimate(double got, double value, double normal, uint64_t 
     return fabs(got - value) * double_from_bits(scale - binade);
 }
 
-/* What the contract accepts further off than one ulp is saturated or flushed, and is no error. */
-static inline double error_if_right(double error) {
-    return error <= 1 + 0x1p-10 ? error : 0;
-}
-
 /* The bits from which to take those of a binade, to get the number of ulps in 1. */
 static uint64_t ulp_scale(const struct format *f) {
     return (uint64_t)(2 * 1023 + f->mantissa) << 52;
@@ -51,7 +46,7 @@ VECTORISED static void estimate_right(const struct format *f, const double *rest
     const double normal = double_power(1 - f->bias);
     const uint64_t scale = ulp_scale(f);
     for (size_t i = 0; i < n; i++) {
-        errors[i] = error_if_right(estimate(got[i], values[i], normal, scale));
+        errors[i] = ulps_if_right(estimate(got[i], values[i], normal, scale));
     }
 }
 
@@ -95,7 +90,7 @@ static void measure_directly(struct measure *m, uint8_t *marks) {
         if (marks && marks[i]) {
             marks[i] = special ? SPECIAL : NEAR_BOUND;
         }
-        m->errors[i] = special || (marks && marks[i]) ? 0 : error_if_right(exact_error(m, i));
+        m->errors[i] = special || (marks && marks[i]) ? 0 : ulps_if_right(exact_error(m, i));
     }
 }
 

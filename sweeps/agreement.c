@@ -95,10 +95,10 @@ void agreement_diagnose(struct check *whole, const struct check *parts, size_t c
     free(candidates);
     if (whole->diagnosed) {
         whole->summary = causes_describe(&whole->contract, &whole->cause);
-    } else if (one_voice && !strstr(parts->summary.text, causes_none(&parts->tally))) {
+    } else if (one_voice && !strstr(parts->summary.text, causes_none(parts))) {
         whole->summary = parts->summary;
     } else {
         text_set(&whole->summary, "no single cause: %s",
-                 untried ? "none was shown to hold on every part" : causes_none(&whole->tally));
+                 untried ? "none was shown to hold on every part" : causes_none(whole));
     }
 }

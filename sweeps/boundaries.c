@@ -28,7 +28,7 @@ static struct section between(const struct domain *d, enum anchor_kind kind, uin
                               uint64_t end, int reach) {
     struct section s = {kind, first, reach > 0 && end > first ? end - first : 0, 1,
                         MAX_OF(reach, 0)};
-    s.thin += 2 * s.each / (most_in_section(d) / section_width(&s));
+    s.thin += 2 * s.each / MAX_OF(most_in_section(d) / section_width(&s), 1);
     return s;
 }
 

@@ -62,7 +62,11 @@ struct message causes_describe(const struct contract *asked, const struct contra
     return text;
 }
 
-const char *causes_none(const struct tally *tally) {
+const char *causes_none(const struct check *check) {
+    const struct tally *tally = &check->tally;
+    if (check->findings[FINDING_SHAPE].count) {
+        return "its result for an input depends on the array around it";
+    }
     const bool close =
         tally->accuracy.misrounded && !tally->accuracy.specials && tally->accuracy.error < 16;
     return !close ? "no contract gives every one of its outputs"

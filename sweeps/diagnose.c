@@ -76,17 +76,19 @@ static bool reads_bits_as_integer(const struct operation *op, const struct evide
 
     bool all = format_is_float(op->source) && op->source->size <= 2 && !op->function->steps &&
                !op->function->whole;
+    size_t telling = 0; /* An Inf is what many faults give. */
     for (size_t i = 0; all && i < evidence->count; i++) {
         /* The integer result is either converted, or cut to size. */
         const struct example *e = &evidence->at[i];
         const struct number value = direct_value(&integer, &(struct contract){0}, e->input);
+        telling += format_decode(op->result, e->got).kind <= NUMBER_FINITE;
         const uint64_t cut =
             format_truncate(format_find("i64"), value) & bits_mask(8 * (int)op->result->size);
         all = (e->got == cut && op->operands > 1) ||
               want_accepts(op->result, direct_round(op->result, &(struct contract){0}, value),
                            e->got);
     }
-    return all && evidence->count >= EXAMPLES_KEPT;
+    return all && telling >= EXAMPLES_KEPT;
 }
 
 /* Any code, however badly it rounds, mostly gives the larger of two right results the larger
@@ -163,15 +165,13 @@ static void observe(struct rig *rig, const struct shape_pass *pass, struct check
                  "it takes the bits of x for an integer. x holds the bits of the %s unless "
                  "--type %s=TYPE names its type",
                  check->op.source->name, check->op.source->name);
-    } else if (check->findings[FINDING_SHAPE].count) {
-        text_add(&check->summary, "its result for an input depends on the array around it");
-    } else if (tally->classes[CLASS_NORMAL].mismatches && 2 * tally->mismatches > tally->inputs &&
-               !tracks_input(rig, pass)) {
+    } else if (!check->findings[FINDING_SHAPE].count && tally->classes[CLASS_NORMAL].mismatches &&
+               2 * tally->mismatches > tally->inputs && !tracks_input(rig, pass)) {
         text_add(&check->summary,
                  "the output does not track the input at all. That is how an ABI mismatch looks: "
                  "check that the declaration and the compiled code agree on the types");
     } else {
-        text_add(&check->summary, "%s", causes_none(tally));
+        text_add(&check->summary, "%s", causes_none(check));
     }
 }
 

@@ -88,7 +88,7 @@ VECTORISED static struct misses LANE(mark)(const void *restrict array, const voi
         const T rule = rules[i];
         const T nan = rule == WANT_NAN ? LANE(accepts)(r.nan, got[i]) : 0;
         const T quiet = rule == WANT_QUIET_NAN ? LANE(accepts)(r.quiet, got[i]) : 0;
-        const T plain = (got[i] == want[i]) | (rule == WANT_OPEN) ? (T)-1 : 0;
+        const T plain = ((got[i] == want[i]) | (rule == WANT_OPEN)) ? (T)-1 : 0;
         const T wrong = (T) ~(nan | quiet | plain);
         const T distance = LANE(distance)(&r, got[i], want[i]) & wrong;
         furthest = distance > furthest ? distance : furthest;

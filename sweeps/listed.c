@@ -8,8 +8,8 @@
 struct marked {
     const struct block *block;
     const void *out;
-    uint8_t wrong[LISTED_BLOCK];
-    uint8_t classes[LISTED_BLOCK];
+    uint8_t *wrong;
+    uint8_t *classes;
 };
 
 /* Counts the marked elements of a class or, with a `care` of 0, of any class. */
@@ -128,10 +128,9 @@ static bool one_right_result(const struct block *block, const void *out) {
 void listed_judge(const struct oracle *oracle, const struct block *block, const void *out,
                   struct tally *tally) {
     enum { FEW = 128 }; /* One in this many. */
-    struct marked m;
+    static _Thread_local uint8_t room[2][LISTED_BLOCK];
+    struct marked m = {block, out, room[0], room[1]};
     struct misses misses = {0};
-    m.block = block;
-    m.out = out;
     tally->inputs += block->n;
     tally->unjudged += block->open;
     if (memcmp(out, block->right, block->n * block->op.result->size) != 0 &&

@@ -47,8 +47,12 @@ static void add_batch(const struct stream *s, const struct batch *batch, struct 
         if (check->tally.mismatches && !before) {
             text_set(check_note(check), "the first wrong result is on line %" PRIu64, v->line);
         }
-        if (check->tally.mismatches == before && flagged &&
-            ((v->flags ^ a->flags) & ~(uint64_t)a->optional) && !finding->count++) {
+        if (check->tally.mismatches != before || !flagged ||
+            !((v->flags ^ a->flags) & ~(uint64_t)a->optional)) {
+            continue;
+        }
+        check->tally.digest += example_digest(&(struct example){v->input, ~v->flags, a->want});
+        if (!finding->count++) {
             text_set(&finding->text, "line %" PRIu64 " has the flags %s, but should have %s",
                      v->line, flags_text((unsigned)v->flags).text, flags_text(a->flags).text);
             finding->shows = SHOWS_RESULT;

@@ -4,6 +4,7 @@ Arguments: x's dtype, the operands' names, the sizes of x and the result, the ex
 """
 
 import ast
+import contextlib
 import linecache
 import mmap
 import os
@@ -15,7 +16,7 @@ from typing import Any, BinaryIO
 
 REQUEST = struct.Struct("=4sI4Q")
 MEMORY_FD = 3
-REPLY_FD = 4
+LISTING = os.environ.get("EVERYFLOAT_LIST_MODULES")  # For a digest; see fingerprint.c.
 
 
 def as_bits(result: Any, n: int, size: int) -> Any:
@@ -58,18 +59,14 @@ def prepare(
             raise ValueError(f"--import takes a module's name, as in a.b, not the path {module}")
         statement = module if module.startswith(("from ", "import ")) else f"import {module}"
         exec(compile(statement, "--import", "exec"), names)
-    if os.environ.get("EVERYFLOAT_LIST_MODULES"):  # For a digest of the code; see fingerprint.c.
-        for name, loaded in sorted(sys.modules.items()):
-            file = getattr(loaded, "__dict__", {}).get("__file__")
-            os.write(
-                REPLY_FD, f"{name} {os.path.abspath(str(file))}\n".encode(errors="surrogateescape")
-            )
-        sys.exit()
-    dtype = np.dtype(eval(dtype_text, names))
+    wanted = eval(dtype_text, names)
+    torch = sys.modules.get("torch")
+    tensors = torch and isinstance(wanted, torch.dtype)
+    dtype = np.dtype(f"i{wanted.itemsize}" if tensors else wanted)
     linecache.cache["--python"] = (len(text), None, text.splitlines(True), "--python")
-    statement = operands == "axy" and not isinstance(ast.parse(text.strip()).body[0], ast.Expr)
-    code = compile(text.strip(), "--python", "exec" if statement else "eval")
-    memory = mmap.mmap(MEMORY_FD, 0)
+    assigns = operands == "axy" and not isinstance(ast.parse(text.strip()).body[0], ast.Expr)
+    code = compile(text.strip(), "--python", "exec" if assigns else "eval")
+    memory = mmap.mmap(-1, mmap.PAGESIZE) if LISTING else mmap.mmap(MEMORY_FD, 0)
 
     def axpy(out: Any, a: Any, x: Any, y: Any) -> None:
         """One call for each run of one `a`. The expression gives the new y, or changes it."""
@@ -86,6 +83,14 @@ def prepare(
         out = np.frombuffer(memory, f"u{size}", n, out_at)
         dtypes: list[Any] = ["u4", dtype, "f4"] if operands == "axy" else [dtype] * len(operands)
         arrays = [np.frombuffer(memory, kind, n, at) for kind, at in zip(dtypes, places)]
+        if torch and tensors:
+            x_is = "x" if operands == "axy" else "xyz"
+            arrays = [
+                array
+                if name == "a"
+                else torch.from_numpy(array).view(wanted if name in x_is else torch.float32)
+                for name, array in zip(operands, arrays)
+            ]
         if operands == "axy":
             axpy(out, *arrays)
         else:
@@ -98,6 +103,15 @@ def prepare(
 def serve(requests: BinaryIO, replies: BinaryIO) -> None:
     dtype, operands, x_size, size, text, *imports = sys.argv[1:]
     answer = prepare(dtype, operands, int(x_size), int(size), text, imports)
+    if LISTING:
+        with contextlib.suppress(Exception):
+            answer(64, 0, 1024, 2048, 3072)  # A function may import when it is first called.
+        for _, module in sorted(sys.modules.items()):
+            file = getattr(module, "__dict__", {}).get("__file__")
+            replies.write(
+                os.fsencode(os.path.abspath(file) + "\n" if isinstance(file, str) else "")
+            )
+        return
     replies.write(requests.read(REQUEST.size)[:8])  # The greeting: the imports are done.
     while request := requests.read(REQUEST.size):
         answer(*REQUEST.unpack(request)[1:])
@@ -106,7 +120,7 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
 
 def main() -> None:
     # The expression may print, so the protocol moves off standard output.
-    replies = os.fdopen(os.dup2(1, REPLY_FD, inheritable=False), "wb", buffering=0)
+    replies = os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(2, 1)
     try:
         serve(sys.stdin.buffer, replies)

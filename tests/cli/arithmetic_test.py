@@ -106,7 +106,8 @@ class Domains(Case):
         product = "ef_e4m3_to_f32((ef_e4m3){x}) * ef_e4m3_to_f32((ef_e4m3){y})"
         entry = self.check("e4m3_mul", *FAULTY, "--expr", f"ef_f32_to_e4m3({product})", code=0)
         self.assertEqual((entry["inputs"], entry["exhaustive"]), (1 << 16, True))
-        fma = f"ef_f32_to_e4m3(ef_odd_from_f64_((double)({product}) + ef_e4m3_to_f32((ef_e4m3){{z}})))"
+        total = f"(double)({product}) + ef_e4m3_to_f32((ef_e4m3){{z}})"
+        fma = f"ef_f32_to_e4m3(ef_odd_from_f64_({total}))"
         entry = self.check("e4m3_fma", *FAULTY, "--expr", fma, code=0)
         self.assertEqual((entry["inputs"], entry["exhaustive"]), (1 << 24, True))
 

@@ -12,13 +12,14 @@ LIBM = (
 )
 # Each in doubles, which is far more than enough to round to bf16, with the limits at infinity.
 FORMULAS = {name: f"{name}(X)" for name in f"{LIBM} cbrt sqrt floor ceil trunc round rint".split()}
+TINY = "fabs(X) < 1e-9 && X != 0 ? X / 2 + fabs(X) * 1e-12"  # X / 2 alone could be a tie.
 FORMULAS |= {
     "rsqrt": "1 / sqrt(X)",
     "recip": "1 / X",
     "sigmoid": "1 / (1 + exp(-X))",
     "softplus": "X > 0 ? X + log1p(exp(-X)) : log1p(exp(X))",
-    "silu": "fabs(X) < 1e-9 && X != 0 ? X / 2 + fabs(X) * 1e-12 : (X < -999 ? -999 : X) / (1 + exp(-X))",
-    "gelu": "fabs(X) < 1e-9 && X != 0 ? X / 2 + fabs(X) * 1e-12 : (X < -99 ? -99 : X) / 2 * erfc(-X / sqrt(2))",
+    "silu": f"{TINY} : (X < -999 ? -999 : X) / (1 + exp(-X))",
+    "gelu": f"{TINY} : (X < -99 ? -99 : X) / 2 * erfc(-X / sqrt(2))",
 }
 
 
@@ -81,11 +82,12 @@ class MathFaults(Case):
             self.assertEqual(entry["mismatches"], entry["inputs"])
 
     def test_a_bound_serves_arrays_and_arithmetic_and_leaves_a_flush_to_be_found(self):
-        loop = "for (size_t i = 0; i < n; i++) out[i] = right_f16(wide(x[i]) * wide(right_f16(1 / wide(y[i]))))"
-        safe = "; for (size_t i = 0; i < n; i++) if ((y[i] & 0x7C00) != 0x3C00) out[i] = right_f16(wide(x[i]) / wide(y[i]))"
+        rough = "(y[i] & 0x7C00) == 0x3C00 ? wide(x[i]) * wide(right_f16(1 / wide(y[i])))"
+        loop = f"for (size_t i = 0; i < n; i++) out[i] = right_f16({rough}"
+        loop += " : wide(x[i]) / wide(y[i]))"
         divide = ["f16_div", "--array", "--range=1:1.01", "--max-ulp=1.5", *FAULTY]
-        self.assertGreater(self.check(*divide, loop + safe, code=0)["max_ulp"], 0.5)
-        entry = self.check(*divide, loop + safe + "; if (n == 5) out[4] ^= 8", code=1)
+        self.assertGreater(self.check(*divide, loop, code=0)["max_ulp"], 0.5)
+        entry = self.check(*divide, loop + "; if (n == 5) out[4] ^= 8", code=1)
         self.assertIn("shape", self.findings(entry))
         entry = self.check(
             "f16_exp", *FAULTY, "f16_flushes_results(expf(wide(x)))", "--max-ulp=1", code=1
@@ -94,6 +96,11 @@ class MathFaults(Case):
         for text in ("-1", "nan", "1,5"):
             self.refused("check", "f16_exp", "--expr=0", "--max-ulp", text, saying="takes a number")
         self.refused("check", "f32_pow", "--expr=0", saying="unknown operation")
+
+    def test_an_f64_is_measured_as_finely_as_the_rest(self):
+        vectors = self.write("v", "3fbd83f8f9f50806 3ff1f48ca1c49099\n")
+        entry = self.check("f64_exp", "--vectors", vectors, "--max-ulp=0.5201", code=1)
+        self.assertAlmostEqual(entry["max_ulp"], 0.520374, places=6)  # By mpmath.
 
     def test_rint_follows_the_contracts_rounding(self):
         self.check(

@@ -1,7 +1,6 @@
 """Real libraries, other compilers and other machines. Each skips without its tool."""
 
 import os
-
 from pathlib import Path
 
 from support import ONE, VALUES, Case, Plain, main
@@ -81,6 +80,8 @@ class PyTorch(Plain):
         self.need_module("torch")
         subject = ["--import", "torch", "--python", "torch.from_numpy(x).bfloat16()", "--quick"]
         self.check("f32_to_bf16", *subject, code=0)
+        tensors = ["--import=torch", "--type=bf16=torch.bfloat16", "--quick"]
+        self.check("bf16_mul", *tensors, "--python=x * y", code=0)
 
 
 class Eigen(Plain):

@@ -149,7 +149,8 @@ class Diff(Case):
 
     def test_only_what_got_worse_gives_exit_1(self):
         def wrong_at(*inputs):
-            return f"right_bf16(x) ^ ({' || '.join(f'bits_of(x) == {0x3F800000 + x}' for x in inputs)})"
+            tests = " || ".join(f"bits_of(x) == {0x3F800000 + x}" for x in inputs)
+            return f"right_bf16(x) ^ ({tests})"
 
         right = self.run_of("right", "right_bf16(x)", code=0)
         known = self.run_of("known", wrong_at(1, 2, 3, 4, 5))
@@ -160,6 +161,17 @@ class Diff(Case):
         fewer = self.run_of("fewer", wrong_at(1, 2))
         less = self.run_of("less", "right_bf16(x)", "--range=0x3F800000:0x3F8000FF", code=0)
         loose = self.run_of("loose", "bf16_truncates(x)", *ONE, "--round=toward-zero", code=0)
+        wider = self.run_of("wider", "right_bf16(x)", "--range=0x3F000000:0x3F9FFFFF", code=0)
+        sampled = self.run_of("sampled", wrong_at(0x12345), "--quick", code=0)
+        bounds = [
+            self.run_of(f"b{n}", "right_bf16(x)", *ONE, f"--max-ulp={n}", code=0) for n in (1, 2)
+        ]
+        crashes = [
+            self.run_of(
+                f"c{n}", f"bits_of(x) == {0x3F800000 + n} ? (__builtin_trap(), 0) : right_bf16(x)"
+            )
+            for n in (0, 9)
+        ]
         other = saved(self, "other", "verify", "e2m1_to_f32/scalar", code=0)
         for old, new, saying, code in [
             (right, right, "0 worse, 0 better, 1 unchanged", 0),
@@ -170,6 +182,11 @@ class Diff(Case):
             (known, fewer, "fails differently, less", 0),
             (fewer, known, "FAILS DIFFERENTLY", 1),
             (known, less, "NO LONGER COVERED", 1),
+            (known, wider, "fixed", 0),
+            (known, sampled, "NO LONGER COVERED", 1),
+            (*bounds, "NO LONGER COVERED", 1),
+            (*bounds[::-1], "0 worse", 0),
+            (*crashes, "FAILS DIFFERENTLY", 1),
             (known, loose, "NO LONGER COVERED", 1),
             (right, other, "NO LONGER COVERED  f32_to_bf16/mine", 1),
         ]:
@@ -205,6 +222,10 @@ class Nightly(Plain):
         self.night("--shard", "1/2", code=0)
         self.night("--merge", code=2)
         self.night("--shard", "2/2", code=0)
+        audit = self.folder / "parts/audit-2.json"
+        audit.rename(self.folder / "aside")
+        self.night("--merge", code=2)
+        (self.folder / "aside").rename(audit)
         self.assertIn("0 worse", self.night("--merge", code=0))
         self.assertIn("NO LONGER COVERED", self.night(code=1, patterns="f16_to_f32"))
 

@@ -161,7 +161,8 @@ class Resume(Plain):
 
     def test_a_change_to_a_python_module_or_a_script_is_seen(self):
         self.need_module("numpy")
-        module = self.write("mine.py", "def neg(x):\n    return x ^ 0x8000\n")
+        self.write("mine.py", "def neg(x):\n    import late\n    return x ^ late.SIGN\n")
+        module = self.write("late.py", "SIGN = 0x8000\n")
         script = self.write("serve.sh", f"exec {BUILD}/tests/server f16_neg portable\n")
         for file, *subject in [
             (module, "--import=mine", "--python=mine.neg(x)"),

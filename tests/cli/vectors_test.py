@@ -7,7 +7,8 @@ from pathlib import Path
 from support import PROGRAM, Case, Plain, main
 
 # Worked out by hand: exact, inexact, overflow, invalid, and a signalling NaN.
-ADDS = "3C00 3C00 4000 00\n3C00 0001 3C00 01\n7BFF 7BFF 7C00 05\n7C00 FC00 7E00 10\n7C01 3C00 FE55 10\n"
+ADDS = "3C00 3C00 4000 00\n3C00 0001 3C00 01\n7BFF 7BFF 7C00 05\n"
+ADDS += "7C00 FC00 7E00 10\n7C01 3C00 FE55 10\n"
 
 
 class Vectors(Case):
@@ -36,6 +37,8 @@ class Vectors(Case):
             (ADDS.replace("\n", "\r\n") + "3C00 3C00 40", "line 6: it has 3 fields"),
             (ADDS + "the end\n", "line 6"),
             ("3C00,,4000,00\n", "line 1: '' is not"),
+            ("4400 xxxx xxxx xx\n" + ADDS, "line 1"),
+            ("xxxx xxxx xxxx xx\n" + ADDS, "line 1"),
             ("3C00 3C00\n", "2 operands"),
             ("13C00 3C00 4000 00\n", "bits that f16 lacks"),
             ("10000000000003C00 3C00 4000 00\n", "not a bit pattern"),

@@ -50,7 +50,7 @@ EF_INLINE int ef_rank_(uint16_t x) {
 }
 
 EF_INLINE bool ef_ordered_(ef_layout_ f, uint16_t x, uint16_t y) {
-    return !(ef_is_nan_(f, x) | ef_is_nan_(f, y));
+    return !ef_is_nan_(f, x) && !ef_is_nan_(f, y);
 }
 
 EF_INLINE uint16_t ef_quiet_(ef_layout_ f, uint16_t x) {
@@ -92,7 +92,7 @@ EF_INLINE uint16_t ef_next_(ef_layout_ f, uint16_t x, uint16_t y) {
 
 #define EF_RELATION_(T, name, holds)                                                               \
     EF_INLINE bool ef_##T##_##name(ef_##T x, ef_##T y) {                                           \
-        return ef_ordered_(ef_##T##_layout_(), x.bits, y.bits) &                                   \
+        return ef_ordered_(ef_##T##_layout_(), x.bits, y.bits) &&                                  \
                (ef_rank_(x.bits) holds ef_rank_(y.bits));                                          \
     }
 

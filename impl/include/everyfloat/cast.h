@@ -30,6 +30,7 @@ EF_INLINE uint64_t ef_whole_(ef_layout_ f, uint16_t x, uint64_t limit) {
     }
 
 /* C++ has std::complex, which everyfloat.hpp takes. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): Type is a type. */
 #ifdef __cplusplus
 #define EF_COMPLEX_(T, Part, Type)
 #else
@@ -41,6 +42,7 @@ EF_INLINE uint64_t ef_whole_(ef_layout_ f, uint16_t x, uint64_t limit) {
         return ef_##T##_to_##Part(x);                                                              \
     }
 #endif
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* For T in f16 and bf16:
  *   int8_t ef_T_to_i8(ef_T x), and so on to u64    toward zero and saturating; a NaN gives 0

@@ -17,6 +17,7 @@
 #define EF_MEMBER_
 #endif
 
+/* NOLINTBEGIN(bugprone-macro-parentheses,misc-non-private-member-variables-in-classes) */
 #define EF_IF_INTEGER_                                                                             \
     template <class I, std::enable_if_t<std::is_integral<I>::value && sizeof(I) <= 8, int> = 0>
 
@@ -50,7 +51,6 @@
      : sizeof(I) == 4 ? (I)ef_##T##_to_##sign##32(value)                                           \
                       : (I)ef_##T##_to_##sign##64(value))
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): T is a type. */
 #define EF_CLASS_(T, Other)                                                                        \
     struct T {                                                                                     \
         ef_##T value;                                                                              \
@@ -118,7 +118,6 @@
             return stream << text;                                                                 \
         }                                                                                          \
     };
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 namespace everyfloat {
 EF_CLASS_(f16, bf16)
@@ -157,5 +156,6 @@ namespace std {
 EF_STANDARD_(f16, 11, 3, 5, -13, -4, 16, 4, 0x3800)
 EF_STANDARD_(bf16, 8, 2, 4, -125, -37, 128, 38, 0x3F00)
 } // namespace std
+/* NOLINTEND(bugprone-macro-parentheses,misc-non-private-member-variables-in-classes) */
 
 #endif
