@@ -1,5 +1,6 @@
 #include "oracle/exact.h"
 
+#include "oracle/doubts.h"
 #include "oracle/filter.h"
 #include "oracle/function.h"
 #include "oracle/ulps.h"
@@ -146,8 +147,8 @@ static void resolve(const struct exact *exact, const struct contract *c, const s
                     size_t at, const struct piece *piece, double *values) {
     uint8_t doubts[ROUNDER_PIECE] = {0};
     const struct rounder *first = c->via ? &exact->via : &exact->result;
-    bool any = rounder_doubts(c == &exact->contract ? first : &exact->nearest, FILTER_MARGIN,
-                              values, piece->n, doubts);
+    bool any = doubts_mark(c == &exact->contract ? first : &exact->nearest, FILTER_MARGIN, values,
+                           piece->n, doubts);
     for (int k = is_sorted(block, piece); k < exact->op.operands; k++) {
         any |= mark_operands(piece->x[k], values, piece->n, doubts);
     }

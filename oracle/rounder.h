@@ -36,11 +36,6 @@ void rounder_round(const struct rounder *r, double *values, size_t n);
 /* Replaces each value by the whole number that it rounds to. */
 void rounder_wholes(enum rounding mode, double *values, size_t n);
 
-/* Marks the values that could round, or be classed, another way if they were off by `margin` of
- * their size; and those that are 0 or Inf. Returns whether there is any. */
-bool rounder_doubts(const struct rounder *r, double margin, const double *values, size_t n,
-                    uint8_t *doubts);
-
 /* Gives each value the class that class_of does, if its operands are normal. */
 void rounder_classify(const struct rounder *r, const double *values, size_t n, uint8_t *classes);
 

@@ -1,28 +1,16 @@
 #include "sweeps/shape.h"
 
-#include "oracle/ulps.h"
-#include "sweeps/cases.h"
-#include "sweeps/lanes.h"
-#include "sweeps/listed.h"
+#include "sweeps/pool.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-/* The pool's size is prime, so that repeating it lines up with no power of two. */
-enum { POOL = 4093, LONGEST = 257, ALIGNMENT = 64, GUARD_BYTE = 0xA5, IN_ORDER = 64 };
+enum { LONGEST = 257, ALIGNMENT = 64, GUARD_BYTE = 0xA5 };
 
 /* An axpy's pass is made with an `a` that uses every bit, and then, thinly, with those that code
  * often treats apart: 1, -1 and 0. */
 static const uint32_t axpy_scales[] = {0x3F9E0653, 0x3F800000, 0xBF800000, 0};
-
-struct pool {
-    struct block block;
-    const struct contract *contract;
-    struct want wants[POOL];
-    bool excused[POOL];    /* It is wrong in order too, so the fault is one of value. */
-    uint64_t poison[POOL]; /* Packed as the subject's results are. */
-};
 
 struct shape {
     size_t n;
@@ -30,86 +18,6 @@ struct shape {
     char *out;
     char *x[MAX_OPERANDS];
 };
-
-/* A result that passes is put in the block, so that the next call that gives it compares equal. */
-static bool passes(struct pool *pool, size_t i, uint64_t got) {
-    const struct operation *op = &pool->block.op;
-    const bool passed =
-        ulps_passes(op, pool->contract, block_input(&pool->block, i), pool->wants[i], got);
-    if (passed) {
-        bits_store(pool->block.right, op->result->size, i, got);
-    }
-    return passed;
-}
-
-/* Takes each class in turn, at random, from a sample of the boundaries. */
-static void fill_pool(struct pool *pool, const struct shape_pass *pass, uint32_t a) {
-    const struct operation *op = &pass->domain->op;
-    const struct domain sample = domain_sample(pass->domain);
-    struct block all = block_make(op, sample.count);
-    domain_fill(&sample, (struct range){0, sample.count}, &all);
-    for (size_t i = 0; op->kind == OPERATION_AXPY && i < all.n; i++) {
-        block_set_input(&all, i, cases_axpy(&sample, a, i));
-    }
-
-    uint32_t(*found)[POOL] = allocate(CLASS_COUNT, sizeof *found);
-    size_t counts[CLASS_COUNT] = {0};
-    uint8_t *classes = memset(allocate(all.n, 1), 1, all.n);
-    oracle_answer(pass->oracle, &all);
-    oracle_classify(pass->oracle, &all, classes, classes);
-    for (size_t i = 0; i < all.n; i++) {
-        /* 65537 is prime and more than the count, so this visits each input once. */
-        const size_t at = i * 65537 % all.n;
-        if (counts[classes[at]] < POOL) {
-            found[classes[at]][counts[classes[at]]++] = (uint32_t)at;
-        }
-    }
-    pool->block = block_make(op, POOL);
-    for (uint64_t draw = 0; pool->block.n < POOL; draw++) {
-        const uint64_t r = bits_random(~sample.seed, draw);
-        const size_t category =
-            r % (CLASS_COUNT + 3) < CLASS_COUNT ? r % (CLASS_COUNT + 3) : CLASS_NORMAL;
-        if (counts[category]) {
-            block_set_input(&pool->block, pool->block.n++,
-                            block_input(&all, found[category][(r >> 32) % counts[category]]));
-        }
-    }
-    free(classes);
-    free(found);
-    block_free(&all);
-    oracle_answer(pass->oracle, &pool->block);
-    pool->contract = &pass->oracle->contract;
-    for (size_t i = 0; i < POOL; i++) {
-        pool->wants[i] = block_want(&pool->block, i);
-    }
-    lanes_poison(pool->poison, pool->block.right, POOL * op->result->size);
-}
-
-/* Runs each input of the pool among its consecutive neighbours, as the sweep does. */
-static bool excuse_value_faults(struct rig *rig, struct pool *pool, const struct span *span) {
-    const struct operation *op = &rig->subject->op;
-    const size_t each = MIN_OF(rig->subject->batch, LISTED_BLOCK) / IN_ORDER;
-    struct block block = block_make(op, each * IN_ORDER);
-    text_set(&rig->watch->doing, "on runs of consecutive inputs, in the shape pass");
-    for (size_t first = 0; first < POOL && rig->outcome == OUTCOME_DONE; first += each) {
-        block.n = MIN_OF(each, POOL - first) * IN_ORDER;
-        for (size_t i = 0; i < block.n; i++) {
-            const struct input input = block_input(&pool->block, first + i / IN_ORDER);
-            const struct input near = domain_neighbour(op, input, IN_ORDER, i);
-            block_set_input(&block, i, span_holds(span, near.x[operation_lead(op)]) ? near : input);
-            block_set_want(&block, i, pool->wants[first + i / IN_ORDER]);
-        }
-        rig_call_block(rig, 0, HOST_OWN, &block);
-        for (size_t i = 0; i < block.n / IN_ORDER; i++) {
-            const size_t place = domain_place(op, block_input(&pool->block, first + i), IN_ORDER);
-            pool->excused[first + i] =
-                !passes(pool, first + i,
-                        bits_load(rig->ports[0].out, op->result->size, i * IN_ORDER + place));
-        }
-    }
-    block_free(&block);
-    return rig->outcome == OUTCOME_DONE;
-}
 
 /* Copies n elements from the pool, going round it as often as it takes. */
 static void tile(char *to, const void *pool, size_t size, size_t start, size_t n) {
@@ -153,7 +61,7 @@ static void judge_results(const struct rig *rig, struct pool *pool, const struct
             const uint64_t got = bits_load(shape->out, f->size, at + i);
             const struct want want = pool->wants[start + i];
             if (got == block_want(&pool->block, start + i).bits || pool->excused[start + i] ||
-                passes(pool, start + i, got) || finding->count++) {
+                pool_passes(pool, start + i, got) || finding->count++) {
                 continue;
             }
             const bool unwritten = got == bits_load(pool->poison, f->size, start + i);
@@ -264,9 +172,9 @@ static bool run_round(struct rig *rig, const struct shape_pass *pass, size_t rou
     const struct port *port = &rig->ports[0];
     struct pool *pool = allocate(1, sizeof *pool);
     watch_stage(rig->watch, "shapes", LONGEST + 1);
-    fill_pool(pool, pass, axpy_scales[round]);
+    pool_fill(pool, pass->oracle, pass->domain, axpy_scales[round]);
     /* After a clean sweep nothing is excused, so a wrong result seen here can never pass. */
-    bool ok = pass->clean || excuse_value_faults(rig, pool, &pass->domain->span);
+    bool ok = pass->clean || pool_excuse(rig, pool, &pass->domain->span);
     for (size_t i = 0; pass->excused && i < POOL; i++) {
         *pass->excused += pool->excused[i];
     }

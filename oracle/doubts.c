@@ -1,0 +1,70 @@
+#include "oracle/doubts.h"
+
+#include "oracle/doubles.h"
+
+#include <math.h>
+
+struct edges {
+    double normal;
+    double largest;
+    double scale;
+    double place; /* Of the boundary between two results, as a share of `big`. */
+    double margin;
+};
+
+/* Negative or zero if the value is in doubt; NaN for a NaN. */
+static inline double leeway(const struct edges *e, double value) {
+    const double a = fabs(value);
+    const double big = double_binade(a, e->normal) * e->scale;
+    const double to_boundary = fabs(fabs((a + big) - big - a) - big * e->place);
+    const double to_edge = fabs(a - (a < 2 * e->normal ? e->normal : e->largest));
+    const double distance = a < 2 * e->largest && to_boundary < to_edge ? to_boundary : to_edge;
+    return a == 0 || a == INFINITY ? 0 : distance - a * e->margin;
+}
+
+VECTORISED static bool doubts_each(const struct edges *edges, const double *restrict values,
+                                   size_t n, uint8_t *restrict doubts) {
+    const struct edges e = *edges;
+    uint64_t count = 0;
+    for (size_t i = 0; i < n; i++) {
+        count += leeway(&e, values[i]) <= 0 ? 1 : 0;
+    }
+    for (size_t i = 0; count && i < n; i++) {
+        doubts[i] |= leeway(&e, values[i]) <= 0;
+    }
+    return count;
+}
+
+/* A quicker test, for values that are all well inside the normal range or all well outside it. In
+ * that range, the boundaries between results are at fixed low bits of a double. */
+VECTORISED static bool surely_clear(const struct edges *e, const double *values, size_t n,
+                                    int spare) {
+    const int64_t near = (int64_t)(e->margin * 0x1p53);
+    const int64_t offset = near + (e->place > 0 ? (int64_t)bits_one(spare - 1) : 0);
+    const int64_t mask = (int64_t)bits_mask(spare);
+    int64_t least = INT64_MAX;
+    int64_t most = 0;
+    int64_t closest = INT64_MAX;
+    for (size_t i = 0; i < n; i++) {
+        const int64_t a = (int64_t)(double_bits(values[i]) & ~DOUBLE_SIGN);
+        const int64_t place = (int64_t)((uint64_t)a + (uint64_t)offset) & mask;
+        least = MIN_OF(least, a);
+        most = MAX_OF(most, a);
+        closest = MIN_OF(closest, place);
+    }
+    const double low = double_from_bits((uint64_t)least);
+    const double high = double_from_bits((uint64_t)most);
+    const double tiny = e->normal * e->scale * e->place / 2;
+    return (low > 2 * e->normal && high < e->largest / 2 && closest > 2 * near) || isnan(low) ||
+           (low > 2 * e->largest && high < INFINITY) || (low > 0 && high < tiny);
+}
+
+bool doubts_mark(const struct rounder *r, double margin, const double *values, size_t n,
+                 uint8_t *doubts) {
+    const struct format *f = r->format;
+    const struct edges edges = {double_power(1 - f->bias), r->largest,
+                                double_power(52 - f->mantissa),
+                                r->mode <= ROUND_NEAREST_AWAY ? 0x1p-53 : 0, margin};
+    return !surely_clear(&edges, values, n, 52 - f->mantissa) &&
+           doubts_each(&edges, values, n, doubts);
+}

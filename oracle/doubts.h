@@ -1,0 +1,12 @@
+/* Finds the values of a filter that lie too near a boundary to be trusted. */
+#ifndef ORACLE_DOUBTS_H
+#define ORACLE_DOUBTS_H
+
+#include "oracle/rounder.h"
+
+/* Marks the values that could round, or be classed, another way if they were off by `margin` of
+ * their size; and those that are 0 or Inf. Returns whether there is any. */
+bool doubts_mark(const struct rounder *r, double margin, const double *values, size_t n,
+                 uint8_t *doubts);
+
+#endif
