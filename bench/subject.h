@@ -23,8 +23,9 @@ void subject_add(uint16_t *out, const uint16_t *x, const uint16_t *y, size_t n);
     X(log1p)                                                                                       \
     X(sin)                                                                                         \
     X(cos)                                                                                         \
-    X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(erf) X(erfc) X(cbrt) X(rsqrt)         \
-        X(sigmoid) X(silu) X(softplus) X(gelu)
+    X(tan)                                                                                         \
+    X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(erf) X(erfc) X(cbrt) X(rsqrt) X(sigmoid)     \
+        X(silu) X(softplus) X(gelu)
 
 #define rsqrtf(x) (1 / sqrtf(x))
 #define sigmoidf(x) (1 / (1 + expf(-(x))))

@@ -66,14 +66,17 @@ INLINE uint32_t code_loop(const struct rounder *r, const double *restrict values
     const int64_t huge = (int64_t)double_bits(0x1p128);
     uint32_t greatest = 0;
     for (size_t i = 0; i < n; i++) {
-        const int64_t a = MIN_OF((int64_t)(double_bits(values[i]) & ~DOUBLE_SIGN), huge);
+        const uint64_t bits = double_bits(values[i]);
+        const int64_t a = MIN_OF((int64_t)(bits & ~DOUBLE_SIGN), huge);
         const int64_t binade = MAX_OF(a & (int64_t)DOUBLE_EXPONENT, normal);
         const uint64_t sum = round_units(
             double_from_bits((uint64_t)a),
             double_from_bits((uint64_t)binade + ((uint64_t)spare << 52)), mode, values[i] < 0);
-        const uint32_t code =
-            (uint32_t)(sum + ((uint64_t)binade >> spare)) - (uint32_t)(normal >> spare);
-        codes[i] = code | ((uint32_t)(double_bits(values[i]) >> 32) & 0x80000000);
+        /* Put together in 64 bits, so that a vector of them is narrowed only once. */
+        const uint64_t wide =
+            (sum + ((uint64_t)(binade - normal) >> spare)) | (bits >> 32 & 0x80000000);
+        codes[i] = (uint32_t)wide;
+        const uint32_t code = codes[i] & 0x7FFFFFFF;
         greatest = code > greatest ? code : greatest;
     }
     return greatest;
@@ -86,7 +89,11 @@ INLINE void store_loop(const struct rounder *r, const uint32_t *restrict codes, 
     const int lower = 32 - f->width - pad;
     const uint32_t least_kept = r->least_kept;
     const uint32_t zero_sign = f->family == FAMILY_FNUZ ? 0 : 0x80000000;
-    for (size_t i = 0; i < n; i++) {
+    const bool plain = zero_sign && !least_kept && !pad;
+    for (size_t i = 0; plain && i < n; i++) {
+        bits_store(bits, size, i, (codes[i] & 0x80000000) >> lower | codes[i]);
+    }
+    for (size_t i = 0; !plain && i < n; i++) {
         const uint32_t magnitude = codes[i] & 0x7FFFFFFF;
         const uint32_t kept = magnitude < least_kept ? 0 : magnitude;
         bits_store(bits, size, i,
