@@ -12,16 +12,11 @@
 #define LIBRARY(name, ...) static double (*const c_##name)(__VA_ARGS__) = name;
 #endif
 
+/* clang-format off */
 #define UNARY(X)                                                                                   \
-    X(exp)                                                                                         \
-    X(exp2)                                                                                        \
-    X(exp10)                                                                                       \
-    X(expm1)                                                                                       \
-    X(log)                                                                                         \
-    X(log2)                                                                                        \
-    X(log10)                                                                                       \
-    X(log1p)                                                                                       \
-    X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(erf) X(erfc) X(cbrt)
+    X(exp) X(exp2) X(exp10) X(expm1) X(log) X(log2) X(log10) X(log1p) X(sin) X(cos) X(tan) X(asin) \
+    X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(erf) X(erfc) X(cbrt)
+/* clang-format on */
 #define UNARY_LIBRARY(name) LIBRARY(name, double)
 
 UNARY(UNARY_LIBRARY)
