@@ -26,7 +26,7 @@ struct block block_slice(const struct block *block, size_t first, size_t n);
 
 static inline struct input block_input(const struct block *block, size_t i) {
     struct input input = {{0}};
-    for (int k = 0; k < block->op.operands; k++) {
+    for (int k = 0; k < MAX_OPERANDS && k < block->op.operands; k++) {
         input.x[k] = bits_load(block->x[k], operand_format(&block->op, k)->size, i);
     }
     return input;

@@ -16,14 +16,18 @@ template <class T> static bool same(T x, T y) {
     return x.value.bits == y.value.bits || (x != x && y != y); // NOLINT(misc-redundant-expression)
 }
 
+/* As one number, because GCC 12 at -O2 gets a chain of comparisons of doubles wrong for a NaN. */
+template <class T> static int relations(T x, T y) {
+    return (x == y) + 2 * (x != y) + 4 * (x < y) + 8 * (x <= y) + 16 * (x > y) + 32 * (x >= y);
+}
+
 /* For one operation, a double's second rounding does no harm. */
 template <class T> static void check_pair(T x, T y) {
     const double a = double(x);
     const double b = double(y);
     EXPECT(same(x + y, T(a + b)) && same(x - y, T(a - b)));
     EXPECT(same(x * y, T(a * b)) && same(x / y, T(a / b)));
-    EXPECT((x == y) == (a == b) && (x != y) == (a != b) && (x < y) == (a < b));
-    EXPECT((x <= y) == (a <= b) && (x > y) == (a > b) && (x >= y) == (a >= b));
+    EXPECT(relations(x, y) == relations(a, b));
     T z = x;
     EXPECT(same(z += y, x + y) && same(z -= y, x + y - y));
     z = x;
