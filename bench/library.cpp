@@ -1,5 +1,5 @@
 /* Times the library beside OpenBLAS, memcpy, FP16, Imath and Eigen, on one thread. The inputs are
- * normally distributed, as weights are. Arguments pick tables: scalar, axpy or memory. */
+ * normally distributed, as weights are. Arguments pick among the tables in main. */
 #include <Eigen/Core>
 #include <Imath/half.h>
 #include <cblas.h>
@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
 #include <functional>
 #include <random>
@@ -19,8 +20,8 @@ static const size_t SIZES[] = {64, size_t(1) << 16, size_t(1) << 26};
 static const size_t LARGE = SIZES[2];
 
 /* Billions of elements a second for each call: medians of turns that alternate. */
-static std::vector<double> rates(size_t n, const std::vector<Call> &calls) {
-    const size_t repeats = std::max<size_t>(1, (size_t(1) << 23) / n);
+static std::vector<double> rates(size_t n, const std::vector<Call> &calls, size_t work = 1 << 23) {
+    const size_t repeats = std::max<size_t>(1, work / n);
     std::vector<std::vector<double>> turns(calls.size());
     for (size_t turn = 0; turn < 7 * calls.size(); turn++) {
         const auto began = std::chrono::steady_clock::now();
@@ -144,6 +145,109 @@ static void memory() {
     EF_AXPYS_(AXPY)
 }
 
+/* Values of one format, as bits: normally distributed, and then with three in four subnormal. */
+static void fill(uint16_t *out, ef_layout_ f, bool subnormal) {
+    std::mt19937 random(2);
+    for (size_t i = 0; i < 2 * SIZES[1]; i++) {
+        const float tiny = std::ldexp(wide[i], -ef_bias_(f) - 2);
+        spare[i] = subnormal && random() % 4 ? tiny : wide[i];
+        out[i] = uint16_t(ef_narrow_(f, spare[i], EF_ROUND_NEAREST_EVEN, true));
+    }
+}
+
+/* Each path's slowest and fastest function of one kind. `make` gives that kind's calls. */
+static void kind(const char *name, std::vector<Call> (*make)(const ef_kernels *)) {
+    printf("| %s |", name);
+    for (int path = 0; path < EF_PATH_COUNT; path++) {
+        if (const ef_kernels *kernels = ef_path_kernels(ef_path(path))) {
+            const auto found = rates(SIZES[1], make(kernels));
+            const auto ends = std::minmax_element(found.begin(), found.end());
+            printf(" %.1f to %.1f |", *ends.first, *ends.second);
+        }
+    }
+    printf("\n");
+}
+
+static void paths() {
+    std::string rule = "\n|---|";
+    printf("\n| Arrays of 64 Ki, G/s |");
+    for (int path = 0; path < EF_PATH_COUNT; path++) {
+        if (ef_path_kernels(ef_path(path))) {
+            printf(" `%s` |", ef_path_name(ef_path(path)));
+            rule += "--:|";
+        }
+    }
+    puts(rule.c_str());
+    fill(narrow, ef_f16_layout_(), true);
+#define NARROWING(T, Bits, exponent, mantissa, family)                                             \
+    [=] { k->f32_to_##T(reinterpret_cast<ef_##T *>(other), spare, SIZES[1]); },                    \
+        [=] { k->f32_to_##T##_sat(reinterpret_cast<ef_##T *>(other), spare, SIZES[1]); },
+#define WIDENING(T, Bits, exponent, mantissa, family)                                              \
+    [=] { k->T##_to_f32(sums, reinterpret_cast<ef_##T *>(narrow), SIZES[1]); },
+#define SCALED(T, Type)                                                                            \
+    [=] { k->T##_axpy(SIZES[1], 0.1F, reinterpret_cast<const Type *>(narrow), sums); },
+    kind("Narrowing", [](auto k) { return std::vector<Call>{EF_FORMATS_(NARROWING)}; });
+    kind("Widening", [](auto k) { return std::vector<Call>{EF_FORMATS_(WIDENING)}; });
+    std::fill_n(sums, SIZES[1], 0);
+    kind("Axpy", [](auto k) { return std::vector<Call>{EF_AXPYS_(SCALED)}; });
+}
+
+/* `use` gets three operands, and the f32 that the first was rounded from. */
+template <class Use> static void function(const char *name, ef_layout_ f, Use use) {
+    printf("| `%s` |", name);
+    for (const bool subnormal : {false, true}) {
+        fill(narrow, f, subnormal);
+        const Call call = [=] {
+            for (size_t i = 0; i < 4096; i++) {
+                other[i] = uint16_t(use(narrow[i], narrow[i + 1], narrow[i + 2], spare[i]));
+            }
+        };
+        printf(" %.1f |", 1 / rates(4096, {call}, 1 << 17)[0]);
+    }
+    printf("\n");
+}
+
+template <class T> static uint32_t printed(size_t (*print)(char *, size_t, T), uint16_t x) {
+    char text[EF_TEXT_SIZE];
+    return uint32_t(print(text, sizeof text, T{x}));
+}
+
+static void functions() {
+    printf("\n| Scalar function | ns | ns, mostly subnormal |\n|---|--:|--:|\n");
+#define TIME(T, call)                                                                              \
+    function(#call, ef_##T##_layout_(), [](uint16_t a, uint16_t b, uint16_t c, float v) {          \
+        const ef_##T x = {decltype(x.bits)(a)}, y = {decltype(x.bits)(b)},                         \
+                     z = {decltype(x.bits)(c)};                                                    \
+        const auto result = ((void)x, (void)y, (void)z, (void)v, call);                            \
+        uint64_t bits = 0;                                                                         \
+        memcpy(&bits, &result, sizeof result);                                                     \
+        return bits ^ bits >> 16 ^ bits >> 48;                                                     \
+    });
+    TIME(f16, ef_f32_to_f16(v))
+    TIME(f16, ef_f32_to_f16_round(v, EF_ROUND_UP))
+    TIME(e4m3, ef_f32_to_e4m3_sat(v))
+    TIME(f16, ef_f64_to_f16(v))
+    TIME(f16, ef_i64_to_f16(a))
+    TIME(f16, ef_f16_to_f32(x))
+    TIME(e4m3, ef_e4m3_to_f32(x))
+    TIME(f16, ef_f16_to_f64(x))
+    TIME(f16, ef_f16_to_i32(x))
+    TIME(f16, ef_f16_to_bf16(x))
+    TIME(f16, ef_f16_add(x, y))
+    TIME(bf16, ef_bf16_add(x, y))
+    TIME(f16, ef_f16_div(x, y))
+    TIME(f16, ef_f16_fma(x, y, z))
+    TIME(f16, ef_f16_sqrt(ef_f16_abs(x)))
+    TIME(f16, ef_f16_min(x, y))
+    TIME(f16, ef_f16_nextafter(x, y))
+    TIME(f16, ef_f16_lt(x, y))
+    TIME(f16, ef_f16_hash(x))
+    TIME(f16, ef_f16_atomic_add(reinterpret_cast<ef_f16 *>(sums), x))
+    TIME(f16, printed(ef_f16_print, a))
+    TIME(bf16, printed(ef_bf16_print, a))
+    TIME(f16, ef_f16_parse(a & 1 ? "0.3333" : "-6.1e-05", nullptr))
+}
+
 int main(int argc, char **argv) {
     const auto wanted = [&](const char *name) {
         return argc == 1 || std::count(argv, argv + argc, std::string(name));
@@ -154,7 +258,7 @@ int main(int argc, char **argv) {
     printf("| Function | Peer | 64: G/s | vs peer | 64 Ki: G/s | vs peer | 64 Mi: G/s | vs peer |\n"
            "|---|---|--:|--:|--:|--:|--:|--:|\n");
     for (const auto &table :
-         {std::make_pair("scalar", scalars), {"axpy", axpys}, {"memory", memory}}) {
+         {std::make_pair("scalar", scalars), {"axpy", axpys}, {"memory", memory}, {"paths", paths}, {"functions", functions}}) {
         if (wanted(table.first)) {
             table.second();
         }

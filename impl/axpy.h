@@ -30,7 +30,9 @@ static inline size_t f16_axpy_vectors(size_t n, float a, const ef_f16 *x, float 
     size_t i = 0;
     float wide[AXPY_BLOCK];
     for (; i + AXPY_BLOCK <= n && widen_vectors(wide, x + i, AXPY_BLOCK); i += AXPY_BLOCK) {
+#ifndef __clang__ /* GCC vectorises this only as a loop, and Clang only once it is unrolled. */
 #pragma GCC unroll 1
+#endif
         for (size_t k = 0; k < AXPY_BLOCK; k++) {
             y[i + k] = fused(a, wide[k], y[i + k]);
         }

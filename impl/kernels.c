@@ -1,9 +1,6 @@
 /* The array functions of one path. This file is compiled once for each instruction set, with
  * EF_KERNELS naming its table; the compiler vectorises the scalar routines. */
 #define EF_VECTORS_ /* No short cuts that would stop that. */
-#if defined(__AVX2__) || defined(__aarch64__)
-#define EF_BRANCH_FREE_ /* These can shift each lane by its own amount. */
-#endif
 
 #include <everyfloat/array.h>
 #include <everyfloat/convert.h>

@@ -21,7 +21,9 @@ EF_INLINE size_t look_up(ef_layout_ f, float *out, const uint8_t *x, size_t n) {
         table.tops[i] = (uint16_t)(ef_f32_bits_(ef_widen_(f, i)) >> 16);
     }
     for (size_t i = 0; i + 32 <= n; i += 32) {
-        const __m256i bytes = _mm256_loadu_si256((const void *)(x + i));
+        /* Fours of bytes are dealt out so that unpacking the tops puts them back in order. */
+        const __m256i bytes = _mm256_permutevar8x32_epi32(
+            _mm256_loadu_si256((const void *)(x + i)), _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
         const __m512i index = _mm512_cvtepu8_epi16(bytes);
         const __mmask32 bit6 = _mm512_test_epi16_mask(index, _mm512_set1_epi16(64));
         __m512i halves[2];
@@ -33,11 +35,8 @@ EF_INLINE size_t look_up(ef_layout_ f, float *out, const uint8_t *x, size_t n) {
         }
         const __m512i tops =
             _mm512_mask_blend_epi16(_mm256_movepi8_mask(bytes), halves[0], halves[1]);
-        _mm512_storeu_si512(
-            out + i, _mm512_slli_epi32(_mm512_cvtepu16_epi32(_mm512_castsi512_si256(tops)), 16));
-        _mm512_storeu_si512(
-            out + i + 16,
-            _mm512_slli_epi32(_mm512_cvtepu16_epi32(_mm512_extracti64x4_epi64(tops, 1)), 16));
+        _mm512_storeu_si512(out + i, _mm512_unpacklo_epi16(_mm512_setzero_si512(), tops));
+        _mm512_storeu_si512(out + i + 16, _mm512_unpackhi_epi16(_mm512_setzero_si512(), tops));
     }
     return n - n % 32;
 }

@@ -193,7 +193,7 @@ class EveryPair(Plain):
     FAST = (
         *FAULTY,
         "--cflags",
-        "-O3 -march=native -fno-trapping-math -DEF_VECTORS_ -DEF_BRANCH_FREE_",
+        "-O3 -march=native -fno-trapping-math -DEF_VECTORS_",
         "--expr",
     )
 

@@ -90,6 +90,52 @@ EF_DEVICE_ uint64_t ef_device_cas_(ef_layout_ f, void *p, uint64_t x) {
     return ef_request_cell_(f, ef_commit_(f, ef_word_of_(p), &request, 1), request);
 }
 
+/* The native instruction wherever it gives exactly the promised bits. */
+EF_DEVICE_ uint64_t ef_device_alone_(ef_layout_ f, void *p, uint64_t x) {
+    if (f.exponent == 0 && f.mantissa == 32) {
+        return atomicAdd((unsigned *)p, (unsigned)x);
+    }
+    if (f.exponent == 0 && f.mantissa == 64) {
+        return atomicAdd((unsigned long long *)p, (unsigned long long)x);
+    }
+    /* The f32 add flushes subnormals. From 2^-101 up, an addend is too large for a subnormal cell
+     * to move it, and too coarse to leave a subnormal result. */
+    if (f.mantissa == 23 && (x & 0x7FFFFFFF) >= (127 - 101) << 23) {
+        return __float_as_uint(atomicAdd((float *)p, __uint_as_float((unsigned)x)));
+    }
+#if __CUDA_ARCH__ >= 600
+    /* The f64 add leaves a signalling NaN as it is. Adding -0 quiets one, and moves no number. */
+    if (f.mantissa == 52 && x << 1 <= ef_infinity_(f) << 1) {
+        const uint64_t was = (uint64_t)__double_as_longlong(
+            atomicAdd((double *)p, __longlong_as_double((long long)x)));
+        if (was << 1 > ef_infinity_(f) << 1) {
+            ef_device_cas_(f, p, UINT64_C(1) << 63);
+        }
+        return was;
+    }
+#endif
+#if EF_PTX_ARCH_ >= 700
+    uint16_t old;
+    if (f.exponent == 5) {
+        asm volatile("atom.add.noftz.f16 %0, [%1], %2;"
+                     : "=h"(old)
+                     : "l"(p), "h"((uint16_t)x)
+                     : "memory");
+        return old;
+    }
+#endif
+#if EF_PTX_ARCH_ >= 900
+    if (f.mantissa == 7) {
+        asm volatile("atom.add.noftz.bf16 %0, [%1], %2;"
+                     : "=h"(old)
+                     : "l"(p), "h"((uint16_t)x)
+                     : "memory");
+        return old;
+    }
+#endif
+    return ef_device_cas_(f, p, x);
+}
+
 /* Lanes that aim at one word pass their requests round. The lowest commits them all, in lane
  * order, and each lane finds its own old value by replaying the requests before its own. */
 EF_DEVICE_ uint64_t ef_device_coalesced_(ef_layout_ f, void *p, uint64_t x) {
@@ -116,48 +162,12 @@ EF_DEVICE_ uint64_t ef_device_coalesced_(ef_layout_ f, void *p, uint64_t x) {
         return ef_request_cell_(f, ef_fold_(f, word, requests, rank), own);
     }
 #endif
-    return ef_device_cas_(f, p, x);
+    return ef_device_alone_(f, p, x);
 }
 
-/* The native instruction wherever it gives exactly the promised bits. */
 EF_DEVICE_ uint64_t ef_device_add_(ef_layout_ f, void *p, uint64_t x) {
-    if (f.exponent == 0 && f.mantissa == 32) {
-        return atomicAdd((unsigned *)p, (unsigned)x);
-    }
-    if (f.exponent == 0 && f.mantissa == 64) {
-        return atomicAdd((unsigned long long *)p, (unsigned long long)x);
-    }
-    /* The f32 add flushes subnormals. From 2^-101 up, an addend is too large for a subnormal cell
-     * to move it, and too coarse to leave a subnormal result. */
-    if (f.mantissa == 23 && (x & 0x7FFFFFFF) >= (127 - 101) << 23) {
-        return __float_as_uint(atomicAdd((float *)p, __uint_as_float((unsigned)x)));
-    }
-#if __CUDA_ARCH__ >= 600
-    if (f.mantissa == 52) {
-        return (uint64_t)__double_as_longlong(
-            atomicAdd((double *)p, __longlong_as_double((long long)x)));
-    }
-#endif
-#if EF_PTX_ARCH_ >= 700
-    uint16_t old;
-    if (f.exponent == 5) {
-        asm volatile("atom.add.noftz.f16 %0, [%1], %2;"
-                     : "=h"(old)
-                     : "l"(p), "h"((uint16_t)x)
-                     : "memory");
-        return old;
-    }
-#endif
-#if EF_PTX_ARCH_ >= 900
-    if (f.mantissa == 7) {
-        asm volatile("atom.add.noftz.bf16 %0, [%1], %2;"
-                     : "=h"(old)
-                     : "l"(p), "h"((uint16_t)x)
-                     : "memory");
-        return old;
-    }
-#endif
-    return ef_device_cas_(f, p, x);
+    return EF_PTX_ARCH_ && ef_width_(f) < 32 ? ef_device_coalesced_(f, p, x)
+                                             : ef_device_alone_(f, p, x);
 }
 #endif
 

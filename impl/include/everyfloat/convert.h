@@ -29,34 +29,32 @@ EF_INLINE uint32_t ef_shift_round_(uint32_t x, uint32_t shift, ef_round mode, bo
     }
 }
 
+/* Both must be under 2^31. They are compared as signed, which every instruction set can do. */
 EF_INLINE uint32_t ef_min_(uint32_t x, uint32_t y) {
-    return x < y ? x : y;
+    return (uint32_t)((int32_t)x < (int32_t)y ? (int32_t)x : (int32_t)y);
 }
 
-/* An f32 magnitude rounded to the format, as if its exponent had no upper limit. The exponent and
- * the mantissa are rounded as one integer, so that a carry out of the mantissa moves to the next
- * binade. Below the normal range, each binade down drops one more bit. */
-EF_INLINE uint32_t ef_round_magnitude_(ef_layout_ f, uint32_t x, ef_round mode, bool negative) {
-    const uint32_t rebias = (uint32_t)(127 - ef_bias_(f));
-    const uint32_t drop = (uint32_t)(23 - f.mantissa);
-#if !defined(EF_BRANCH_FREE_) && !defined(__CUDA_ARCH__)
-    /* Short cuts for scalar code: a normal result, and a value under half the least subnormal. */
-    if (rebias == 0 || x >> 23 > rebias) {
-        return ef_shift_round_(x - (rebias << 23), drop, mode, negative);
+/* An f32 magnitude with the format's bias, and its subnormals, but still 23 mantissa bits. The
+ * exponent and the mantissa then round as one integer, a carry moving to the next binade. */
+EF_INLINE uint32_t ef_rebias_(ef_layout_ f, uint32_t x, ef_round mode) {
+    const uint32_t offset = (uint32_t)(127 - ef_bias_(f)) << 23;
+    if (offset == 0) {
+        return x;
     }
-    if ((x >> 23) + (uint32_t)f.mantissa < rebias) {
-        return ef_shift_round_(x != 0, 2, mode, negative);
-    }
-#endif
-    const uint32_t lowered = ef_min_((x < 0x800000 ? 0x800000 : x) / 0x800000 - 1, rebias);
-    return ef_shift_round_(x - (lowered << 23), ef_min_(drop + rebias - lowered, 31), mode,
-                           negative);
+    /* A subnormal is the value in fixed point, with the least normal as 2^23. The cast truncates
+     * in any host mode. Whatever it loses of a value that can round up is in x's lowest bits. */
+    const uint32_t scaled = ef_min_(x, offset + 0x800000) + ((uint32_t)(22 + ef_bias_(f)) << 23);
+    const uint32_t lost = (x & ((2U << f.mantissa) - 1)) | (mode != EF_ROUND_NEAREST_EVEN && x);
+    const int32_t subnormal = (int32_t)ef_f32_from_bits_(scaled) | (int32_t)lost;
+    const int32_t normal = (int32_t)(x - offset);
+    return (uint32_t)(normal < subnormal ? subnormal : normal);
 }
 
 /* The narrow magnitude for a finite or infinite f32 magnitude. */
 EF_INLINE uint32_t ef_narrow_magnitude_(ef_layout_ f, uint32_t x, ef_round mode, bool negative,
                                         bool saturate) {
-    const uint32_t rounded = ef_round_magnitude_(f, x, mode, negative);
+    const uint32_t rounded =
+        ef_shift_round_(ef_rebias_(f, x, mode), (uint32_t)(23 - f.mantissa), mode, negative);
     const bool overflows = mode == EF_ROUND_NEAREST_EVEN || mode == EF_ROUND_NEAREST_AWAY ||
                            ef_rounds_outward_(mode, negative) || x == 0x7F800000;
     /* The code after the largest is Inf, or else the NaN. */
