@@ -68,3 +68,31 @@ bool doubts_mark(const struct rounder *r, double margin, const double *values, s
     return !surely_clear(&edges, values, n, 52 - f->mantissa) &&
            doubts_each(&edges, values, n, doubts);
 }
+
+/* The magnitude of the nearest 25-bit number, as bits. */
+static inline int64_t boundary(double value) {
+    return (int64_t)(((double_bits(value) & ~DOUBLE_SIGN) + (1U << 27)) >> 28 << 28);
+}
+
+/* -1, 0 or 1, as a magnitude is under, on or over its boundary. */
+static int side_of(double value) {
+    const int64_t a = (int64_t)double_bits(fabs(value));
+    return isnormal(value) ? (a > boundary(value)) - (a < boundary(value)) : 0;
+}
+
+VECTORISED static void lean_each(double *values, size_t n, int side) {
+    for (size_t i = 0; i < n; i++) {
+        const int64_t a = (int64_t)double_bits(fabs(values[i]));
+        const int64_t beside = boundary(values[i]) + side;
+        const int64_t moved = side > 0 ? MAX_OF(a, beside) : MIN_OF(a, beside);
+        values[i] = copysign(double_from_bits((uint64_t)moved), values[i]);
+    }
+}
+
+bool doubts_lean(double *values, size_t n, double first, double last) {
+    if (side_of(first) * side_of(last) <= 0) {
+        return false;
+    }
+    lean_each(values, n, side_of(first));
+    return true;
+}

@@ -142,6 +142,11 @@ VECTORISED static bool mark_operands(const double *restrict x, const double *res
     return count;
 }
 
+static double true_value(const struct exact *exact, const struct contract *c,
+                         const struct block *block, size_t i) {
+    return exact_value(direct_value(&exact->op, c, block_input(block, i)));
+}
+
 /* MPFR replaces the filter's values wherever they could mislead. */
 static void resolve(const struct exact *exact, const struct contract *c, const struct block *block,
                     size_t at, const struct piece *piece, double *values) {
@@ -152,10 +157,16 @@ static void resolve(const struct exact *exact, const struct contract *c, const s
     for (int k = is_sorted(block, piece); k < exact->op.operands; k++) {
         any |= mark_operands(piece->x[k], values, piece->n, doubts);
     }
+    if (any && exact->op.operands == 1 && piece->n >= DOUBTS_RUN && is_sorted(block, piece) &&
+        !memchr(doubts, 0, piece->n) &&
+        doubts_lean(values, piece->n, true_value(exact, c, block, at),
+                    true_value(exact, c, block, at + piece->n - 1))) {
+        return;
+    }
     for (const uint8_t *doubt = doubts;
          any && (doubt = memchr(doubt, 1, piece->n - (size_t)(doubt - doubts))); doubt++) {
         const size_t i = (size_t)(doubt - doubts);
-        values[i] = exact_value(direct_value(&exact->op, c, block_input(block, at + i)));
+        values[i] = true_value(exact, c, block, at + i);
     }
 }
 

@@ -123,6 +123,20 @@ class Functions(Plain):
                 expression = f"ef_f64_to_bf16({formula.replace('X', '(double)wide_bf16(x)')})"
                 self.check(f"bf16_{name}", *FAULTY, expression, "--oracle=audit", code=0)
                 self.check(f"f16_{name}", "--expr=0", "--oracle=audit", code=1)
+                self.check(f"bf16_{name}", "--expr=0", "--oracle=audit", "--round=up", code=1)
+
+    def test_directed_rounding_finds_the_side_of_a_value_that_is_all_but_exact(self):
+        for function, expression, interval, mode in [
+            ("sin", "nextafterf(x, 0)", "1e-20:1.01e-20", "down"),
+            ("tan", "nextafterf(x, -1)", "-1.01e-20:-1e-20", "down"),
+            ("exp", "1.0f", "-1.01e-20:-1e-20", "up"),
+            ("tanh", "0x1.fffffep-1f", "30:30.1", "toward-zero"),
+            ("silu", "x", "100:101", "up"),
+        ]:
+            subject = [f"f32_{function}", "--expr", expression, "--range", interval]
+            self.check(*subject, "--round", mode, "--oracle=audit", code=0)
+            entry = self.check(*subject, "--round", "down" if mode == "up" else "up", code=1)
+            self.assertEqual(entry["mismatches"], entry["inputs"])
 
     def test_two_operands_follow_annex_f(self):
         for name in ("pow", "hypot", "atan2"):

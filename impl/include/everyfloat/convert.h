@@ -41,6 +41,15 @@ EF_INLINE uint32_t ef_rebias_(ef_layout_ f, uint32_t x, ef_round mode) {
     if (offset == 0) {
         return x;
     }
+#if !defined(EF_VECTORS_) && !defined(__CUDA_ARCH__)
+    /* Short cuts for scalar code: a value under half the least subnormal, and a large one. */
+    if (x + ((uint32_t)f.mantissa << 23) < offset) {
+        return x != 0;
+    }
+    if (x >= offset + 0x800000) {
+        return x - offset;
+    }
+#endif
     /* A subnormal is the value in fixed point, with the least normal as 2^23. The cast truncates
      * in any host mode. Whatever it loses of a value that can round up is in x's lowest bits. */
     const uint32_t scaled = ef_min_(x, offset + 0x800000) + ((uint32_t)(22 + ef_bias_(f)) << 23);
