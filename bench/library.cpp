@@ -257,8 +257,11 @@ int main(int argc, char **argv) {
     std::generate(wide, wide + LARGE, [&] { return std::normal_distribution<float>()(random); });
     printf("| Function | Peer | 64: G/s | vs peer | 64 Ki: G/s | vs peer | 64 Mi: G/s | vs peer |\n"
            "|---|---|--:|--:|--:|--:|--:|--:|\n");
-    for (const auto &table :
-         {std::make_pair("scalar", scalars), {"axpy", axpys}, {"memory", memory}, {"paths", paths}, {"functions", functions}}) {
+    for (const auto &table : {std::make_pair("scalar", scalars),
+                              {"axpy", axpys},
+                              {"memory", memory},
+                              {"paths", paths},
+                              {"functions", functions}}) {
         if (wanted(table.first)) {
             table.second();
         }

@@ -147,6 +147,13 @@ static double true_value(const struct exact *exact, const struct contract *c,
     return exact_value(direct_value(&exact->op, c, block_input(block, i)));
 }
 
+bool exact_lean(const struct exact *exact, const struct contract *c, const struct block *block,
+                size_t at, size_t n, double *values) {
+    return n >= DOUBTS_RUN && block->consecutive &&
+           doubts_lean(values, n, true_value(exact, c, block, at),
+                       true_value(exact, c, block, at + n - 1));
+}
+
 /* MPFR replaces the filter's values wherever they could mislead. */
 static void resolve(const struct exact *exact, const struct contract *c, const struct block *block,
                     size_t at, const struct piece *piece, double *values) {
@@ -157,10 +164,8 @@ static void resolve(const struct exact *exact, const struct contract *c, const s
     for (int k = is_sorted(block, piece); k < exact->op.operands; k++) {
         any |= mark_operands(piece->x[k], values, piece->n, doubts);
     }
-    if (any && exact->op.operands == 1 && piece->n >= DOUBTS_RUN && is_sorted(block, piece) &&
-        !memchr(doubts, 0, piece->n) &&
-        doubts_lean(values, piece->n, true_value(exact, c, block, at),
-                    true_value(exact, c, block, at + piece->n - 1))) {
+    if (any && exact->op.operands == 1 && is_sorted(block, piece) && !memchr(doubts, 0, piece->n) &&
+        exact_lean(exact, c, block, at, piece->n, values)) {
         return;
     }
     for (const uint8_t *doubt = doubts;

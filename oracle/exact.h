@@ -37,4 +37,9 @@ void exact_answer(const struct exact *exact, struct block *block);
 /* Gives each input of a block that has its answers the class that class_of does. */
 void exact_classify(const struct exact *exact, const struct block *block, uint8_t *classes);
 
+/* doubts_lean, on the filter's values for n of a block's inputs from `at`. Returns whether they are
+ * now on their true sides. */
+bool exact_lean(const struct exact *exact, const struct contract *c, const struct block *block,
+                size_t at, size_t n, double *values);
+
 #endif

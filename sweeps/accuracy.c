@@ -52,16 +52,17 @@ VECTORISED static void estimate_right(const struct format *f, const double *rest
 
 enum verdict { RIGHT, OVER, WITHIN, SPECIAL, NEAR_BOUND, NEAR_POWER, VERDICTS };
 
-/* A value near a power of two may lie in either binade, and so have either of two ulps. */
-VECTORISED static void estimate_wrong(const struct measure *m, const double *restrict got,
-                                      const double *restrict right, const double *restrict values,
-                                      size_t n, double *restrict errors, uint8_t *restrict marks) {
+/* A value that is within `near` last places of a power of two may lie in either binade, and so have
+ * either of two ulps. */
+VECTORISED static void estimate_wrong(const struct measure *m, uint64_t near,
+                                      const double *restrict got, const double *restrict right,
+                                      const double *restrict values, size_t n,
+                                      double *restrict errors, uint8_t *restrict marks) {
     const struct format *f = m->block->op.result;
     const double normal = double_power(1 - f->bias);
     const uint64_t scale = ulp_scale(f);
     const double bound = m->oracle->contract.bounded ? m->oracle->contract.bound : -1;
     const double margin = m->margin;
-    const uint64_t near = m->oracle->tier == TIER_FILTER ? (uint64_t)(FILTER_MARGIN * 0x1p53) : 0;
     const uint64_t zero_sign = f->family == FAMILY_FNUZ ? 0 : DOUBLE_SIGN;
     for (size_t i = 0; i < n; i++) {
         const double size = estimate(got[i], values[i], normal, scale);
@@ -94,12 +95,41 @@ static void measure_directly(struct measure *m, uint8_t *marks) {
     }
 }
 
+VECTORISED static bool on_one_power(const double *values, size_t n, uint64_t near) {
+    const uint64_t low = ((double_bits(values[0]) + near) & ~bits_mask(52)) - near;
+    uint64_t furthest = double_bits(values[0]) - low;
+    for (size_t i = 0, end = furthest < 2 * near ? n : 0; i < end; i++) {
+        furthest = MAX_OF(furthest, double_bits(values[i]) - low);
+    }
+    return furthest < 2 * near;
+}
+
+/* Where results vary while the value keeps to one power of two, the binade is found once for all.
+ * Equal results are left to `settle`, which can tell a bound from an error all but on it. */
+static void estimate_marked(struct measure *m, size_t at, size_t n, const double *got,
+                            uint8_t *marks) {
+    const struct oracle *oracle = m->oracle;
+    const size_t from = m->first + at;
+    const double *values = m->block->values + from;
+    uint64_t near = oracle->tier == TIER_FILTER ? (uint64_t)(FILTER_MARGIN * 0x1p53) : 0;
+    _Alignas(64) double right[PIECE];
+    _Alignas(64) double leaned[PIECE];
+    exact_decode_results(&oracle->exact,
+                         (const char *)m->block->right + from * oracle->op.result->size, n, right);
+    if (on_one_power(values, n, near) && memcmp(got, got + 1, (n - 1) * sizeof *got) != 0 &&
+        exact_lean(&oracle->exact, &oracle->contract, m->block, from, n,
+                   memcpy(leaned, values, n * sizeof *values))) {
+        values = leaned;
+        near = 0;
+    }
+    estimate_wrong(m, near, got, right, values, n, m->errors + at, marks + at);
+}
+
 static void estimate_all(struct measure *m, uint8_t *marks, bool only_wrong) {
     const struct block *block = m->block;
     const struct format *f = block->op.result;
     for (size_t at = 0; at < m->n; at += PIECE) {
         _Alignas(64) double got[PIECE];
-        _Alignas(64) double right[PIECE];
         const size_t n = MIN_OF(m->n - at, PIECE);
         const size_t from = m->first + at;
         const bool any = marks && memchr(marks + at, 1, n);
@@ -110,9 +140,7 @@ static void estimate_all(struct measure *m, uint8_t *marks, bool only_wrong) {
         exact_decode_results(&m->oracle->exact, (const char *)m->out + from * f->size, n, got);
         estimate_right(f, got, block->values + from, n, m->errors + at);
         if (any) {
-            exact_decode_results(&m->oracle->exact, (const char *)block->right + from * f->size, n,
-                                 right);
-            estimate_wrong(m, got, right, block->values + from, n, m->errors + at, marks + at);
+            estimate_marked(m, at, n, got, marks);
         }
     }
 }

@@ -81,6 +81,17 @@ class MathFaults(Case):
             entry = self.check(*subject, error * 0.99, code=1)
             self.assertEqual(entry["mismatches"], entry["inputs"])
 
+    def test_varied_errors_beside_a_power_of_two_are_counted_as_mpfr_counts_them(self):
+        for interval in ("1e-20:1.01e-20", "-1.01e-20:-1e-20"):
+            noisy = "1 + (bits_of(x) % 7) * 0x1p-23f"
+            subject = ["f32_exp", *FAULTY, noisy, "--range", interval, "--max-ulp=4.5"]
+            fast, direct = (
+                self.check(*subject, "--oracle", tier, code=1) for tier in ("auto", "direct")
+            )
+            self.assertEqual(fast["oracle"], "filter")
+            self.assertEqual(fast["mismatches"], direct["mismatches"])
+            self.assertAlmostEqual(fast["max_ulp"], direct["max_ulp"])
+
     def test_a_bound_serves_arrays_and_arithmetic_and_leaves_a_flush_to_be_found(self):
         rough = "(y[i] & 0x7C00) == 0x3C00 ? wide(x[i]) * wide(right_f16(1 / wide(y[i])))"
         loop = f"for (size_t i = 0; i < n; i++) out[i] = right_f16({rough}"
