@@ -16,7 +16,7 @@ template <class T> static bool same(T x, T y) {
     return x.value.bits == y.value.bits || (x != x && y != y); // NOLINT(misc-redundant-expression)
 }
 
-/* As one number, because GCC 12 at -O2 gets a chain of comparisons of doubles wrong for a NaN. */
+/* The six comparisons as one number. */
 template <class T> static int relations(T x, T y) {
     return (x == y) + 2 * (x != y) + 4 * (x < y) + 8 * (x <= y) + 16 * (x > y) + 32 * (x >= y);
 }
