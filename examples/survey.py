@@ -75,9 +75,9 @@ def libraries() -> list[Library]:
             **each("f32_to_e4m3 f64_to_e4m3", "__nv_fp8_e4m3(x)"),
             "f32_to_e5m2": "__nv_fp8_e5m2(x)", "f32_to_e2m1": "__nv_fp4_e2m1(x)",
             "f16_to_f32": "float(x)"}),
-        Library("_Float16", output("cc", "--version").partition("\n")[0]
+        Library("_Float16", output("cc", "-dumpfullversion", "-dumpversion")
                 * ("__FLT16_MAX__" in output("cc", "-dM", "-E", "-xc", os.devnull)),
-                "--type=f16=_Float16 --quick --expr", {
+                "--type=f16=_Float16 --expr", {
             **each("f32_to_f16 f64_to_f16", "(_Float16)x"),
             "f16_to_f32": "(float)x", "f16_add": "(_Float16)(x + y)",
             "f16_fma": "(_Float16)(x * y + z)"}),
@@ -87,16 +87,16 @@ def libraries() -> list[Library]:
         Library("AVX512-BF16", "this CPU" * (" avx512_bf16" in cpu),
                 "--include=immintrin.h --cflags=-march=native --expr",
                 {"f32_to_bf16": "((__v8hi)_mm_cvtneps_pbh(_mm_set1_ps(x)))[0]"}),
-        Library("NumPy", package("numpy"), "--type=f16=np.float16 --quick --python", {
+        Library("NumPy", package("numpy"), "--type=f16=np.float16 --python", {
             **each("f32_to_f16 f64_to_f16", "x.astype(np.float16)"),
             **each("f16_exp f32_exp", "np.exp(x)"),
             "f16_to_f32": "x.astype(np.float32)", "f16_add": "x + y"}),
-        Library("ml_dtypes", package("ml_dtypes"), "--import=ml_dtypes --quick --python", {
+        Library("ml_dtypes", package("ml_dtypes"), "--import=ml_dtypes --python", {
             **each("f32_to_bf16 f64_to_bf16 i32_to_bf16", "x.astype(ml_dtypes.bfloat16)"),
             **each("f32_to_e4m3 f64_to_e4m3", "x.astype(ml_dtypes.float8_e4m3fn)"),
             "f32_to_e5m2": "x.astype(ml_dtypes.float8_e5m2)",
             "f32_to_e2m1": "x.astype(ml_dtypes.float4_e2m1fn)"}),
-        Library("PyTorch", package("torch"), "--import=torch --quick "
+        Library("PyTorch", package("torch"), "--import=torch "
                 + "".join(f"--type={f}=torch.{t} " for f, t in torch_types.items()) + "--python", {
             **each("f32_to_f16 f64_to_f16", "x.half()"),
             **each("f32_to_bf16 f64_to_bf16", "x.bfloat16()"),
@@ -175,7 +175,7 @@ def finding(check: Any) -> str:
         return f"{check['status']} {check.get('reason', '')}".strip()
     text = f"{check['mismatches']:,} wrong"
     if "accuracy" in check:
-        text += f", to {check['max_ulp']:.4g} ulp"
+        text += f", to {check['max_ulp']:.6g} ulp"
         text += f"; {check['accuracy']['special']:,} special" * bool(check["accuracy"]["special"])
     text += f": {check['diagnosis']['summary']}" if "diagnosis" in check else ""
     return text + ("" if confirmed(check) else " (NOT CONFIRMED)")

@@ -4,6 +4,7 @@
 #include "sweeps/values.h"
 #include "tests/faults/values.h"
 
+#include <mpfr.h>
 #include <stdlib.h>
 
 static struct rig open_rig(struct subject *subject, const char *name, everyfloat_run *run,
@@ -41,6 +42,9 @@ static uint64_t sweep_scrambled(const char *name, struct span span, enum tier ti
     assert_true(engine_sweep(&rig, &(struct sweep){"", &oracle, &domain, .tallies = {tally}}));
     oracle_close(&oracle);
     rig_close(&rig);
+    /* The next team may be smaller, and a thread that ends must first free what MPFR keeps. */
+#pragma omp parallel num_threads(threads)
+    mpfr_free_cache();
     return domain.count;
 }
 

@@ -9,6 +9,13 @@
 
 #include "types.h"
 
+/* Branches round the usual cases speed scalar code up, and slow vectors and warps down. */
+#if defined(EF_VECTORS_) || defined(__CUDA_ARCH__)
+#define EF_SHORT_CUTS_ false
+#else
+#define EF_SHORT_CUTS_ true
+#endif
+
 /* Whether a directed mode moves an inexact value of this sign away from zero. */
 EF_INLINE bool ef_rounds_outward_(ef_round mode, bool negative) {
     return mode == (negative ? EF_ROUND_DOWN : EF_ROUND_UP);
@@ -38,22 +45,18 @@ EF_INLINE uint32_t ef_min_(uint32_t x, uint32_t y) {
  * exponent and the mantissa then round as one integer, a carry moving to the next binade. */
 EF_INLINE uint32_t ef_rebias_(ef_layout_ f, uint32_t x, ef_round mode) {
     const uint32_t offset = (uint32_t)(127 - ef_bias_(f)) << 23;
-    if (offset == 0) {
-        return x;
-    }
-#if !defined(EF_VECTORS_) && !defined(__CUDA_ARCH__)
-    /* Short cuts for scalar code: a value under half the least subnormal, and a large one. */
-    if (x + ((uint32_t)f.mantissa << 23) < offset) {
-        return x != 0;
-    }
-    if (x >= offset + 0x800000) {
+    if (offset == 0 || (EF_SHORT_CUTS_ && x >= offset + 0x800000)) {
         return x - offset;
     }
-#endif
+    /* Under half the least subnormal, all that counts is whether it is zero. */
+    if ((EF_SHORT_CUTS_ || mode != EF_ROUND_NEAREST_EVEN) &&
+        x + ((uint32_t)f.mantissa << 23) < offset) {
+        return x != 0;
+    }
     /* A subnormal is the value in fixed point, with the least normal as 2^23. The cast truncates
      * in any host mode. Whatever it loses of a value that can round up is in x's lowest bits. */
     const uint32_t scaled = ef_min_(x, offset + 0x800000) + ((uint32_t)(22 + ef_bias_(f)) << 23);
-    const uint32_t lost = (x & ((2U << f.mantissa) - 1)) | (mode != EF_ROUND_NEAREST_EVEN && x);
+    const uint32_t lost = x & ((2U << f.mantissa) - 1);
     const int32_t subnormal = (int32_t)ef_f32_from_bits_(scaled) | (int32_t)lost;
     const int32_t normal = (int32_t)(x - offset);
     return (uint32_t)(normal < subnormal ? subnormal : normal);
@@ -81,15 +84,14 @@ EF_INLINE uint32_t ef_narrow_(ef_layout_ f, float value, ef_round mode, bool sat
                                              : (bits | 0x400000) >> drop)
                << f.pad;
     }
-#if !defined(EF_VECTORS_) && !defined(__CUDA_ARCH__)
-    /* A short cut for scalar code: from the least normal result to the largest. */
+    /* A short cut from the least normal result to the largest. */
     const uint32_t offset = (uint32_t)(127 - ef_bias_(f)) << 23;
-    if (EF_USUALLY_(x - offset - 0x800000 <= (ef_largest_(f) << (23 - f.mantissa)) - 0x800000)) {
+    if (EF_SHORT_CUTS_ &&
+        EF_USUALLY_(x - offset - 0x800000 <= (ef_largest_(f) << (23 - f.mantissa)) - 0x800000)) {
         return (ef_shift_round_(x - offset, (uint32_t)(23 - f.mantissa), mode, bits >> 31) |
                 ((bits >> (32 - ef_width_(f))) & sign))
                << f.pad;
     }
-#endif
     const uint32_t nan = f.family == EF_IEEE_ ? ((x | 0x400000) >> (23 - f.mantissa)) & (sign - 1)
                                               : ef_largest_(f) + (f.family != EF_FINITE_);
     const uint32_t number = ef_narrow_magnitude_(f, x, mode, bits >> 31, saturate);
@@ -109,14 +111,13 @@ EF_INLINE float ef_widen_(ef_layout_ f, uint32_t bits) {
     if (rebias == 0) {
         return ef_f32_from_bits_(EF_USUALLY_(top << 1 <= 0xFF000000) ? top : top | 0x400000);
     }
-#if !defined(EF_VECTORS_) && !defined(__CUDA_ARCH__)
     /* A short cut for a normal number. The signed shift leaves copies of the sign to be masked. */
-    if (EF_USUALLY_(x - (1U << f.mantissa) <= ef_largest_(f) - (1U << f.mantissa))) {
+    if (EF_SHORT_CUTS_ &&
+        EF_USUALLY_(x - (1U << f.mantissa) <= ef_largest_(f) - (1U << f.mantissa))) {
         const uint32_t spread = (uint32_t)((int32_t)top >> (8 - f.exponent));
         return ef_f32_from_bits_((spread & (0x80000000 | ((1U << (23 + f.exponent)) - 1))) +
                                  (rebias << 23));
     }
-#endif
     /* Both factors and the product are exact and never subnormal, so the host has no say. */
     const float unit = ef_f32_from_bits_((rebias + 1 - (uint32_t)f.mantissa) << 23);
     const uint32_t subnormal = ef_f32_bits_((float)(int32_t)x * unit);
