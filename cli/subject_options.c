@@ -4,6 +4,24 @@
 #include <string.h>
 #include <strings.h>
 
+static const struct subject_kind kinds[] = {
+    {.option = OPTION_EXPR},
+    {.option = OPTION_PYTHON, .make = python_subject, .variable = "PYTHON"},
+    {.option = OPTION_EXEC, .make = exec_subject},
+    {.option = OPTION_VECTORS},
+    {.option = OPTION_LIBRARY},
+};
+
+const struct subject_kind *subject_kind(const struct options *options) {
+    const struct subject_kind *named = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        named = option(options, kinds[i].option) ? &kinds[i] : named;
+        count += options->values[kinds[i].option].count;
+    }
+    return count == 1 ? named : NULL;
+}
+
 static bool check_combination(const struct options *options, const struct operation *op,
                               struct message *error) {
     static const enum option_id needs[][2] = {
@@ -12,9 +30,8 @@ static bool check_combination(const struct options *options, const struct operat
         {OPTION_ARRAY, OPTION_EXPR},    {OPTION_ARCH, OPTION_EXPR},
         {OPTION_IMPORT, OPTION_PYTHON}, {OPTION_TININESS, OPTION_VECTORS},
     };
-    const size_t piped = options->values[OPTION_PYTHON].count + options->values[OPTION_EXEC].count +
-                         options->values[OPTION_VECTORS].count;
-    if (piped + options->values[OPTION_EXPR].count + options->values[OPTION_LIBRARY].count != 1) {
+    const struct subject_kind *kind = subject_kind(options);
+    if (!kind) {
         return fail(
             error,
             "name the code to check with one of --expr, --python, --exec, --vectors and --library");
@@ -35,7 +52,8 @@ static bool check_combination(const struct options *options, const struct operat
         !option(options, OPTION_PYTHON)) {
         return fail(error, "--type goes with --expr or --python");
     }
-    return op->kind != OPERATION_ATOMIC_ADD || !(piped || option(options, OPTION_ARRAY)) ||
+    return op->kind != OPERATION_ATOMIC_ADD ||
+           !(kind->make || kind->option == OPTION_VECTORS || option(options, OPTION_ARRAY)) ||
            fail(error, "an atomic add is checked with --expr, as an expression in p and x");
 }
 
@@ -97,9 +115,7 @@ bool subject_options_read(const struct options *options, const struct settings *
         return false;
     }
     *spec = (struct spec){
-        .expr = option(options, OPTION_EXPR),
-        .python = option(options, OPTION_PYTHON),
-        .exec = option(options, OPTION_EXEC),
+        .text = option(options, subject_kind(options)->option),
         .links = options->values[OPTION_LINK],
         .imports = options->values[OPTION_IMPORT],
         .language = (enum language)language,
@@ -112,7 +128,7 @@ bool subject_options_read(const struct options *options, const struct settings *
     if (settings->memory && !(spec->on_gpu && op->kind == OPERATION_ATOMIC_ADD)) {
         return fail(error, "--memory goes with an atomic add and --device cuda");
     }
-    if (settings->host_env && (spec->python || spec->exec || spec->on_gpu)) {
+    if (settings->host_env && (subject_kind(options)->make || spec->on_gpu)) {
         return fail(error, "--host-env cannot reach code in another process or on a GPU");
     }
     return read_types(options, op, spec, error) && read_build(options, spec, error);

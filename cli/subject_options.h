@@ -5,6 +5,15 @@
 #include "cli/settings.h"
 #include "subjects/spec.h"
 
+struct subject_kind {
+    enum option_id option;
+    subject_maker *make;  /* For code in another process. */
+    const char *variable; /* Of the environment, which a replay must keep. */
+};
+
+/* The kind that the options name, or NULL unless they name exactly one. */
+const struct subject_kind *subject_kind(const struct options *options);
+
 /* The spec owns its cflags and includes, even if this fails, and borrows the rest. */
 bool subject_options_read(const struct options *options, const struct settings *settings,
                           const struct operation *op, struct spec *spec, struct message *error);

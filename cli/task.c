@@ -98,37 +98,33 @@ static bool from_named_entry(const struct options *options, const struct setting
 static bool from_spec(const struct options *options, const struct settings *settings,
                       const struct spec *spec, struct task *task, struct message *error) {
     const struct operation *op = &task->subject.op;
-    const enum option_id kind = spec->expr     ? OPTION_EXPR
-                                : spec->python ? OPTION_PYTHON
-                                : spec->exec   ? OPTION_EXEC
-                                               : OPTION_VECTORS;
+    const struct subject_kind *kind = subject_kind(options);
     const char *name = option(options, OPTION_NAME);
-    task->check.subject = name ? name : option(options, kind);
-    task->check.id = text_word("%s/%s", operation_name(op).text, name ? name : option_name(kind));
+    task->check.subject = name ? name : spec->text;
+    task->check.id =
+        text_word("%s/%s", operation_name(op).text, name ? name : option_name(kind->option));
     struct strings command = {0};
     strings_add(&command, "check");
     strings_add(&command, "%s", operation_name(op).text);
     set_replay(task, options,
-               spec->expr     ? compile_variable(spec, op)
-               : spec->python ? "PYTHON"
-                              : NULL,
-               &command, &(struct strings){0});
+               kind->option == OPTION_EXPR ? compile_variable(spec, op) : kind->variable, &command,
+               &(struct strings){0});
     if (!finish(options, settings, task, error)) {
         return false;
     }
-    if (kind == OPTION_VECTORS) {
+    if (kind->option == OPTION_VECTORS) {
         struct strings contract = {0};
         options_repeat(options, GROUP_CONTRACT, &contract);
         task->check.replay.options = keep_line(task, &contract);
         task->check.replay.by_result = true;
-        task->vectors = option(options, kind);
+        task->vectors = spec->text;
         task->subject.driver = &direct_driver;
         task->subject.foreign = true;
         return true;
     }
-    if (!spec->expr) {
+    if (kind->make) {
         task->check.replay.array = true;
-        return pipe_subject(spec, &task->subject, error);
+        return kind->make(spec, &task->subject, error);
     }
     if (spec->language == LANGUAGE_CUDA && !spec->on_gpu && !compile_emulates(spec, op)) {
         text_set(check_note(&task->check),

@@ -12,7 +12,8 @@ bool exact_serves(const struct operation *op, const struct contract *c) {
     const bool converts = op->kind == OPERATION_CONVERT;
     const struct format *product = direct_product_format(op, c);
     /* A sticky bit needs room below the result's last place. */
-    return op->source->width <= (converts && op->result->width <= 32 ? 64 : 32) &&
+    return op->function->doubles &&
+           op->source->width <= (converts && op->result->width <= 32 ? 64 : 32) &&
            (!c->via || (c->via->family == FAMILY_IEEE && c->via->width <= 32)) &&
            (!c->unfused || product->family == FAMILY_IEEE);
 }

@@ -14,7 +14,7 @@ struct function {
     const char *name;
     enum operation_kind kind;
     int operands;
-    doubles_function *doubles;
+    doubles_function *doubles; /* Without it, MPFR decides every input. */
     /* At most one of the next six is set. */
     int (*unary)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
     int (*binary)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);

@@ -89,7 +89,7 @@ static bool write_sources(const struct spec *spec, const struct operation *op,
         ok = scratch_write(scratch, file->name, "", file->text, error);
     }
     return ok && write_adapter(spec, op, scratch, error) &&
-           scratch_write(scratch, "everyfloat-expression", "#line 1 \"--expr\"\n", spec->expr,
+           scratch_write(scratch, "everyfloat-expression", "#line 1 \"--expr\"\n", spec->text,
                          error);
 }
 

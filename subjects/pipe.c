@@ -232,9 +232,19 @@ static enum outcome pipe_close(struct port *port, struct message *error) {
 static const struct driver pipe_driver = {
     .open = pipe_open, .call = pipe_call, .close = pipe_close};
 
-static bool python_command(const struct spec *spec, const struct operation *op,
-                           struct strings *argv, struct message *error) {
-    if (!strings_split(argv, process_variable("PYTHON", "python3"), error)) {
+static bool start_command(struct subject *subject, const char *line, struct message *error) {
+    subject->driver = &pipe_driver;
+    subject->array = true;
+    subject->foreign = true;
+    return strings_split(&subject->command, line, error);
+}
+
+bool python_subject(const struct spec *spec, struct subject *subject, struct message *error) {
+    const struct operation *op = &subject->op;
+    struct strings *argv = &subject->command;
+    subject->shares_memory = true;
+    subject->batch = SHARED_BATCH;
+    if (!start_command(subject, process_variable("PYTHON", "python3"), error)) {
         return false;
     }
     strings_add(argv, "-c");
@@ -244,19 +254,14 @@ static bool python_command(const struct spec *spec, const struct operation *op,
     strings_add(argv, "%.*s", op->operands, op->kind == OPERATION_AXPY ? "axy" : "xyz");
     strings_add(argv, "%zu", op->source->size);
     strings_add(argv, "%zu", op->result->size);
-    strings_add(argv, "%s", spec->python);
+    strings_add(argv, "%s", spec->text);
     for (size_t i = 0; i < spec->imports.count; i++) {
         strings_add(argv, "%s", spec->imports.at[i]);
     }
     return true;
 }
 
-bool pipe_subject(const struct spec *spec, struct subject *subject, struct message *error) {
-    subject->driver = &pipe_driver;
-    subject->array = true;
-    subject->foreign = true;
-    subject->shares_memory = spec->python != NULL;
-    subject->batch = spec->python ? SHARED_BATCH : PIPE_BATCH;
-    return spec->python ? python_command(spec, &subject->op, &subject->command, error)
-                        : strings_split(&subject->command, spec->exec, error);
+bool exec_subject(const struct spec *spec, struct subject *subject, struct message *error) {
+    subject->batch = PIPE_BATCH;
+    return start_command(subject, spec->text, error);
 }

@@ -7,9 +7,7 @@
 enum language { LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_CUDA };
 
 struct spec {
-    const char *expr;
-    const char *python;
-    const char *exec;
+    const char *text; /* The expression, the command or the file. */
     struct strings includes;
     struct strings links;
     struct strings cflags;
@@ -27,7 +25,9 @@ struct spec {
 bool compile_subject(const struct spec *spec, struct subject *subject, char **build,
                      struct message *error);
 
-/* Sets up an --exec or --python subject whose `op` is set. */
-bool pipe_subject(const struct spec *spec, struct subject *subject, struct message *error);
+/* Sets up a subject in another process, whose `op` is set. */
+typedef bool subject_maker(const struct spec *spec, struct subject *subject, struct message *error);
+
+subject_maker exec_subject, python_subject;
 
 #endif

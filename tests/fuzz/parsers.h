@@ -108,7 +108,7 @@ static void parse_reply(const struct sample *s) {
     uint64_t arrays[1 + MAX_OPERANDS][N] = {{0}};
     struct subject subject = {.op = s->op, .timeout = 0.01};
     struct message error;
-    require(pipe_subject(&(struct spec){.exec = "unused"}, &subject, &error));
+    require(exec_subject(&(struct spec){.text = "unused"}, &subject, &error));
     struct port port = {&subject, (char *)arrays,
                         .requests = open("/dev/null", O_WRONLY | O_CLOEXEC), .replies = s->fd};
     const struct everyfloat_call call = {arrays[0], {arrays[1], arrays[2], arrays[3]}, N, 0};
