@@ -201,7 +201,10 @@ EVERYFLOAT_UPDATE(atomicAdd, float, uint32_t,
 #if __CUDA_ARCH__ >= 600
 #define atomicAdd_system atomicAdd
 #define atomicCAS_system atomicCAS
-EVERYFLOAT_UPDATE(atomicAdd, double, uint64_t, old + x)
+EVERYFLOAT_UPDATE(atomicAdd, double, uint64_t,
+                  x != x       ? x
+                  : old != old ? old
+                               : old + x) /* Quiets no NaN. */
 EVERYFLOAT_UPDATE(atomicAdd, __half2, uint32_t, old + x)
 #endif
 #if __CUDA_ARCH__ >= 700

@@ -115,11 +115,16 @@ class EmulatedDeviceCode(Case):
                 expression = f"ef_{name}_atomic_add{form}(p, x)"
                 with self.subTest(expression, seed=seed):
                     options = ["--arch", arch, "--quick", "--seed", seed]
+                    options += ["--nan=quiet"] * ("f" in name)
                     warp = form == "_coalesced" and arch >= 700  # Only a GPU can pass it.
                     arguments = [f"{name}_atomic_add", *library, "--expr", expression, *options]
                     entry = self.check(*arguments, code=2 if warp else 0)
                     self.assertEqual(entry["status"], "incomplete" if warp else "pass")
                     self.assertNotEqual(entry["primitives"], "none")
+
+    def test_the_native_f64_add_keeps_a_signalling_nan_as_an_h100_does(self):
+        subject = ["f64_atomic_add", "--lang=cuda", "--expr=atomicAdd(p, x)", "--quick"]
+        self.assertIn("single", self.findings(self.check(*subject, "--nan=quiet", code=1)))
 
 
 if __name__ == "__main__":
