@@ -41,10 +41,15 @@ EF_INLINE uint32_t ef_min_(uint32_t x, uint32_t y) {
     return (uint32_t)((int32_t)x < (int32_t)y ? (int32_t)x : (int32_t)y);
 }
 
+/* How far the format's bias is from f32's, in the place of f32's exponent. */
+EF_INLINE uint32_t ef_offset_(ef_layout_ f) {
+    return (uint32_t)(127 - ef_bias_(f)) << 23;
+}
+
 /* An f32 magnitude with the format's bias, and its subnormals, but still 23 mantissa bits. The
  * exponent and the mantissa then round as one integer, a carry moving to the next binade. */
 EF_INLINE uint32_t ef_rebias_(ef_layout_ f, uint32_t x, ef_round mode) {
-    const uint32_t offset = (uint32_t)(127 - ef_bias_(f)) << 23;
+    const uint32_t offset = ef_offset_(f);
     if (offset == 0 || (EF_SHORT_CUTS_ && x >= offset + 0x800000)) {
         return x - offset;
     }
@@ -85,10 +90,9 @@ EF_INLINE uint32_t ef_narrow_(ef_layout_ f, float value, ef_round mode, bool sat
                << f.pad;
     }
     /* A short cut from the least normal result to the largest. */
-    const uint32_t offset = (uint32_t)(127 - ef_bias_(f)) << 23;
-    if (EF_SHORT_CUTS_ &&
-        EF_USUALLY_(x - offset - 0x800000 <= (ef_largest_(f) << (23 - f.mantissa)) - 0x800000)) {
-        return (ef_shift_round_(x - offset, (uint32_t)(23 - f.mantissa), mode, bits >> 31) |
+    if (EF_SHORT_CUTS_ && EF_USUALLY_(x - ef_offset_(f) - 0x800000 <=
+                                      (ef_largest_(f) << (23 - f.mantissa)) - 0x800000)) {
+        return (ef_shift_round_(x - ef_offset_(f), (uint32_t)(23 - f.mantissa), mode, bits >> 31) |
                 ((bits >> (32 - ef_width_(f))) & sign))
                << f.pad;
     }
