@@ -98,6 +98,18 @@ TEST(every_midpoint_and_the_decimals_just_beside_it_parse_correctly) {
     fesetround(FE_TONEAREST);
 }
 
+TEST(every_exponent_parses_correctly_far_past_both_ends_of_the_range) {
+    static const char *const starts[] = {"0x1p", "0x1.8p", "0x0.0ffp", "1e", "9.9e", "0.0034e"};
+    for (int exponent = -1100; exponent <= 1100; exponent++) {
+        for (size_t i = 0; i < 2 * COUNT_OF(starts); i++) {
+            const int which = (int)(i % 2);
+            struct message text;
+            text_set(&text, "%s%d", starts[i / 2], exponent);
+            assert_int_equal(parse(which, text.text, NULL), parse_by_mpfr(which, text.text));
+        }
+    }
+}
+
 TEST(random_text_ends_where_strtod_ends) {
     static const char *const parts[] = {"0",
                                         "0",
@@ -155,5 +167,6 @@ TEST(text_has_the_documented_form_and_is_cut_as_snprintf_cuts) {
 
 RUN_TESTS(cmocka_unit_test(every_pattern_prints_as_the_nearest_of_the_shortest_decimals),
           cmocka_unit_test(every_midpoint_and_the_decimals_just_beside_it_parse_correctly),
+          cmocka_unit_test(every_exponent_parses_correctly_far_past_both_ends_of_the_range),
           cmocka_unit_test(random_text_ends_where_strtod_ends),
           cmocka_unit_test(text_has_the_documented_form_and_is_cut_as_snprintf_cuts))
