@@ -43,6 +43,18 @@ static bool reads_back(int which, uint16_t bits, int digits, mpfr_rnd_t mode, st
     return parse_by_mpfr(which, text->text) == bits;
 }
 
+/* The same digits as printf lays them out: plain, unless an exponent makes them shorter. */
+static void check_layout(const char *text, int digits) {
+    struct message scientific;
+    struct message plain;
+    const double value = strtod(text, NULL);
+    text_set(&scientific, "%.*e", digits - 1, value);
+    const int places = digits - 1 - (int)strtol(strchr(scientific.text, 'e') + 1, NULL, 10);
+    text_set(&plain, "%.*f", places > 0 ? places : 0, value);
+    assert_string_equal(text, strlen(scientific.text) < strlen(plain.text) ? scientific.text
+                                                                           : plain.text);
+}
+
 TEST(every_pattern_prints_as_the_nearest_of_the_shortest_decimals) {
     for (uint32_t i = 0; i < 1 << 17; i++) {
         const int which = (int)(i >> 16);
@@ -60,6 +72,9 @@ TEST(every_pattern_prints_as_the_nearest_of_the_shortest_decimals) {
         assert_int_equal(parse(which, text, NULL), bits);
         const int digits = significant_digits(text);
         struct word other;
+        if (kind == NUMBER_FINITE && digits > 0) {
+            check_layout(text, digits);
+        }
         if (kind == NUMBER_FINITE && digits > 1) {
             assert_false(reads_back(which, bits, digits - 1, MPFR_RNDD, &other));
             assert_false(reads_back(which, bits, digits - 1, MPFR_RNDU, &other));
