@@ -269,7 +269,7 @@ void stress_check(struct rig *rig, const struct stress_plan *plan, struct check 
         text_set(&check->reason,
                  "only %s adds met another thread's, too few to show that it is atomic; it needs "
                  "two threads on free cores",
-                 text_count(check->contention.contended).text);
+                 text_count(contention(&s)).text);
     } else if (10 * check->contention.moved < 9 * check->contention.links) {
         text_set(&check->reason,
                  "under 90%% of the chain's adds changed their cell, too few to judge");

@@ -63,8 +63,13 @@ bool operation_find(const char *name, struct operation *op) {
 }
 
 bool operation_parse(const char *name, struct operation *op, struct message *error) {
+    *op = (struct operation){0};
     if (operation_find(name, op)) {
         return true;
+    }
+    if (op->kind == OPERATION_MATH && format_is_float(op->source)) {
+        return fail(error, "unknown operation '%s': %s takes formats of at most 16 bits", name,
+                    op->function->name);
     }
     struct suggestion suggestion = {.typed = name};
     for (size_t i = 0; format_at(i); i++) {

@@ -106,7 +106,7 @@ class MathFaults(Case):
         self.assertEqual(self.cause(entry), "--flush results --max-ulp 1")
         for text in ("-1", "nan", "1,5"):
             self.refused("check", "f16_exp", "--expr=0", "--max-ulp", text, saying="takes a number")
-        self.refused("check", "f32_pow", "--expr=0", saying="unknown operation")
+        self.refused("check", "f32_pow", "--expr=0", saying="at most 16 bits")
 
     def test_an_f64_is_measured_as_finely_as_the_rest(self):
         vectors = self.write("v", "3fbd83f8f9f50806 3ff1f48ca1c49099\n")
