@@ -2,6 +2,14 @@
 
 #include <stdlib.h>
 
+static void *allocate_bytes(size_t bytes) {
+    return reallocate(NULL, bytes);
+}
+
+void json_start(void) {
+    json_set_alloc_funcs(allocate_bytes, free);
+}
+
 json_t *json_text(const char *text) {
     json_t *value = json_string(text);
     if (!value) {

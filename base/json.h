@@ -7,6 +7,9 @@
 #include <jansson.h>
 #include <string.h>
 
+/* Makes a lack of memory end the process. Jansson would go on, and leave values out. */
+void json_start(void);
+
 /* Jansson refuses text that is not UTF-8, and a subject's messages may hold anything. */
 json_t *json_text(const char *text);
 

@@ -30,12 +30,24 @@ static size_t distance(const char *a, const char *b) {
 }
 
 void suggestion_offer(struct suggestion *suggestion, const char *name) {
-    const bool shortened = strlen(suggestion->typed) > 3 && strstr(name, suggestion->typed);
-    const size_t d = shortened ? 1 : distance(suggestion->typed, name);
-    if (!suggestion->best.text[0] || d < suggestion->distance) {
+    enum { LONG_NAME = 12 };
+    const size_t length = strlen(suggestion->typed);
+    const bool shortened = length > 3 && strstr(name, suggestion->typed);
+    const size_t edits = shortened ? 1 : distance(suggestion->typed, name);
+    const size_t most_edits = length < LONG_NAME ? 1 : 2;
+    const bool nearest = !suggestion->best.text[0] || edits < suggestion->distance;
+    if (edits <= most_edits && edits < length && nearest) {
         suggestion->best = text_word("%s", name);
-        suggestion->distance = d;
+        suggestion->distance = edits;
     }
+}
+
+struct message suggestion_text(const struct suggestion *suggestion) {
+    struct message text = {"."};
+    if (suggestion->best.text[0]) {
+        text_set(&text, "; did you mean '%s'?", suggestion->best.text);
+    }
+    return text;
 }
 
 bool name_equal(const char *a, const char *b) {
@@ -57,7 +69,7 @@ int name_find(const char *const names[], const char *typed, const char *what,
         suggestion_offer(&suggestion, names[i]);
         text_add(&choices, "%s%s", i ? ", " : "", names[i]);
     }
-    text_set(error, "unknown %s '%s'; did you mean '%s'? The choices are %s", what, typed,
-             suggestion.best.text, choices.text);
+    text_set(error, "unknown %s '%s'%s The choices are %s", what, typed,
+             suggestion_text(&suggestion).text, choices.text);
     return -1;
 }

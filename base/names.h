@@ -4,7 +4,8 @@
 
 #include "base/text.h"
 
-/* The nearest name offered so far. Start with `{.typed = text}`. */
+/* The nearest name offered so far, if any is as near as a slip of the hand. Start with `{.typed =
+ * text}`. */
 struct suggestion {
     const char *typed;
     struct word best;
@@ -12,6 +13,9 @@ struct suggestion {
 };
 
 void suggestion_offer(struct suggestion *suggestion, const char *name);
+
+/* The end of a sentence about the unknown name: "; did you mean 'x'?", or a full stop. */
+struct message suggestion_text(const struct suggestion *suggestion);
 
 /* Whether two names are the same, apart from letter case and '_' for '-'. */
 bool name_equal(const char *a, const char *b);

@@ -1,71 +1,178 @@
 #include "base/output.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A file is written beside its target and renamed. A pipe or a device is written in place. */
-struct destination {
-    bool in_place;
-    char target[PATH_MAX];
-    char temporary[PATH_MAX + 32];
+struct path {
+    char text[2 * PATH_MAX + 32];
 };
 
-static struct destination destination(const char *path) {
-    struct destination d = {0};
-    struct stat status;
-    d.in_place = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
-    if (d.in_place || !realpath(path, d.target)) {
-        snprintf(d.target, sizeof d.target, "%s", path);
+static bool same_inode(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* Where a path leads, through every link, even if no file is there yet. */
+static struct path resolved(const char *path) {
+    enum { MOST_LINKS = 40 };
+    struct path at;
+    snprintf(at.text, PATH_MAX, "%s", path);
+    for (int links = 0; links < MOST_LINKS; links++) {
+        struct path parts[] = {at, at};
+        struct path target = {{0}};
+        char folder[PATH_MAX];
+        if (!realpath(dirname(parts[0].text), folder)) {
+            break;
+        }
+        const bool is_link = readlink(at.text, target.text, PATH_MAX) > 0;
+        const char *name = is_link ? target.text : basename(parts[1].text);
+        snprintf(at.text, sizeof at.text, "%s/%.*s", name[0] == '/' ? "" : folder, PATH_MAX, name);
+        if (!is_link) {
+            break;
+        }
     }
-    snprintf(d.temporary, sizeof d.temporary, "%s.%d.tmp", d.target, (int)getpid());
-    return d;
+    return at;
+}
+
+FILE *output_stream(const char *path) {
+    if (strcmp(path, "-") == 0) {
+        return stdout;
+    }
+    FILE *const streams[] = {stdout, stderr};
+    struct stat named;
+    struct stat open;
+    for (size_t i = 0; i < COUNT_OF(streams) && strcmp(path, "/dev/null") != 0; i++) {
+        if (stat(path, &named) == 0 && fstat(fileno(streams[i]), &open) == 0 &&
+            same_inode(&named, &open)) {
+            return streams[i];
+        }
+    }
+    return NULL;
+}
+
+/* A stream, a pipe, a device, or a descriptor that the caller opened for us. */
+static bool is_written_in_place(const char *path) {
+    struct stat status;
+    const bool descriptor = !strncmp(path, "/dev/fd/", strlen("/dev/fd/")) ||
+                            !strncmp(path, "/proc/self/fd/", strlen("/proc/self/fd/"));
+    return output_stream(path) || descriptor ||
+           (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+}
+
+bool output_replaces(const char *path) {
+    return !is_written_in_place(path) && access(path, F_OK) == 0;
+}
+
+bool output_same_file(const char *a, const char *b) {
+    struct stat x;
+    struct stat y;
+    if (stat(a, &x) == 0 && stat(b, &y) == 0) {
+        return S_ISREG(x.st_mode) && same_inode(&x, &y);
+    }
+    return strcmp(resolved(a).text, resolved(b).text) == 0;
 }
 
 static bool cannot_write(const char *path, struct message *error) {
     return fail(error, "cannot write '%s': %s", path, strerror(errno));
 }
 
+/* A file is written under this name beside its target, and then renamed. */
+static struct path temporary_for(const struct path *target) {
+    struct path temporary;
+    snprintf(temporary.text, sizeof temporary.text, "%.*s.%d.tmp", PATH_MAX, target->text,
+             (int)getpid());
+    return temporary;
+}
+
 bool output_writable(const char *path, struct message *error) {
     struct stat status;
-    if (strcmp(path, "-") == 0) {
+    const bool exists = stat(path, &status) == 0;
+    if (output_stream(path)) {
         return true;
     }
-    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+    if ((exists && S_ISDIR(status.st_mode)) || path[strlen(path) - 1] == '/') {
         return fail(error, "cannot write '%s': it is a folder", path);
     }
-    const struct destination d = destination(path);
-    if (d.in_place) {
-        return access(path, W_OK) == 0 || cannot_write(path, error);
+    if ((exists || is_written_in_place(path)) && access(path, W_OK) != 0) {
+        return cannot_write(path, error);
     }
-    FILE *file = fopen(d.temporary, "wxe");
-    return (file && fclose(file) == 0 && unlink(d.temporary) == 0) || cannot_write(path, error);
+    if (is_written_in_place(path)) {
+        return true;
+    }
+    const struct path target = resolved(path);
+    const struct path temporary = temporary_for(&target);
+    FILE *file = fopen(temporary.text, "wxe");
+    if (!file) {
+        return cannot_write(path, error);
+    }
+    fclose(file);
+    unlink(temporary.text);
+    return true;
+}
+
+static bool write_all(FILE *file, const char *text, size_t size) {
+    return file && fwrite(text, 1, size, file) == size && fflush(file) == 0;
+}
+
+static bool append(const char *path, const char *text, size_t size) {
+    if (output_stream(path)) {
+        return write_all(output_stream(path), text, size);
+    }
+    FILE *file = fopen(path, "ae");
+    const bool written = write_all(file, text, size);
+    return file && fclose(file) == 0 && written;
+}
+
+/* Gives a new file the owner and the mode of the one that it is to replace. */
+static bool inherit(int fd, const char *old) {
+    struct stat status;
+    if (stat(old, &status) != 0) {
+        return true;
+    }
+    const bool same_group = fchown(fd, (uid_t)-1, status.st_gid) == 0;
+    if (fchown(fd, status.st_uid, (gid_t)-1) != 0) {
+        errno = 0; /* Only root may give a file away. */
+    }
+    return fchmod(fd, status.st_mode & (same_group ? 0777 : 0707)) == 0;
+}
+
+static bool replace(const char *path, const char *text, size_t size) {
+    const struct path target = resolved(path);
+    const struct path temporary = temporary_for(&target);
+    FILE *file = fopen(temporary.text, "wxe");
+    if (!file) {
+        return false;
+    }
+    /* A full disk may show only when the data reaches it. */
+    const bool written = inherit(fileno(file), target.text) && write_all(file, text, size) &&
+                         fsync(fileno(file)) == 0;
+    if (fclose(file) == 0 && written && rename(temporary.text, target.text) == 0) {
+        return true;
+    }
+    const int cause = errno;
+    unlink(temporary.text);
+    errno = cause;
+    return false;
 }
 
 bool output_write(const char *path, void (*print)(FILE *file, const void *what), const void *what,
                   struct message *error) {
-    if (strcmp(path, "-") == 0) {
-        print(stdout, what);
-        return (fflush(stdout) == 0 && !ferror(stdout)) || cannot_write("standard output", error);
-    }
-    const struct destination d = destination(path);
-    FILE *file = d.in_place ? fopen(d.target, "we") : fopen(d.temporary, "wxe");
-    if (!file) {
-        return cannot_write(path, error);
-    }
-    print(file, what);
-    /* A full disk may show only when the data reaches it. */
-    bool written =
-        (fflush(file) == 0 && !ferror(file) && (d.in_place || fsync(fileno(file)) == 0)) ||
-        cannot_write(path, error);
-    written = (fclose(file) == 0 || cannot_write(path, error)) && written &&
-              (d.in_place || rename(d.temporary, d.target) == 0 || cannot_write(path, error));
+    /* The whole text is made first, so that running out of memory leaves no part of it behind. */
+    char *text = NULL;
+    size_t size = 0;
+    FILE *memory = text_stream(&text, &size);
+    print(memory, what);
+    fclose(memory);
+    const bool written =
+        is_written_in_place(path) ? append(path, text, size) : replace(path, text, size);
     if (!written) {
-        unlink(d.temporary);
+        cannot_write(strcmp(path, "-") ? path : "standard output", error);
     }
+    free(text);
     return written;
 }
 

@@ -73,6 +73,53 @@ void *allocate_aligned(size_t bytes) {
     return or_exit(aligned_alloc(64, (bytes | 63) + 1));
 }
 
+void *reallocate(void *memory, size_t bytes) {
+    return or_exit(realloc(memory, MAX_OF(bytes, 1)));
+}
+
+struct growing_text {
+    char **text;
+    size_t *size;
+    size_t room;
+};
+
+static ssize_t append(void *cookie, const char *bytes, size_t n) {
+    struct growing_text *to = cookie;
+    if (*to->size + n >= to->room) {
+        to->room = 2 * (*to->size + n);
+        *to->text = reallocate(*to->text, to->room);
+    }
+    *(char *)mempcpy(*to->text + *to->size, bytes, n) = '\0';
+    *to->size += n;
+    return (ssize_t)n;
+}
+
+static int release(void *cookie) {
+    free(cookie);
+    return 0;
+}
+
+/* open_memstream would drop text without a word when memory runs out. */
 FILE *text_stream(char **text, size_t *size) {
-    return or_exit(open_memstream(text, size));
+    struct growing_text *cookie = allocate(1, sizeof *cookie);
+    *text = allocate(1, 1);
+    *size = 0;
+    *cookie = (struct growing_text){text, size, 1};
+    return or_exit(
+        fopencookie(cookie, "w", (cookie_io_functions_t){.write = append, .close = release}));
+}
+
+void text_print(FILE *file, const char *text, bool keep_lines) {
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+        const bool layout = *c == '\t' || (*c == '\n' && keep_lines);
+        if (c[0] == 0xC2 && c[1] >= 0x80 && c[1] < 0xA0) { /* The C1 controls, in UTF-8. */
+            fprintf(file, "\\u%04X", *++c);
+        } else if (*c == '\n' && !layout) {
+            fputc(' ', file);
+        } else if ((*c < ' ' && !layout) || *c == 0x7F) {
+            fprintf(file, "\\x%02X", *c);
+        } else {
+            fputc_unlocked(*c, file);
+        }
+    }
 }

@@ -38,11 +38,17 @@ struct word text_count(uint64_t n);
 /* Cuts UTF-8 text to at most so many bytes, between characters. Returns it. */
 char *text_cut(char *text, size_t most);
 
-/* open_memstream, which ends the process as `allocate` does. */
+/* Prints text that came from a user, with the codes that a terminal would obey spelled out. */
+void text_print(FILE *file, const char *text, bool keep_lines);
+
+/* Like open_memstream, but it ends the process as `allocate` does. */
 __attribute__((returns_nonnull)) FILE *text_stream(char **text, size_t *size);
 
 /* Zeroed memory. Ends the process with status 2 if there is none. */
 __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
+
+/* realloc, which ends the process in the same way. */
+__attribute__((returns_nonnull)) void *reallocate(void *memory, size_t bytes);
 
 /* Memory that is not zeroed, and starts a cache line. */
 __attribute__((returns_nonnull)) void *allocate_aligned(size_t bytes);

@@ -32,8 +32,8 @@ static bool matches_any(const char *pattern, const struct library *library, stru
         suggestion_offer(&suggestion,
                          strchr(pattern, '/') ? e->id.text : operation_name(&e->subject.op).text);
     }
-    return fail(error, "no check of the library matches '%s'; did you mean '%s'?", pattern,
-                suggestion.best.text);
+    return fail(error, "no check of the library matches '%s'%s 'everyfloat list' names them all",
+                pattern, suggestion_text(&suggestion).text);
 }
 
 struct library *catalogue_select(const struct strings *patterns, enum device device,

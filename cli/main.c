@@ -1,4 +1,5 @@
 /* Picks the command, prints help and errors, and gives the exit code. */
+#include "base/json.h"
 #include "base/names.h"
 #include "build_info.h"
 #include "cli/command.h"
@@ -70,6 +71,7 @@ static enum exit_code run(int argc, char **argv, struct message *error) {
 
 int main(int argc, char **argv) {
     struct message error = {{0}};
+    json_start();
     process_hold_signals();
     enum exit_code code = run(argc, argv, &error);
     if (process_interrupted()) {
@@ -77,10 +79,12 @@ int main(int argc, char **argv) {
         code = EXIT_INTERRUPTED;
     } else if ((fflush(stdout) != 0 || ferror(stdout)) && !error.text[0]) {
         text_set(&error, "cannot write to standard output: %s", strerror(errno));
-        code = EXIT_UNANSWERED;
+        code = code == EXIT_WRONG ? code : EXIT_UNANSWERED;
     }
     if (error.text[0]) {
-        fprintf(stderr, "everyfloat: %s\n", error.text);
+        fputs("everyfloat: ", stderr);
+        text_print(stderr, error.text, true);
+        fputc('\n', stderr);
     }
     return (int)code;
 }

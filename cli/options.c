@@ -25,7 +25,7 @@ const struct option_row option_rows[OPTION_COUNT] = {
     [OPTION_NAME] = {"name", "LABEL", GROUP_SUBJECT, "what to call the subject in the results", false},
     [OPTION_ROUND] = {"round", "MODE", GROUP_CONTRACT, "nearest-even (default), nearest-away, toward-zero, up, down, odd", false},
     [OPTION_OVERFLOW] = {"overflow", "RULE", GROUP_CONTRACT, "format (default), saturate or saturate-finite", false},
-    [OPTION_FLUSH] = {"flush", "WHAT", GROUP_CONTRACT, "subnormal inputs, results, both, or all that is tiny", false},
+    [OPTION_FLUSH] = {"flush", "WHAT", GROUP_CONTRACT, "subnormals taken for 0: inputs, results, both, tiny, x86, x86-results", false},
     [OPTION_VIA] = {"via", "FORMAT", GROUP_CONTRACT, "round to this format first", false},
     [OPTION_UNFUSED] = {"unfused", NULL, GROUP_CONTRACT, "in fma and axpy, round the product before the add", false},
     [OPTION_NAN] = {"nan", "RULE", GROUP_CONTRACT, "any (default), quiet, payload, or the bits of one pattern", false},
@@ -83,7 +83,8 @@ static bool check_spelling(const char *typed, const char *command, unsigned grou
             suggestion_offer(&suggestion, full.text);
         }
     }
-    return fail(error, "unknown option '%s'; did you mean '%s'?", name.text, suggestion.best.text);
+    return fail(error, "unknown option '%s'%s 'everyfloat %s --help' lists the options", name.text,
+                suggestion_text(&suggestion).text, command);
 }
 
 static bool take_option(struct options *options, int argc, char **argv, const struct option *table,

@@ -3,7 +3,8 @@
 #include "base/output.h"
 #include "reports/renderers.h"
 
-#include <sys/stat.h>
+#include <signal.h>
+#include <strings.h>
 
 static void print_json(FILE *file, const void *records) {
     record_print(file, json_array_get(records, 0));
@@ -30,59 +31,126 @@ json_t *outputs_read_records(const struct options *options, struct message *erro
     return records;
 }
 
-static bool same_file(const char *a, const char *b) {
-    struct stat x;
-    struct stat y;
-    if (a && b && stat(a, &x) == 0 && stat(b, &y) == 0) {
-        return S_ISREG(x.st_mode) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
-    }
-    return a && b && strcmp(a, b) == 0;
-}
-
-/* Whether writing one output would replace another, or something that the command reads. */
-static bool clashes(const struct options *options, const struct output *output) {
-    const char *path = option(options, output->id);
-    static const enum option_id inputs[] = {OPTION_VECTORS, OPTION_INCLUDE, OPTION_LINK,
-                                            OPTION_RESUME};
-    bool clash = false;
-    for (size_t k = 0; k < COUNT_OF(inputs) && strcmp(path, "-") != 0; k++) {
-        for (size_t i = 0; i < options->values[inputs[k]].count; i++) {
-            clash = clash || same_file(path, options->values[inputs[k]].at[i]);
+/* Code reaches a subject by ways that no option shows: nested headers, imports, a script's own
+ * commands. So no output takes the place of any file that is named like code. */
+static bool is_code(const char *path) {
+    static const char *const endings[] = {".c",  ".cc",  ".cpp", ".cxx", ".cu",  ".cuh", ".h",
+                                          ".hh", ".hpp", ".hxx", ".inc", ".s",   ".o",   ".a",
+                                          ".so", ".py",  ".sh",  ".rs",  ".jar", ".java"};
+    const char *ending = strrchr(path, '.');
+    for (size_t i = 0; ending && i < COUNT_OF(endings); i++) {
+        if (strcasecmp(ending, endings[i]) == 0) {
+            return true;
         }
     }
+    return strstr(path, ".so.") != NULL;
+}
+
+/* The words of the options that could name a file which the command reads. */
+static struct strings files_read(const struct options *options) {
+    static const enum option_id paths[] = {OPTION_VECTORS, OPTION_INCLUDE, OPTION_LINK,
+                                           OPTION_RESUME};
+    static const enum option_id lines[] = {OPTION_EXEC, OPTION_CFLAGS};
+    struct strings words = {0};
+    struct message unused;
+    for (size_t k = 0; k < COUNT_OF(paths); k++) {
+        const struct strings *values = &options->values[paths[k]];
+        for (size_t i = 0; i < values->count; i++) {
+            strings_add(&words, "%s", strcmp(values->at[i], "-") ? values->at[i] : "/dev/stdin");
+        }
+    }
+    for (size_t k = 0; k < COUNT_OF(lines); k++) {
+        const struct strings *values = &options->values[lines[k]];
+        for (size_t i = 0; i < values->count; i++) {
+            strings_split(&words, values->at[i], &unused);
+        }
+    }
+    for (size_t i = 0, n = words.count; i < n; i++) {
+        const char *before_path = strpbrk(words.at[i], "=@"); /* As in --table=FILE. */
+        if (before_path) {
+            strings_add(&words, "%s", before_path + 1);
+        }
+    }
+    return words;
+}
+
+static bool is_among(const char *path, const struct strings *paths) {
+    for (size_t i = 0; i < paths->count; i++) {
+        if (strcmp(paths->at[i], "-") != 0 && output_same_file(path, paths->at[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool replaces_input(const struct options *options, const struct output *output) {
+    const char *path = option(options, output->id);
+    if (strcmp(path, "-") == 0) {
+        return false;
+    }
+    struct strings inputs = files_read(options);
+    const bool is_input = is_among(path, &inputs);
+    strings_free(&inputs);
+    /* A merged record holds all that its parts did, so it may take the place of one. */
+    const bool is_record = output->id != OPTION_JSON && is_among(path, &options->arguments);
+    return is_input || is_record;
+}
+
+static bool replaces_output(const struct options *options, const struct output *output) {
+    const char *path = option(options, output->id);
     for (const struct output *other = outputs; other < output; other++) {
-        clash = clash || same_file(path, option(options, other->id));
+        const char *other_path = option(options, other->id);
+        if (!other_path) {
+            continue;
+        }
+        if (output_stream(path) ? output_stream(path) == output_stream(other_path)
+                                : output_same_file(path, other_path)) {
+            return true;
+        }
     }
-    if (output->id == OPTION_JSON) {
-        return clash;
-    }
-    for (size_t i = 0; i < options->arguments.count && strcmp(path, "-") != 0; i++) {
-        clash = clash || same_file(path, options->arguments.at[i]);
-    }
-    return clash;
+    return false;
 }
 
 bool outputs_writable(const struct options *options, struct message *error) {
     for (const struct output *o = outputs; o < outputs + COUNT_OF(outputs); o++) {
         const char *path = option(options, o->id);
-        if (path && clashes(options, o)) {
+        if (!path) {
+            continue;
+        }
+        if (replaces_input(options, o) || replaces_output(options, o)) {
             return fail(error, "--%s would overwrite '%s', which this command also uses",
                         option_name(o->id), path);
         }
-        if (path && !output_writable(path, error)) {
+        if (output_replaces(path) && is_code(path)) {
+            return fail(error, "--%s would overwrite '%s', which is named like code",
+                        option_name(o->id), path);
+        }
+        if (!output_writable(path, error)) {
             return false;
         }
     }
+    /* A reader that goes away, as `head` does, must not stop the files from being written. */
+    signal(SIGPIPE, SIG_IGN);
     return true;
 }
 
 FILE *outputs_text_stream(const struct options *options) {
     for (const struct output *o = outputs; o < outputs + COUNT_OF(outputs); o++) {
-        if (option(options, o->id) && strcmp(option(options, o->id), "-") == 0) {
+        if (option(options, o->id) && output_stream(option(options, o->id)) == stdout) {
             return stderr;
         }
     }
     return stdout;
+}
+
+bool outputs_outdate(const struct options *options, const json_t *records, struct message *error) {
+    for (const struct output *o = outputs; o < outputs + COUNT_OF(outputs); o++) {
+        const char *path = option(options, o->id);
+        if (path && output_replaces(path) && !output_write(path, o->print, records, error)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 bool outputs_write(const struct options *options, const json_t *records, struct message *error) {

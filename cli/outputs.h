@@ -8,10 +8,14 @@
 /* Reads the records that the arguments name, into a new array. NULL on an error. */
 json_t *outputs_read_records(const struct options *options, struct message *error);
 
+/* Refuses a path that cannot be written, or that would take the place of an input. */
 bool outputs_writable(const struct options *options, struct message *error);
 
 /* Where text for people goes: standard output, unless a file has that. */
 FILE *outputs_text_stream(const struct options *options);
+
+/* Writes only over the files that an earlier run left, so that they cannot pass for this run's. */
+bool outputs_outdate(const struct options *options, const json_t *records, struct message *error);
 
 /* Writes each file, even if another fails. --json is of the first record. */
 bool outputs_write(const struct options *options, const json_t *records, struct message *error);

@@ -45,10 +45,11 @@ void progress_update(struct progress *p, const struct watch *watch) {
     struct winsize window = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
     if (p->terminal) {
-        fprintf(stderr, "\r%.*s\033[K", window.ws_col ? window.ws_col - 1 : 79, line.text);
-    } else {
-        fprintf(stderr, "%s\n", line.text);
+        fputc('\r', stderr);
+        text_cut(line.text, window.ws_col ? MIN_OF(window.ws_col - 1U, sizeof line - 1) : 79);
     }
+    text_print(stderr, line.text, false);
+    fputs(p->terminal ? "\033[K" : "\n", stderr);
     p->drawn = p->terminal;
 }
 

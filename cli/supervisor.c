@@ -104,7 +104,7 @@ static int find_stuck(const struct job *job, const struct watch *watch, struct p
 
 static void watch_worker(const struct job *job, pid_t pid, struct remains *remains) {
     struct pulse *pulses = allocate((size_t)job->threads, sizeof *pulses);
-    struct progress progress = progress_start(remains->check.id.text);
+    struct progress progress = progress_start(remains->check.id);
     int status = 0;
     int stuck = -1;
     bool ended = false;

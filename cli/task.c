@@ -54,7 +54,7 @@ bool task_from_library(const struct options *options, const struct settings *set
     task->subject = entry->subject;
     task->from_library = true;
     task->absent = entry->absent;
-    task->check.id = entry->id;
+    task->check.id = keep(task, entry->id.text);
     task->check.contract = entry->contract;
     task->check.subject = keep(task, entry->function.text);
     struct strings command = {0};
@@ -101,8 +101,9 @@ static bool from_spec(const struct options *options, const struct settings *sett
     const struct subject_kind *kind = subject_kind(options);
     const char *name = option(options, OPTION_NAME);
     task->check.subject = name ? name : spec->text;
-    task->check.id =
-        text_word("%s/%s", operation_name(op).text, name ? name : option_name(kind->option));
+    strings_add(&task->owned, "%s/%s", operation_name(op).text,
+                name ? name : option_name(kind->option));
+    task->check.id = task->owned.at[task->owned.count - 1];
     struct strings command = {0};
     strings_add(&command, "check");
     strings_add(&command, "%s", operation_name(op).text);

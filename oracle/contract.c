@@ -11,7 +11,8 @@
 const char *const rounding_names[] = {"nearest-even", "nearest-away", "toward-zero", "up",
                                       "down",         "odd",          NULL};
 const char *const overflow_names[] = {"format", "saturate", "saturate-finite", NULL};
-const char *const flush_names[] = {"none", "inputs", "results", "both", "tiny", NULL};
+const char *const flush_names[] = {"none", "inputs", "results",     "both",
+                                   "tiny", "x86",    "x86-results", NULL};
 const char *const nan_names[] = {"any", "quiet", "payload", NULL};
 
 static bool set_nan(struct contract *c, const struct operation *op, const char *value,

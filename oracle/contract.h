@@ -23,6 +23,9 @@ enum flush {
     FLUSH_RESULTS, /* A result that is subnormal once rounded becomes zero. */
     FLUSH_BOTH,
     FLUSH_TINY, /* As FLUSH_BOTH, but a result is judged before it is rounded. */
+    /* x86's FTZ judges a result after rounding it as if the exponent had no lower limit. */
+    FLUSH_X86, /* With DAZ, which flushes operands. */
+    FLUSH_X86_RESULTS,
     FLUSH_COUNT
 };
 
@@ -42,7 +45,11 @@ struct contract {
 };
 
 static inline bool contract_flushes_inputs(const struct contract *c) {
-    return c->flush != FLUSH_NONE && c->flush != FLUSH_RESULTS;
+    return c->flush != FLUSH_NONE && c->flush != FLUSH_RESULTS && c->flush != FLUSH_X86_RESULTS;
+}
+
+static inline bool contract_flushes_as_x86(const struct contract *c) {
+    return c->flush == FLUSH_X86 || c->flush == FLUSH_X86_RESULTS;
 }
 
 /* Option values, in the order of their enums and ended by NULL. */

@@ -31,6 +31,26 @@ uint64_t direct_magnitude(const struct format *f, enum rounding mode, struct num
     return ((uint64_t)(quantum - least) << f->mantissa) + round_to_quantum(x, quantum, mode);
 }
 
+bool direct_is_tiny(const struct format *f, enum rounding mode, struct number x, bool before) {
+    if (x.exponent + bits_length(x.significand) > 1 - f->bias) {
+        return false;
+    }
+    /* Twice a value that is just under the least normal is rounded with all of the precision. */
+    x.exponent++;
+    return before || direct_magnitude(f, mode, x) < 2 * bits_one(f->mantissa);
+}
+
+static bool is_flushed(const struct format *f, const struct contract *c, struct number x,
+                       uint64_t magnitude) {
+    if (c->flush == FLUSH_RESULTS || c->flush == FLUSH_BOTH) {
+        return magnitude < bits_one(f->mantissa);
+    }
+    if (c->flush == FLUSH_TINY || contract_flushes_as_x86(c)) {
+        return direct_is_tiny(f, c->round, x, c->flush == FLUSH_TINY);
+    }
+    return false;
+}
+
 /* A NaN that no operand supplied has no sign or payload to keep. */
 static struct want new_nan(const struct format *f, const struct contract *c) {
     return (struct want){format_nan(f, (struct number){.kind = NUMBER_NAN}),
@@ -93,9 +113,7 @@ struct want direct_round(const struct format *f, const struct contract *c, struc
     if (magnitude > format_largest(f)) {
         return overflowed(f, c, x);
     }
-    const bool flushes = c->flush == FLUSH_RESULTS || c->flush == FLUSH_BOTH;
-    if ((flushes && magnitude < bits_one(f->mantissa)) ||
-        (c->flush == FLUSH_TINY && x.exponent + bits_length(x.significand) <= 1 - f->bias)) {
+    if (is_flushed(f, c, x, magnitude)) {
         return zero;
     }
     return (struct want){format_join(f, x.negative, magnitude), WANT_BITS};
@@ -205,6 +223,17 @@ struct want direct_want(const struct operation *op, const struct contract *c, st
     return direct_finish(op, c, input, direct_value(op, c, input));
 }
 
+bool direct_may_give_nan(const struct operation *op, struct input input, struct number value) {
+    if (op->kind != OPERATION_MATH || value.kind == NUMBER_NAN) {
+        return false;
+    }
+    bool signalling = false;
+    for (int i = 0; i < op->operands; i++) {
+        signalling |= format_is_signalling(op->source, format_decode(op->source, input.x[i]));
+    }
+    return signalling;
+}
+
 struct want direct_finish(const struct operation *op, const struct contract *c, struct input input,
                           struct number x) {
     if (x.kind == NUMBER_NAN && c->nan == NAN_PAYLOAD && op->function->sign_only) {
@@ -213,6 +242,10 @@ struct want direct_finish(const struct operation *op, const struct contract *c, 
         return (struct want){(input.x[0] & ~sign) | (direct_value(op, c, zero).negative ? sign : 0),
                              WANT_BITS};
     }
-    return direct_round(op->result, c,
-                        c->via ? rounded(c->via, &(struct contract){.round = c->round}, x) : x);
+    struct want want = direct_round(
+        op->result, c, c->via ? rounded(c->via, &(struct contract){.round = c->round}, x) : x);
+    if (op->operands > 1 && direct_may_give_nan(op, input, x)) {
+        want.rule = new_nan(op->result, c).rule;
+    }
+    return want;
 }

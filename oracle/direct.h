@@ -36,6 +36,14 @@ struct want direct_round(const struct format *f, const struct contract *c, struc
 /* The magnitude code that a finite number rounds to. It is past the largest if that overflows. */
 uint64_t direct_magnitude(const struct format *f, enum rounding mode, struct number x);
 
+/* IEEE 754's tininess: whether a finite number is below the least normal, either `before` it is
+ * rounded, or after it is rounded as if the exponent had no lower limit. */
+bool direct_is_tiny(const struct format *f, enum rounding mode, struct number x, bool before);
+
+/* Whether IEEE 754 gives a NaN for this input only because an operand is a signalling one, as in
+ * pow(1, y). C leaves that open, and libraries differ, so the number and the NaN are both right. */
+bool direct_may_give_nan(const struct operation *op, struct input input, struct number value);
+
 /* The sum of two patterns under a contract: the one result, or a NaN, that an add may give. */
 static inline uint64_t direct_add(const struct operation *op, const struct contract *c, uint64_t x,
                                   uint64_t y) {

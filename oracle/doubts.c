@@ -6,6 +6,7 @@
 
 struct edges {
     double normal;
+    double under_normal; /* A flush may set in here, and not at the least normal. */
     double largest;
     double scale;
     double place; /* Of the boundary between two results, as a share of `big`. */
@@ -17,7 +18,8 @@ static inline double leeway(const struct edges *e, double value) {
     const double a = fabs(value);
     const double big = double_binade(a, e->normal) * e->scale;
     const double to_boundary = fabs(fabs((a + big) - big - a) - big * e->place);
-    const double to_edge = fabs(a - (a < 2 * e->normal ? e->normal : e->largest));
+    const double low_edge = a < (e->under_normal + e->normal) / 2 ? e->under_normal : e->normal;
+    const double to_edge = fabs(a - (a < 2 * e->normal ? low_edge : e->largest));
     const double distance = a < 2 * e->largest && to_boundary < to_edge ? to_boundary : to_edge;
     return a == 0 || a == INFINITY ? 0 : distance - a * e->margin;
 }
@@ -62,9 +64,14 @@ VECTORISED static bool surely_clear(const struct edges *e, const double *values,
 bool doubts_mark(const struct rounder *r, double margin, const double *values, size_t n,
                  uint8_t *doubts) {
     const struct format *f = r->format;
-    const struct edges edges = {double_power(1 - f->bias), r->largest,
+    const double under_normal = MIN_OF(r->flush_below[0], r->flush_below[1]);
+    const double normal = double_power(1 - f->bias);
+    const struct edges edges = {normal,
+                                under_normal > 0 ? under_normal : normal,
+                                r->largest,
                                 double_power(52 - f->mantissa),
-                                r->mode <= ROUND_NEAREST_AWAY ? 0x1p-53 : 0, margin};
+                                r->mode <= ROUND_NEAREST_AWAY ? 0x1p-53 : 0,
+                                margin};
     return !surely_clear(&edges, values, n, 52 - f->mantissa) &&
            doubts_each(&edges, values, n, doubts);
 }

@@ -213,6 +213,24 @@ VECTORISED static size_t count_rule(const uint8_t *rules, size_t n, uint8_t rule
     return count;
 }
 
+/* A double does not show whether a NaN was a signalling one, so the direct tier must look. */
+VECTORISED static bool mark_nans_passed_over(const struct piece *piece,
+                                             const double *restrict values,
+                                             uint8_t *restrict rules) {
+    const double *x = piece->x[0];
+    const double *y = piece->x[1];
+    uint64_t count = 0;
+    for (size_t i = 0; i < piece->n; i++) {
+        count += ((x[i] != x[i]) | (y[i] != y[i])) & (values[i] == values[i]) ? 1 : 0;
+    }
+    for (size_t i = 0; count && i < piece->n; i++) {
+        if (isunordered(x[i], y[i]) && !isnan(values[i])) {
+            rules[i] = RULE_UNDECIDED;
+        }
+    }
+    return count;
+}
+
 void exact_answer(const struct exact *exact, struct block *block) {
     const struct contract *c = &exact->contract;
     struct piece piece;
@@ -228,6 +246,9 @@ void exact_answer(const struct exact *exact, struct block *block) {
         unsettled |=
             rounder_answer(&exact->result, values, piece.n,
                            (char *)block->right + at * exact->op.result->size, block->rules + at);
+        if (exact->op.kind == OPERATION_MATH && exact->op.operands == 2) {
+            unsettled |= mark_nans_passed_over(&piece, values, block->rules + at);
+        }
     }
     size_t undecided = unsettled ? count_rule(block->rules, block->n, RULE_UNDECIDED) : 0;
     for (size_t i = 0; undecided; i++) {

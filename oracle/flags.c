@@ -16,8 +16,7 @@ static struct operands survey(const struct operation *op, struct input input) {
         const struct format *f = operand_format(op, i);
         x[i] = format_decode(f, input.x[i]);
         seen.nan |= x[i].kind == NUMBER_NAN;
-        seen.signalling |=
-            x[i].kind == NUMBER_NAN && f->family == FAMILY_IEEE && !(x[i].significand >> 63);
+        seen.signalling |= format_is_signalling(f, x[i]);
         seen.infinite |= x[i].kind == NUMBER_INFINITY;
     }
     /* 0 * Inf is invalid even beside a quiet NaN. The standard leaves that open; TestFloat does so.
@@ -30,18 +29,13 @@ static struct operands survey(const struct operation *op, struct input input) {
 static unsigned rounding_flags(const struct format *f, enum rounding mode, struct number x,
                                bool tiny_before) {
     const struct place place = class_place(f, x);
-    const uint64_t normal = bits_one(f->mantissa);
     if (place.below >= format_largest(f) && direct_magnitude(f, mode, x) > format_largest(f)) {
         return FLAG_OVERFLOW | FLAG_INEXACT;
     }
     if (!place.round && !place.sticky) {
         return 0;
     }
-    /* Twice a value that is just under the least normal is rounded with all of the precision. */
-    x.exponent++;
-    const bool tiny =
-        place.below < normal && (tiny_before || direct_magnitude(f, mode, x) < 2 * normal);
-    return FLAG_INEXACT | (tiny ? FLAG_UNDERFLOW : 0);
+    return FLAG_INEXACT | (direct_is_tiny(f, mode, x, tiny_before) ? FLAG_UNDERFLOW : 0);
 }
 
 static unsigned float_flags(const struct operation *op, const struct contract *c,
@@ -86,7 +80,13 @@ struct flagged flags_answer(const struct operation *op, const struct contract *c
     } else if (format_is_float(op->result)) {
         answer.flags |= float_flags(op, c, seen, x, answer.want, tiny_before);
         const bool moved = answer.want.rule == WANT_BITS && answer.want.bits != input.x[0];
-        answer.flags |= op->function->whole == WHOLE_BY_CONTRACT && moved ? FLAG_INEXACT : 0;
+        if (op->function->whole == WHOLE_BY_CONTRACT && moved) {
+            answer.flags |= FLAG_INEXACT;
+            answer.optional = FLAG_INEXACT;
+        }
+        if (direct_may_give_nan(op, input, x)) {
+            answer.optional = FLAG_INVALID;
+        }
     } else if (direct_round(op->result, &(struct contract){.round = c->round}, x).rule ==
                WANT_OPEN) {
         answer.flags = FLAG_INVALID;
@@ -95,6 +95,13 @@ struct flagged flags_answer(const struct operation *op, const struct contract *c
         answer.optional = place.round || place.sticky ? FLAG_INEXACT : 0;
     }
     return answer;
+}
+
+uint64_t flags_ieee_result(const struct format *f, struct want want) {
+    if (want_rule_accepts(f, want, want.bits)) {
+        return want.bits;
+    }
+    return format_nan(f, (struct number){.kind = NUMBER_NAN});
 }
 
 struct word flags_text(unsigned flags) {

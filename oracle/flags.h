@@ -15,7 +15,8 @@ enum {
 struct flagged {
     struct want want;
     unsigned flags;
-    unsigned optional; /* A conversion to an integer comes with and without the inexact flag. */
+    unsigned
+        optional; /* Such as inexact, when rounding to a whole number: IEEE 754 has both forms. */
 };
 
 /* The standard gives no flags to an operation that flushes, rounds twice or only comes close. */
@@ -26,6 +27,9 @@ static inline bool flags_defined(const struct contract *c) {
 /* `tiny_before` is whether underflow is judged before rounding, as on Arm, or after, as on x86. */
 struct flagged flags_answer(const struct operation *op, const struct contract *c,
                             struct input input, bool tiny_before);
+
+/* The result that goes with those flags: a NaN, where direct_may_give_nan holds. */
+uint64_t flags_ieee_result(const struct format *f, struct want want);
 
 /* "05 (overflow, inexact)". */
 struct word flags_text(unsigned flags);

@@ -79,6 +79,10 @@ static inline bool format_has_nan(const struct format *f) {
     return f->family < FAMILY_FINITE;
 }
 
+static inline bool format_is_signalling(const struct format *f, struct number x) {
+    return x.kind == NUMBER_NAN && f->family == FAMILY_IEEE && !(x.significand >> 63);
+}
+
 static inline uint64_t format_sign(const struct format *f) {
     return bits_one(f->width + f->pad - 1);
 }

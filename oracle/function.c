@@ -32,6 +32,11 @@ static int reciprocal_root(mpfr_ptr r, mpfr_srcptr x, mpfr_rnd_t mode) {
 
 #define FILTERED(name, function)                                                                   \
     { #name, OPERATION_MATH, 1, filter_##name, .unary = (function), .filtered = true }
+#define ACTIVATION(name)                                                                           \
+    {                                                                                              \
+#name, OPERATION_MATH, 1, filter_##name, .unary = activation_##name, .filtered = true,     \
+                                                 .activation = true                                \
+    }
 #define WHOLE(name, how)                                                                           \
     { name, OPERATION_MATH, 1, doubles_same, .whole = (enum whole)(how) }
 
@@ -90,10 +95,10 @@ static const struct function functions[] = {
     FILTERED(erfc, mpfr_erfc),
     FILTERED(cbrt, mpfr_cbrt),
     FILTERED(rsqrt, reciprocal_root),
-    FILTERED(sigmoid, activation_sigmoid),
-    FILTERED(silu, activation_silu),
-    FILTERED(softplus, activation_softplus),
-    FILTERED(gelu, activation_gelu),
+    ACTIVATION(sigmoid),
+    ACTIVATION(silu),
+    ACTIVATION(softplus),
+    ACTIVATION(gelu),
     {"pow", OPERATION_MATH, 2, filter_pow, .binary = mpfr_pow, .filtered = true},
     {"hypot", OPERATION_MATH, 2, filter_hypot, .binary = mpfr_hypot, .filtered = true},
     {"atan2", OPERATION_MATH, 2, filter_atan2, .binary = mpfr_atan2, .filtered = true},
@@ -104,7 +109,12 @@ const struct function *function_at(size_t i) {
 }
 
 const struct function *function_find(const char *name) {
-    name = name_equal(name, "mulAdd") ? "fma" : name;
+    static const char *const testfloat_names[][2] = {{"mulAdd", "fma"}, {"roundToInt", "rint"}};
+    for (size_t i = 0; i < COUNT_OF(testfloat_names); i++) {
+        if (name_equal(name, testfloat_names[i][0])) {
+            name = testfloat_names[i][1];
+        }
+    }
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
         if (name_equal(name, functions[i].name)) {
             return &functions[i];

@@ -23,8 +23,9 @@ struct function {
     enum whole whole;
     bool steps; /* It is the float next to x, in the direction of y. */
 
-    bool filtered;  /* `doubles` is only a filter. */
-    bool sign_only; /* It changes only a sign, so it signals nothing and quiets no NaN. */
+    bool activation; /* C's Annex F does not cover it. */
+    bool filtered;   /* `doubles` is only a filter. */
+    bool sign_only;  /* It changes only a sign, so it signals nothing and quiets no NaN. */
 };
 
 /* A conversion's. Its name is followed by the result's. */

@@ -80,7 +80,17 @@ bool operation_parse(const char *name, struct operation *op, struct message *err
             offer(&suggestion, format_at(i), function_at(j)->name);
         }
     }
-    return fail(error, "unknown operation '%s'; did you mean '%s'?", name, suggestion.best.text);
+    text_set(error,
+             "unknown operation '%.100s'%s An operation is FORMAT_to_FORMAT, or FORMAT_ and one of",
+             name, suggestion_text(&suggestion).text);
+    for (size_t i = 0; function_at(i); i++) {
+        text_add(error, " %s", function_at(i)->name);
+    }
+    text_add(error, ". The formats are");
+    for (size_t i = 0; format_at(i); i++) {
+        text_add(error, " %s", format_at(i)->name);
+    }
+    return false;
 }
 
 int input_compare(const struct input *a, const struct input *b) {

@@ -7,6 +7,20 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
+/* The least magnitude that a contract which flushes tiny values keeps, or 0 for any other. */
+static double least_not_tiny(const struct format *f, const struct contract *c, bool negative) {
+    const double normal = double_power(1 - f->bias);
+    if (!contract_flushes_as_x86(c)) {
+        return c->flush == FLUSH_TINY ? normal : 0;
+    }
+    const double last_place = normal * double_power(-f->mantissa - 1);
+    if (c->round == ROUND_NEAREST_EVEN || c->round == ROUND_NEAREST_AWAY) {
+        return normal - last_place / 2;
+    }
+    const bool outward = c->round == (negative ? ROUND_DOWN : ROUND_UP);
+    return outward ? nextafter(normal - last_place, normal) : normal;
+}
+
 struct rounder rounder_make(const struct format *f, const struct contract *c) {
     const bool flushes = c->flush == FLUSH_RESULTS || c->flush == FLUSH_BOTH;
     struct rounder r = {
@@ -14,7 +28,6 @@ struct rounder rounder_make(const struct format *f, const struct contract *c) {
         .mode = c->round,
         .largest =
             format_is_float(f) ? double_of(format_decode(f, format_largest(f) << f->pad)) : 0,
-        .flush_below = c->flush == FLUSH_TINY ? double_power(1 - f->bias) : 0,
         .least_kept = flushes ? (uint32_t)bits_one(f->mantissa) : 0,
         .nan = direct_round(f, c, (struct number){.kind = NUMBER_NAN}),
     };
@@ -23,6 +36,7 @@ struct rounder rounder_make(const struct format *f, const struct contract *c) {
         r.beyond[negative] = direct_round(f, c, x);
         x.kind = NUMBER_INFINITY;
         r.infinity[negative] = direct_round(f, c, x);
+        r.flush_below[negative] = least_not_tiny(f, c, negative);
     }
     r.nan.rule = c->nan == NAN_PAYLOAD ? (enum want_rule)RULE_UNDECIDED : r.nan.rule;
     return r;
@@ -132,9 +146,9 @@ VECTORISED static bool answer_floats(const struct rounder *r, const double *valu
     const size_t size = r->format->size;
     const bool special =
         IN_MODE(r->mode, code_loop, r, values, n, codes) > format_largest(r->format);
-    const double flush_below = r->flush_below;
-    for (size_t i = 0; flush_below > 0 && i < n; i++) {
-        codes[i] &= fabs(values[i]) < flush_below ? 0x80000000 : UINT32_MAX;
+    const double flushed[] = {-r->flush_below[1], r->flush_below[0]};
+    for (size_t i = 0; flushed[1] > 0 && i < n; i++) {
+        codes[i] &= ((values[i] > flushed[0]) & (values[i] < flushed[1])) ? 0x80000000 : UINT32_MAX;
     }
     BITS_SIZED(size, store_loop, r, codes, n, bits);
     if (special) {
@@ -224,7 +238,7 @@ INLINE void value_loop(const struct rounder *r, double *restrict values, size_t 
     const double normal = double_power(1 - f->bias);
     const double scale = double_power(52 - f->mantissa);
     const double largest = r->largest;
-    const double flush_below = r->flush_below;
+    const double flushed[] = {-r->flush_below[1], r->flush_below[0]};
     const double least_kept = r->least_kept ? normal : 0;
     const double beyond[] = {double_of(format_decode(f, r->beyond[0].bits)),
                              double_of(format_decode(f, r->beyond[1].bits))};
@@ -234,7 +248,8 @@ INLINE void value_loop(const struct rounder *r, double *restrict values, size_t 
         const double a = fabs(x) < 0x1p128 ? fabs(x) : 0x1p128;
         const double big = double_binade(a, normal) * scale;
         const double rounded = double_from_bits(round_units(a, big, mode, x < 0)) - big;
-        const double kept = ((a < flush_below) | (rounded < least_kept)) ? 0 : rounded;
+        const double kept =
+            (((x > flushed[0]) & (x < flushed[1])) | (rounded < least_kept)) ? 0 : rounded;
         const double finite = rounded > largest ? (x < 0 ? beyond[1] : beyond[0]) : kept;
         values[i] = x != x ? x : copysign(fabs(x) == INFINITY ? infinity : finite, x);
     }

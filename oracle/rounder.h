@@ -17,7 +17,7 @@ struct rounder {
     const struct format *format;
     enum rounding mode;
     double largest;
-    double flush_below;    /* Magnitudes under this become zero before rounding. */
+    double flush_below[2]; /* Magnitudes under this become zero: positive, and negative. */
     uint32_t least_kept;   /* Magnitude codes under this become zero after it. */
     struct want beyond[2]; /* For overflow, positive and negative. */
     struct want infinity[2];

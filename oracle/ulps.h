@@ -18,8 +18,13 @@ static inline bool ulps_measured(const struct operation *op, const struct contra
     return op->kind == OPERATION_MATH || c->bounded;
 }
 
-/* Whether a result that is not the right one is a wrong NaN, infinity or sign of zero. */
-bool ulps_special(const struct format *f, struct want want, uint64_t got);
+/* Whether C's Annex F fixes a function's result, as it does exp(0), tanh(Inf) and log(1). Some
+ * operand of such an input is 0, 1, Inf or NaN. */
+bool ulps_must_be_exact(const struct operation *op, struct input input);
+
+/* Whether a result that is not the right one is beyond any bound: a wrong NaN or infinity, a wrong
+ * sign where it or the right one is zero, or a result that must be exact. */
+bool ulps_special(const struct operation *op, struct input input, struct want want, uint64_t got);
 
 /* |got - exact| in units of the result's last place at the exact value, for a finite `got`. */
 double ulps_of(const struct operation *op, const struct contract *c, struct input input,

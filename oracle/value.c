@@ -32,8 +32,21 @@ static bool all_hex(const char *text) {
     return *text && !text[strspn(text, "0123456789abcdefABCDEF")];
 }
 
+static bool is_binary(const char *text) {
+    return strncasecmp(text, "0b", 2) == 0 && text[2] && !text[2 + strspn(text + 2, "01")];
+}
+
 static bool is_bits(const char *text) {
-    return strncasecmp(text, "0x", 2) == 0 && all_hex(text + 2);
+    return is_binary(text) || (strncasecmp(text, "0x", 2) == 0 && all_hex(text + 2));
+}
+
+/* Whether text such as 3E00, 0400 or 0B10 could as well be the format's bits without their 0x.
+ * Nobody writes a decimal with a leading zero, and one such as 1e30 has a small e. */
+static bool resembles_bits(const struct format *f, const char *text) {
+    if (!all_hex(text) || strlen(text) != 2 * f->size) {
+        return false;
+    }
+    return text[0] == '0' || strchr(text, 'E') || strstr(text, "e0");
 }
 
 bool value_is_bits(const char *text) {
@@ -53,7 +66,7 @@ bool value_parse_bits(const struct format *f, const char *text, uint64_t *bits,
                     value_hex(f, format_sign(f)).text);
     }
     errno = 0;
-    *bits = strtoull(clean.text, NULL, 16);
+    *bits = strtoull(clean.text + 2, NULL, is_binary(clean.text) ? 2 : 16);
     return (!errno && !(*bits & ~format_mask(f))) ||
            fail(error, "%s has bits that %s lacks: its mask is %s", clean.text, f->name,
                 value_hex(f, format_mask(f)).text);
@@ -85,7 +98,10 @@ static bool parse_float(const struct format *f, const char *text, uint64_t *bits
     mpfr_ptr read = real_set(&cut, (struct number){0}, CUT_PRECISION);
     char *end = NULL;
     const bool inexact = mpfr_strtofr(read, text, &end, 0, MPFR_RNDZ) != 0;
-    if (end == text || (*end && !(strcasecmp(end, "f") == 0 && strpbrk(text, ".pP")))) {
+    /* C's suffix for a float is taken, unless it could be the last digit of bits. */
+    const bool ended = !*end || (strcasecmp(end, "f") == 0 && !all_hex(text));
+    const bool mpfr_only = strchr(text, '@') || strcasestr(text, "0b") == text + strspn(text, "+-");
+    if (end == text || !ended || mpfr_only) {
         return fail(error, "'%s' is not a value: %s", text,
                     all_hex(text)       ? "write bits with 0x in front"
                     : strchr(text, ',') ? "write a decimal with a point and no commas"
@@ -113,6 +129,9 @@ bool value_parse(const struct format *f, const char *text, uint64_t *bits, bool 
         return false;
     }
     const char *s = clean.text;
+    if (resembles_bits(f, s)) {
+        return fail(error, "'%s' is ambiguous: write bits as 0x%s, or a value with a point", s, s);
+    }
     if (is_bits(s)) {
         return value_parse_bits(f, s, bits, error);
     }
@@ -195,5 +214,11 @@ struct word value_want(const struct format *f, struct want want) {
     static const char *const rules[] = {[WANT_NAN] = "a NaN",
                                         [WANT_QUIET_NAN] = "a quiet NaN",
                                         [WANT_OPEN] = "anything (unjudged)"};
-    return want.rule == WANT_BITS ? value_text(f, want.bits) : text_word("%s", rules[want.rule]);
+    if (want.rule == WANT_BITS) {
+        return value_text(f, want.bits);
+    }
+    if (!want_rule_accepts(f, want, want.bits)) {
+        return text_word("%s, or %s", value_text(f, want.bits).text, rules[want.rule]);
+    }
+    return text_word("%s", rules[want.rule]);
 }

@@ -5,8 +5,8 @@
 #include "oracle/operation.h"
 #include "oracle/want.h"
 
-/* Reads bits (0x3C00), a decimal, a hex float (0x1.8p3), inf or nan. `*rounded` says whether the
- * text had to be rounded, to nearest-even, to fit the format. */
+/* Reads bits (0x3C00 or 0b0111), a decimal, a hex float (0x1.8p3), inf or nan. `*rounded` says
+ * whether the text had to be rounded, to nearest-even, to fit the format. */
 bool value_parse(const struct format *f, const char *text, uint64_t *bits, bool *rounded,
                  struct message *error);
 

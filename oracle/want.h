@@ -11,7 +11,8 @@ enum want_rule {
     WANT_OPEN,      /* The contract does not say, so the input is unjudged. */
 };
 
-/* `bits` is always one of the accepted results. */
+/* `bits` is always one of the accepted results. Under a rule for NaNs it is a NaN, except where
+ * direct_may_give_nan holds. */
 struct want {
     uint64_t bits;
     enum want_rule rule;
@@ -39,9 +40,13 @@ static inline struct accepted want_accepted(const struct format *f, struct want 
                                     : (struct accepted){~sign, low, sign - 1 - low};
 }
 
-static inline bool want_accepts(const struct format *f, struct want want, uint64_t got) {
+static inline bool want_rule_accepts(const struct format *f, struct want want, uint64_t got) {
     const struct accepted accepted = want_accepted(f, want);
     return (got & accepted.mask) - accepted.low <= accepted.span;
+}
+
+static inline bool want_accepts(const struct format *f, struct want want, uint64_t got) {
+    return got == want.bits || want_rule_accepts(f, want, got);
 }
 
 static inline bool want_equal(struct want a, struct want b) {

@@ -83,7 +83,7 @@ struct part {
 enum { NOTES_KEPT = 8 };
 
 struct check {
-    struct word id;
+    const char *id;
     struct operation op;
     struct contract contract;
     const char *subject;

@@ -135,7 +135,7 @@ static void read_accuracy(const json_t *entry, struct check *check) {
     }
     if (json && json_object_get(entry, "worst") && ulps_measured(&check->op, &check->contract)) {
         const struct example e = entry_example(&check->op, json_object_get(entry, "worst"));
-        const bool finite = !ulps_special(check->op.result, e.want, e.got);
+        const bool finite = !ulps_special(&check->op, e.input, e.want, e.got);
         accuracy_offer(a, &e, finite ? ulps_of(&check->op, &check->contract, e.input, e.got) : 0,
                        !ulps_passes(&check->op, &check->contract, e.input, e.want, e.got));
     }
@@ -197,7 +197,7 @@ bool entry_read(const json_t *entry, struct check *check, struct message *error)
     const json_t *diagnosis = json_object_get(entry, "diagnosis");
     const json_t *contention = json_object_get(entry, "contention");
     *check = (struct check){
-        .id = text_word("%s", get_text(entry, "id")),
+        .id = get_text(entry, "id"),
         .op = entry_operation(entry),
         .subject = get_text(entry, "subject"),
         .build = get_text(entry, "build"),
@@ -229,5 +229,5 @@ bool entry_read(const json_t *entry, struct check *check, struct message *error)
             read_part(json_object_get(entry, "part"), check, error) &&
             (check_mismatches(check) == get_count(entry, "mismatches") ||
              fail(error, "its counts do not add up"))) ||
-           fail(error, "%s is damaged: %s", check->id.text, error->text);
+           fail(error, "%s is damaged: %s", check->id, error->text);
 }

@@ -159,7 +159,7 @@ json_t *entry_write(const struct check *check) {
     const bool measured = mismatches == tally->mismatches && tally->distance <= INT64_MAX &&
                           tally->inputs > tally->unjudged;
     json_t *object = json_pack(
-        "{so ss so so ss so so so sb so sf}", "id", json_text(check->id.text), "operation",
+        "{so ss so so ss so so so sb so sf}", "id", json_text(check->id), "operation",
         operation_name(&check->op).text, "subject", json_text(check->subject), "contract",
         options_json(&check->contract, check->op.result), "status", status_names[check->status],
         "inputs", json_count(tally->inputs), "mismatches", json_count(mismatches), "unjudged",

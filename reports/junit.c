@@ -37,11 +37,11 @@ static void print_case(struct junit *j, const json_t *entry) {
     const char *id = get_text(entry, "id");
     const uint64_t times = get_count(j->seen, id) + 1;
     json_object_set_new(j->seen, id, json_count(times));
-    struct message name;
-    text_set(&name, times > 1 ? "%s (%llu)" : "%s", id, (unsigned long long)times);
     fputs("  <testcase", j->file);
     attribute(j->file, "classname", get_text(entry, "operation"));
-    attribute(j->file, "name", name.text);
+    fputs(" name=\"", j->file);
+    output_escaped(j->file, id);
+    fprintf(j->file, times > 1 ? " (%llu)\"" : "\"", (unsigned long long)times);
     const char *element = elements[entry_status(entry)];
     fprintf(j->file, " time=\"%.3f\">\n   <%s",
             json_number_value(json_object_get(entry, "seconds")), element);

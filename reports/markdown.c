@@ -61,8 +61,9 @@ static void print_details(FILE *file, const json_t *entry) {
     free(details);
 }
 
-/* Prints each check that needs attention, or each other one, and says how many did not fit. */
-static void print_each(FILE *file, const json_t *records, bool attention,
+/* Prints each check that needs attention, or each other one, and says how many did not fit.
+ * `size` is that of the file. */
+static void print_each(FILE *file, const size_t *size, const json_t *records, bool attention,
                        void (*print)(FILE *, const json_t *)) {
     size_t left_out = 0;
     FOR_EACH(record, records) {
@@ -71,7 +72,7 @@ static void print_each(FILE *file, const json_t *records, bool attention,
                 attention) {
                 continue;
             }
-            if (ftell(file) < ROOM) {
+            if (fflush(file) == 0 && *size < ROOM) {
                 print(file, entry);
             } else {
                 left_out++;
@@ -99,12 +100,12 @@ void markdown_print(FILE *file, const void *records) {
     if (records_count(records, STATUS_FAIL) + records_count(records, STATUS_ERROR) +
         records_count(records, STATUS_INCOMPLETE)) {
         fputs(head, page);
-        print_each(page, records, true, print_row);
-        print_each(page, records, true, print_details);
+        print_each(page, &size, records, true, print_row);
+        print_each(page, &size, records, true, print_details);
     }
     if (records_count(records, STATUS_PASS) + records_count(records, STATUS_SKIPPED)) {
         fprintf(page, "\n<details><summary>Passed and skipped</summary>\n%s", head);
-        print_each(page, records, false, print_row);
+        print_each(page, &size, records, false, print_row);
         fputs("\n</details>\n", page);
     }
     fclose(page);

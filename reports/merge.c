@@ -48,7 +48,7 @@ static bool parts_meet(const struct check *parts, size_t count, struct message *
         const struct part *last = &next[-1].part;
         const uint64_t end = last->first + last->count;
         if (end != next->part.first) {
-            return fail(error, "%s: %s (%s) and %s (%s) %s inputs %s to %s", parts->id.text,
+            return fail(error, "%s: %s (%s) and %s (%s) %s inputs %s to %s", parts->id,
                         last->name.text, last->source, next->part.name.text, next->part.source,
                         end > next->part.first ? "overlap, from"
                                                : "leave a gap: a shard is missing for",

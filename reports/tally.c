@@ -64,7 +64,7 @@ void tally_judge(struct tally *tally, const struct operation *op, const struct c
     }
     if (!ulps_measured(op, c)) {
         tally_offer_worst(tally, example, fails ? example_distance(op->result, example) : 0);
-    } else if (ulps_special(op->result, example->want, example->got)) {
+    } else if (ulps_special(op, example->input, example->want, example->got)) {
         tally->accuracy.specials += !right;
     } else {
         const double measured = ulps_of(op, c, example->input, example->got);

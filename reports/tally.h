@@ -26,7 +26,7 @@ struct class_tally {
 /* The errors against the exact values, where those are measured. */
 struct accuracy {
     uint64_t misrounded;  /* Finite results that are not the right one, within a bound or not. */
-    uint64_t specials;    /* Wrong NaNs, infinities and signs of zero, which have no error. */
+    uint64_t specials;    /* Results that ulps_special holds for, which have no error. */
     double error;         /* The largest, in ulps. */
     struct example worst; /* The lowest input that has it, if it is not 0. */
     bool worst_fails;

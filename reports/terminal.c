@@ -11,7 +11,11 @@ struct terminal terminal_open(FILE *file, int id_width) {
 }
 
 static void row(const struct terminal *t, const char *label, const char *text) {
-    fprintf(t->file, t->colour ? "  \033[1m%-9s\033[0m %s\n" : "  %-9s %s\n", label, text);
+    fputs(t->colour ? "  \033[1m" : "  ", t->file);
+    text_print(t->file, text_word("%-9s", label).text, false);
+    fputs(t->colour ? "\033[0m " : " ", t->file);
+    text_print(t->file, text, true);
+    fputc('\n', t->file);
 }
 
 void terminal_check(const struct terminal *t, const json_t *entry) {
@@ -21,12 +25,18 @@ void terminal_check(const struct terminal *t, const json_t *entry) {
     fputs(t->colour ? text_word("\033[1;%dm%s\033[0m", colours[entry_status(entry)], label).text
                     : label,
           t->file);
+    fputs("  ", t->file);
     if (t->id_width) {
-        fprintf(t->file, "  %-*s", t->id_width, get_text(entry, "id"));
+        const char *id = get_text(entry, "id");
+        text_print(t->file, id, false);
+        fprintf(t->file, "%*s  ", MAX_OF(t->id_width - (int)strlen(id), 0), "");
     } else {
-        fprintf(t->file, "  %s  %s ", get_text(entry, "operation"), get_text(entry, "subject"));
+        fprintf(t->file, "%s  ", get_text(entry, "operation"));
+        text_print(t->file, get_text(entry, "subject"), false);
+        fputs("   ", t->file);
     }
-    fprintf(t->file, "  %s\n", view_verdict(entry, t->id_width ? COUNT_WIDTH : 0).text);
+    text_print(t->file, view_verdict(entry, t->id_width ? COUNT_WIDTH : 0).text, false);
+    fputc('\n', t->file);
     if (*get_text(entry, "device") && !t->id_width) {
         row(t, "device", get_text(entry, "device"));
     }

@@ -126,7 +126,7 @@ static void add_accuracy(json_t *rows, const json_t *entry, const struct operati
         row(rows, "rounding", text.text);
     }
     if (specials) {
-        text_set(&text, "%s with a wrong NaN, infinity or sign of zero, which no bound excuses",
+        text_set(&text, "%s with a wrong NaN, infinity, sign or exact case, which no bound excuses",
                  text_count(specials).text);
         row(rows, "special", text.text);
     }

@@ -1,5 +1,6 @@
 #include "subjects/vector_file.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
@@ -72,6 +73,38 @@ static const char *split(const char *c, struct fields *f) {
     }
 }
 
+/* Whether a line has a value for each operand and for the result, though with other text among
+ * them, as in "a=3C00 b=0 r=16'h3C00". A value is hex after an =, or as long as the format's. */
+static bool holds_a_case(const struct operation *op, const char *line, const char *end) {
+    int values = 0;
+    for (const char *c = line; c < end && kind_at(c) != STOP; c++) {
+        size_t digits = 0;
+        bool has_figure = false;
+        for (; kinds[(unsigned char)c[digits]] & DIGIT; digits++) {
+            has_figure |= c[digits] <= '9';
+        }
+        const bool assigned = c > line && c[-1] == '=' && !isalpha((unsigned char)c[digits]);
+        const bool whole = digits == 2 * op->source->size || digits == 2 * op->result->size;
+        const bool in_word = !has_figure && ((c > line && isalpha((unsigned char)c[-1])) ||
+                                             isalpha((unsigned char)c[digits]));
+        values += digits && (assigned || (whole && !in_word));
+        c += digits ? digits - 1 : 0;
+    }
+    return values > op->operands;
+}
+
+/* Whether a line before the first case names the columns, or the file. */
+static bool is_header(const struct vector_reader *r, const struct fields *f, const char *line,
+                      const char *end) {
+    if (r->fields || !f->count || f->starts_as_case || 2 * f->numbers >= f->count) {
+        return false;
+    }
+    if (!f->bad) { /* Lone letters, as in "a,b,c". Those are whole values of a 4-bit format. */
+        return f->numbers == 0 && r->op.source->width > 4;
+    }
+    return !holds_a_case(&r->op, line, end);
+}
+
 static bool take(struct vector_reader *r, const struct fields *f, struct vector *vector,
                  struct message *error) {
     const int operands = r->op.operands;
@@ -89,6 +122,10 @@ static bool take(struct vector_reader *r, const struct fields *f, struct vector 
                    : fail(error,
                           "it has %d fields, but %s has %d operand%s, a result and maybe flags",
                           f->count, operation_name(&r->op).text, operands, operands > 1 ? "s" : "");
+    }
+    if (!r->fields && f->numbers == 0) {
+        return fail(error, "its letters could be a header or a case; put # before a header, or "
+                           "write values as 0A");
     }
     r->fields = f->count;
     *vector = (struct vector){.result = f->values[operands],
@@ -143,7 +180,7 @@ bool vector_read(struct vector_reader *r, struct vector *cases, size_t room, siz
         const char *end = split(line, &f);
         r->line++;
         r->start += (size_t)(end - line) + (end[0] == '\r' && end[1] == '\n' ? 2 : 1);
-        const bool title = !r->fields && f.bad && !f.starts_as_case && 2 * f.numbers < f.count;
+        const bool title = is_header(r, &f, line, end);
         r->titles += title;
         if (!(end - line <= LONGEST_VECTOR_LINE ||
               fail(error, "it is longer than %d bytes", LONGEST_VECTOR_LINE)) ||

@@ -30,9 +30,8 @@ static double exact_error(const struct measure *m, size_t i) {
     return ulps_of(&m->block->op, &m->oracle->contract, e.input, e.got);
 }
 
-static inline double estimate(double got, double value, double normal, uint64_t scale) {
-    const uint64_t binade = MAX_OF(double_bits(value) & DOUBLE_EXPONENT, double_bits(normal));
-    return fabs(got - value) * double_from_bits(scale - binade);
+static inline double ulps_in_one(uint64_t value_bits, double normal, uint64_t scale) {
+    return double_from_bits(scale - MAX_OF(value_bits & DOUBLE_EXPONENT, double_bits(normal)));
 }
 
 /* The bits from which to take those of a binade, to get the number of ulps in 1. */
@@ -46,7 +45,8 @@ VECTORISED static void estimate_right(const struct format *f, const double *rest
     const double normal = double_power(1 - f->bias);
     const uint64_t scale = ulp_scale(f);
     for (size_t i = 0; i < n; i++) {
-        errors[i] = ulps_if_right(estimate(got[i], values[i], normal, scale));
+        errors[i] = ulps_if_right(fabs(got[i] - values[i]) *
+                                  ulps_in_one(double_bits(values[i]), normal, scale));
     }
 }
 
@@ -65,10 +65,12 @@ VECTORISED static void estimate_wrong(const struct measure *m, uint64_t near,
     const double margin = m->margin;
     const uint64_t zero_sign = f->family == FAMILY_FNUZ ? 0 : DOUBLE_SIGN;
     for (size_t i = 0; i < n; i++) {
-        const double size = estimate(got[i], values[i], normal, scale);
+        /* One less takes a power of two, and no other value, into the binade below. */
+        const uint64_t toward_got = double_bits(values[i]) - (fabs(got[i]) < fabs(values[i]));
+        const double size = fabs(got[i] - values[i]) * ulps_in_one(toward_got, normal, scale);
         const double error = size < ULPS_MOST ? size : ULPS_MOST;
         const uint64_t zero_flipped =
-            got[i] == 0 ? (double_bits(got[i]) ^ double_bits(right[i])) & zero_sign : 0;
+            got[i] * right[i] == 0 ? (double_bits(got[i]) ^ double_bits(right[i])) & zero_sign : 0;
         const double finite = (got[i] - got[i]) + (right[i] - right[i]);
         uint64_t verdict = error > bound ? OVER : WITHIN;
         verdict = fabs(error - bound) <= margin + error * 0x1p-50 ? NEAR_BOUND : verdict;
@@ -84,10 +86,9 @@ VECTORISED static void estimate_wrong(const struct measure *m, uint64_t near,
 
 /* A double cannot measure an f64. */
 static void measure_directly(struct measure *m, uint8_t *marks) {
-    const struct format *f = m->block->op.result;
     for (size_t i = 0; i < m->n; i++) {
         const struct example e = example_at(m, i);
-        const bool special = ulps_special(f, e.want, e.got);
+        const bool special = ulps_special(&m->block->op, e.input, e.want, e.got);
         if (marks && marks[i]) {
             marks[i] = special ? SPECIAL : NEAR_BOUND;
         }
@@ -141,6 +142,22 @@ static void estimate_all(struct measure *m, uint8_t *marks, bool only_wrong) {
         estimate_right(f, got, block->values + from, n, m->errors + at);
         if (any) {
             estimate_marked(m, at, n, got, marks);
+        }
+    }
+}
+
+/* Among consecutive inputs, only a power of two can be 0, 1 or Inf. */
+static void mark_inexact_specials(struct measure *m, uint8_t *marks) {
+    const struct operation *op = &m->block->op;
+    const struct input first = block_input(m->block, m->first);
+    const uint64_t fraction = bits_mask(op->source->mantissa);
+    const bool x_is_power = op->operands > 1 && !(first.x[0] & fraction);
+    const bool looks_at_all = !m->block->consecutive || x_is_power;
+    const uint64_t to_power = (0 - (first.x[op->operands - 1] >> op->source->pad)) & fraction;
+    for (size_t i = looks_at_all ? 0 : to_power; i < m->n; i += looks_at_all ? 1 : fraction + 1) {
+        if (marks[i] != RIGHT && ulps_must_be_exact(op, block_input(m->block, m->first + i))) {
+            marks[i] = SPECIAL;
+            m->errors[i] = 0;
         }
     }
 }
@@ -292,6 +309,7 @@ size_t accuracy_judge(const struct oracle *oracle, const struct block *block, co
             estimate_all(&m, marks, only_wrong);
         }
         if (marks) {
+            mark_inexact_specials(&m, marks);
             if (count_of(marks, m.n, NEAR_BOUND, NEAR_POWER)) {
                 settle(&m, marks);
             }

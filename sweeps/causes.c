@@ -2,7 +2,11 @@
 
 #include <string.h>
 
-enum { CLAUSES = 6, MOST_VIAS = 16 };
+enum { CLAUSES = 6 };
+
+/* Where two fit, the first is named. Little code goes through tf32, which rounds as f16 does. */
+static const char *const likely_vias[] = {"f64",  "f32",      "f16",      "bf16", "tf32", "e5m2",
+                                          "e4m3", "e5m2fnuz", "e4m3fnuz", "e3m2", "e2m3", "e2m1"};
 
 /* One clause for each part of the contract that differs. Returns how many. */
 static size_t differences(const struct contract *asked, const struct contract *found,
@@ -16,9 +20,13 @@ static size_t differences(const struct contract *asked, const struct contract *f
     static const char *const overflows[OVERFLOW_COUNT] = {
         "does not saturate", "saturates overflow and Inf", "saturates finite values only"};
     static const char *const flushes[FLUSH_COUNT] = {
-        "keeps subnormals", "flushes subnormal inputs", "flushes subnormal results",
+        "keeps subnormals",
+        "flushes subnormal inputs",
+        "flushes subnormal results",
         "flushes subnormal inputs and results",
-        "flushes everything below the smallest normal, before rounding"};
+        "flushes everything below the smallest normal, before rounding",
+        "flushes subnormal inputs and results, as x86's FTZ and DAZ do",
+        "flushes subnormal results, as x86's FTZ does"};
     static const char *const nans[] = {
         [NAN_ANY] = "gives some other NaN, not always a quiet one",
         [NAN_QUIET] = "gives some other quiet NaN",
@@ -64,7 +72,8 @@ struct message causes_describe(const struct contract *asked, const struct contra
 
 const char *causes_none(const struct check *check) {
     const struct tally *tally = &check->tally;
-    if (check->findings[FINDING_SHAPE].count) {
+    if (check->findings[FINDING_SHAPE].count &&
+        check->findings[FINDING_SHAPE].shows == SHOWS_RESULT) {
         return "its result for an input depends on the array around it";
     }
     const bool close =
@@ -76,16 +85,16 @@ const char *causes_none(const struct check *check) {
 
 struct contract *causes_list(const struct operation *op, const struct contract *asked,
                              size_t *count) {
-    const struct format *vias[MOST_VIAS] = {NULL};
+    const struct format *vias[1 + COUNT_OF(likely_vias)] = {NULL};
     size_t via_count = 1;
-    for (size_t i = 0; format_at(i) && via_count < MOST_VIAS; i++) {
-        const struct format *f = format_at(i);
+    for (size_t i = 0; i < COUNT_OF(likely_vias); i++) {
+        const struct format *f = format_find(likely_vias[i]);
         /* Arithmetic goes through a wider format, never a narrower one. */
         const bool plausible =
             op->kind == OPERATION_CONVERT
                 ? f != op->source && f != op->result
                 : op->kind != OPERATION_COMPARE && f->mantissa > op->result->mantissa;
-        if (format_is_float(f) && plausible) {
+        if (plausible) {
             vias[via_count++] = f;
         }
     }

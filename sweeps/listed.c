@@ -120,7 +120,7 @@ static bool one_right_result(const struct block *block, const void *out) {
     const size_t size = block->op.result->size;
     const struct want want = block_want(block, 0);
     const uint64_t got = bits_load(out, size, 0);
-    return want.rule != WANT_BITS && want_accepts(block->op.result, want, got) &&
+    return want.rule != WANT_BITS && want_rule_accepts(block->op.result, want, got) &&
            lanes_all_equal(block->rules, 1, block->n, want.rule) &&
            lanes_all_equal(out, size, block->n, got);
 }
