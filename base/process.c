@@ -1,31 +1,55 @@
 #include "base/process.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 #include <wordexp.h>
 
 void strings_add(struct strings *to, const char *format, ...) {
-    char **at = allocate(to->count + 2, sizeof *at);
-    for (size_t i = 0; i < to->count; i++) {
-        at[i] = to->at[i];
-    }
     va_list arguments;
     va_start(arguments, format);
     const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
     va_end(arguments);
-    at[to->count] = allocate(size, 1);
+    char *text = allocate(size, 1);
     va_start(arguments, format);
-    vsnprintf(at[to->count], size, format, arguments);
+    vsnprintf(text, size, format, arguments);
     va_end(arguments);
-    free(to->at);
-    *to = (struct strings){at, to->count + 1};
+    to->at = reallocate(to->at, (to->count + 2) * sizeof *to->at);
+    to->at[to->count++] = text;
+    to->at[to->count] = NULL;
+}
+
+void strings_add_all(struct strings *to, const struct strings *from) {
+    for (size_t i = 0; i < from->count; i++) {
+        strings_add(to, "%s", from->at[i]);
+    }
+}
+
+bool strings_hold(const struct strings *strings, const char *text) {
+    for (size_t i = 0; i < strings->count; i++) {
+        if (strcmp(strings->at[i], text) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void strings_cut(struct strings *to, const char *text, const char *separators) {
+    for (const char *c = text + strspn(text, separators); *c; c += strspn(c, separators)) {
+        const size_t length = strcspn(c, separators);
+        char *piece = memcpy(allocate(length + 1, 1), c, length);
+        strings_add(to, "%s", piece);
+        free(piece);
+        c += length;
+    }
 }
 
 bool strings_split(struct strings *to, const char *text, struct message *error) {
@@ -47,6 +71,14 @@ bool strings_split(struct strings *to, const char *text, struct message *error) 
     }
     wordfree(&words);
     return true;
+}
+
+bool strings_split_command(struct strings *to, const char *text, struct message *error) {
+    if (strchr(text, '/') && access(text, X_OK) == 0) {
+        strings_add(to, "%s", text);
+        return true;
+    }
+    return strings_split(to, text, error);
 }
 
 char *strings_quoted(const struct strings *strings) {
@@ -83,21 +115,31 @@ const char *process_variable(const char *name, const char *otherwise) {
     return value && *value ? value : otherwise;
 }
 
-pid_t process_start(const struct strings *argv, const int fds[4], const char *variable,
+/* Ours, with some variables changed. */
+static struct strings environment_with(const char *const variables[]) {
+    struct strings environment = {0};
+    for (char **entry = environ; *entry; entry++) {
+        bool replaced = false;
+        for (const char *const *v = variables; *v; v++) {
+            replaced |= strncmp(*entry, *v, strcspn(*v, "=") + 1) == 0;
+        }
+        if (!replaced) {
+            strings_add(&environment, "%s", *entry);
+        }
+    }
+    for (const char *const *v = variables; *v; v++) {
+        strings_add(&environment, "%s", *v);
+    }
+    return environment;
+}
+
+pid_t process_start(const struct strings *argv, const int fds[4], const char *const variables[],
                     struct message *error) {
     if (!argv->count) {
         text_set(error, "the command is empty");
         return -1;
     }
-    struct strings environment = {0};
-    for (char **entry = environ; *entry; entry++) {
-        if (!variable || strncmp(*entry, variable, strcspn(variable, "=") + 1) != 0) {
-            strings_add(&environment, "%s", *entry);
-        }
-    }
-    if (variable) {
-        strings_add(&environment, "%s", variable);
-    }
+    struct strings environment = environment_with(variables);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     for (int i = 0; i < 4; i++) {
@@ -110,7 +152,10 @@ pid_t process_start(const struct strings *argv, const int fds[4], const char *va
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    sigset_t broken_pipe = none;
+    sigaddset(&broken_pipe, SIGPIPE);
+    posix_spawnattr_setsigdefault(&attributes, &broken_pipe);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
     pid_t pid = -1;
     const int code =
         posix_spawnp(&pid, argv->at[0], &actions, &attributes, argv->at, environment.at);
@@ -125,12 +170,19 @@ pid_t process_start(const struct strings *argv, const int fds[4], const char *va
 
 static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP};
 
+void process_hold_children(void) {
+    sigset_t child;
+    sigemptyset(&child);
+    sigaddset(&child, SIGCHLD);
+    signal(SIGCHLD, SIG_DFL); /* If it were ignored, children would leave no status. */
+    sigprocmask(SIG_BLOCK, &child, NULL);
+}
+
 void process_hold_signals(void) {
     sigset_t held;
     sigemptyset(&held);
-    sigaddset(&held, SIGCHLD);
+    process_hold_children();
     signal(SIGXFSZ, SIG_IGN); /* A file that cannot grow is an error like a full disk. */
-    signal(SIGCHLD, SIG_DFL); /* If it were ignored, children would leave no status. */
     for (size_t i = 0; i < COUNT_OF(interrupts); i++) {
         struct sigaction action;
         sigaction(interrupts[i], NULL, &action);
@@ -158,6 +210,71 @@ bool process_poll(pid_t pid, int *status) {
     sigaddset(&child, SIGCHLD);
     sigtimedwait(&child, NULL, &(struct timespec){.tv_nsec = 50000000});
     return waitpid(pid, status, WNOHANG) != 0;
+}
+
+/* All that was written to a file, which this closes. */
+static char *take_text(int fd) {
+    const size_t size = (size_t)MAX_OF(lseek(fd, 0, SEEK_END), 0);
+    char *text = allocate(size + 1, 1);
+    if (pread(fd, text, size, 0) < 0) {
+        text[0] = '\0';
+    }
+    close(fd);
+    return text;
+}
+
+struct printed process_run(const struct strings *argv, const char *const variables[],
+                           struct message *error) {
+    const int fds[] = {open("/dev/null", O_RDONLY | O_CLOEXEC), memfd_create("output", MFD_CLOEXEC),
+                       memfd_create("errors", MFD_CLOEXEC), -1};
+    const pid_t pid = process_start(argv, fds, variables, error);
+    int status = -1;
+    while (pid > 0 && !process_poll(pid, &status)) {
+        if (process_interrupted()) {
+            kill(pid, SIGTERM);
+        }
+    }
+    close(fds[0]);
+    return (struct printed){status, take_text(fds[1]), take_text(fds[2])};
+}
+
+void printed_free(struct printed *printed) {
+    free(printed->output);
+    free(printed->errors);
+    *printed = (struct printed){0};
+}
+
+bool process_was_stopped(int status) {
+    static const int own_faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS};
+    for (size_t i = 0; WIFSIGNALED(status) && i < COUNT_OF(own_faults); i++) {
+        if (WTERMSIG(status) == own_faults[i]) {
+            return false;
+        }
+    }
+    return WIFSIGNALED(status);
+}
+
+struct activity process_activity(pid_t task) {
+    struct activity activity = {'?', 0};
+    struct message line = {{0}};
+    FILE *file = fopen(text_word("/proc/%d/stat", (int)task).text, "re");
+    if (!file) {
+        return activity;
+    }
+    /* The second field is a name in brackets, and may hold anything. */
+    const char *rest = fgets(line.text, sizeof line.text, file) ? strrchr(line.text, ')') : NULL;
+    double user = 0;
+    double system = 0;
+    if (rest && sscanf(rest, ") %c %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %lf %lf",
+                       &activity.state, &user, &system) == 3) {
+        activity.seconds = (user + system) / (double)sysconf(_SC_CLK_TCK);
+    }
+    fclose(file);
+    return activity;
+}
+
+void process_remove_traces(pid_t pid) {
+    unlink(text_word("/dev/shm/__KMP_REGISTERED_LIB_%d_%d", (int)pid, (int)getuid()).text);
 }
 
 struct word process_ending(int status) {

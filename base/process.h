@@ -14,8 +14,18 @@ struct strings {
 
 __attribute__((format(printf, 2, 3))) void strings_add(struct strings *to, const char *format, ...);
 
+void strings_add_all(struct strings *to, const struct strings *from);
+
+bool strings_hold(const struct strings *strings, const char *text);
+
+/* Appends the pieces of `text` that lie between any of the separators, leaving out empty ones. */
+void strings_cut(struct strings *to, const char *text, const char *separators);
+
 /* Appends the words of `text`, split and unquoted as a shell would. It runs no command. */
 bool strings_split(struct strings *to, const char *text, struct message *error);
+
+/* The same for a command, which may also be just the path of a program, with spaces in it. */
+bool strings_split_command(struct strings *to, const char *text, struct message *error);
 
 /* The strings as one line that a shell reads back as the same words. Free it. */
 char *strings_quoted(const struct strings *strings);
@@ -26,17 +36,46 @@ void strings_free(struct strings *strings);
 const char *process_variable(const char *name, const char *otherwise);
 
 /* Starts a program from PATH. Its descriptor i is fds[i], or is inherited if that is -1.
- * `variable`, if not NULL, is one NAME=VALUE that it gets. Returns -1 on failure. */
-pid_t process_start(const struct strings *argv, const int fds[4], const char *variable,
+ * It also gets `variables`, each a NAME=VALUE, up to a NULL. Returns -1 on failure. */
+pid_t process_start(const struct strings *argv, const int fds[4], const char *const variables[],
                     struct message *error);
+
+struct printed {
+    int status; /* As from waitpid, or -1 if it could not be started. */
+    char *output;
+    char *errors;
+};
+
+/* Runs a program to its end, or until we are interrupted, and keeps what it prints. */
+struct printed process_run(const struct strings *argv, const char *const variables[],
+                           struct message *error);
+
+void printed_free(struct printed *printed);
 
 /* Holds back SIGINT, SIGTERM and SIGHUP, so that process_interrupted can be asked instead. */
 void process_hold_signals(void);
+
+/* Holds back only SIGCHLD, which is all that process_poll needs. */
+void process_hold_children(void);
 
 bool process_interrupted(void);
 
 /* Waits a moment for a child, once signals are held. Returns whether it has ended. */
 bool process_poll(pid_t pid, int *status);
+
+/* Whether a process ended by a signal that came from outside, and not from a fault of its own. */
+bool process_was_stopped(int status);
+
+struct activity {
+    char state;     /* As ps shows it: R wants a core, T is suspended, and so on. */
+    double seconds; /* Of CPU time, for its whole process. */
+};
+
+/* What a process or a thread is doing. */
+struct activity process_activity(pid_t task);
+
+/* Removes the file that LLVM's and Intel's OpenMP leave in /dev/shm when a process is killed. */
+void process_remove_traces(pid_t pid);
 
 /* "was killed by signal 11 (Segmentation fault)" or "exited with status 3". */
 struct word process_ending(int status);

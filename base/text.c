@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -60,6 +61,7 @@ struct word text_count(uint64_t n) {
 static void *or_exit(void *memory) {
     if (!memory) {
         fputs("everyfloat: out of memory\n", stderr);
+        errno = ENOMEM;
         exit(2);
     }
     return memory;

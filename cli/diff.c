@@ -20,10 +20,10 @@ const struct command diff_command = {
     .name = "diff",
     .arguments = "OLD NEW",
     .summary = "list what changed between two records",
-    .help =
-        "Lists what newly fails, fails differently, is no longer covered, and was fixed.\n"
-        "It exits 1 only if something got worse, so a known failure does not keep a job red.\n\n"
-        "Examples:\n"
-        "  everyfloat diff yesterday.json today.json\n",
+    .help = "Lists what newly fails, fails differently, is no longer covered, and was fixed.\n"
+            "It exits 1 unless it can show that nothing got worse. A known failure that has not\n"
+            "changed does not keep a job red.\n\n"
+            "Examples:\n"
+            "  everyfloat diff yesterday.json today.json\n",
     .run = diff,
 };

@@ -5,7 +5,7 @@
 #include "reports/lesson.h"
 
 #include "sweeps/causes.h"
-#include "sweeps/listed.h"
+#include "sweeps/probe.h"
 
 #include <stdlib.h>
 
@@ -34,36 +34,34 @@ static void print_contracts(const struct check *check, struct input input, uint6
     free(candidates);
 }
 
-static bool judge(const struct check *check, const char *label, struct input input, uint64_t got) {
-    const struct example example = {input, got, direct_want(&check->op, &check->contract, input)};
-    const bool right = lesson_verdict(&check->op, &check->contract, label, &example);
+static bool judge(const struct check *check, const char *label, const struct example *example) {
+    const struct format *result = check->op.result;
+    if (example->misfit && example->want.rule != WANT_OPEN) {
+        putchar('\n');
+        lesson_row(label, "%s: WRONG", example_got(result, example).text);
+        lesson_row("want", "%s", value_want(result, example->want).text);
+        return false;
+    }
+    const bool right = lesson_verdict(&check->op, &check->contract, label, example);
     if (!right) {
-        print_contracts(check, input, got);
+        print_contracts(check, example->input, example->got);
     }
     return right;
 }
 
-/* Leaves the subject's result in the tally's `worst`. An array subject gets the input among its
- * neighbours, in the place that a sweep gives it. */
+/* Leaves the subject's result in the tally's `worst`. */
 static void ask_work(struct rig *rig, const void *context, struct check *check) {
-    const struct input *input = context;
-    const struct operation *op = &check->op;
-    const size_t batch = rig->subject->array ? MIN_OF(rig->subject->batch, LISTED_BLOCK) : 1;
-    struct block block = block_make(op, batch);
-    for (; block.n < batch; block.n++) {
-        block_set_input(&block, block.n, domain_neighbour(op, *input, batch, block.n));
+    struct example *example = &check->tally.worst;
+    size_t length = 0;
+    example->input = *(const struct input *)context;
+    if (!probe_input(rig, &check->contract, HOST_OWN, example, &length)) {
+        return;
     }
-    struct oracle oracle = oracle_open(op, &check->contract, TIER_EXACT);
-    oracle_answer(&oracle, &block);
-    oracle_close(&oracle);
-    text_set(&rig->watch->doing, "on the input %s%s", value_input(op, *input).text,
-             batch > 1 ? " or one of its neighbours" : "");
-    if (rig_call_block(rig, 0, HOST_OWN, &block)) {
-        check->tally.worst.got =
-            bits_load(rig->ports[0].out, op->result->size, domain_place(op, *input, batch));
-        check->status = STATUS_PASS;
+    check->status = STATUS_PASS;
+    if (example->shows_alone && length > 1) {
+        text_set(check_note(check), "that is in a call of %zu elements; it is right in a call of 1",
+                 length);
     }
-    block_free(&block);
 }
 
 static enum exit_code ask_subject(const struct settings *settings, const struct task *model,
@@ -74,7 +72,7 @@ static enum exit_code ask_subject(const struct settings *settings, const struct 
     const struct check *check = &task->check;
     enum exit_code code = EXIT_WRONG;
     if (check->status == STATUS_PASS) {
-        code = judge(check, "subject", input, check->tally.worst.got) ? EXIT_PASS : EXIT_WRONG;
+        code = judge(check, "subject", &check->tally.worst) ? EXIT_PASS : EXIT_WRONG;
     } else if (check->status == STATUS_FAIL) {
         const bool hung = check->findings[FINDING_HANG].count > 0;
         lesson_row("subject", "%s", check->findings[hung ? FINDING_HANG : FINDING_CRASH].text.text);
@@ -85,6 +83,7 @@ static enum exit_code ask_subject(const struct settings *settings, const struct 
     for (size_t i = 0; i < check->note_count; i++) {
         lesson_row("note", "%s", check->notes[i].text);
     }
+    json_decref(task->symbols);
     free(task);
     return code;
 }
@@ -140,7 +139,8 @@ static bool prepare(const struct options *options, const struct settings *settin
             fail(error, "explain takes a result with --got, not --vectors")) &&
            (op.kind != OPERATION_ATOMIC_ADD ||
             fail(error, "an atomic add shows its faults under stress: use 'everyfloat check'")) &&
-           task_from_options(options, settings, &op, task, error);
+           task_from_options(options, settings, &op, task, error) &&
+           task_build(options, task, error);
 }
 
 static enum exit_code explain(const struct options *options, struct message *error) {
@@ -168,8 +168,10 @@ static enum exit_code explain(const struct options *options, struct message *err
                            q->rounded[i] ? q->typed[i] : NULL);
         }
         lesson_rounding(op, &task->check.contract, q->input);
-        if (option(options, OPTION_GOT)) {
-            judge(&task->check, "got", q->input, got);
+        const struct example given = {q->input, got,
+                                      .want = direct_want(op, &task->check.contract, q->input)};
+        if (option(options, OPTION_GOT) && !judge(&task->check, "got", &given)) {
+            code = EXIT_WRONG;
         }
         const enum exit_code asked =
             task->subject.driver ? ask_subject(&settings, task, q->input, error) : EXIT_PASS;
@@ -187,8 +189,8 @@ const struct command explain_command = {
     .summary = "show how one input rounds, and why",
     .help =
         "Shows an input's fields and exact value, its neighbours, and the result in every mode.\n"
-        "An INPUT is bits (0x477FF000), a decimal, a hex float (0x1.8p3), inf or nan.\n"
-        "With a subject, it shows that code's result too, and exits 1 if it is wrong.\n\n"
+        "An INPUT is bits (0x477FF000 or 0b0101), a decimal, a hex float (0x1.8p3), inf or nan.\n"
+        "With --got or a subject, it judges that result too, and exits 1 if it is wrong.\n\n"
         "Examples:\n"
         "  everyfloat explain f32_to_f16 0x477FF000\n"
         "  everyfloat explain f32_to_bf16 0.1 --got 0x3DCC\n"

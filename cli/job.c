@@ -2,37 +2,100 @@
 
 #include "cli/postmortem.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-static void record_death(const struct job *job, const struct remains *remains,
+/* Wrong results that were seen make a failure, however the check ends. */
+static void end_early(struct check *check, enum status otherwise, const char *reason) {
+    check->stopped = true;
+    if (check_mismatches(check)) {
+        check->status = STATUS_FAIL;
+        text_set(check_note(check), "the check stopped early: %s", reason);
+    } else {
+        check->status = otherwise;
+        check->exhaustive = false;
+        text_set(&check->reason, "%s", reason);
+    }
+}
+
+/* Results that came over a broken channel say nothing about the code. */
+static void disown_results(struct check *check) {
+    check->tally = (struct tally){.inputs = check->tally.inputs, .unjudged = check->tally.unjudged};
+    memset(check->findings, 0, sizeof check->findings);
+    check->summary.text[0] = '\0';
+    check->exhaustive = check->diagnosed = false;
+}
+
+/* Returns whether to run the check again, with shorter calls. */
+static bool record_death(const struct job *job, const struct remains *remains,
                          struct check *check) {
+    struct message reason;
     if (!remains->finished && remains->suspect < 0) {
         check->status = STATUS_ERROR;
         text_set(&check->reason,
                  "the worker %s outside any call to the subject, which may have "
                  "overwritten its memory",
                  remains->how.text);
-        return;
+        return false;
     }
-    if (remains->watch.loading && strstr(remains->how.text, "exited")) {
-        check->status = STATUS_ERROR;
-        text_set(&check->reason,
-                 "the subject %s instead of loading. Code built with a sanitizer needs its runtime "
-                 "in LD_PRELOAD",
-                 remains->how.text);
-        return;
+    if (remains->watch.loading && remains->exited) {
+        text_set(&reason, "the subject %s instead of loading", remains->how.text);
+        end_early(check, STATUS_ERROR, reason.text);
+        return false;
     }
-    const struct finding finding = postmortem(job, remains);
-    if (remains->watch.settled) {
-        text_set(check_note(check), "after the verdict, during %s, %s", remains->watch.stage.text,
-                 finding.text.text);
-        return;
+    const struct postmortem found = postmortem(job, remains);
+    const bool stalled = remains->ending == ENDED_HANG;
+    if (stalled && process_interrupted()) {
+        end_early(check, STATUS_INCOMPLETE, "interrupted while a stall was being looked into");
+    } else if (found.blame == BLAME_SLOWNESS) {
+        job->subject->longest_call = found.longest_call;
+        return true;
+    } else if (found.blame == BLAME_NOBODY) {
+        text_set(
+            &reason,
+            "%s. On a busy machine, raise --timeout; if it is not thread-safe, use --threads 1",
+            found.finding.text.text);
+        end_early(check, STATUS_INCOMPLETE, reason.text);
+    } else {
+        check->status = STATUS_FAIL;
+        check->stopped = true;
+        check->findings[stalled ? FINDING_HANG : FINDING_CRASH] = found.finding;
     }
-    check->status = STATUS_FAIL;
-    check->findings[remains->ending == ENDED_HANG ? FINDING_HANG : FINDING_CRASH] = finding;
-    if (!check->coverage.text[0]) {
-        check->coverage = text_word("stopped early");
+    return false;
+}
+
+static bool record_ending(const struct job *job, const struct remains *remains,
+                          struct check *check) {
+    struct message reason;
+    switch (remains->ending) {
+    case ENDED_WELL:
+        break;
+    case ENDED_CRASH:
+    case ENDED_HANG:
+        return record_death(job, remains, check);
+    case ENDED_INTERRUPT:
+        check->stopped = true;
+        if (!remains->watch.settled) {
+            check->status = STATUS_INCOMPLETE;
+            text_set(&check->reason, "interrupted after %s inputs",
+                     text_count(check->tally.inputs).text);
+        }
+        break;
+    case ENDED_STOPPED:
+        text_set(&reason, "after %s inputs, by no fault of its own, it %s",
+                 text_count(check->tally.inputs).text, remains->how.text);
+        end_early(check, STATUS_INCOMPLETE, reason.text);
+        break;
+    case ENDED_REFUSED:
+        end_early(check, STATUS_ERROR, remains->how.text);
+        break;
+    case ENDED_ERROR:
+    case ENDED_ABSENT:
+        check->status = remains->ending == ENDED_ERROR ? STATUS_ERROR : STATUS_SKIPPED;
+        check->reason = remains->how;
+        break;
     }
+    return false;
 }
 
 void run_job(const struct job *job, struct task *task) {
@@ -43,26 +106,23 @@ void run_job(const struct job *job, struct task *task) {
         return;
     }
     const double began = process_clock();
-    struct remains *remains = supervise(job, check);
-    *check = remains->check;
-    if (remains->ending == ENDED_CRASH || remains->ending == ENDED_HANG) {
-        record_death(job, remains, check);
-    } else if (remains->ending == ENDED_INTERRUPT && !remains->watch.settled) {
-        check->status = STATUS_INCOMPLETE;
-        text_set(&check->reason, "interrupted after %s inputs",
-                 text_count(check->tally.inputs).text);
-    } else if (remains->ending == ENDED_ERROR || remains->ending == ENDED_ABSENT) {
-        check->status = remains->ending == ENDED_ERROR ? STATUS_ERROR : STATUS_SKIPPED;
-        check->reason = remains->how;
+    for (bool again = true; again;) {
+        struct remains *remains = supervise(job, check);
+        struct check *found = memcpy(allocate(1, sizeof *found), &remains->check, sizeof *found);
+        again = record_ending(job, remains, found);
+        if (!again) {
+            *check = *found;
+            task->symbols = json_loads(remains->bindings, 0, NULL);
+            check->symbols = task->symbols;
+        }
+        free(found);
+        supervisor_free(remains);
     }
-    /* Results that came over a broken channel say nothing about the code. */
     if (check->status == STATUS_ERROR) {
-        check->tally =
-            (struct tally){.inputs = check->tally.inputs, .unjudged = check->tally.unjudged};
-        memset(check->findings, 0, sizeof check->findings);
-        check->summary.text[0] = '\0';
-        check->exhaustive = check->diagnosed = false;
+        disown_results(check);
+    }
+    if (check->status == STATUS_FAIL && !check->coverage.text[0]) {
+        check->coverage = text_word("stopped early");
     }
     check->seconds += process_clock() - began;
-    supervisor_free(remains);
 }

@@ -3,6 +3,7 @@
 #include "base/names.h"
 #include "build_info.h"
 #include "cli/command.h"
+#include "cli/startup.h"
 
 #include <errno.h>
 #include <mpfr.h>
@@ -57,7 +58,7 @@ static enum exit_code run(int argc, char **argv, struct message *error) {
         return EXIT_PASS;
     }
     const struct command *command = find_command(argv[1 + help], error);
-    struct options options = {.program = argv[0], .help = help};
+    struct options options = {.argv = argv, .help = help};
     enum exit_code code = EXIT_UNANSWERED;
     if (command && (help || options_parse(&options, argc - 1, argv + 1, command->groups, error))) {
         if (options.help) {
@@ -71,6 +72,7 @@ static enum exit_code run(int argc, char **argv, struct message *error) {
 
 int main(int argc, char **argv) {
     struct message error = {{0}};
+    startup_settle(argv);
     json_start();
     process_hold_signals();
     enum exit_code code = run(argc, argv, &error);

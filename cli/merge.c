@@ -17,7 +17,8 @@ static enum exit_code merge(const struct options *options, struct message *error
     json_t *whole = parts ? merge_records(parts, sources, agreement_diagnose, error) : NULL;
     json_decref(parts);
     json_decref(sources);
-    if (!whole) {
+    if (!whole || process_interrupted()) {
+        json_decref(whole);
         return EXIT_UNANSWERED;
     }
     json_t *records = json_pack("[o]", whole);

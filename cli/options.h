@@ -63,7 +63,7 @@ enum option_id {
 };
 
 struct options {
-    const char *program;
+    char **argv; /* The whole command line. */
     bool help;
     struct strings arguments;
     struct strings values[OPTION_COUNT]; /* As typed; "" for an option that takes none. */

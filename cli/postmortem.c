@@ -1,5 +1,6 @@
 #include "cli/postmortem.h"
 
+#include "cli/replays.h"
 #include "oracle/direct.h"
 #include "oracle/value.h"
 
@@ -11,14 +12,17 @@ struct search {
     struct range range;
     enum host_env env;
     size_t step;
+    bool fills_vector; /* A lone input is repeated, to reach the code for a whole vector. */
+    double patience;   /* If set, it gives up after so many seconds. */
 };
 
 static void search_work(struct rig *rig, const void *context, struct check *check) {
-    enum { VECTOR = 256 }; /* A lone input is repeated, to reach an array function's main loop. */
+    enum { VECTOR = 256 };
     const struct search *search = context;
-    const size_t copies = search->step == 1 && rig->subject->array ? VECTOR : 1;
+    const size_t copies = search->fills_vector ? VECTOR : 1;
     struct block inputs = block_make(&check->op, search->step * copies);
     const uint64_t end = search->range.first + search->range.count;
+    const double began = process_clock();
 
     watch_stage(rig->watch, "finding the input", search->range.count);
     for (uint64_t at = search->range.first; at < end; at += search->step) {
@@ -33,20 +37,27 @@ static void search_work(struct rig *rig, const void *context, struct check *chec
             break;
         }
         rig->watch->done += block.count;
+        if (search->patience > 0 && process_clock() - began > search->patience) {
+            break;
+        }
     }
     block_free(&inputs);
 }
 
-/* If the subject dies again, shrinks the range to the call in which it did. */
+/* If the subject dies again, shrinks the range to the call in which it did. `*done` is how many
+ * inputs it got through. */
 static bool narrow(const struct job *job, const struct check *check, struct search *search,
-                   size_t step) {
+                   size_t step, uint64_t *done) {
     search->step = step;
     struct remains *remains =
         supervise(&(struct job){job->subject, 1, job->env, search_work, search, NULL}, check);
     const struct range last = remains->watch.slots[0].range;
     const bool died =
         last.count && (remains->ending == ENDED_CRASH || remains->ending == ENDED_HANG);
-    search->range = died ? last : search->range;
+    if (died) {
+        search->range = last;
+    }
+    *done = remains->watch.done;
     supervisor_free(remains);
     return died;
 }
@@ -69,53 +80,101 @@ static struct search in_hand(const struct job *job, const struct remains *remain
 
 static void blame(struct finding *finding, const struct check *check, struct input input) {
     finding->shows = SHOWS_INPUT;
-    finding->example = (struct example){input, 0, direct_want(&check->op, &check->contract, input)};
+    finding->example =
+        (struct example){input, .want = direct_want(&check->op, &check->contract, input)};
 }
 
-static void describe_sweep(const struct job *job, const struct remains *remains,
-                           struct search *search, struct finding *finding) {
-    const struct check *check = &remains->check;
-
-    const bool recurs =
-        remains->ending == ENDED_HANG || narrow(job, check, search, job->subject->batch);
-    if (recurs && job->subject->foreign && remains->ending == ENDED_CRASH) {
-        narrow(job, check, search, 1024); /* Its calls are slow, and its blocks are long. */
-    }
-    const bool alone = recurs && narrow(job, check, search, 1);
+/* Names the one input that the search has come down to, or else those that it could not part. */
+static void describe_search(const struct job *job, const struct check *check,
+                            const struct search *search, const char *otherwise,
+                            struct finding *finding) {
     const struct input first = domain_at(&search->domain, search->range.first);
-    finding->host_env = search->env ? host_env_names[search->env] : NULL;
-    if (alone) {
-        text_add(&finding->text, " on the input %s", value_input(&check->op, first).text);
-        blame(finding, check, first);
-    } else {
+    if (otherwise) {
         text_add(&finding->text, " among the %s inputs from %s, but not again %s",
                  text_count(search->range.count).text, value_operands(&check->op, first).text,
-                 recurs ? "on any one of them alone"
-                        : "on one thread. If it is not thread-safe, use --threads 1");
+                 otherwise);
+    } else {
+        blame(finding, check, first);
+        finding->example.shows_alone = replays_die(job, check, first, search->env);
+        text_add(&finding->text, " on the input %s%s", value_input(&check->op, first).text,
+                 finding->example.shows_alone ? "" : ", after the inputs before it");
     }
-    if (finding->host_env) {
+    if (search->env != HOST_OWN) {
+        finding->host_env = host_env_names[search->env];
         text_add(&finding->text, ", with --host-env %s", finding->host_env);
     }
 }
 
-struct finding postmortem(const struct job *job, const struct remains *remains) {
-    const struct check *check = &remains->check;
-    struct finding finding = {.count = 1};
-    struct search search = in_hand(job, remains);
-    text_set(&finding.text, "it %s", remains->how.text);
-    if (search.range.count) {
-        describe_sweep(job, remains, &search, &finding);
-        return finding;
+static const char no_one_input[] = "on any one of them alone";
+
+static void examine_crash(const struct job *job, const struct check *check, struct search *search,
+                          struct finding *finding) {
+    uint64_t done = 0;
+    if (!narrow(job, check, search, job->subject->batch, &done)) {
+        describe_search(job, check, search,
+                        "on one thread. If it is not thread-safe, use --threads 1", finding);
+        return;
     }
-    text_add(&finding.text, " %s", remains->watch.doing.text);
+    if (job->subject->foreign) {
+        narrow(job, check, search, 1024, &done); /* Its calls are slow, and its blocks are long. */
+    }
+    search->fills_vector = job->subject->array;
+    const bool alone = narrow(job, check, search, 1, &done);
+    describe_search(job, check, search, alone ? NULL : no_one_input, finding);
+}
+
+/* A stall is a hang only if it comes again, and if the subject's pace does not account for it. */
+static void examine_stall(const struct job *job, const struct check *check, struct search *search,
+                          struct postmortem *found) {
+    const uint64_t length = search->range.count;
+    uint64_t done = 0;
+    search->patience = job->subject->timeout / 2;
+    if (narrow(job, check, search, 1, &done)) {
+        describe_search(job, check, search, NULL, &found->finding);
+        return;
+    }
+    const size_t limit = job->subject->longest_call;
+    if (done > 0 && done < length && limit != 1) {
+        /* Calls of about an eighth of the timeout, and shorter than they were. */
+        const uint64_t fits = MIN_OF(done / 4, limit ? limit / 2 : length);
+        found->blame = BLAME_SLOWNESS;
+        found->longest_call = bits_one(MAX_OF(bits_length(fits), 1) - 1);
+        return;
+    }
+    search->patience = 0;
+    if (!narrow(job, check, search, length, &done)) {
+        found->blame = BLAME_NOBODY;
+        describe_search(job, check, search, "on one thread", &found->finding);
+        return;
+    }
+    search->fills_vector = true;
+    const bool alone = narrow(job, check, search, 1, &done);
+    describe_search(job, check, search, alone ? NULL : no_one_input, &found->finding);
+}
+
+struct postmortem postmortem(const struct job *job, const struct remains *remains) {
+    const struct check *check = &remains->check;
+    struct postmortem found = {BLAME_SUBJECT, .finding = {.count = 1}};
+    struct finding *finding = &found.finding;
+    struct search search = in_hand(job, remains);
+    text_set(&finding->text, "it %s", remains->how.text);
+    if (search.range.count && remains->ending == ENDED_HANG) {
+        examine_stall(job, check, &search, &found);
+        return found;
+    }
+    if (search.range.count) {
+        examine_crash(job, check, &search, finding);
+        return found;
+    }
+    text_add(&finding->text, " %s", remains->watch.doing.text);
     /* Only a hang says which of several threads was at fault. */
     if (check->op.kind == OPERATION_ATOMIC_ADD && remains->ending == ENDED_HANG &&
-        !job->subject->foreign && !remains->watch.loading) {
+        !job->subject->foreign) {
         const struct input input = remains->watch.slots[remains->suspect].input;
-        text_add(&finding.text, ", adding %s to a cell that held %s",
+        text_add(&finding->text, ", adding %s to a cell that held %s",
                  value_text(check->op.source, input.x[1]).text,
                  value_text(check->op.source, input.x[0]).text);
-        blame(&finding, check, input);
+        blame(finding, check, input);
     }
-    return finding;
+    return found;
 }

@@ -4,7 +4,17 @@
 
 #include "cli/supervisor.h"
 
+struct postmortem {
+    enum {
+        BLAME_SUBJECT,
+        BLAME_SLOWNESS, /* It was only slow, and would keep up with calls of `longest_call`. */
+        BLAME_NOBODY,   /* It stalled once, and not again. */
+    } blame;
+    size_t longest_call;
+    struct finding finding;
+};
+
 /* Describes a worker's death, running the subject again in new workers to narrow it down. */
-struct finding postmortem(const struct job *job, const struct remains *remains);
+struct postmortem postmortem(const struct job *job, const struct remains *remains);
 
 #endif

@@ -9,12 +9,37 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+static long number_in(const char *variable, long otherwise) {
+    const char *text = process_variable(variable, NULL);
+    return text ? strtol(text, NULL, 10) : otherwise;
+}
+
 /* Open MPI's mpirun; MPICH's, and srun with PMI; and srun with PMIx. */
-static bool under_launcher(void) {
-    const char *pmix =
-        process_variable("PMIX_RANK", NULL) ? process_variable("SLURM_STEP_NUM_TASKS", "1") : "1";
-    return strtol(process_variable("OMPI_COMM_WORLD_SIZE", process_variable("PMI_SIZE", pmix)),
-                  NULL, 10) > 1;
+struct share ranks_expected(void) {
+    static const char *const launchers[][2] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+                                               {"PMI_RANK", "PMI_SIZE"},
+                                               {"PMIX_RANK", "SLURM_STEP_NUM_TASKS"}};
+    for (size_t i = 0; i < COUNT_OF(launchers); i++) {
+        const long rank = number_in(launchers[i][0], -1);
+        const long size = number_in(launchers[i][1], 1);
+        if (rank >= 0 && size > 1) {
+            return (struct share){(uint64_t)rank, (uint64_t)size};
+        }
+    }
+    return (struct share){0, 1};
+}
+
+bool ranks_can_share(struct message *error) {
+    const bool one_of_several =
+        number_in("SLURM_STEP_NUM_TASKS", 1) > 1 || number_in("SLURM_PROCID", 0) > 0;
+    if (one_of_several && ranks_expected().count == 1) {
+        return fail(
+            error,
+            "Slurm started several tasks with no PMI, so each would run the whole check. Use "
+            "srun --mpi=pmix, or give each task --shard $((SLURM_PROCID + 1))/$SLURM_NTASKS and a "
+            "--json of its own");
+    }
+    return true;
 }
 
 /* The module is beside the program where it was built, or under the libraries once installed. */
@@ -34,7 +59,7 @@ static void *open_module(void) {
 
 bool ranks_start(struct ranks *ranks, struct message *error) {
     *ranks = (struct ranks){.own = {0, 1}};
-    if (!under_launcher()) {
+    if (ranks_expected().count == 1) {
         return true;
     }
     dlerror();

@@ -11,6 +11,12 @@ struct ranks {
     const struct mpi_module *mpi; /* NULL for a process that is alone. */
 };
 
+/* This process's place among the ranks, by the launcher's word. It does not start MPI. */
+struct share ranks_expected(void);
+
+/* False if this is one of several tasks that have no way to share the work. */
+bool ranks_can_share(struct message *error);
+
 bool ranks_start(struct ranks *ranks, struct message *error);
 
 /* Every rank calls this with its entry for one check. Rank 0 gets them merged, and the rest NULL.

@@ -47,6 +47,15 @@ static bool same_tasks(const json_t *saved, const json_t *fresh, struct message 
     return same;
 }
 
+static bool is_finished(const json_t *record) {
+    FOR_EACH(entry, record_checks(record)) {
+        if (entry_status(entry) == STATUS_INCOMPLETE) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool resume_open(struct resume *resume, const char *path, const struct settings *settings,
                  struct share rank, const struct task *tasks, size_t count, struct message *error) {
     text_set(&resume->path, rank.count > 1 ? "%s.rank%" PRIu64 : "%s", path, rank.index);
@@ -69,11 +78,17 @@ bool resume_open(struct resume *resume, const char *path, const struct settings 
         json_decref(record);
         record = NULL;
     }
-    json_decref(fresh);
-    if (record && goes_on) {
+    /* A stored verdict is no answer to a new run. */
+    if (record && goes_on && is_finished(record)) {
+        fprintf(stderr, "everyfloat: the run in '%s' had finished, so this one starts afresh\n",
+                path);
+        json_decref(record);
+        record = json_incref(fresh);
+    } else if (record && goes_on) {
         fprintf(stderr, "everyfloat: going on from '%s', begun at %s\n", path,
                 get_text(json_object_get(record, "environment"), "time"));
     }
+    json_decref(fresh);
     resume->record = record;
     return record && save(resume);
 }
@@ -110,7 +125,11 @@ void resume_look(struct resume *resume, const struct check *check, const struct 
     free(so_far);
 }
 
-void resume_keep(struct resume *resume, json_t *entry) {
+void resume_keep(struct resume *resume, const struct check *check, json_t *entry) {
+    /* Only a crash is sure to end it early again. */
+    if (check->stopped && !check->findings[FINDING_CRASH].count) {
+        return;
+    }
     json_array_set(record_checks(resume->record), resume->current - 1, entry);
     if (process_clock() >= resume->due) {
         save(resume);

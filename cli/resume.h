@@ -15,7 +15,8 @@ struct resume {
     struct message failure;
 };
 
-/* Reads the file if it has anything. It must be of these very tasks, which are split already. */
+/* Reads the file if it has anything. It must be of these very tasks, which are split already.
+ * If they had all finished, they start afresh. */
 bool resume_open(struct resume *resume, const char *path, const struct settings *settings,
                  struct share rank, const struct task *tasks, size_t count, struct message *error);
 
@@ -25,8 +26,8 @@ json_t *resume_begin(struct resume *resume, struct check *check);
 /* Saves the progress that the watch shows, if that is due. */
 void resume_look(struct resume *resume, const struct check *check, const struct watch *watch);
 
-/* Saves the entry of the task in hand. */
-void resume_keep(struct resume *resume, json_t *entry);
+/* Saves the entry of the task in hand, unless there is progress to go on from. */
+void resume_keep(struct resume *resume, const struct check *check, json_t *entry);
 
 /* False if any save has failed. */
 bool resume_close(struct resume *resume, struct message *error);

@@ -3,10 +3,13 @@
 #include "cli/job.h"
 #include "cli/outputs.h"
 #include "cli/ranks.h"
+#include "cli/replays.h"
 #include "cli/resume.h"
 #include "cli/split.h"
 #include "reports/terminal.h"
 #include "sweeps/vector_check.h"
+
+#include <stdlib.h>
 
 struct order {
     const struct settings *settings;
@@ -48,13 +51,15 @@ static json_t *run_task(const struct order *order) {
         return entry_write(&task->check);
     }
     const struct settings *s = order->settings;
-    run_job(&(struct job){&task->subject, s->threads, s->host_env, check_work, order,
-                          order->resume ? save_progress : NULL},
-            task);
+    const struct job job = {&task->subject, s->threads, s->host_env,
+                            check_work,     order,      order->resume ? save_progress : NULL};
+    run_job(&job, task);
+    if (!task->vectors && task->check.status == STATUS_FAIL) {
+        replays_try(&job, &task->check);
+    }
     entry = entry_write(&task->check);
-    /* A hang may only have been a short --timeout, so it is tried again. */
-    if (order->resume && !process_interrupted() && !task->check.findings[FINDING_HANG].count) {
-        resume_keep(order->resume, entry);
+    if (order->resume && !process_interrupted()) {
+        resume_keep(order->resume, &task->check, entry);
     }
     return entry;
 }
@@ -85,41 +90,122 @@ static enum exit_code conclude(const struct options *options, const struct setti
     return code;
 }
 
-enum exit_code run_tasks(const struct options *options, const struct settings *settings,
-                         struct task *tasks, size_t count, int id_width, struct message *error) {
+/* One command's tasks, and what runs them. */
+struct run {
+    const struct options *options;
+    const struct settings *settings;
+    struct task *tasks;
+    size_t count;
     struct ranks ranks;
-    struct resume resume = {0};
-    const char *saved = option(options, OPTION_RESUME);
-    if (!ranks_start(&ranks, error) ||
-        (ranks.own.index == 0 && !outputs_writable(options, error))) {
-        return EXIT_UNANSWERED;
+    struct resume resume;
+};
+
+/* An array of one record, in which no task has an answer. */
+static json_t *unanswered(const struct run *run, enum status status, const char *reason) {
+    json_t *record = record_new(run->settings->seed, run->settings->threads);
+    struct check *check = allocate(1, sizeof *check);
+    for (size_t i = 0; i < run->count; i++) {
+        const struct check *asked = &run->tasks[i].check;
+        *check = (struct check){asked->id,      asked->op,    asked->contract,
+                                asked->subject, asked->build, .status = status};
+        text_set(&check->reason, "%s", reason);
+        record_add(record, entry_write(check));
     }
-    const struct share share = split_share(settings->shard, ranks.own);
-    bool ok = (share.count == 1 && !saved) || split_tasks(settings, ranks.own, tasks, count, error);
-    ok = ok && (!saved || resume_open(&resume, saved, settings, ranks.own, tasks, count, error));
-    const struct terminal terminal = terminal_open(outputs_text_stream(options), id_width);
+    free(check);
+    return json_pack("[o]", record);
+}
+
+/* From here on the files are this run's, even if it is killed before it can write them. */
+static bool claim_outputs(const struct run *run, struct message *error) {
+    json_t *records = unanswered(run, STATUS_INCOMPLETE, "the run has not finished");
+    const bool claimed =
+        outputs_writable(run->options, error) && outputs_outdate(run->options, records, error);
+    json_decref(records);
+    return claimed;
+}
+
+static void write_no_answer(const struct run *run, const struct message *error) {
+    json_t *records = process_interrupted()
+                          ? unanswered(run, STATUS_INCOMPLETE, "interrupted before it began")
+                          : unanswered(run, STATUS_ERROR, error->text);
+    struct message unused;
+    outputs_write(run->options, records, &unused);
+    json_decref(records);
+}
+
+static bool prepare(struct run *run, bool in_parts, struct message *error) {
+    const char *saved = option(run->options, OPTION_RESUME);
+    for (struct task *task = run->tasks; task < run->tasks + run->count; task++) {
+        task->spec.wants_digest = in_parts;
+        if (task->check.op.kind != OPERATION_ATOMIC_ADD && !task->vectors) {
+            task->check.planned = domain_describe(&task->domain);
+        }
+        if (!task_build(run->options, task, error)) {
+            return false;
+        }
+    }
+    if (!ranks_start(&run->ranks, error)) {
+        return false;
+    }
+    if (in_parts && !split_tasks(run->settings, run->ranks.own, run->tasks, run->count, error)) {
+        return false;
+    }
+    return !saved || resume_open(&run->resume, saved, run->settings, run->ranks.own, run->tasks,
+                                 run->count, error);
+}
+
+/* Returns the record, or NULL if the ranks' parts cannot be joined. */
+static json_t *run_all(struct run *run, const struct terminal *terminal, struct message *error) {
+    const struct settings *settings = run->settings;
+    const struct share share = split_share(settings->shard, run->ranks.own);
+    struct resume *resume = run->resume.record ? &run->resume : NULL;
     json_t *record = record_new(settings->seed, settings->threads);
-    if (ranks.own.count > 1) {
+    if (run->ranks.own.count > 1) {
         json_object_set_new(json_object_get(record, "environment"), "ranks",
-                            json_count(ranks.own.count));
+                            json_count(run->ranks.own.count));
     }
-    for (size_t i = 0; ok && i < count; i++) {
+    for (size_t i = 0; i < run->count; i++) {
         const bool quiet = process_interrupted();
-        json_t *entry =
-            run_task(&(struct order){settings, &tasks[i], share, saved ? &resume : NULL});
-        ok = ranks_join(&ranks, settings->shard, &entry, error);
+        json_t *entry = run_task(&(struct order){settings, &run->tasks[i], share, resume});
+        if (!ranks_join(&run->ranks, settings->shard, &entry, error)) {
+            json_decref(record);
+            return NULL;
+        }
         if (entry && !quiet) {
-            terminal_check(&terminal, entry);
+            terminal_check(terminal, entry);
         }
         record_add(record, entry);
     }
-    enum exit_code code = ok ? EXIT_PASS : EXIT_UNANSWERED;
-    if (ok && ranks.own.index == 0) {
-        code = conclude(options, settings, &terminal, record, error);
+    return record;
+}
+
+enum exit_code run_tasks(const struct options *options, const struct settings *settings,
+                         struct task *tasks, size_t count, int id_width, struct message *error) {
+    struct run run = {options, settings, tasks, .count = count};
+    const bool writes = ranks_expected().index == 0;
+    const bool in_parts =
+        settings->shard.count > 1 || ranks_expected().count > 1 || option(options, OPTION_RESUME);
+    if (in_parts && tasks->vectors) {
+        text_set(error, "a file of vectors is one stream, which cannot be split or resumed");
+        return EXIT_UNANSWERED;
     }
-    code = resume_close(&resume, error) ? code : EXIT_UNANSWERED;
-    if (ok) {
-        ranks_stop(&ranks);
+    if ((!option(options, OPTION_SHARD) && !ranks_can_share(error)) ||
+        (writes && !claim_outputs(&run, error))) {
+        return EXIT_UNANSWERED;
+    }
+    const struct terminal terminal = terminal_open(outputs_text_stream(options), id_width);
+    json_t *record = prepare(&run, in_parts, error) ? run_all(&run, &terminal, error) : NULL;
+    enum exit_code code = record ? EXIT_PASS : EXIT_UNANSWERED;
+    if (writes && record) {
+        code = conclude(options, settings, &terminal, record, error);
+    } else if (writes) {
+        write_no_answer(&run, error);
+    }
+    if (!resume_close(&run.resume, error)) {
+        code = EXIT_UNANSWERED;
+    }
+    if (record) {
+        ranks_stop(&run.ranks);
     }
     json_decref(record);
     return code;

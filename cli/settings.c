@@ -8,6 +8,9 @@
 #include <string.h>
 #include <strings.h>
 
+const char *const effort_names[] = {"normal", "quick", "full", NULL};
+const char *const memory_names[] = {"both", "global", "shared", NULL};
+
 /* Leaves `*value` alone if the option was not given. */
 static bool read_whole(const struct options *options, enum option_id id, uint64_t least,
                        uint64_t most, uint64_t *value, struct message *error) {
@@ -55,11 +58,10 @@ bool settings_read(const struct options *options, struct settings *settings,
                    struct message *error) {
     static const char *const devices[] = {"cpu", "cuda", NULL};
     static const char *const tiers[] = {"auto", "direct", "audit", NULL};
-    static const char *const spaces[] = {"both", "global", "shared", NULL};
     const int device = option_choice(options, OPTION_DEVICE, devices, error);
     const int env = option_choice(options, OPTION_HOST_ENV, host_env_names, error);
     const int tier = option_choice(options, OPTION_ORACLE, tiers, error);
-    const int space = option_choice(options, OPTION_MEMORY, spaces, error);
+    const int space = option_choice(options, OPTION_MEMORY, memory_names, error);
     const int tiny = option_choice(options, OPTION_TININESS,
                                    (const char *const[]){"after", "before", NULL}, error);
     if (tiny < 0 || device < 0 || env < 0 || tier < 0 || space < 0) {

@@ -9,6 +9,9 @@ enum device { DEVICE_ANY, DEVICE_CPU, DEVICE_CUDA };
 
 enum { MOST_SHARDS = 1 << 20 };
 
+/* In the order of their enums, and ended by NULL. */
+extern const char *const effort_names[], *const memory_names[];
+
 struct settings {
     enum effort effort;
     enum device device;

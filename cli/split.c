@@ -1,5 +1,6 @@
 #include "cli/split.h"
 
+#include "cli/supervisor.h"
 #include "subjects/fingerprint.h"
 
 #include <inttypes.h>
@@ -18,15 +19,36 @@ static struct word plan(const struct settings *s) {
                      s->host_env ? host_env_names[s->host_env] : "");
 }
 
+static void digest_work(struct rig *rig, const void *subject, struct check *check) {
+    struct message error;
+    process_hold_children();
+    rig->watch->loading = true;
+    watch_beat(&rig->watch->slots[0]);
+    const bool made = fingerprint_subject(subject, &check->part.code, &error);
+    watch_beat(&rig->watch->slots[0]);
+    rig_report(rig, made ? OUTCOME_DONE : OUTCOME_ERROR, &error);
+}
+
+/* Listing Python's modules imports them, which may stall or be interrupted like any loading. */
+static bool digest_code(const struct task *task, struct word *code, struct message *error) {
+    struct subject nothing = {&direct_driver, task->subject.op, .timeout = task->subject.timeout};
+    struct remains *remains = supervise(
+        &(struct job){&nothing, 1, .work = digest_work, .context = &task->subject}, &task->check);
+    const bool made = remains->ending == ENDED_WELL;
+    *code = remains->check.part.code;
+    if (!made) {
+        text_set(error, "cannot take a digest of the subject: %s", remains->how.text);
+    }
+    supervisor_free(remains);
+    return made;
+}
+
 bool split_tasks(const struct settings *settings, struct share rank, struct task *tasks,
                  size_t count, struct message *error) {
     const struct share share = split_share(settings->shard, rank);
     struct word code;
-    if (tasks->vectors) {
-        return fail(error, "a file of vectors is one stream, which cannot be split or resumed");
-    }
     /* Several tasks are all of the library, and so all one code. */
-    if (!fingerprint_subject(&tasks->subject, &code, error)) {
+    if (!digest_code(tasks, &code, error)) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
@@ -35,7 +57,8 @@ bool split_tasks(const struct settings *settings, struct share rank, struct task
         *part = (struct part){.name = split_name(settings->shard, rank),
                               .code = code,
                               .plan = plan(settings),
-                              .seed = settings->seed};
+                              .seed = settings->seed,
+                              .leads = share.index == 0};
         struct range range = {0};
         if (task->check.op.kind == OPERATION_ATOMIC_ADD) {
             /* A stress run cannot be split, so the shares take these checks in turn. */

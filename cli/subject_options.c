@@ -5,9 +5,9 @@
 #include <strings.h>
 
 static const struct subject_kind kinds[] = {
-    {.option = OPTION_EXPR},
-    {.option = OPTION_PYTHON, .make = python_subject, .variable = "PYTHON"},
-    {.option = OPTION_EXEC, .make = exec_subject},
+    {.option = OPTION_EXPR, .make = expression_subject},
+    {.option = OPTION_PYTHON, .make = python_subject, .variable = "PYTHON", .is_process = true},
+    {.option = OPTION_EXEC, .make = exec_subject, .is_process = true},
     {.option = OPTION_VECTORS},
     {.option = OPTION_LIBRARY},
 };
@@ -53,7 +53,7 @@ static bool check_combination(const struct options *options, const struct operat
         return fail(error, "--type goes with --expr or --python");
     }
     return op->kind != OPERATION_ATOMIC_ADD ||
-           !(kind->make || kind->option == OPTION_VECTORS || option(options, OPTION_ARRAY)) ||
+           !(kind->is_process || kind->option == OPTION_VECTORS || option(options, OPTION_ARRAY)) ||
            fail(error, "an atomic add is checked with --expr, as an expression in p and x");
 }
 
@@ -128,7 +128,7 @@ bool subject_options_read(const struct options *options, const struct settings *
     if (settings->memory && !(spec->on_gpu && op->kind == OPERATION_ATOMIC_ADD)) {
         return fail(error, "--memory goes with an atomic add and --device cuda");
     }
-    if (settings->host_env && (subject_kind(options)->make || spec->on_gpu)) {
+    if (settings->host_env && (subject_kind(options)->is_process || spec->on_gpu)) {
         return fail(error, "--host-env cannot reach code in another process or on a GPU");
     }
     return read_types(options, op, spec, error) && read_build(options, spec, error);

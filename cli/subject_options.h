@@ -7,7 +7,8 @@
 
 struct subject_kind {
     enum option_id option;
-    subject_maker *make;  /* For code in another process. */
+    subject_maker *make;
+    bool is_process;
     const char *variable; /* Of the environment, which a replay must keep. */
 };
 

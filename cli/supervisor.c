@@ -23,15 +23,19 @@ static void end_group(int signal_number) {
 }
 
 /* The worker leads a process group, which ends with it or with the supervisor. */
-static void isolate(void) {
+static void isolate(pid_t supervisor) {
     sigset_t none;
     sigemptyset(&none);
     setpgid(0, 0);
     signal(SIGHUP, end_group);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGTTOU, SIG_IGN);
+    signal(SIGTTIN, SIG_IGN);
     sigprocmask(SIG_SETMASK, &none, NULL);
     prctl(PR_SET_PDEATHSIG, SIGHUP);
+    if (getppid() != supervisor) {
+        raise(SIGHUP);
+    }
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     dup2(STDERR_FILENO, STDOUT_FILENO); /* What a subject prints must not pass for our results. */
 }
@@ -49,19 +53,33 @@ static void describe_host(const struct rig *rig, uint64_t before, uint64_t after
     }
 }
 
-static _Noreturn void work(const struct job *job, struct remains *remains) {
-    static const enum ending endings[] = {[OUTCOME_DONE] = ENDED_WELL,
-                                          [OUTCOME_ERROR] = ENDED_ERROR,
-                                          [OUTCOME_FAULT] = ENDED_CRASH,
-                                          [OUTCOME_ABSENT] = ENDED_ABSENT};
+/* One thread may run out of memory while another is inside the subject. */
+static void note_exit(int status, void *context) {
+    struct remains *remains = context;
+    if (status != 0 && errno == ENOMEM) {
+        remains->ending = ENDED_STOPPED;
+        text_set(&remains->how, "ran out of memory");
+        remains->finished = true;
+    }
+}
+
+static _Noreturn void work(const struct job *job, pid_t supervisor, struct remains *remains) {
+    static const enum ending endings[] = {
+        [OUTCOME_DONE] = ENDED_WELL,       [OUTCOME_ERROR] = ENDED_ERROR,
+        [OUTCOME_REFUSED] = ENDED_REFUSED, [OUTCOME_STOPPED] = ENDED_STOPPED,
+        [OUTCOME_FAULT] = ENDED_CRASH,     [OUTCOME_ABSENT] = ENDED_ABSENT};
     struct rig rig = {.subject = job->subject,
                       .watch = &remains->watch,
                       .threads = job->threads,
                       .env = job->env};
     struct check *check = &remains->check;
-    isolate();
+    isolate(supervisor);
+    on_exit(note_exit, remains);
     omp_set_num_threads(job->threads);
     if (rig_open(&rig)) {
+        process_remove_traces(getpid());
+        json_dumpb(job->subject->bindings, remains->bindings, sizeof remains->bindings - 1,
+                   JSON_SORT_KEYS);
         check->device = job->subject->device;
         const uint64_t at_first = rig.own_state;
         describe_host(&rig, rig.our_state, rig.loaded_state, "loading", check);
@@ -76,25 +94,47 @@ static _Noreturn void work(const struct job *job, struct remains *remains) {
     _exit(0);
 }
 
+/* How long one thread has been in one call. */
 struct pulse {
     uint64_t beat;
-    double since;
+    size_t received;
+    double cpu_seconds; /* Its task's, at the last look; negative before the first. */
+    double stalled;
 };
+
+/* Adds the time since the last look, but none that the task was suspended or kept from a core. */
+static void take_pulse(const struct watch_slot *slot, double interval, struct pulse *pulse) {
+    const uint64_t beat = slot->beat;
+    const size_t received = slot->signs.received;
+    if (beat != pulse->beat || beat % 2 == 0 || received != pulse->received) {
+        *pulse = (struct pulse){beat, received, .cpu_seconds = -1};
+        return;
+    }
+    const struct activity now = process_activity(slot->signs.task);
+    const double on_core = pulse->cpu_seconds < 0 ? 0 : MAX_OF(now.seconds - pulse->cpu_seconds, 0);
+    if (now.state == 'R') {
+        pulse->stalled += MIN_OF(on_core, interval);
+    } else if (now.state != 'T' && now.state != 't') {
+        pulse->stalled += interval;
+    }
+    pulse->cpu_seconds = now.seconds;
+}
+
+static double time_limit(const struct job *job, const struct watch *watch) {
+    return MAX_OF(job->subject->timeout, watch->loading ? LEAST_LOAD_SECONDS : 0);
+}
 
 /* Once some thread has been in one call for too long: the thread with the lowest inputs among
  * those that have been stuck for half as long. Until then, -1. */
-static int find_stuck(const struct job *job, const struct watch *watch, struct pulse *pulses) {
-    const double now = process_clock();
-    const double limit = MAX_OF(job->subject->timeout, watch->loading ? LEAST_LOAD_SECONDS : 0);
+static int find_stuck(const struct job *job, const struct watch *watch, double interval,
+                      struct pulse *pulses) {
+    const double limit = time_limit(job, watch);
     bool overdue = false;
     int stuck = -1;
     for (int i = 0; i < job->threads; i++) {
-        const uint64_t beat = watch->slots[i].beat;
-        if (beat != pulses[i].beat || beat % 2 == 0) {
-            pulses[i] = (struct pulse){beat, now};
-        }
-        overdue = overdue || now - pulses[i].since > limit;
-        if (now - pulses[i].since > limit / 2 &&
+        take_pulse(&watch->slots[i], interval, &pulses[i]);
+        overdue = overdue || pulses[i].stalled > limit;
+        if (pulses[i].stalled > limit / 2 &&
             (stuck < 0 || watch->slots[i].range.first < watch->slots[stuck].range.first)) {
             stuck = i;
         }
@@ -102,15 +142,50 @@ static int find_stuck(const struct job *job, const struct watch *watch, struct p
     return overdue ? stuck : -1;
 }
 
+static void describe_stall(const struct job *job, struct remains *remains) {
+    const struct progress_signs *signs = &remains->watch.slots[remains->suspect].signs;
+    const double limit = time_limit(job, &remains->watch);
+    if (signs->received) {
+        remains->ending = ENDED_ERROR;
+        text_set(&remains->how,
+                 "short reply: the subject sent %zu of %zu bytes, and then nothing. Does it flush "
+                 "its output?",
+                 (size_t)signs->received, (size_t)signs->expected);
+    } else if (remains->watch.loading) {
+        remains->ending = ENDED_REFUSED;
+        text_set(&remains->how,
+                 "the subject had not loaded after %g s; a longer --timeout gives it more", limit);
+    } else {
+        remains->ending = ENDED_HANG;
+        text_set(&remains->how, "made no progress for %g s", limit);
+    }
+}
+
+static void describe_death(const struct job *job, int status, struct remains *remains) {
+    remains->exited = WIFEXITED(status);
+    remains->ending = process_was_stopped(status) ? ENDED_STOPPED : ENDED_CRASH;
+    text_set(&remains->how, "%s", process_ending(status).text);
+    for (int i = 0; i < job->threads; i++) {
+        if (remains->watch.slots[i].beat % 2) {
+            remains->suspect = i;
+        }
+    }
+}
+
 static void watch_worker(const struct job *job, pid_t pid, struct remains *remains) {
+    /* A longer gap between two looks means that this process was suspended too. */
+    static const double LONGEST_INTERVAL = 0.1;
     struct pulse *pulses = allocate((size_t)job->threads, sizeof *pulses);
     struct progress progress = progress_start(remains->check.id);
+    double last_look = process_clock();
     int status = 0;
     int stuck = -1;
     bool ended = false;
     while (!ended && stuck < 0 && !process_interrupted()) {
         ended = process_poll(pid, &status);
-        stuck = ended ? -1 : find_stuck(job, &remains->watch, pulses);
+        const double interval = MIN_OF(process_clock() - last_look, LONGEST_INTERVAL);
+        last_look = process_clock();
+        stuck = ended ? -1 : find_stuck(job, &remains->watch, interval, pulses);
         progress_update(&progress, &remains->watch);
         if (job->look) {
             job->look(&remains->watch, job->context);
@@ -120,21 +195,22 @@ static void watch_worker(const struct job *job, pid_t pid, struct remains *remai
     if (!ended) {
         waitpid(pid, &status, 0);
     }
+    process_remove_traces(pid);
+    for (int i = 0; i < job->threads && job->subject->command.count; i++) {
+        process_remove_traces(remains->watch.slots[i].signs.task);
+    }
     progress_clear(&progress);
     free(pulses);
     remains->suspect = stuck;
     if (remains->finished) {
         return;
     }
-    if (stuck >= 0) {
-        remains->ending = ENDED_HANG;
-        text_set(&remains->how, "made no progress for %g s", job->subject->timeout);
-        return;
-    }
-    remains->ending = ended ? ENDED_CRASH : ENDED_INTERRUPT;
-    text_set(&remains->how, "%s", process_ending(status).text);
-    for (int i = 0; i < job->threads; i++) {
-        remains->suspect = remains->watch.slots[i].beat % 2 ? i : remains->suspect;
+    if (process_interrupted()) {
+        remains->ending = ENDED_INTERRUPT;
+    } else if (stuck >= 0) {
+        describe_stall(job, remains);
+    } else {
+        describe_death(job, status, remains);
     }
 }
 
@@ -147,13 +223,14 @@ struct remains *supervise(const struct job *job, const struct check *check) {
     }
     remains->check = *check;
     fflush(NULL);
+    const pid_t supervisor = getpid();
     const pid_t pid = fork();
     if (pid == 0) {
-        work(job, remains);
+        work(job, supervisor, remains);
     }
     if (pid < 0) {
-        remains->ending = ENDED_ERROR;
-        text_set(&remains->how, "cannot start a worker: %s", strerror(errno));
+        remains->ending = ENDED_STOPPED;
+        text_set(&remains->how, "could not be started: %s", strerror(errno));
     } else {
         setpgid(pid, pid);
         watch_worker(job, pid, remains);

@@ -16,16 +16,27 @@ struct job {
     void (*look)(const struct watch *watch, const void *context);
 };
 
-enum ending { ENDED_WELL, ENDED_ERROR, ENDED_ABSENT, ENDED_CRASH, ENDED_HANG, ENDED_INTERRUPT };
+enum ending {
+    ENDED_WELL,
+    ENDED_ERROR,   /* No result of the worker can be trusted. */
+    ENDED_REFUSED, /* The subject gave an error, or was too slow to load. Earlier results stand. */
+    ENDED_STOPPED, /* By no fault of the subject's. Earlier results stand. */
+    ENDED_ABSENT,
+    ENDED_CRASH,
+    ENDED_HANG,
+    ENDED_INTERRUPT,
+};
 
 /* What a worker leaves behind, in memory that it shares with the supervisor. */
 struct remains {
     struct check check;
     struct watch watch;
     bool finished;
+    bool exited; /* It ended by a call to exit, and not by a signal. */
     enum ending ending;
-    struct message how; /* The error, or how the subject died: "exited with status 3". */
-    int suspect;        /* The thread that was stuck or inside the subject; -1 if none was. */
+    struct message how;     /* The error, or how the subject died: "exited with status 3". */
+    int suspect;            /* The thread that was stuck or inside the subject; -1 if none was. */
+    char bindings[1 << 20]; /* The subject's, as JSON. */
 };
 
 /* Runs the job on a copy of the check. Free the result with supervisor_free. */

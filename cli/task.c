@@ -2,8 +2,10 @@
 
 #include "base/names.h"
 #include "cli/catalogue.h"
+#include "cli/startup.h"
 #include "cli/subject_options.h"
 #include "subjects/compile_command.h"
+#include "subjects/load.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,12 +28,15 @@ static const char *keep_line(struct task *task, struct strings *words) {
 static void set_replay(struct task *task, const struct options *options, const char *variable,
                        struct strings *command, struct strings *explained) {
     const unsigned groups = GROUP_SUBJECT | GROUP_CONTRACT | GROUP_PLACE;
+    const char *const variables[] = {variable, variable ? "LD_PRELOAD" : NULL};
     struct strings program = {0};
-    if (variable && process_variable(variable, NULL)) {
-        strings_add(&program, "env");
-        strings_add(&program, "%s=%s", variable, process_variable(variable, NULL));
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        if (variables[i] && process_variable(variables[i], NULL)) {
+            strings_cut(&program, program.count ? "" : "env", " ");
+            strings_add(&program, "%s=%s", variables[i], process_variable(variables[i], NULL));
+        }
     }
-    strings_add(&program, "%s", options->program);
+    strings_add(&program, "%s", options->argv[0]);
     options_repeat(options, groups | GROUP_INPUTS | GROUP_RUN | GROUP_FLAGS, command);
     options_repeat(options, groups, explained);
     task->check.replay.program = keep_line(task, &program);
@@ -43,7 +48,9 @@ static bool finish(const struct options *options, const struct settings *setting
                    struct task *task, struct message *error) {
     task->subject.timeout = settings->timeout;
     task->check.op = task->subject.op;
-    task->check.replay.array = task->subject.array;
+    task->check.seed = settings->seed;
+    task->check.effort = effort_names[settings->effort];
+    task->check.memory = memory_names[settings->memory];
     return settings_contract(options, &task->check.op, &task->check.contract, error) &&
            settings_domain(options, settings, &task->check.op, &task->domain, error);
 }
@@ -115,41 +122,60 @@ static bool from_spec(const struct options *options, const struct settings *sett
     }
     if (kind->option == OPTION_VECTORS) {
         struct strings contract = {0};
+        struct strings piped = {0};
         options_repeat(options, GROUP_CONTRACT, &contract);
+        strings_cut(&piped, text_word("check %s --vectors -", operation_name(op).text).text, " ");
+        options_repeat(options, GROUP_CONTRACT | GROUP_FLAGS, &piped);
         task->check.replay.options = keep_line(task, &contract);
+        task->check.replay.rerun = keep_line(task, &piped);
         task->check.replay.by_result = true;
         task->vectors = spec->text;
         task->subject.driver = &direct_driver;
         task->subject.foreign = true;
         return true;
     }
-    if (kind->make) {
-        task->check.replay.array = true;
-        return kind->make(spec, &task->subject, error);
-    }
     if (spec->language == LANGUAGE_CUDA && !spec->on_gpu && !compile_emulates(spec, op)) {
         text_set(check_note(&task->check),
                  "this is the host's side of the code; --device cuda checks the GPU's");
     }
-    char *build = NULL;
-    const bool compiled = compile_subject(spec, &task->subject, &build, error);
-    task->check.build = keep(task, build);
-    task->check.replay.array = task->subject.array;
-    free(build);
-    return compiled;
+    return kind->make(spec, &task->subject, error);
+}
+
+bool task_build(const struct options *options, struct task *task, struct message *error) {
+    if (task->subject.driver != &compiled_driver) {
+        return true;
+    }
+    struct compiled compiled = {0};
+    bool built = compile_subject(&task->spec, &task->subject, &compiled, error);
+    task->check.build = keep(task, compiled.command);
+    if (compiled.builtins.count) {
+        char *names = strings_quoted(&compiled.builtins);
+        text_set(check_note(&task->check),
+                 "the compiler's builtin stands in for the C library's %s; --cflags -fno-builtin "
+                 "checks the library's",
+                 names);
+        free(names);
+    }
+    free(compiled.command);
+    strings_free(&compiled.builtins);
+    const char *sanitizer = linkage_sanitizer(&task->subject.linkage);
+    if (built && sanitizer && !load_has_sanitizer()) {
+        startup_with_sanitizer(options->argv, sanitizer, error);
+        built = false;
+    }
+    return built;
 }
 
 bool task_from_options(const struct options *options, const struct settings *settings,
                        const struct operation *op, struct task *task, struct message *error) {
-    struct spec spec = {0};
     task->subject.op = *op;
-    const bool made =
-        subject_options_read(options, settings, op, &spec, error) &&
-        (option(options, OPTION_LIBRARY) ? from_named_entry(options, settings, op, task, error)
-                                         : from_spec(options, settings, &spec, task, error));
-    strings_free(&spec.cflags);
-    strings_free(&spec.includes);
-    return made;
+    if (!subject_options_read(options, settings, op, &task->spec, error)) {
+        return false;
+    }
+    if (option(options, OPTION_LIBRARY)) {
+        return from_named_entry(options, settings, op, task, error);
+    }
+    return from_spec(options, settings, &task->spec, task, error);
 }
 
 bool task_has_subject(const struct options *options) {
@@ -162,5 +188,8 @@ bool task_has_subject(const struct options *options) {
 
 void task_free(struct task *task) {
     subject_free(&task->subject);
+    strings_free(&task->spec.cflags);
+    strings_free(&task->spec.includes);
+    json_decref(task->symbols);
     strings_free(&task->owned);
 }

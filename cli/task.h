@@ -5,6 +5,7 @@
 
 #include "cli/settings.h"
 #include "subjects/library.h"
+#include "subjects/spec.h"
 
 struct task {
     struct subject subject;
@@ -13,6 +14,8 @@ struct task {
     bool from_library; /* So dependence on the host environment is a failure. */
     const char *absent;
     const char *vectors; /* The file that stands for the subject, if one does. */
+    struct spec spec;
+    json_t *symbols;
     struct strings owned;
 };
 
@@ -20,9 +23,13 @@ struct task {
 bool task_from_library(const struct options *options, const struct settings *settings,
                        const struct library_entry *entry, struct task *task, struct message *error);
 
-/* A check of the subject that the options describe, which this may compile. */
+/* A check of the subject that the options describe. */
 bool task_from_options(const struct options *options, const struct settings *settings,
                        const struct operation *op, struct task *task, struct message *error);
+
+/* Compiles the subject, if it is an expression. One that needs a sanitizer's runtime starts the
+ * whole program again. */
+bool task_build(const struct options *options, struct task *task, struct message *error);
 
 /* Whether the options describe a subject at all. */
 bool task_has_subject(const struct options *options);

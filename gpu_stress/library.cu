@@ -13,7 +13,8 @@ template <> struct sized<8> { typedef uint64_t bits; };
 #define BITS(Type) sized<sizeof(Type)>::bits
 
 #define SCALAR(op, In, Out, operands)                                                              \
-    EVERYFLOAT_BODY BITS(Out) op(const BITS(In) * input, unsigned *) {                             \
+    EVERYFLOAT_BODY BITS(Out) op(const BITS(In) * input, uint64_t *misfit) { \
+ *misfit = 0;                          \
         In x[operands];                                                                            \
         BITS(Out) bits;                                                                            \
         memcpy(x, input, sizeof x);                                                                \
@@ -28,7 +29,7 @@ CASTS(SCALAR)
 ARITHMETIC(SCALAR)
 
 #define ATOMIC_ROW(T, Type, Bits, form) {true, NULL, NULL, everyfloat_cuda_launch<T##form##_adder>},
-#define ROW(op, In, Out, operands) everyfloat_cuda_scalar<BITS(In), BITS(Out), op, operands>,
+#define ROW(op, In, Out, operands) everyfloat_cuda_scalar<BITS(In), BITS(Out), op, operands, false>,
 #define ROWS(T, Bits, exponent, mantissa, family) BOTH_WAYS(ROW, T)
 
 const struct device_library *device_library(void) {

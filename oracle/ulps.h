@@ -34,6 +34,11 @@ double ulps_of(const struct operation *op, const struct contract *c, struct inpu
 bool ulps_passes(const struct operation *op, const struct contract *c, struct input input,
                  struct want want, uint64_t got);
 
+/* Whether a bound would still say something: it is 1 ulp, or keeps the first three bits. */
+static inline bool ulps_is_a_bound(const struct format *f, double error) {
+    return error <= 1 || error <= (double)bits_one(f->mantissa) / 8;
+}
+
 /* The least bound, of four or five digits, that an error is within. */
 struct word ulps_bound(double error);
 

@@ -3,9 +3,11 @@
 #ifndef REPORTS_CHECK_H
 #define REPORTS_CHECK_H
 
+#include "base/json.h"
 #include "oracle/contract.h"
 #include "oracle/span.h"
 #include "reports/tally.h"
+#include "subjects/host.h"
 
 /* A check is incomplete until something shows otherwise. */
 enum status {
@@ -29,6 +31,7 @@ enum finding_kind {
     FINDING_SUM,
     FINDING_CHAIN,
     FINDING_FLAGS,
+    FINDING_ORDER,
     FINDING_COUNT
 };
 
@@ -41,13 +44,13 @@ struct finding {
     enum { SHOWS_NOTHING, SHOWS_INPUT, SHOWS_RESULT } shows;
     struct example example;
     const char *host_env; /* The --host-env that it needs, or NULL. */
+    struct word line;     /* The case of a vector file that shows it. */
 };
 
 /* Shell text. `everyfloat explain OPERATION INPUT` and then `options` replays an example. */
 struct replay {
     const char *program;
     const char *options;
-    bool array;        /* An example may need the array that it was found in. */
     const char *rerun; /* Runs the whole check again. */
     bool by_result;    /* There is no code to run, so an example is replayed by --got. */
 };
@@ -58,6 +61,21 @@ struct contention {
     uint64_t forced;    /* Compare-and-swaps that were made to lose. */
     uint64_t links;     /* Adds with arbitrary addends. */
     uint64_t moved;     /* Those of them that changed the value. */
+};
+
+/* What the pass over shuffled inputs found. Some may be wrong in the sweep too. */
+struct shuffled_results {
+    uint64_t inputs;
+    uint64_t mismatches;
+    uint32_t digest;
+    double error;      /* The largest, where errors are measured. */
+    uint64_t specials; /* As in struct accuracy. */
+};
+
+/* How many results change for the worse under one host environment. */
+struct host_results {
+    uint64_t inputs;
+    uint64_t mismatches;
 };
 
 /* A range of a domain's indexes, and what it takes to join it to the other ranges. */
@@ -72,9 +90,12 @@ struct part {
     struct span span;
     int density;
     uint64_t seed;
-    uint64_t excused;   /* Wrong results of the shape pass that were left for a sweep to count. */
-    bool idle;          /* It has no input to judge. */
-    bool saved;         /* It is unfinished, and its tally is that of its first inputs. */
+    bool leads; /* It has the first share, and so the passes that cannot be split. */
+    struct word
+        sample;       /* A digest of the subject's results for a few inputs, if it is not sealed. */
+    uint64_t excused; /* Wrong results of the shape pass that were left for a sweep to count. */
+    bool idle;        /* It has no input to judge. */
+    bool saved;       /* It is unfinished, and its tally is that of its first inputs. */
     const char *source; /* The file that it was read from. */
 };
 
@@ -87,8 +108,13 @@ struct check {
     struct operation op;
     struct contract contract;
     const char *subject;
-    const char *build; /* The command that compiled the subject, or NULL. */
+    const char *build;     /* The command that compiled the subject, or NULL. */
+    const json_t *symbols; /* The file that each symbol came from, or NULL. */
     struct replay replay;
+    struct word planned; /* The coverage that was asked for. */
+    const char *effort;  /* "quick", "normal" or "full". */
+    const char *memory;  /* The --memory of a stress run. */
+    uint64_t seed;
     struct part part;
 
     enum status status;
@@ -96,6 +122,11 @@ struct check {
     struct tally tally;
     struct finding findings[FINDING_COUNT];
     struct contention contention;
+    struct shuffled_results shuffled;
+    struct host_results hosts[HOST_COUNT];
+    uint64_t longest_call; /* In the shape pass. */
+    uint32_t cases;        /* A digest of the inputs of a vector file. */
+    bool stopped;          /* It ended before every pass had run. */
     bool exhaustive;
     struct word coverage;
     struct word oracle;
@@ -120,7 +151,7 @@ struct word check_part_coverage(const struct check *check);
 /* A blank note to write in. */
 struct message *check_note(struct check *check);
 
-/* The command that replays an example, or the whole check if `example` is NULL. Free it. */
+/* The command that replays an example: the whole check, unless the example shows alone. Free it. */
 char *check_replay(const struct check *check, const struct example *example, const char *host_env);
 
 /* The command that shows a finding again. Free it. */

@@ -1,220 +1,121 @@
 #include "reports/diff.h"
 
+#include "reports/compare.h"
 #include "reports/view.h"
 
 #include <stdlib.h>
 
-enum change {
-    NEWLY_FAILS,
-    FAILS_WORSE,
-    UNCOVERED,
-    FAILS_LESS,
-    FIXED,
-    ADDED,
-    STILL_FAILS,
-    UNCHANGED
+enum tendency { WORSE, BETTER, SAME, TENDENCIES };
+
+static const struct {
+    const char *label;
+    enum tendency tendency;
+    bool shows_sides;
+} changes[CHANGE_COUNT] = {
+    [NEWLY_FAILS] = {"NEWLY FAILS", WORSE, true},
+    [FAILS_WORSE] = {"FAILS DIFFERENTLY", WORSE, true},
+    [NEWLY_DEPENDS] = {"NEWLY DEPENDS ON THE HOST", WORSE, true},
+    [UNCOVERED] = {"NO LONGER COVERED", WORSE, true},
+    [FAILS_LESS] = {"fails differently, less", BETTER, true},
+    [FIXED] = {"fixed", BETTER, true},
+    [ADDED] = {"newly covered", BETTER, false},
+    [STILL_FAILS] = {"fails as before", SAME, false},
+    [UNCHANGED] = {NULL, SAME, false},
 };
 
-enum { WORSE_CHANGES = FAILS_LESS };
-
-static const char *const labels[UNCHANGED] = {
-    "NEWLY FAILS", "FAILS DIFFERENTLY", "NO LONGER COVERED", "fails differently, less",
-    "fixed",       "newly covered",     "fails as before"};
-
-static bool answered(const json_t *entry) {
-    return entry && (entry_status(entry) == STATUS_PASS || entry_status(entry) == STATUS_FAIL);
-}
-
-static uint64_t judged(const json_t *entry) {
-    return get_count(entry, "inputs") - get_count(entry, "unjudged");
-}
-
-/* Whether one coverage is every pattern of ranges that hold each of the other's. */
-static bool range_holds(const char *wide, const char *narrow) {
-    bool all =
-        !strncmp(wide, "range ", strlen("range ")) && strstr(narrow, " 0x") && !strchr(narrow, '/');
-    for (const char *n = narrow; all && (n = strstr(n, " 0x")); n++) {
-        char *ends[2];
-        const unsigned long long low = strtoull(n, &ends[0], 16);
-        all = false;
-        for (const char *w = wide; *ends[0] == ':' && (w = strstr(w, " 0x")); w++) {
-            all = all || (strtoull(w, &ends[1], 16) <= low && *ends[1] == ':' &&
-                          strtoull(ends[1] + 1, NULL, 16) >= strtoull(ends[0] + 1, NULL, 16));
-        }
-    }
-    return all;
-}
-
-/* A bound is the last of a contract's options, and no bound is the tightest. */
-static bool asks_as_much(const json_t *old, const json_t *new) {
-    struct message texts[] = {json_joined(json_object_get(old, "contract"), " "),
-                              json_joined(json_object_get(new, "contract"), " ")};
-    double bounds[2] = {0};
-    for (size_t i = 0; i < 2; i++) {
-        char *bound = strstr(texts[i].text, "--max-ulp");
-        if (bound) {
-            bounds[i] = strtod(bound + strlen("--max-ulp"), NULL);
-            *(bound > texts[i].text ? bound - 1 : bound) = '\0';
-        }
-    }
-    return !strcmp(texts[0].text, texts[1].text) && bounds[1] <= bounds[0];
-}
-
-/* A stress run's counts, and those of a run that crashed, differ by chance. */
-static bool covers_less(const json_t *old, const json_t *new) {
-    if (json_object_get(old, "contention")) {
-        return strstr(get_text(old, "coverage"), "every") &&
-               !strstr(get_text(new, "coverage"), "every");
-    }
-    if (get_flag(new, "exhaustive") || text_is(old, "coverage", "stopped early")) {
-        return false;
-    }
-    const char *was = get_text(old, "coverage");
-    const char *now = get_text(new, "coverage");
-    const bool holds = !strncmp(now, was, strlen(was)) || range_holds(now, was);
-    return get_flag(old, "exhaustive") || !holds || judged(new) < judged(old);
-}
-
-static uint64_t finding_count(const json_t *entry, const char *kind) {
-    FOR_EACH(finding, json_object_get(entry, "findings")) {
-        if (text_is(finding, "kind", kind)) {
-            return json_object_get(entry, "contention") ? 1 : get_count(finding, "count");
-        }
-    }
-    return 0;
-}
-
-/* Whether `a` has more failures than `b` of some kind, in some class or in some cell. */
-static bool more_somewhere(const json_t *a, const json_t *b) {
-    bool more = false;
-    for (size_t kind = 0; kind < FINDING_COUNT; kind++) {
-        more =
-            more || finding_count(a, finding_names[kind]) > finding_count(b, finding_names[kind]);
-    }
-    for (size_t c = 0; c < CLASS_COUNT; c++) {
-        more = more || get_count(json_object_get(a, "classes"), class_names[c]) >
-                           get_count(json_object_get(b, "classes"), class_names[c]);
-    }
-    const json_t *cells = json_object_get(json_object_get(a, "grid"), "mismatches");
-    FOR_EACH(cell, json_object_get(json_object_get(b, "grid"), "mismatches")) {
-        more =
-            more || json_integer_value(json_array_get(cells, cell_at)) > json_integer_value(cell);
-    }
-    return more;
-}
-
-static bool same_examples(const json_t *old, const json_t *new) {
-    const json_t *others = json_object_get(new, "examples");
-    bool same = json_array_size(others) == json_array_size(json_object_get(old, "examples"));
-    FOR_EACH(example, json_object_get(old, "examples")) {
-        const json_t *other = json_array_get(others, example_at);
-        same = same && same_member(example, other, "input") && same_member(example, other, "got");
-    }
-    return same;
-}
-
-/* The input on which it crashed or hung, if that is known. */
-static const json_t *last_input(const json_t *entry) {
-    FOR_EACH(example, json_object_get(entry, "examples")) {
-        if (text_is(example, "kind", "crash") || text_is(example, "kind", "hang")) {
-            return json_object_get(example, "input");
-        }
-    }
-    return NULL;
-}
-
-static enum change compare_failures(const json_t *old, const json_t *new) {
-    const bool further = json_number_value(json_object_get(new, "max_ulp")) >
-                             json_number_value(json_object_get(old, "max_ulp")) &&
-                         json_is_number(json_object_get(old, "max_ulp"));
-    if (more_somewhere(new, old) || further) {
-        return FAILS_WORSE;
-    }
-    if (more_somewhere(old, new)) {
-        return FAILS_LESS;
-    }
-    const bool same_digest = !json_object_get(old, "digest") || !json_object_get(new, "digest") ||
-                             same_member(old, new, "digest");
-    return json_object_get(old, "contention") || (same_digest && same_examples(old, new))
-               ? STILL_FAILS
-               : FAILS_WORSE;
-}
-
-static enum change compare(const json_t *old, const json_t *new) {
-    const bool fails = new &&entry_status(new) == STATUS_FAIL;
-    const bool failed = old && entry_status(old) == STATUS_FAIL;
-    if (fails && !failed) {
-        return NEWLY_FAILS;
-    }
-    if (!answered(old)) {
-        const bool broke =
-            new &&entry_status(new) != STATUS_SKIPPED && !same_member(old, new, "status");
-        return answered(new) ? ADDED : broke ? UNCOVERED : UNCHANGED;
-    }
-    if (fails && text_is(new, "coverage", "stopped early") &&
-        text_is(old, "coverage", "stopped early")) {
-        return !more_somewhere(new, old) && (json_object_get(old, "contention") ||
-                                             json_equal(last_input(old), last_input(new)) ||
-                                             last_input(old) == last_input(new))
-                   ? STILL_FAILS
-                   : FAILS_WORSE;
-    }
-    if (!answered(new) || !asks_as_much(old, new) || covers_less(old, new)) {
-        return UNCOVERED;
-    }
-    return fails ? compare_failures(old, new) : failed ? FIXED : UNCHANGED;
-}
+struct pair {
+    const json_t *old;
+    const json_t *new;
+    struct comparison comparison;
+};
 
 static void print_side(FILE *file, const char *when, const json_t *entry, const json_t *other) {
-    fprintf(file, "  %s  %s", when, entry ? view_label(entry) : "not in the record");
+    struct message line;
+    text_set(&line, "  %s  %s", when, entry ? view_label(entry) : "not in the record");
     if (entry) {
         const struct message contract = json_joined(json_object_get(entry, "contract"), " ");
         const char *cause = get_text(json_object_get(entry, "diagnosis"), "summary");
-        fprintf(file, "  %s%s%s", view_verdict(entry, 0).text, *cause ? ": " : "", cause);
+        text_add(&line, "  %s%s%s", view_verdict(entry, 0).text, *cause ? ": " : "", cause);
         if (other && !same_member(entry, other, "contract")) {
-            fprintf(file, ", under %s", contract.text[0] ? contract.text : "the default contract");
+            text_add(&line, ", under %s",
+                     contract.text[0] ? contract.text : "the default contract");
         }
         if (json_object_get(entry, "digest")) {
-            fprintf(file, ", digest %s", get_text(entry, "digest"));
+            text_add(&line, ", digest %s", get_text(entry, "digest"));
         }
     }
+    text_print(file, line.text, false);
     fputc('\n', file);
 }
 
+static void print_pair(FILE *file, const struct pair *pair) {
+    const enum change change = pair->comparison.change;
+    if (!changes[change].label) {
+        return;
+    }
+    fprintf(file, "%s  ", changes[change].label);
+    text_print(file, get_text(pair->old ? pair->old : pair->new, "id"), false);
+    fputc('\n', file);
+    if (changes[change].shows_sides) {
+        print_side(file, "was", pair->old, pair->new);
+        print_side(file, "now", pair->new, pair->old);
+    }
+    if (pair->comparison.why && change != NEWLY_FAILS) {
+        fprintf(file, "  why  %s\n", pair->comparison.why);
+    }
+}
+
+/* A record's entries, under their ids. An id that comes again is numbered, so that neither hides
+ * the other. An entry with no seed of its own is given the record's. */
+static json_t *entries_by_id(const json_t *record) {
+    json_t *entries = json_object();
+    json_t *times = json_object();
+    json_t *seed = json_object_get(json_object_get(record, "environment"), "seed");
+    FOR_EACH(entry, record_checks(record)) {
+        const char *id = get_text(entry, "id");
+        const uint64_t before = get_count(times, id);
+        json_t *key = json_sprintf("%llu %s", (unsigned long long)before, id);
+        json_t *copy = json_copy(entry);
+        if (!json_object_get(copy, "seed")) {
+            json_object_set(copy, "seed", seed);
+        }
+        json_object_set_new(entries, text_of(key), copy);
+        json_object_set_new(times, id, json_count(before + 1));
+        json_decref(key);
+    }
+    json_decref(times);
+    return entries;
+}
+
 size_t diff_print(FILE *file, const json_t *old, const json_t *new) {
-    json_t *pairs = json_object();
-    for (size_t side = 0; side < 2; side++) {
-        FOR_EACH(entry, record_checks(side ? new : old)) {
-            if (!json_object_get(pairs, get_text(entry, "id"))) {
-                json_object_set_new(pairs, get_text(entry, "id"), json_object());
-            }
-            json_object_set(json_object_get(pairs, get_text(entry, "id")), side ? "new" : "old",
-                            entry);
+    json_t *olds = entries_by_id(old);
+    json_t *news = entries_by_id(new);
+    struct pair *pairs = allocate(json_object_size(olds) + json_object_size(news), sizeof *pairs);
+    size_t count = 0;
+    const char *key = NULL;
+    json_t *entry = NULL;
+    json_object_foreach(olds, key, entry) {
+        const json_t *now = json_object_get(news, key);
+        pairs[count++] = (struct pair){entry, now, compare_entries(entry, now)};
+    }
+    json_object_foreach(news, key, entry) {
+        if (!json_object_get(olds, key)) {
+            pairs[count++] = (struct pair){NULL, entry, compare_entries(NULL, entry)};
         }
     }
-    size_t counts[UNCHANGED + 1] = {0};
-    size_t worse = 0;
-    for (enum change change = 0; change <= UNCHANGED; change++) {
-        const char *id = NULL;
-        json_t *pair = NULL;
-        json_object_foreach(pairs, id, pair) {
-            const json_t *was = json_object_get(pair, "old");
-            const json_t *now = json_object_get(pair, "new");
-            const bool listed = compare(was, now) == change;
-            counts[change] += listed;
-            if (listed && change != UNCHANGED) {
-                fprintf(file, "%s  %s\n", labels[change], id);
-            }
-            if (listed && change < ADDED) {
-                print_side(file, "was", was, now);
-                print_side(file, "now", now, was);
+    size_t totals[TENDENCIES] = {0};
+    for (enum change change = 0; change < CHANGE_COUNT; change++) {
+        for (const struct pair *pair = pairs; pair < pairs + count; pair++) {
+            if (pair->comparison.change == change) {
+                totals[changes[change].tendency]++;
+                print_pair(file, pair);
             }
         }
-        worse += (int)change < WORSE_CHANGES ? counts[change] : 0;
     }
-    fprintf(file, "%zu worse, %zu better, %zu unchanged\n", worse,
-            counts[FAILS_LESS] + counts[FIXED] + counts[ADDED],
-            counts[STILL_FAILS] + counts[UNCHANGED]);
-    json_decref(pairs);
-    return worse;
+    fprintf(file, "%zu worse, %zu better, %zu unchanged\n", totals[WORSE], totals[BETTER],
+            totals[SAME]);
+    free(pairs);
+    json_decref(olds);
+    json_decref(news);
+    return totals[WORSE];
 }

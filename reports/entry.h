@@ -20,6 +20,14 @@ struct operation entry_operation(const json_t *entry);
 
 struct example entry_example(const struct operation *op, const json_t *example);
 
+/* The example whose error is the largest, right or wrong, or NULL. */
+const json_t *entry_largest_error(const json_t *entry);
+
+/* Whether it ended before every pass had run. */
+bool entry_stopped(const json_t *entry);
+
+bool entry_depends_on_host(const json_t *entry, enum host_env env);
+
 /* Restores the check of an entry that has a `part`. The check points into the entry. */
 bool entry_read(const json_t *entry, struct check *check, struct message *error);
 

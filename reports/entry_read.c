@@ -36,11 +36,40 @@ struct example entry_example(const struct operation *op, const json_t *example) 
                  (enum want_rule)(index_of(accepts_names, COUNT_OF(accepts_names),
                                            get_text(example, "accepts")) %
                                   COUNT_OF(accepts_names))},
+        .shows_alone = get_flag(example, "alone"),
+        .misfit = strtoll(get_text(example, "got_value"), NULL, 10),
     };
     for (int i = 0; i < op->operands; i++) {
         e.input.x[i] = bits_of(json_array_get(json_object_get(example, "input"), (size_t)i));
     }
     return e;
+}
+
+const json_t *entry_largest_error(const json_t *entry) {
+    const json_t *largest = json_object_get(json_object_get(entry, "accuracy"), "largest");
+    return largest ? largest : json_object_get(entry, "worst");
+}
+
+bool entry_stopped(const json_t *entry) {
+    FOR_EACH(finding, json_object_get(entry, "findings")) {
+        if (text_is(finding, "kind", "crash") || text_is(finding, "kind", "hang")) {
+            return true;
+        }
+    }
+    return get_flag(entry, "stopped");
+}
+
+bool entry_depends_on_host(const json_t *entry, enum host_env env) {
+    const json_t *hosts = json_object_get(entry, "hosts");
+    if (hosts) {
+        return get_count(json_object_get(hosts, host_env_names[env]), "mismatches") > 0;
+    }
+    FOR_EACH(note, json_object_get(entry, "notes")) { /* The first records said so only there. */
+        if (strstr(text_of(note), text_word("with --host-env %s,", host_env_names[env]).text)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool example_is_valid(const struct operation *op, const json_t *example,
@@ -86,7 +115,9 @@ bool entry_validate(const json_t *entry, struct message *error) {
         }
     }
     const json_t *worst = json_object_get(entry, "worst");
-    return !worst || example_is_valid(&op, worst, error);
+    return (!worst || example_is_valid(&op, worst, error)) &&
+           (!entry_largest_error(entry) ||
+            example_is_valid(&op, entry_largest_error(entry), error));
 }
 
 static bool read_contract(const json_t *words, const struct operation *op, struct contract *c,
@@ -107,6 +138,8 @@ static void read_tally(const json_t *entry, const struct operation *op, struct t
     tally->digest = (uint32_t)bits_of(json_object_get(entry, "digest"));
     for (size_t c = 0; c < CLASS_COUNT; c++) {
         tally->classes[c].mismatches = get_count(json_object_get(entry, "classes"), class_names[c]);
+        tally->classes[c].digest = (uint32_t)bits_of(
+            json_object_get(json_object_get(entry, "class_digests"), class_names[c]));
         tally->mismatches += tally->classes[c].mismatches;
     }
     const json_t *cells = json_object_get(json_object_get(entry, "grid"), "mismatches");
@@ -133,8 +166,8 @@ static void read_accuracy(const json_t *entry, struct check *check) {
     for (size_t i = 0; i < MIN_OF(json_array_size(rows), TALLY_ROWS); i++) {
         a->rows[i] = (float)MIN_OF(fabs(json_number_value(json_array_get(rows, i))), ULPS_MOST);
     }
-    if (json && json_object_get(entry, "worst") && ulps_measured(&check->op, &check->contract)) {
-        const struct example e = entry_example(&check->op, json_object_get(entry, "worst"));
+    if (json && entry_largest_error(entry) && ulps_measured(&check->op, &check->contract)) {
+        const struct example e = entry_example(&check->op, entry_largest_error(entry));
         const bool finite = !ulps_special(&check->op, e.input, e.want, e.got);
         accuracy_offer(a, &e, finite ? ulps_of(&check->op, &check->contract, e.input, e.got) : 0,
                        !ulps_passes(&check->op, &check->contract, e.input, e.want, e.got));
@@ -162,6 +195,20 @@ static void read_findings(const json_t *entry, struct check *check) {
     }
 }
 
+static void read_passes(const json_t *entry, struct check *check) {
+    const json_t *shuffled = json_object_get(entry, "shuffled");
+    check->longest_call = get_count(entry, "longest_call");
+    check->shuffled = (struct shuffled_results){
+        get_count(shuffled, "inputs"), get_count(shuffled, "mismatches"),
+        (uint32_t)bits_of(json_object_get(shuffled, "digest")),
+        json_number_value(json_object_get(shuffled, "max_ulp")), get_count(shuffled, "special")};
+    for (enum host_env env = HOST_FTZ; env < HOST_COUNT; env++) {
+        const json_t *host = json_object_get(json_object_get(entry, "hosts"), host_env_names[env]);
+        check->hosts[env] =
+            (struct host_results){get_count(host, "inputs"), get_count(host, "mismatches")};
+    }
+}
+
 static bool read_part(const json_t *json, struct check *check, struct message *error) {
     struct part *part = &check->part;
     *part = (struct part){
@@ -177,7 +224,13 @@ static bool read_part(const json_t *json, struct check *check, struct message *e
         .excused = get_count(json, "excused"),
         .idle = get_flag(json, "idle"),
         .saved = get_flag(json, "saved"),
+        .sample = text_word("%s", get_text(json, "sample")),
+        /* The first records have only the name to tell by. */
+        .leads = json_object_get(json, "leads")
+                     ? get_flag(json, "leads")
+                     : !strncmp(get_text(json, "name"), "shard 1/", strlen("shard 1/")),
     };
+    check->tally.outputs = (uint32_t)bits_of(json_object_get(json, "outputs"));
     const json_t *span = json_object_get(json, "span");
     for (struct span *s = &part->span; s->count < MIN_OF(json_array_size(span), 2); s->count++) {
         struct span one;
@@ -187,7 +240,7 @@ static bool read_part(const json_t *json, struct check *check, struct message *e
         s->at[s->count] = one.at[0];
     }
     check->replay = (struct replay){get_text(json, "program"), get_text(json, "options"),
-                                    get_flag(json, "array"), get_text(json, "rerun"), false};
+                                    get_text(json, "rerun"), false};
     return (part->span.count && part->total <= INT64_MAX && part->first <= part->total &&
             part->count <= part->total - part->first) ||
            fail(error, "its part lies outside its domain");
@@ -201,6 +254,12 @@ bool entry_read(const json_t *entry, struct check *check, struct message *error)
         .op = entry_operation(entry),
         .subject = get_text(entry, "subject"),
         .build = get_text(entry, "build"),
+        .symbols = json_object_get(entry, "symbols"),
+        .planned = text_word("%s", get_text(entry, "planned")),
+        .effort = get_text(entry, "effort"),
+        .memory = get_text(entry, "memory"),
+        .seed = get_count(entry, "seed"),
+        .stopped = entry_stopped(entry),
         .status = entry_status(entry),
         .contention = {get_count(contention, "contended"), get_count(contention, "forced"),
                        get_count(contention, "links"), get_count(contention, "moved")},
@@ -218,6 +277,7 @@ bool entry_read(const json_t *entry, struct check *check, struct message *error)
              diagnosis ? get_text(diagnosis, "summary") : get_text(entry, "observation"));
     read_tally(entry, &check->op, &check->tally);
     read_findings(entry, check);
+    read_passes(entry, check);
     const bool contracted =
         read_contract(json_object_get(entry, "contract"), &check->op, &check->contract, error);
     if (contracted) {

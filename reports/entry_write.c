@@ -9,6 +9,10 @@
 
 const char *const accepts_names[] = {"these bits", "any NaN", "any quiet NaN", "anything"};
 
+static json_t *digest_json(uint32_t digest) {
+    return json_sprintf("%08" PRIx32, digest);
+}
+
 static json_t *options_json(const struct contract *c, const struct format *result) {
     const struct contract_options options = contract_options(c, result);
     json_t *array = json_array();
@@ -35,6 +39,10 @@ static json_t *example_json(const struct check *check, const struct example *exa
     if (op->kind != OPERATION_ATOMIC_ADD) {
         set_text(object, "class", class_names[class_of(op, example->input)]);
     }
+    if (example->misfit) {
+        json_object_set_new(object, "got_value", json_sprintf("%" PRId64, example->misfit));
+    }
+    json_object_set_new(object, "alone", json_boolean(example->shows_alone));
     free(replay);
     return object;
 }
@@ -96,14 +104,21 @@ static void add_accuracy(json_t *object, const struct check *check) {
     for (size_t i = 0; i < tally_axis(&check->op, 0).length; i++) {
         json_array_append_new(rows, json_real(strtod(text_word("%.4g", a->rows[i]).text, NULL)));
     }
-    const bool could_pass = a->misrounded && !a->specials &&
-                            check_mismatches(check) == check->tally.mismatches && a->error < 1e30;
+    const double error = MAX_OF(a->error, check->shuffled.error);
+    const bool only_misrounded = a->misrounded && !a->specials && !check->shuffled.specials &&
+                                 check_mismatches(check) == check->tally.mismatches;
+    const bool could_pass =
+        only_misrounded && !check->stopped && ulps_is_a_bound(check->op.result, error);
     json_object_set_new(object, "max_ulp", json_real(a->error));
     json_object_set_new(object, "accuracy",
                         json_pack("{so so ss* so}", "not_correctly_rounded",
                                   json_count(a->misrounded), "special", json_count(a->specials),
-                                  "bound", could_pass ? ulps_bound(a->error).text : NULL,
+                                  "bound", could_pass ? ulps_bound(error).text : NULL,
                                   "by_exponent", rows));
+    if (a->error > 0 && !a->worst_fails && check->tally.mismatches) {
+        json_object_set_new(json_object_get(object, "accuracy"), "largest",
+                            value_example_json(check, &a->worst));
+    }
 }
 
 static json_t *part_json(const struct check *check) {
@@ -114,13 +129,72 @@ static json_t *part_json(const struct check *check) {
         json_array_append_new(span, json_sprintf("%s:%s", value_hex(check->op.source, at->low).text,
                                                  value_hex(check->op.source, at->high).text));
     }
-    return json_pack("{ss so so so ss ss ss so si so so sb sb so so so sb}", "name", p->name.text,
-                     "first", json_count(p->first), "count", json_count(p->count), "total",
-                     json_count(p->total), "code", p->code.text, "plan", p->plan.text, "coverage",
-                     p->coverage.text, "span", span, "density", p->density, "seed",
-                     json_count(p->seed), "excused", json_count(p->excused), "idle", p->idle,
-                     "saved", p->saved, "program", json_text(r->program), "options",
-                     json_text(r->options), "rerun", json_text(r->rerun), "array", r->array);
+    json_t *part = json_pack(
+        "{ss so so so ss ss ss so si so so sb sb sb so so so}", "name", p->name.text, "first",
+        json_count(p->first), "count", json_count(p->count), "total", json_count(p->total), "code",
+        p->code.text, "plan", p->plan.text, "coverage", p->coverage.text, "span", span, "density",
+        p->density, "seed", json_count(p->seed), "excused", json_count(p->excused), "idle", p->idle,
+        "saved", p->saved, "leads", p->leads, "program", json_text(r->program), "options",
+        json_text(r->options), "rerun", json_text(r->rerun));
+    set_text(part, "sample", p->sample.text);
+    if (p->saved) {
+        json_object_set_new(part, "outputs", digest_json(check->tally.outputs));
+    }
+    return part;
+}
+
+/* A failed check's is a wrong result, though a right one may have a larger error. */
+static const struct example *worst_example(const struct tally *tally,
+                                           struct example room[TALLY_EXAMPLES]) {
+    if (tally->distance) {
+        return &tally->worst;
+    }
+    if (!tally->accuracy.worst_fails && tally_examples(tally, room)) {
+        return &room[0];
+    }
+    return tally->accuracy.error > 0 ? &tally->accuracy.worst : NULL;
+}
+
+/* What the passes after the sweep did and found. */
+static void add_passes(json_t *object, const struct check *check) {
+    const struct shuffled_results *s = &check->shuffled;
+    if (check->longest_call) {
+        json_object_set_new(object, "longest_call", json_count(check->longest_call));
+    }
+    if (s->inputs) {
+        json_object_set_new(object, "shuffled",
+                            json_pack("{so so so sf so}", "inputs", json_count(s->inputs),
+                                      "mismatches", json_count(s->mismatches), "digest",
+                                      digest_json(s->digest), "max_ulp", s->error, "special",
+                                      json_count(s->specials)));
+    }
+    json_t *hosts = json_object();
+    for (enum host_env env = HOST_FTZ; env < HOST_COUNT; env++) {
+        const struct host_results *h = &check->hosts[env];
+        if (h->inputs) {
+            json_object_set_new(hosts, host_env_names[env],
+                                json_pack("{so so}", "inputs", json_count(h->inputs), "mismatches",
+                                          json_count(h->mismatches)));
+        }
+    }
+    json_object_set_new(object, "hosts", hosts);
+}
+
+/* What decides which inputs were tried. */
+static void add_plan(json_t *object, const struct check *check) {
+    set_text(object, "planned", check->planned.text);
+    if (check->replay.by_result) {
+        json_object_set_new(object, "cases", digest_json(check->cases));
+    } else if (check->effort && *check->effort) {
+        json_object_set_new(object, "seed", json_count(check->seed));
+        set_text(object, "effort", check->effort);
+    }
+    if (check->op.kind == OPERATION_ATOMIC_ADD && check->device.text[0]) {
+        set_text(object, "memory", check->memory);
+    }
+    if (check->stopped) {
+        json_object_set_new(object, "stopped", json_true());
+    }
 }
 
 static void add_whereabouts(json_t *object, const struct check *check) {
@@ -140,14 +214,24 @@ static void add_whereabouts(json_t *object, const struct check *check) {
     }
     json_object_set_new(object, "classes", classes);
     json_object_set_new(object, "ranges", ranges);
-    if (tally->distance || tally->accuracy.error > 0) {
-        json_object_set_new(
-            object, "worst",
-            value_example_json(check, tally->distance ? &tally->worst : &tally->accuracy.worst));
+    struct example room[TALLY_EXAMPLES];
+    const struct example *worst = worst_example(tally, room);
+    if (worst) {
+        json_object_set_new(object, "worst", value_example_json(check, worst));
     }
     if (tally->mismatches || tally->digest) {
-        json_object_set_new(object, "digest", json_sprintf("%08" PRIx32, tally->digest));
+        json_object_set_new(object, "digest", digest_json(tally->digest));
     }
+    json_t *digests = json_object();
+    for (size_t c = 0; c < CLASS_COUNT; c++) {
+        if (tally->classes[c].digest) {
+            json_object_set_new(digests, class_names[c], digest_json(tally->classes[c].digest));
+        }
+    }
+    if (json_object_size(digests)) {
+        json_object_set(object, "class_digests", digests);
+    }
+    json_decref(digests);
     if (tally->mismatches) {
         json_object_set_new(object, "grid", grid_json(check));
     }
@@ -172,6 +256,10 @@ json_t *entry_write(const struct check *check) {
     set_text(object, "host_env", check->host.text);
     set_text(object, "device", check->device.text);
     set_text(object, "build", check->build);
+    if (json_object_size(check->symbols)) {
+        json_object_set(object, "symbols", (json_t *)check->symbols);
+    }
+    add_plan(object, check);
     set_text(object, "primitives", check->primitives.text);
     if (check->op.kind == OPERATION_ATOMIC_ADD) {
         const struct contention *c = &check->contention;
@@ -181,6 +269,7 @@ json_t *entry_write(const struct check *check) {
                                       json_count(c->links), "moved", json_count(c->moved)));
     } else {
         add_whereabouts(object, check);
+        add_passes(object, check);
     }
     if (ulps_measured(&check->op, &check->contract) && tally->inputs > tally->unjudged &&
         check->status != STATUS_ERROR) {

@@ -22,8 +22,8 @@ static json_t *example_json(const struct operation *op, const json_t *example) {
                               json_pack("[ss]", text_word("%c", operand_name(op, i)).text,
                                         value_text(operand_format(op, i), e.input.x[i]).text));
     }
-    return json_pack("{so ss ss}", "input", input, "got", value_text(op->result, e.got).text,
-                     "want", value_want(op->result, e.want).text);
+    return json_pack("{so ss ss}", "input", input, "got", example_got(op->result, &e).text, "want",
+                     value_want(op->result, e.want).text);
 }
 
 /* What the script would need an oracle to work out. */

@@ -59,6 +59,43 @@ static bool parts_meet(const struct check *parts, size_t count, struct message *
     return true;
 }
 
+/* What the ranges alone do not show to be missing or unlike. */
+static bool parts_are_sound(const struct check *parts, size_t count, struct message *error) {
+    const struct check *leader = NULL;
+    const struct check *passed = NULL;
+    for (const struct check *c = parts; c < parts + count; c++) {
+        const bool swept = c->tally.inputs == c->part.count;
+        const bool died = c->findings[FINDING_CRASH].count || c->findings[FINDING_HANG].count;
+        if (c->tally.mismatches && swept && !died && !c->summary.text[0]) {
+            return fail(error, "%s: %s (%s) did not finish its diagnosis; run it again", c->id,
+                        c->part.name.text, c->part.source);
+        }
+        if (c->part.leads && leader) {
+            return fail(error, "%s: %s (%s) and %s (%s) overlap", c->id, leader->part.name.text,
+                        leader->part.source, c->part.name.text, c->part.source);
+        }
+        if (c->status == STATUS_PASS && passed &&
+            strcmp(c->part.sample.text, passed->part.sample.text) != 0) {
+            return fail(error,
+                        "%s: %s (%s) and %s (%s) ran different code: their results for the same "
+                        "inputs differ",
+                        c->id, passed->part.name.text, passed->part.source, c->part.name.text,
+                        c->part.source);
+        }
+        leader = c->part.leads ? c : leader;
+        passed = c->status == STATUS_PASS ? c : passed;
+    }
+    const struct part *last = &parts[count - 1].part;
+    const bool spans_all = parts->part.first == 0 && last->first + last->count == last->total;
+    if (spans_all && !leader && parts->op.kind != OPERATION_ATOMIC_ADD) {
+        return fail(error,
+                    "%s: there is a gap: shard 1 is missing. It has no inputs of its own, but runs "
+                    "the passes that cannot be split",
+                    parts->id);
+    }
+    return true;
+}
+
 static void add_note(struct check *whole, const char *text) {
     for (size_t i = 0; i < whole->note_count; i++) {
         if (strcmp(whole->notes[i].text, text) == 0) {
@@ -93,6 +130,16 @@ static void add_part(struct check *whole, const struct check *part) {
     if (strcmp(whole->subject, part->subject) != 0) {
         add_note(whole, text_word("some inputs went to %s", part->subject).text);
     }
+    for (enum host_env env = HOST_FTZ; env < HOST_COUNT; env++) {
+        whole->hosts[env].inputs += part->hosts[env].inputs;
+        whole->hosts[env].mismatches += part->hosts[env].mismatches;
+    }
+    if (part->part.leads) {
+        whole->part.leads = true;
+        whole->shuffled = part->shuffled;
+        whole->longest_call = part->longest_call;
+    }
+    whole->stopped = whole->stopped || part->stopped;
     whole->seconds += part->seconds;
     whole->part.count += part->part.count;
     whole->part.excused += part->part.excused;
@@ -123,6 +170,7 @@ static void join(struct check *whole, const struct check *parts, size_t count, c
     *whole = *heaviest;
     whole->tally = (struct tally){0};
     memset(whole->findings, 0, sizeof whole->findings);
+    memset(whole->hosts, 0, sizeof whole->hosts);
     whole->part.name = text_word("%s", name);
     whole->part.first = parts->part.first;
     whole->part.count = whole->part.excused = whole->note_count = 0;
@@ -150,9 +198,11 @@ static void join(struct check *whole, const struct check *parts, size_t count, c
     whole->diagnosed = false;
     whole->summary.text[0] = '\0';
     if (whole->tally.mismatches) {
-        whole->findings[FINDING_HOST].count = 0; /* A whole run tries hosts only after a pass. */
+        /* A whole run has these only if its sweep finds nothing. */
+        whole->findings[FINDING_HOST].count = whole->findings[FINDING_ORDER].count = 0;
+        memset(whole->hosts, 0, sizeof whole->hosts);
     }
-    if (whole->tally.mismatches && finished) {
+    if (whole->tally.mismatches && finished && !whole->stopped) {
         diagnose(whole, parts, count);
     }
 }
@@ -163,6 +213,15 @@ json_t *merge_entries(const json_t *entries, const json_t *sources, const char *
     json_t *first = json_array_get(entries, 0);
     if (count == 1 && !json_object_get(first, "part")) {
         return json_incref(first);
+    }
+    FOR_EACH(entry, entries) {
+        const bool answered =
+            entry_status(entry) != STATUS_ERROR && entry_status(entry) != STATUS_INCOMPLETE;
+        if (!answered && !json_object_get(entry, "part")) {
+            text_set(error, "%s: %s has no answer, which leaves a gap: %s", get_text(entry, "id"),
+                     text_of(json_array_get(sources, entry_at)), get_text(entry, "reason"));
+            return NULL;
+        }
     }
     struct check *parts = allocate(count + 1, sizeof *parts);
     bool ok = true;
@@ -180,7 +239,7 @@ json_t *merge_entries(const json_t *entries, const json_t *sources, const char *
     if (ok) {
         qsort(parts, count, sizeof *parts, compare_parts);
     }
-    if (ok && parts_meet(parts, count, error)) {
+    if (ok && parts_meet(parts, count, error) && parts_are_sound(parts, count, error)) {
         struct check *whole = &parts[count];
         join(whole, parts, count, name, diagnose);
         whole->part.total = whole->part.count == whole->part.total ? 0 : whole->part.total;

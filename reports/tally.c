@@ -1,6 +1,9 @@
 #include "reports/tally.h"
 
 #include "oracle/ulps.h"
+#include "oracle/value.h"
+
+#include <inttypes.h>
 
 struct tally_axis tally_axis(const struct operation *op, int axis) {
     const struct format *f = operand_format(op, operation_lead(op) + axis);
@@ -23,7 +26,10 @@ uint64_t tally_bin_run(const struct operation *op, struct input input) {
                           1;
 }
 
-void tally_count(struct tally *tally, enum input_class category, size_t bin, uint64_t n) {
+void tally_count(struct tally *tally, enum input_class category, size_t bin, uint64_t n,
+                 uint32_t digest) {
+    tally->digest += digest;
+    tally->classes[category].digest += digest;
     tally->mismatches += n;
     tally->classes[category].mismatches += n;
     tally->bins[bin] += n;
@@ -40,8 +46,7 @@ uint32_t example_digest(const struct example *example) {
 
 void tally_add(struct tally *tally, const struct operation *op, enum input_class category,
                const struct example *example) {
-    tally->digest += example_digest(example);
-    tally_count(tally, category, tally_bin(op, example->input), 1);
+    tally_count(tally, category, tally_bin(op, example->input), 1, example_digest(example));
     tally_offer_first(tally, category, example);
 }
 
@@ -112,11 +117,13 @@ void tally_clear(struct tally *tally) {
         *tally = (struct tally){.accuracy = kept};
     }
     tally->inputs = tally->unjudged = tally->accuracy.misrounded = tally->accuracy.specials = 0;
+    tally->outputs = 0;
 }
 
 void tally_merge(struct tally *into, const struct tally *from) {
     into->inputs += from->inputs;
     into->unjudged += from->unjudged;
+    into->outputs += from->outputs;
     into->accuracy.misrounded += from->accuracy.misrounded;
     into->accuracy.specials += from->accuracy.specials;
     if (from->accuracy.error > 0) {
@@ -133,6 +140,7 @@ void tally_merge(struct tally *into, const struct tally *from) {
     into->digest += from->digest;
     for (enum input_class category = 0; category < CLASS_COUNT; category++) {
         into->classes[category].mismatches += from->classes[category].mismatches;
+        into->classes[category].digest += from->classes[category].digest;
         for (size_t i = 0; i < from->classes[category].kept; i++) {
             tally_offer_first(into, category, &from->classes[category].first[i]);
         }
@@ -143,8 +151,18 @@ void tally_merge(struct tally *into, const struct tally *from) {
     }
 }
 
+struct word example_got(const struct format *result, const struct example *example) {
+    if (!example->misfit) {
+        return value_text(result, example->got);
+    }
+    /* Only an unsigned integer can be too large for an i64. */
+    const bool is_huge = result == format_find("i64");
+    return text_word(is_huge ? "%" PRIu64 " (outside %s)" : "%" PRId64 " (outside %s)",
+                     example->misfit, result->name);
+}
+
 uint64_t example_distance(const struct format *result, const struct example *example) {
-    if ((example->got & ~format_mask(result)) ||
+    if (example->misfit || (example->got & ~format_mask(result)) ||
         format_decode(result, example->got).kind == NUMBER_NAN ||
         format_decode(result, example->want.bits).kind == NUMBER_NAN) {
         return DISTANCE_NONE;

@@ -15,10 +15,13 @@ struct example {
     struct input input;
     uint64_t got;
     struct want want;
+    bool shows_alone; /* `explain` was seen to give a wrong result for it. */
+    int64_t misfit;   /* If not 0, the value that it got, of which `got` holds the low bits. */
 };
 
 struct class_tally {
     uint64_t mismatches;
+    uint32_t digest;
     size_t kept;
     struct example first[EXAMPLES_KEPT]; /* The lowest inputs, in order. */
 };
@@ -42,6 +45,7 @@ struct tally {
     uint64_t distance;         /* How far that is, in places of the result's format. */
     struct accuracy accuracy;  /* Where this is in use, `worst` and `distance` are not. */
     uint32_t digest;           /* The sum of tally_mix over the mismatches. */
+    uint32_t outputs;          /* A digest of every result, in a sweep that is asked for one. */
     uint64_t bins[TALLY_BINS]; /* Mismatches by the top bits of x and y. */
 };
 
@@ -72,7 +76,8 @@ size_t tally_bin(const struct operation *op, struct input input);
 uint64_t tally_bin_run(const struct operation *op, struct input input);
 
 /* Counts n mismatches that share a class and a bin. */
-void tally_count(struct tally *tally, enum input_class category, size_t bin, uint64_t n);
+void tally_count(struct tally *tally, enum input_class category, size_t bin, uint64_t n,
+                 uint32_t digest);
 
 /* Counts a mismatch, and keeps it if it is among the first of its class. */
 void tally_add(struct tally *tally, const struct operation *op, enum input_class category,
@@ -101,6 +106,9 @@ void tally_merge(struct tally *into, const struct tally *from);
 
 /* What a mismatch adds to a digest. */
 uint32_t example_digest(const struct example *example);
+
+/* "0x3C00 = 1", or "-56 (outside u8)". */
+struct word example_got(const struct format *result, const struct example *example);
 
 /* How far a wrong result is from the right one. */
 uint64_t example_distance(const struct format *result, const struct example *example);

@@ -59,7 +59,7 @@ static void example_row(json_t *rows, const char *label, const struct operation 
                         const json_t *example, const char *remark) {
     const struct example e = entry_example(op, example);
     struct message text = value_input(op, e.input);
-    text_add(&text, "   got %s   want %s%s", value_text(op->result, e.got).text,
+    text_add(&text, "   got %s   want %s%s", example_got(op->result, &e).text,
              value_want(op->result, e.want).text, remark);
     row(rows, label, text.text);
 }
@@ -111,15 +111,28 @@ static void add_acceptance(json_t *rows, const json_t *entry, const json_t *diag
     row(rows, "accept", text.text);
 }
 
+static bool is_listed(const json_t *entry, const json_t *example) {
+    FOR_EACH(listed, json_object_get(entry, "examples")) {
+        if (same_member(listed, example, "input") && text_is(listed, "kind", "value")) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void add_accuracy(json_t *rows, const json_t *entry, const struct operation *op) {
     const json_t *accuracy = json_object_get(entry, "accuracy");
     const uint64_t misrounded = get_count(accuracy, "not_correctly_rounded");
     const uint64_t specials = get_count(accuracy, "special");
     struct message text;
-    if (misrounded && json_object_get(entry, "worst")) {
+    const json_t *largest = entry_largest_error(entry);
+    if (misrounded && largest) {
         const double error = json_number_value(json_object_get(entry, "max_ulp"));
-        example_row(rows, "worst", op, json_object_get(entry, "worst"),
-                    text_word("   (%.6g ulp from the exact value)", error).text);
+        const bool fails = is_listed(entry, largest);
+        example_row(
+            rows, fails ? "worst" : "largest", op, largest,
+            text_word("   (%.6g ulp from the exact value%s)", error, fails ? "" : ", which passes")
+                .text);
     }
     if (misrounded && (specials || misrounded != get_count(entry, "mismatches"))) {
         text_set(&text, "%s finite results are not correctly rounded", text_count(misrounded).text);

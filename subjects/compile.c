@@ -1,47 +1,16 @@
-/* Builds a user's expression into a shared object in the supervisor, and loads it in the worker. */
+/* Builds a user's expression into a shared object, in the supervisor. */
 #include "base/embedded.h"
-#include "subjects/adapter/atomic.h"
 #include "subjects/compile_command.h"
 #include "subjects/fingerprint.h"
+#include "subjects/load.h"
 #include "subjects/scratch.h"
+#include "subjects/stand_ins.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
-
-/* RTLD_DEEPBIND makes the subject use its own libraries before ours. ASan refuses it. */
-#ifdef EVERYFLOAT_SANITIZED
-enum { BINDING = 0 };
-#else
-enum { BINDING = RTLD_DEEPBIND };
-#endif
-
-static enum outcome load(struct subject *subject, struct message *error) {
-    const struct word path = text_word("/proc/self/fd/%d", subject->object_fd);
-    void *object = dlopen(path.text, RTLD_NOW | RTLD_LOCAL | BINDING);
-    if (!object) {
-        text_set(error, "cannot load the compiled expression: %s", dlerror());
-        return OUTCOME_ERROR;
-    }
-    const struct everyfloat_atomic *(*atomic)(void) = NULL;
-    *(void **)&atomic = dlsym(object, "everyfloat_subject_atomic");
-    *(void **)&subject->run = dlsym(object, "everyfloat_subject_run");
-    *(void **)&subject->probe = dlsym(object, "everyfloat_subject_device");
-    subject->atomic = atomic ? atomic() : NULL;
-    if (!subject->atomic && !subject->run) {
-        text_set(error, "the compiled expression exports nothing; check the flags");
-        return OUTCOME_ERROR;
-    }
-    return direct_driver.load(subject, error);
-}
-
-static const struct driver compiled_driver = {.load = load, .call = subject_call};
 
 /* CUDA's atomics take unsigned long long, which is not the type that <stdint.h> names. */
 static const char *operand_type(const struct spec *spec, const struct operation *op) {
@@ -93,36 +62,6 @@ static bool write_sources(const struct spec *spec, const struct operation *op,
                          error);
 }
 
-/* Runs the compiler once. If it ran and failed, `*log` is what it said, to be freed. */
-static bool run_compiler(const struct spec *spec, const struct operation *op,
-                         const struct scratch *scratch, bool returns_void, char **log,
-                         struct message *error) {
-    struct strings argv = {0};
-    struct strings variable = {0};
-    strings_add(&variable, "TMPDIR=%s", scratch->path);
-    const int fd = openat(scratch->fd, "log", O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    const pid_t pid = compile_command(spec, op, scratch->path, returns_void, &argv, error)
-                          ? process_start(&argv, (int[]){-1, fd, fd, -1}, variable.at[0], error)
-                          : -1;
-    int status = -1;
-    while (pid > 0 && !process_poll(pid, &status)) {
-        if (process_interrupted()) {
-            kill(pid, SIGTERM);
-        }
-    }
-    if (pid > 0 && status != 0) {
-        enum { LONGEST_LOG = 1 << 16 };
-        *log = allocate(LONGEST_LOG + 1, 1);
-        if (pread(fd, *log, LONGEST_LOG, 0) <= 0) {
-            snprintf(*log, LONGEST_LOG, "%s %s\n", argv.at[0], process_ending(status).text);
-        }
-    }
-    close(fd);
-    strings_free(&variable);
-    strings_free(&argv);
-    return status == 0;
-}
-
 static void give_hint(const struct spec *spec, const struct operation *op, const char *log,
                       struct message *error) {
     static const struct {
@@ -133,6 +72,12 @@ static void give_hint(const struct spec *spec, const struct operation *op, const
         {"No such file", "name a header's folder with --cflags -IFOLDER; C++ needs --lang c++"},
         {"file not found", "name a header's folder with --cflags -IFOLDER; C++ needs --lang c++"},
         {"implicit declaration", "name the header that declares it with --include"},
+        {"undefined reference to `__asan", "under Clang, a sanitizer also needs --cflags "
+                                           "\"-shared-libsan -L$(clang -print-runtime-dir)\""},
+        {"undefined reference to `__ubsan", "under Clang, a sanitizer also needs --cflags "
+                                            "\"-shared-libsan -L$(clang -print-runtime-dir)\""},
+        {"a _Float16 is no bf16",
+         "that type holds an f16; --type bf16=TYPE names the type that holds a bf16"},
         {"undefined reference", "name the source, object or library that defines it with --link"},
         {"recompile with -fPIC", "an object or archive for --link must be built with -fPIC"},
         {"__device__ function", "device code runs only with --device cuda"},
@@ -161,6 +106,8 @@ static void give_hint(const struct spec *spec, const struct operation *op, const
     } else if (spec->array) {
         text_add(error, "fill `%s *out` from `%s %s` for `size_t n` elements",
                  result_type(spec, op), x, arrays[op->operands - 1]);
+    } else if (!atomic && !format_is_float(op->result)) {
+        text_add(error, "from `%s %s`, give an integer", x, names[op->operands - 1]);
     } else {
         text_add(error,
                  "from %s`%s %s`, give the %s as an object of %zu bytes or an integer that holds "
@@ -172,45 +119,61 @@ static void give_hint(const struct spec *spec, const struct operation *op, const
              spec->language == LANGUAGE_C ? ", and C++ needs --lang c++" : "");
 }
 
-static bool build_object(const struct spec *spec, const struct operation *op,
-                         const struct scratch *scratch, struct message *error) {
-    char *log = NULL;
-    char *void_log = NULL;
-    const bool built = run_compiler(spec, op, scratch, false, &log, error) ||
-                       (log && op->kind == OPERATION_ATOMIC_ADD && !process_interrupted() &&
-                        run_compiler(spec, op, scratch, true, &void_log, error));
-    if (!built && log && !process_interrupted()) {
-        const char *apt = void_log && !strstr(void_log, "it is not void") ? void_log : log;
-        fputs(apt, stderr);
-        give_hint(spec, op, apt, error);
+/* Builds it for the first time, and finds the files that the user named. */
+static bool build_object(struct build *build, struct linkage *linkage, struct message *error) {
+    struct strings argv = {0};
+    struct printed log = compile_run(build, compile_command, &argv, error);
+    if (log.status > 0 && build->op->kind == OPERATION_ATOMIC_ADD && !process_interrupted()) {
+        build->returns_void = true;
+        strings_free(&argv);
+        struct printed void_log = compile_run(build, compile_command, &argv, error);
+        const bool is_void = !void_log.errors || !strstr(void_log.errors, "it is not void");
+        printed_free(is_void ? &log : &void_log);
+        log = is_void ? void_log : log;
     }
-    free(log);
-    free(void_log);
+    if (log.status == 0) {
+        linkage_find_files(linkage, &argv, log.output);
+    } else if (log.status > 0 && !process_interrupted() && !process_was_stopped(log.status)) {
+        enum { LONGEST_LOG = 1 << 16 };
+        fputs(text_cut(log.errors, MIN_OF(strlen(log.errors), LONGEST_LOG)), stderr);
+        give_hint(build->spec, build->op, log.errors, error);
+    }
+    const bool built = log.status == 0;
+    printed_free(&log);
+    strings_free(&argv);
     return built;
 }
 
-bool compile_subject(const struct spec *spec, struct subject *subject, char **build,
+bool compile_subject(const struct spec *spec, struct subject *subject, struct compiled *compiled,
                      struct message *error) {
+    struct strings shown = {0};
+    struct scratch scratch;
+    bool built = scratch_make(&scratch, error);
+    struct build build = {spec, &subject->op, .folder = scratch.path};
+    built = built && compile_users_part(spec, &subject->op, &shown, error) &&
+            write_sources(spec, &subject->op, &scratch, error) &&
+            build_object(&build, &subject->linkage, error) &&
+            stand_ins_remove(&build, &subject->linkage, &compiled->builtins, error);
+    if (built && spec->wants_digest) {
+        built = fingerprint_build(&build, &shown, &subject->linkage, &subject->sources, error);
+    }
+    /* The open file outlives its folder, so nothing is left behind however the run ends. */
+    subject->object_fd = built ? openat(scratch.fd, "subject.so", O_RDONLY | O_CLOEXEC) : -1;
+    subject->sealed = subject->linkage.sealed;
+    scratch_remove(&scratch);
+    compiled->command = strings_quoted(&shown);
+    strings_free(&shown);
+    strings_free(&build.called);
+    return built;
+}
+
+bool expression_subject(const struct spec *spec, struct subject *subject, struct message *error) {
+    (void)error;
     subject->driver = &compiled_driver;
     subject->batch = spec->on_gpu ? EVERYFLOAT_DEVICE_BATCH : CACHE_BATCH;
     subject->array = spec->array || subject->op.kind == OPERATION_AXPY;
-    subject->may_skip = spec->array;
+    subject->may_skip = spec->array || subject_may_misfit(&subject->op);
     subject->foreign = spec->on_gpu;
     subject->takes_ranges = spec->on_gpu && !subject->array;
-
-    struct strings shown = {0};
-    struct scratch scratch;
-    const bool built = scratch_make(&scratch, error) &&
-                       compile_users_part(spec, &subject->op, &shown, error) &&
-                       write_sources(spec, &subject->op, &scratch, error) &&
-                       build_object(spec, &subject->op, &scratch, error);
-    /* The open file outlives its folder, so nothing is left behind however the run ends. */
-    subject->object_fd = built ? openat(scratch.fd, "subject.so", O_RDONLY | O_CLOEXEC) : -1;
-    if (built && spec->language == LANGUAGE_CUDA && !compile_emulates(spec, &subject->op)) {
-        subject->sources = fingerprint_sources(scratch.path, &shown);
-    }
-    scratch_remove(&scratch);
-    *build = strings_quoted(&shown);
-    strings_free(&shown);
-    return built && (subject->object_fd >= 0 || fail(error, "the compiler wrote no shared object"));
+    return true;
 }

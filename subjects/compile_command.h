@@ -17,8 +17,32 @@ const char *compile_variable(const struct spec *spec, const struct operation *op
 bool compile_users_part(const struct spec *spec, const struct operation *op, struct strings *argv,
                         struct message *error);
 
-/* The whole command, which writes subject.so in `folder`. */
-bool compile_command(const struct spec *spec, const struct operation *op, const char *folder,
-                     bool returns_void, struct strings *argv, struct message *error);
+/* One run of the compiler, in a temporary folder. */
+struct build {
+    const struct spec *spec;
+    const struct operation *op;
+    const char *folder;
+    bool returns_void;
+    struct strings called; /* Functions that it must call, and not replace by code of its own. */
+};
+
+/* The whole command, which writes subject.so in the folder and prints the files that it links. */
+bool compile_command(const struct build *build, struct strings *argv, struct message *error);
+
+/* A command that writes the code of the sources to digest.o, without what differs from one build
+ * or one folder to the next: paths, debugging data and instruments. */
+bool compile_digest_command(const struct build *build, struct strings *argv, struct message *error);
+
+typedef bool compile_writer(const struct build *build, struct strings *argv, struct message *error);
+
+/* Runs one of those two commands, and leaves it in `argv`. */
+struct printed compile_run(const struct build *build, compile_writer *write, struct strings *argv,
+                           struct message *error);
+
+/* The same, for a build that has worked before. */
+bool compile_again(const struct build *build, compile_writer *write, struct message *error);
+
+/* Whether nvcc builds it. */
+bool compile_uses_nvcc(const struct spec *spec, const struct operation *op);
 
 #endif

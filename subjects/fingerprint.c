@@ -1,14 +1,11 @@
 #include "subjects/fingerprint.h"
 
-#include <fcntl.h>
 #include <glob.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static void add_bytes(uint64_t *digest, const char *bytes, size_t n) {
@@ -30,33 +27,39 @@ static bool add_file(uint64_t *digest, const char *path) {
     return file && fclose(file) == 0;
 }
 
+uint64_t fingerprint_file(const char *path) {
+    uint64_t digest = 0;
+    add_file(&digest, path);
+    return digest;
+}
+
 /* Runs a command, and adds the file whose absolute path ends each line of its output. */
-static bool add_listed(uint64_t *digest, const struct strings *command, const char *variable,
-                       struct message *error) {
-    const int listing = memfd_create("listing", MFD_CLOEXEC);
-    const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    const pid_t pid =
-        process_start(command, (int[]){nothing, listing, nothing, -1}, variable, error);
-    close(nothing);
-    FILE *file = fdopen(listing, "r");
-    if (pid > 0 && waitpid(pid, NULL, 0) == pid && fseek(file, 0, SEEK_SET) == 0) {
-        char *line = NULL;
-        for (size_t room = 0; getline(&line, &room, file) > 0;) {
-            char *address = strstr(line, " (0x");
-            *(address ? address : line + strcspn(line, "\n")) = '\0';
-            add_file(digest, line + strcspn(line, "/"));
+static bool add_listed(uint64_t *digest, const struct strings *command, struct message *error) {
+    struct printed listing =
+        process_run(command, (const char *const[]){"EVERYFLOAT_LIST_MODULES=1", NULL}, error);
+    struct strings lines = {0};
+    strings_cut(&lines, listing.output, "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        char *address = strstr(lines.at[i], " (0x");
+        if (address) {
+            *address = '\0';
         }
-        free(line);
+        add_file(digest, lines.at[i] + strcspn(lines.at[i], "/"));
     }
-    fclose(file);
-    return pid > 0;
+    const int status = listing.status;
+    strings_free(&lines);
+    printed_free(&listing);
+    if (status != -1 && process_was_stopped(status)) {
+        return fail(error, "%s %s", command->at[0], process_ending(status).text);
+    }
+    return status != -1;
 }
 
 static bool add_libraries(uint64_t *digest, const char *path, struct message *error) {
     struct strings ldd = {0};
     strings_add(&ldd, "ldd");
     strings_add(&ldd, "%s", path);
-    const bool added = add_listed(digest, &ldd, NULL, error);
+    const bool added = add_listed(digest, &ldd, error);
     strings_free(&ldd);
     return added;
 }
@@ -73,7 +76,8 @@ static void add_arguments(uint64_t *digest, const struct strings *command) {
     }
 }
 
-uint64_t fingerprint_sources(const char *folder, const struct strings *command) {
+/* nvcc's objects differ from one build to the next, so this is of the sources that it read. */
+static uint64_t digest_preprocessed(const char *folder, const struct strings *command) {
     uint64_t digest = 0;
     struct message pattern;
     glob_t found = {0};
@@ -90,10 +94,33 @@ uint64_t fingerprint_sources(const char *folder, const struct strings *command) 
             fclose(file);
         }
     }
-    digest = found.gl_pathc ? digest : 0;
     free(line);
     globfree(&found);
     return digest;
+}
+
+bool fingerprint_build(const struct build *build, const struct strings *command,
+                       const struct linkage *linkage, uint64_t *digest, struct message *error) {
+    if (compile_uses_nvcc(build->spec, build->op)) {
+        *digest = digest_preprocessed(build->folder, command);
+    } else if (compile_again(build, compile_digest_command, error)) {
+        struct message object;
+        text_set(&object, "%s/digest.o", build->folder);
+        *digest = fingerprint_file(object.text);
+    } else {
+        return false;
+    }
+    for (size_t i = 0; i < linkage->files.count; i++) {
+        add_file(digest, linkage->files.at[i]);
+    }
+    /* Flags that act only on the link, such as -Ofast, which adds code to set FTZ. */
+    for (size_t i = 0; i < build->spec->cflags.count; i++) {
+        const char *flag = build->spec->cflags.at[i];
+        const bool is_path =
+            strchr(flag, '/') || !strncmp(flag, "-I", 2) || !strncmp(flag, "-L", 2);
+        add_bytes(digest, flag, flag[0] == '-' && !is_path ? strlen(flag) : 0);
+    }
+    return true;
 }
 
 static bool add_program(uint64_t *digest, const char *name, struct message *error) {
@@ -107,19 +134,26 @@ static bool add_program(uint64_t *digest, const char *name, struct message *erro
     return add_binary(digest, path.text, error);
 }
 
+static bool add_subject(uint64_t *digest, const struct subject *subject, struct message *error) {
+    const struct strings *command = &subject->command;
+    add_arguments(digest, command);
+    if (subject->shares_memory) {
+        return add_listed(digest, command, error);
+    }
+    if (command->count) {
+        return add_program(digest, command->at[0], error);
+    }
+    if (subject->object_fd > 0) {
+        const struct word object = text_word("/proc/%d/fd/%d", (int)getpid(), subject->object_fd);
+        return add_libraries(digest, object.text, error);
+    }
+    return add_file(digest, "/proc/self/exe") || fail(error, "cannot read this program's own file");
+}
+
 bool fingerprint_subject(const struct subject *subject, struct word *digest,
                          struct message *error) {
-    const struct strings *command = &subject->command;
     uint64_t sum = subject->sources;
-    add_arguments(&sum, command);
-    const bool made =
-        subject->shares_memory ? add_listed(&sum, command, "EVERYFLOAT_LIST_MODULES=1", error)
-        : command->count       ? add_program(&sum, command->at[0], error)
-        : subject->object_fd > 0
-            ? (subject->sources ? add_libraries : add_binary)(
-                  &sum, text_word("/proc/%d/fd/%d", (int)getpid(), subject->object_fd).text, error)
-            : add_file(&sum, "/proc/self/exe") ||
-                  fail(error, "cannot read this program's own file");
+    const bool made = add_subject(&sum, subject, error);
     *digest = text_word("%016" PRIx64, sum);
     return made;
 }

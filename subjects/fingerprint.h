@@ -2,14 +2,18 @@
 #ifndef SUBJECTS_FINGERPRINT_H
 #define SUBJECTS_FINGERPRINT_H
 
-#include "subjects/subject.h"
+#include "subjects/compile_command.h"
 
 /* It takes in a compiled expression and the shared libraries that it loads; the modules that a
  * Python expression imports; or a command's program, its libraries, and arguments that are files.
- * For the library, it is of this program. */
+ * For the library, it is of this program. This runs the subject's imports, so call it in a worker.
+ */
 bool fingerprint_subject(const struct subject *subject, struct word *digest, struct message *error);
 
-/* A digest of the preprocessed files in a folder, of a command, and of the files that it names. */
-uint64_t fingerprint_sources(const char *folder, const struct strings *command);
+/* A digest of a build's own code, which is the same in any folder. `command` is the user's part. */
+bool fingerprint_build(const struct build *build, const struct strings *command,
+                       const struct linkage *linkage, uint64_t *digest, struct message *error);
+
+uint64_t fingerprint_file(const char *path);
 
 #endif

@@ -1,5 +1,7 @@
 #include "subjects/host.h"
 
+#include <fenv.h>
+
 const char *const host_env_names[] = {"own", "ftz", "up", "down", "toward-zero", NULL};
 
 #if defined(__x86_64__)
@@ -44,6 +46,18 @@ void host_write(uint64_t state) {
 #else
 #error "The harness runs on x86-64 and AArch64. Use -DEVERYFLOAT_HARNESS=OFF for the library alone."
 #endif
+
+static uint64_t inherited_changes;
+
+void host_start(void) {
+    inherited_changes = host_read();
+    fesetenv(FE_DFL_ENV);
+    inherited_changes ^= host_read();
+}
+
+uint64_t host_inherited(void) {
+    return host_read() ^ inherited_changes;
+}
 
 uint64_t host_with(uint64_t state, enum host_env env) {
     static const int codes[] = {

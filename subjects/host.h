@@ -15,6 +15,13 @@ uint64_t host_read(void);
 
 void host_write(uint64_t state);
 
+/* Gives this thread the default state, once, as the program starts. A library in LD_PRELOAD may
+ * have set another, which is for the subject and not for the oracle. */
+void host_start(void);
+
+/* The state that host_start found. Call it in the default state. */
+uint64_t host_inherited(void);
+
 /* A state with one setting changed. */
 uint64_t host_with(uint64_t state, enum host_env env);
 

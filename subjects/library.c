@@ -9,7 +9,7 @@ struct library_entry *library_add(struct library *library, const char *operation
     *entry = (struct library_entry){
         .id = text_word("%s/%s", operation, variant),
         .function = text_word("ef_%s", operation),
-        .subject = {.driver = &direct_driver, .batch = CACHE_BATCH},
+        .subject = {.driver = &direct_driver, .batch = CACHE_BATCH, .sealed = true},
     };
     operation_find(operation, &entry->subject.op);
     return entry;

@@ -94,7 +94,7 @@ static enum outcome reported_error(const struct port *port, const struct transfe
     text_set(error, "the subject reports:\n%s%s", n > ROOM ? "..." : "",
              text + (n > ROOM ? n - ROOM : 0));
     free(text);
-    return OUTCOME_ERROR;
+    return OUTCOME_REFUSED;
 }
 
 /* The status of a process that is expected to end, or -1 if it does not in time. */
@@ -104,7 +104,10 @@ static int reap(struct port *port, double seconds) {
     while (waitpid(port->pid, &status, WNOHANG) == 0 && process_clock() < deadline) {
         usleep(1000);
     }
-    port->pid = status == -1 ? port->pid : 0;
+    if (status != -1) {
+        process_remove_traces(port->pid);
+        port->pid = 0;
+    }
     return status;
 }
 
@@ -113,7 +116,7 @@ static enum outcome ended_early(struct port *port, const struct transfer *reply,
     const int status = reap(port, port->subject->timeout / 2);
     if (status != -1 && WIFSIGNALED(status)) {
         text_set(error, "%s", process_ending(status).text);
-        return OUTCOME_FAULT;
+        return process_was_stopped(status) ? OUTCOME_STOPPED : OUTCOME_FAULT;
     }
     text_set(error, "%s: the subject %s after %zu of the %zu bytes of a reply",
              reply->moved ? "short reply" : "early exit",
@@ -133,17 +136,11 @@ static enum outcome exchange(struct port *port, struct transfer *request, struct
         }
         struct pollfd fds[] = {{port->replies, POLLIN, 0},
                                {transfer_left(request) ? port->requests : -1, POLLOUT, 0}};
-        /* Silence is the supervisor's to judge. Half a reply is reported here, just before. */
-        if (poll(fds, 2, reply->moved ? (int)(900 * port->subject->timeout) : -1) == 0) {
-            text_set(error,
-                     "short reply: the subject sent %zu of %zu bytes, and then nothing. "
-                     "Does it flush its output?",
-                     reply->moved, reply->moved + transfer_left(reply));
-            return OUTCOME_ERROR;
-        }
+        poll(fds, 2, -1); /* Silence is the supervisor's to judge. */
         if (fds[0].revents && transfer_move(reply, port->replies, readv) == 0) {
             return ended_early(port, reply, error);
         }
+        port->signs->received = reply->moved;
         const size_t seen = MIN_OF(reply->moved, HEADER);
         if (memcmp(header, "EFE1", MIN_OF(seen, 4)) == 0) {
             if (seen == HEADER) {
@@ -179,7 +176,10 @@ static enum outcome pipe_call(struct port *port, const struct everyfloat_call *c
             (struct iovec){call->x[k], n * operand_format(&subject->op, k)->size};
     }
     struct transfer reply = {.parts = {{echo, HEADER}, {call->out, n * subject->op.result->size}}};
+    port->signs->task = port->pid;
+    port->signs->expected = transfer_left(&reply);
     const enum outcome outcome = exchange(port, &request, &reply, error);
+    port->signs->received = 0;
     if (outcome != OUTCOME_DONE && port->pid > 0) {
         kill(port->pid, SIGKILL);
         reap(port, 1);
@@ -201,16 +201,22 @@ static enum outcome pipe_open(struct port *port, struct message *error) {
         fcntl(in[1], F_SETPIPE_SZ, PIPE_SIZE);
         fcntl(out[0], F_SETPIPE_SZ, PIPE_SIZE);
     }
-    /* There is a process for each core already, so each gets one thread. */
-    port->pid = process_start(&port->subject->command, (int[]){in[0], out[1], -1, port->memory_fd},
-                              "OMP_NUM_THREADS=1", error);
+    /* There is a process for each core already. So only one has threads, and those do not spin. */
+    const struct word threads =
+        text_word("OMP_NUM_THREADS=%d", port->has_threads ? OWN_THREADS : 1);
+    port->pid =
+        process_start(&port->subject->command, (int[]){in[0], out[1], -1, port->memory_fd},
+                      (const char *const[]){threads.text, "OMP_WAIT_POLICY=passive", NULL}, error);
     close(in[0]);
     close(out[1]);
-    return port->pid < 0 ? OUTCOME_ERROR
-                         : pipe_call(port,
-                                     &(struct everyfloat_call){
-                                         port->out, {port->x[0], port->x[1], port->x[2]}, 0, 0},
-                                     error);
+    if (port->pid < 0) {
+        return OUTCOME_ERROR;
+    }
+    /* The first request is empty, and gives where each operand's array ends. */
+    return pipe_call(
+        port,
+        &(struct everyfloat_call){port->out, .x = {port->x_end[0], port->x_end[1], port->x_end[2]}},
+        error);
 }
 
 /* Bytes after the last reply mean that some reply was not what it seemed. */
@@ -223,7 +229,7 @@ static enum outcome pipe_close(struct port *port, struct message *error) {
             outcome = stray_output(port, &byte, 1, error);
         }
         kill(port->pid, SIGKILL);
-        reap(port, 0);
+        reap(port, 1);
     }
     close(port->replies);
     return outcome;
@@ -236,7 +242,7 @@ static bool start_command(struct subject *subject, const char *line, struct mess
     subject->driver = &pipe_driver;
     subject->array = true;
     subject->foreign = true;
-    return strings_split(&subject->command, line, error);
+    return strings_split_command(&subject->command, line, error);
 }
 
 bool python_subject(const struct spec *spec, struct subject *subject, struct message *error) {
@@ -244,6 +250,7 @@ bool python_subject(const struct spec *spec, struct subject *subject, struct mes
     struct strings *argv = &subject->command;
     subject->shares_memory = true;
     subject->batch = SHARED_BATCH;
+    subject->may_skip = subject_may_misfit(op);
     if (!start_command(subject, process_variable("PYTHON", "python3"), error)) {
         return false;
     }
@@ -254,6 +261,8 @@ bool python_subject(const struct spec *spec, struct subject *subject, struct mes
     strings_add(argv, "%.*s", op->operands, op->kind == OPERATION_AXPY ? "axy" : "xyz");
     strings_add(argv, "%zu", op->source->size);
     strings_add(argv, "%zu", op->result->size);
+    strings_add(argv, "%s", op->result->name);
+    strings_add(argv, "%s", spec->result_type ? spec->result_type : "None");
     strings_add(argv, "%s", spec->text);
     for (size_t i = 0; i < spec->imports.count; i++) {
         strings_add(argv, "%s", spec->imports.at[i]);

@@ -17,17 +17,24 @@ struct spec {
     enum language language;
     bool array;
     bool on_gpu;
-    int arch; /* As __CUDA_ARCH__ has it; 0 for the default. */
+    bool wants_digest; /* The check is split or saved. */
+    int arch;          /* As __CUDA_ARCH__ has it; 0 for the default. */
 };
 
-/* Compiles an expression into a subject whose `op` is set. On failure the compiler's message has
- * gone to standard error and `error` is a hint. `*build` is the command, to be freed. */
-bool compile_subject(const struct spec *spec, struct subject *subject, char **build,
-                     struct message *error);
-
-/* Sets up a subject in another process, whose `op` is set. */
+/* Sets up a subject whose `op` is set. */
 typedef bool subject_maker(const struct spec *spec, struct subject *subject, struct message *error);
 
-subject_maker exec_subject, python_subject;
+subject_maker expression_subject, exec_subject, python_subject;
+
+/* The caller frees both. */
+struct compiled {
+    char *command;           /* The user's part of it. */
+    struct strings builtins; /* Math functions that the compiler replaced by code of its own. */
+};
+
+/* Compiles an expression's subject. If the code is at fault, the compiler's message has gone to
+ * standard error and `error` is a hint. */
+bool compile_subject(const struct spec *spec, struct subject *subject, struct compiled *compiled,
+                     struct message *error);
 
 #endif

@@ -24,13 +24,19 @@ static enum outcome direct_load(struct subject *subject, struct message *error) 
 
 enum outcome subject_call(struct port *port, const struct everyfloat_call *call,
                           struct message *error) {
-    return subject_outcome(port->subject->run(call), error);
+    const char *failure = port->subject->run(call);
+    if (!failure && *call->misfit && !subject_may_misfit(&port->subject->op)) {
+        failure = "the expression gave an integer with bits set beyond the result's size. If only "
+                  "the low bits are meant, cast it to an unsigned type of that size";
+    }
+    return subject_outcome(failure, error);
 }
 
 const struct driver direct_driver = {.load = direct_load, .call = subject_call};
 
 void subject_free(struct subject *subject) {
     strings_free(&subject->command);
+    linkage_free(&subject->linkage);
     if (subject->object_fd > 0) {
         close(subject->object_fd);
     }
@@ -69,8 +75,9 @@ static bool map_arrays(struct port *port) {
     return true;
 }
 
-enum outcome port_open(struct port *port, const struct subject *subject, struct message *error) {
-    *port = (struct port){.subject = subject, .memory_fd = -1, .requests = -1, .replies = -1};
+enum outcome port_open(struct port *port, struct message *error) {
+    const struct subject *subject = port->subject;
+    port->memory_fd = port->requests = port->replies = -1;
     if (!map_arrays(port)) {
         text_set(error, "cannot map memory for the subject: %s", strerror(errno));
         return OUTCOME_ERROR;

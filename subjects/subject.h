@@ -5,6 +5,10 @@
 #include "base/process.h"
 #include "oracle/operation.h"
 #include "subjects/adapter/atomic.h"
+#include "subjects/linkage.h"
+
+#include <locale.h>
+#include <stdatomic.h>
 
 /* The most elements in any call. */
 enum { LARGEST_CALL = 1 << 24 };
@@ -12,14 +16,26 @@ enum { LARGEST_CALL = 1 << 24 };
 /* Elements in a sweep's call to code in this process: the operands and results fit in L1. */
 enum { CACHE_BATCH = 4096 };
 
+/* A subject's own OpenMP regions get this many threads, whatever the machine has. */
+enum { OWN_THREADS = 4 };
+
 enum outcome {
     OUTCOME_DONE,
-    OUTCOME_ERROR,  /* The question cannot be answered. */
-    OUTCOME_FAULT,  /* The subject's own process or kernel crashed. */
-    OUTCOME_ABSENT, /* The device or instruction set is not there. */
+    OUTCOME_ERROR,   /* The question cannot be answered, and no result so far can be trusted. */
+    OUTCOME_REFUSED, /* The subject answered a call with an error of its own. */
+    OUTCOME_STOPPED, /* Its process was killed from outside. */
+    OUTCOME_FAULT,   /* The subject's own process or kernel crashed. */
+    OUTCOME_ABSENT,  /* The device or instruction set is not there. */
 };
 
 struct subject;
+
+/* What shows, from another process, that a call is getting on. */
+struct progress_signs {
+    _Atomic pid_t task;      /* The thread or the process that does the work. */
+    _Atomic size_t received; /* Bytes of the reply so far, */
+    _Atomic size_t expected; /* and of all of it. */
+};
 
 /* One thread's connection to a subject. Each array has room for LARGEST_CALL elements, with a
  * page to spare on each side; pages that are never touched cost nothing. */
@@ -34,6 +50,8 @@ struct port {
     int requests; /* The pipes to and from a process. */
     int replies;
     pid_t pid;
+    bool has_threads; /* Its process gets OWN_THREADS, and not one. */
+    struct progress_signs *signs;
 };
 
 /* How a kind of subject is driven, in the worker. Only `call` is required. */
@@ -54,16 +72,31 @@ struct subject {
     bool takes_ranges;  /* It makes consecutive operands itself. */
     bool foreign;       /* It runs in another process or on a GPU, beyond the host environment. */
     bool shares_memory; /* Its process maps the port's arrays. */
+    bool sealed;        /* Its digest covers all that its results can depend on. */
     double timeout;
-    struct word device; /* Set by `load` for a GPU. */
+    size_t longest_call; /* If it is too slow for a batch: the most that it gets at once. Or 0. */
+    struct word device;  /* Set by `load` for a GPU. */
 
     everyfloat_run *run;                    /* For code in this process. */
     everyfloat_device *probe;               /* For code on a GPU. */
     const struct everyfloat_atomic *atomic; /* For an atomic add. */
-    uint64_t sources;                       /* For one that nvcc built: a digest of what it read. */
-    int object_fd;                          /* For an expression: its shared object. */
     struct strings command;                 /* For another process. */
+
+    /* For an expression. */
+    int object_fd;
+    uint64_t sources; /* A digest of its own code, if the spec wanted one. */
+    struct linkage linkage;
+    void *object;      /* This and the rest are set by `load`. */
+    json_t *bindings;  /* The file that each symbol came from. */
+    bool has_own_libc; /* It is in a namespace of its own, with a copy of every library. */
+    locale_t (*use_locale)(locale_t);
 };
+
+/* Whether a result that the format cannot hold is a wrong one, and not an error. So it is wherever
+ * some inputs are unjudged. The subject then leaves that output as it was: see everyfloat_call. */
+static inline bool subject_may_misfit(const struct operation *op) {
+    return !format_has_nan(op->result);
+}
 
 /* Drives a subject through its `run`, after asking its `probe`, if any, for a GPU. */
 extern const struct driver direct_driver;
@@ -77,8 +110,13 @@ enum outcome subject_outcome(const char *failure, struct message *error);
 
 void subject_free(struct subject *subject);
 
-/* Close a port even if opening it fails. */
-enum outcome port_open(struct port *port, const struct subject *subject, struct message *error);
+/* Set `subject`, `has_threads` and `signs` first. Close a port even if opening it fails. */
+enum outcome port_open(struct port *port, struct message *error);
+
+/* Where calls through the port report a result that does not fit. */
+static inline uint64_t *port_misfit(const struct port *port) {
+    return (uint64_t *)port->memory;
+}
 
 enum outcome port_close(struct port *port, struct message *error);
 

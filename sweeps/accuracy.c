@@ -22,7 +22,7 @@ static struct example example_at(const struct measure *m, size_t i) {
     const struct block *block = m->block;
     return (struct example){block_input(block, m->first + i),
                             bits_load(m->out, block->op.result->size, m->first + i),
-                            block_want(block, m->first + i)};
+                            .want = block_want(block, m->first + i)};
 }
 
 static double exact_error(const struct measure *m, size_t i) {

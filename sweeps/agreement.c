@@ -1,5 +1,6 @@
 #include "sweeps/agreement.h"
 
+#include "base/process.h"
 #include "oracle/oracle.h"
 #include "oracle/ulps.h"
 #include "sweeps/causes.h"
@@ -9,7 +10,7 @@
 #include <stdlib.h>
 
 /* Comparing two contracts takes about two seconds for each 2^31 inputs. */
-enum { BLOCK = 4096, LONGEST_BITS = 34 };
+enum { BLOCK = 4096, LONGEST_BITS = 34, SAMPLE_BLOCKS = 16 };
 
 /* Whether every result that `kept` accepts is one that `other` does. */
 static bool implies(const struct block *kept, const struct block *other) {
@@ -30,30 +31,35 @@ static bool implies(const struct block *kept, const struct block *other) {
     return true;
 }
 
-static bool holds_on(const struct check *check, const struct contract *cause) {
-    const struct contract *kept = check->diagnosed ? &check->cause : &check->contract;
+/* The contract that a part is known to keep. */
+static const struct contract *kept_by(const struct check *part) {
+    return part->diagnosed ? &part->cause : &part->contract;
+}
+
+/* Compares the two contracts on every `stride`th block of a part. */
+static bool holds_on(const struct check *check, const struct contract *cause, uint64_t stride) {
     const struct part *part = &check->part;
-    if (check_mismatches(check) && !check->diagnosed) {
-        return false;
-    }
-    if (causes_changes(kept, cause) == 0) {
+    if (causes_changes(kept_by(check), cause) == 0) {
         return true;
     }
     const struct domain domain =
         domain_make(&check->op, part->span, (enum density)part->density, part->seed);
-    struct oracle oracles[] = {oracle_open(&check->op, kept, TIER_EXACT),
+    struct oracle oracles[] = {oracle_open(&check->op, kept_by(check), TIER_EXACT),
                                oracle_open(&check->op, cause, TIER_EXACT)};
     struct block blocks[] = {block_make(&check->op, BLOCK), block_make(&check->op, BLOCK)};
     struct message error;
     bool holds = !cause->bounded && domain.count == part->total && part->count >> LONGEST_BITS == 0;
-    for (uint64_t at = 0; holds && at < part->count; at += BLOCK) {
+    for (uint64_t at = 0; holds && at < part->count; at += stride * BLOCK) {
+        const struct range range = {part->first + at, MIN_OF(BLOCK, part->count - at)};
         for (size_t k = 0; k < 2; k++) {
-            domain_fill(&domain, (struct range){part->first + at, MIN_OF(BLOCK, part->count - at)},
-                        &blocks[k]);
+            domain_fill(&domain, range, &blocks[k]);
             oracle_answer(&oracles[k], &blocks[k]);
-            holds = holds && (at / BLOCK % 4096 || oracle_audit(&oracles[k], &blocks[k], &error));
         }
-        holds = holds && implies(&blocks[0], &blocks[1]);
+        holds = implies(&blocks[0], &blocks[1]) && !process_interrupted();
+        const bool audited = stride == 1 && at / BLOCK % 4096 == 0;
+        for (size_t k = 0; holds && audited && k < 2; k++) {
+            holds = oracle_audit(&oracles[k], &blocks[k], &error);
+        }
     }
     for (size_t k = 0; k < 2; k++) {
         block_free(&blocks[k]);
@@ -62,18 +68,35 @@ static bool holds_on(const struct check *check, const struct contract *cause) {
     return holds;
 }
 
+/* The cheap tests go first, since nearly every candidate fails one of them. */
 static bool holds_everywhere(const struct check *whole, const struct check *parts, size_t count,
                              const struct contract *cause) {
     struct example examples[TALLY_EXAMPLES];
     bool holds = true;
-    for (size_t i = 0, n = tally_examples(&whole->tally, examples); holds && i < n; i++) {
-        holds = ulps_passes(&whole->op, cause, examples[i].input,
-                            direct_want(&whole->op, cause, examples[i].input), examples[i].got);
+    for (const struct check *part = parts; part < parts + count; part++) {
+        for (size_t i = 0, n = tally_examples(&part->tally, examples); holds && i < n; i++) {
+            const struct want want = direct_want(&whole->op, cause, examples[i].input);
+            holds = ulps_passes(&whole->op, cause, examples[i].input, want, examples[i].got);
+        }
     }
     for (size_t i = 0; holds && i < count; i++) {
-        holds = holds_on(&parts[i], cause);
+        holds = holds_on(&parts[i], cause, parts[i].part.count / BLOCK / SAMPLE_BLOCKS + 2);
+    }
+    for (size_t i = 0; holds && i < count; i++) {
+        holds = holds_on(&parts[i], cause, 1);
     }
     return holds;
+}
+
+/* No contract gives the outputs of a part that has failed without one. */
+static bool may_have_cause(const struct check *parts, size_t count) {
+    for (const struct check *part = parts; part < parts + count; part++) {
+        const uint64_t own = check_mismatches(part) - part->findings[FINDING_ORDER].count;
+        if (own && !part->diagnosed) {
+            return false;
+        }
+    }
+    return true;
 }
 
 void agreement_diagnose(struct check *whole, const struct check *parts, size_t count) {
@@ -88,7 +111,8 @@ void agreement_diagnose(struct check *whole, const struct check *parts, size_t c
     }
     size_t candidate_count = 0;
     struct contract *candidates = causes_list(&whole->op, &whole->contract, &candidate_count);
-    for (size_t i = 0; i < candidate_count && !whole->diagnosed; i++) {
+    const size_t worth_trying = may_have_cause(parts, count) ? candidate_count : 0;
+    for (size_t i = 0; i < worth_trying && !whole->diagnosed && !process_interrupted(); i++) {
         whole->cause = candidates[i];
         whole->diagnosed = holds_everywhere(whole, parts, count, &candidates[i]);
     }

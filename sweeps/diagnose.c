@@ -7,6 +7,8 @@
 
 #include <stdlib.h>
 
+enum { PROBES = 256 };
+
 /* Outputs that the subject is known to give. Each refuted candidate adds its counterexamples. */
 struct evidence {
     struct example *at;
@@ -21,9 +23,13 @@ static void add_evidence(struct evidence *evidence, const struct tally *tally) {
 /* A cause may not hide outputs by leaving them unjudged. But which values fit an integer at all
  * depends on how they are rounded. */
 static bool may_leave_open(const struct check *check, const struct contract *c) {
-    return c->nan == NAN_OPEN ||
-           (!format_is_float(check->op.result) && !c->via && c->round != check->contract.round &&
-            c->overflow == check->contract.overflow);
+    if (format_is_float(check->op.result)) {
+        return c->nan == NAN_OPEN;
+    }
+    if (c->via || c->overflow != check->contract.overflow) {
+        return false;
+    }
+    return c->nan == NAN_OPEN || c->round != check->contract.round;
 }
 
 static bool fits(const struct check *check, const struct contract *c,
@@ -38,63 +44,74 @@ static bool fits(const struct check *check, const struct contract *c,
     return true;
 }
 
-/* Whether a domain passes, with as much of it judged as the check judged. */
-static bool holds_on(struct rig *rig, const struct shape_pass *pass, const struct contract *c,
-                     uint64_t most_unjudged, bool with_shapes, struct evidence *evidence) {
-    struct oracle oracle;
+/* Whether a domain passes, with no more than so many inputs unjudged. */
+static bool passes(struct rig *rig, const struct oracle *oracle, const struct domain *domain,
+                   uint64_t most_unjudged, struct evidence *evidence) {
     struct tally tally = {0};
-    struct finding shapes = {0};
-    const struct sweep sweep = {"diagnosis",        &oracle,
-                                pass->domain,       evidence->share,
-                                .stop_early = true, .tallies = {&tally}};
-    const struct shape_pass again = {&oracle, pass->domain, true, pass->large, NULL};
-    const bool held =
-        engine_oracle(rig, pass->domain, c,
-                      pass->oracle->tier == TIER_DIRECT ? ORACLE_DIRECT : ORACLE_AUTO, &oracle) &&
-        engine_sweep(rig, &sweep) && !tally.mismatches && tally.unjudged <= most_unjudged &&
-        (!with_shapes || (shape_run(rig, &again, &shapes) && !shapes.count));
+    const struct sweep sweep = {"diagnosis",
+                                oracle,
+                                domain,
+                                evidence->share,
+                                .one_thread = domain->shuffled,
+                                .stop_early = true,
+                                .tallies = {&tally}};
+    const bool ran = engine_sweep(rig, &sweep);
     add_evidence(evidence, &tally);
+    return ran && !tally.mismatches && tally.unjudged <= most_unjudged;
+}
+
+static bool open_oracle(struct rig *rig, const struct shape_pass *pass, const struct domain *domain,
+                        const struct contract *c, struct oracle *oracle) {
+    return engine_oracle(rig, domain, c,
+                         pass->oracle->tier == TIER_DIRECT ? ORACLE_DIRECT : ORACLE_AUTO, oracle);
+}
+
+/* These refute most wrong candidates at a fraction of the cost. They take in the whole span, so
+ * they are not for a shard. */
+static bool holds_on_samples(struct rig *rig, const struct shape_pass *pass,
+                             const struct contract *c, struct evidence *evidence) {
+    if (evidence->share.count > 1) {
+        return true;
+    }
+    const struct domain quick = domain_thinned(pass->domain, DENSITY_QUICK);
+    const struct domain shuffled = domain_shuffled(pass->domain);
+    struct oracle oracle;
+    bool held = open_oracle(rig, pass, &quick, c, &oracle) &&
+                passes(rig, &oracle, &shuffled, UINT64_MAX, evidence);
+    if (held && quick.count != pass->domain->count) {
+        held = passes(rig, &oracle, &quick, UINT64_MAX, evidence);
+    }
     oracle_close(&oracle);
     return held;
 }
 
-/* The boundaries go first, since they refute most wrong candidates at a fraction of the cost. */
+/* Whether the whole check passes, with as much of it judged as before. */
 static bool holds(struct rig *rig, const struct shape_pass *pass, const struct check *check,
                   const struct contract *c, struct evidence *evidence) {
-    const struct domain quick = domain_thinned(pass->domain, DENSITY_QUICK);
-    return (quick.count == pass->domain->count || evidence->share.count > 1 ||
-            holds_on(rig, &(struct shape_pass){pass->oracle, &quick, true, false, NULL}, c,
-                     UINT64_MAX, false, evidence)) &&
-           holds_on(rig, pass, c, may_leave_open(check, c) ? UINT64_MAX : check->tally.unjudged,
-                    rig->subject->array, evidence);
-}
-
-/* Whether the subject takes a narrow float's bits for an integer, as `(float)x` does. */
-static bool reads_bits_as_integer(const struct operation *op, const struct evidence *evidence) {
-    struct operation integer = *op;
-    integer.source = format_find("u16");
-
-    bool all = format_is_float(op->source) && op->source->size <= 2 && !op->function->steps &&
-               !op->function->whole;
-    size_t telling = 0; /* An Inf is what many faults give. */
-    for (size_t i = 0; all && i < evidence->count; i++) {
-        /* The integer result is either converted, or cut to size. */
-        const struct example *e = &evidence->at[i];
-        const struct number value = direct_value(&integer, &(struct contract){0}, e->input);
-        telling += format_decode(op->result, e->got).kind <= NUMBER_FINITE;
-        const uint64_t cut =
-            format_truncate(format_find("i64"), value) & bits_mask(8 * (int)op->result->size);
-        all = (e->got == cut && op->operands > 1) ||
-              want_accepts(op->result, direct_round(op->result, &(struct contract){0}, value),
-                           e->got);
+    if (!holds_on_samples(rig, pass, c, evidence)) {
+        return false;
     }
-    return all && telling >= EXAMPLES_KEPT;
+    const uint64_t most_unjudged = may_leave_open(check, c) ? UINT64_MAX : check->tally.unjudged;
+    struct oracle oracle;
+    struct shape_results shapes = {0};
+    bool held = open_oracle(rig, pass, pass->domain, c, &oracle) &&
+                passes(rig, &oracle, pass->domain, most_unjudged, evidence);
+    if (held && rig->subject->array) {
+        held = shape_run(rig, &(struct shape_pass){&oracle, pass->domain, true, pass->longest},
+                         &shapes) &&
+               !shapes.finding.count;
+    }
+    oracle_close(&oracle);
+    return held;
 }
 
-/* Any code, however badly it rounds, mostly gives the larger of two right results the larger
- * output. A constant never does, and bits from the wrong register do half the time. */
-static bool tracks_input(struct rig *rig, const struct shape_pass *pass) {
-    enum { PROBES = 256 };
+/* The subject's results for some ordinary inputs, on which a guess at its fault is tested. */
+struct probes {
+    size_t count;
+    struct example at[PROBES];
+};
+
+static void run_probes(struct rig *rig, const struct shape_pass *pass, struct probes *probes) {
     const struct operation *op = &pass->domain->op;
     const struct domain quick = domain_thinned(pass->domain, DENSITY_QUICK);
     struct block block = block_make(op, PROBES);
@@ -105,23 +122,64 @@ static bool tracks_input(struct rig *rig, const struct shape_pass *pass) {
     }
     oracle_answer(pass->oracle, &block);
     text_set(&rig->watch->doing, "on a sample of normal inputs");
-    rig_call_block(rig, 0, HOST_OWN, &block);
-    const size_t n = block.n;
-    const uint64_t magnitude = format_sign(op->result) - 1;
-    size_t pairs = 0;
-    size_t agreed = 0;
-    for (size_t i = 0; i < n * n; i++) {
-        const size_t a = i / n;
-        const size_t b = i % n;
-        if ((block_want(&block, a).bits & magnitude) >
-            (block_want(&block, b).bits & magnitude) + bits_one(op->result->pad + 1)) {
-            pairs++;
-            agreed += (bits_load(rig->ports[0].out, op->result->size, a) & magnitude) >
-                      (bits_load(rig->ports[0].out, op->result->size, b) & magnitude);
-        }
+    probes->count = block.n && rig_call_apart(rig, HOST_OWN, &block) ? block.n : 0;
+    for (size_t i = 0; i < probes->count; i++) {
+        probes->at[i] = (struct example){block_input(&block, i),
+                                         bits_load(rig->ports[0].out, op->result->size, i),
+                                         .want = block_want(&block, i)};
     }
     block_free(&block);
-    return pairs < PROBES || 3 * agreed >= 2 * pairs;
+}
+
+/* Whether the subject takes a narrow float's bits for an integer, as `(float)x` does. */
+static bool reads_bits_as_integer(const struct operation *op, const struct example *examples,
+                                  size_t count) {
+    if (!format_is_float(op->source) || op->source->size > 2 || op->function->steps ||
+        op->function->whole) {
+        return false;
+    }
+    struct operation integer = *op;
+    integer.source = format_find("u16");
+    size_t telling = 0; /* An Inf is what many faults give. */
+    for (const struct example *e = examples; e < examples + count; e++) {
+        /* The integer result is either converted, or cut to size. */
+        const struct number value = direct_value(&integer, &(struct contract){0}, e->input);
+        const uint64_t cut =
+            format_truncate(format_find("i64"), value) & bits_mask(8 * (int)op->result->size);
+        const struct want want = direct_round(op->result, &(struct contract){0}, value);
+        const bool converted = want.rule != WANT_OPEN && want_accepts(op->result, want, e->got);
+        const bool may_be_cut = op->operands > 1 || !format_is_float(op->result);
+        if (!converted && !(may_be_cut && e->got == cut)) {
+            return false;
+        }
+        telling += format_decode(op->result, e->got).kind <= NUMBER_FINITE;
+    }
+    return telling >= EXAMPLES_KEPT;
+}
+
+/* Any code, however badly it rounds, mostly gives the larger of two right results the larger
+ * output, or mostly the smaller. A constant never does, and bits from the wrong register do half
+ * the time. */
+static bool tracks_input(const struct format *f, const struct probes *probes) {
+    const uint64_t magnitude = format_sign(f) - 1;
+    const struct example *const end = probes->at + probes->count;
+    size_t pairs = 0;
+    size_t rises = 0;
+    size_t falls = 0;
+    for (const struct example *a = probes->at; a < end; a++) {
+        for (const struct example *b = probes->at; b < end; b++) {
+            if ((a->want.bits & magnitude) > (b->want.bits & magnitude) + bits_one(f->pad + 1)) {
+                pairs++;
+                rises += (a->got & magnitude) > (b->got & magnitude);
+                falls += (a->got & magnitude) < (b->got & magnitude);
+            }
+        }
+    }
+    size_t right = 0;
+    for (const struct example *e = probes->at; e < end; e++) {
+        right += (e->got & magnitude) == (e->want.bits & magnitude);
+    }
+    return pairs < PROBES || 3 * MAX_OF(rises, falls) >= 2 * pairs || 4 * right >= probes->count;
 }
 
 /* Finds the first of the candidates under which the whole check passes. */
@@ -152,7 +210,8 @@ static bool search_numbers(struct rig *rig, const struct shape_pass *pass,
             candidates[kept++].nan = NAN_OPEN;
         }
     }
-    const bool mixed = check->tally.mismatches > check->tally.classes[CLASS_NAN].mismatches;
+    const uint64_t wrong_nans = check->tally.classes[CLASS_NAN].mismatches;
+    const bool mixed = wrong_nans > 0 && check->tally.mismatches > wrong_nans;
     return mixed && search(rig, pass, check, candidates, kept, evidence, found);
 }
 
@@ -160,13 +219,16 @@ static void observe(struct rig *rig, const struct shape_pass *pass, struct check
                     const struct evidence *evidence) {
     const struct tally *tally = &check->tally;
     text_set(&check->summary, "no single cause: ");
-    if (reads_bits_as_integer(&check->op, evidence)) {
+    struct probes probes;
+    run_probes(rig, pass, &probes);
+    if (reads_bits_as_integer(&check->op, evidence->at, evidence->count) &&
+        reads_bits_as_integer(&check->op, probes.at, probes.count)) {
         text_add(&check->summary,
                  "it takes the bits of x for an integer. x holds the bits of the %s unless "
                  "--type %s=TYPE names its type",
                  check->op.source->name, check->op.source->name);
     } else if (!check->findings[FINDING_SHAPE].count && tally->classes[CLASS_NORMAL].mismatches &&
-               2 * tally->mismatches > tally->inputs && !tracks_input(rig, pass)) {
+               2 * tally->mismatches > tally->inputs && !tracks_input(check->op.result, &probes)) {
         text_add(&check->summary,
                  "the output does not track the input at all. That is how an ABI mismatch looks: "
                  "check that the declaration and the compiled code agree on the types");
@@ -179,7 +241,7 @@ bool diagnose(struct rig *rig, const struct shape_pass *pass, struct share share
               struct check *check) {
     size_t count = 0;
     struct contract *candidates = causes_list(&check->op, &check->contract, &count);
-    struct evidence evidence = {allocate((4 * count + 1) * TALLY_EXAMPLES, sizeof *evidence.at), 0,
+    struct evidence evidence = {allocate((6 * count + 1) * TALLY_EXAMPLES, sizeof *evidence.at), 0,
                                 share};
     add_evidence(&evidence, &check->tally);
     struct contract found;
@@ -189,8 +251,8 @@ bool diagnose(struct rig *rig, const struct shape_pass *pass, struct share share
         check->summary = causes_describe(&check->contract, &found);
     } else if (search_numbers(rig, pass, check, candidates, count, &evidence, &found)) {
         found.nan = check->contract.nan;
-        text_set(&check->summary,
-                 "no single cause: it mishandles NaN inputs, and on all the others %s",
+        text_set(&check->summary, "no single cause: it mishandles %s, and on all the others %s",
+                 check->op.kind == OPERATION_CONVERT ? "NaN inputs" : "inputs that should give NaN",
                  causes_describe(&check->contract, &found).text);
     } else if (rig->outcome == OUTCOME_DONE) {
         observe(rig, pass, check, &evidence);

@@ -4,6 +4,7 @@
 #include "sweeps/boundaries.h"
 #include "sweeps/cases.h"
 #include "sweeps/lanes.h"
+#include "sweeps/shuffled.h"
 
 /* A pattern's key is the codes of its operands, side by side. These are the bits after x's. */
 static int rest_width(const struct operation *op) {
@@ -21,7 +22,7 @@ static void use_boundaries(struct domain *d) {
 
 struct domain domain_make(const struct operation *op, struct span span, enum density density,
                           uint64_t seed) {
-    struct domain d = {*op, span, density, seed, false, 0};
+    struct domain d = {*op, span, density, .seed = seed};
     const int most = density <= DENSITY_QUICK                      ? 20
                      : density == DENSITY_WALK && op->operands > 1 ? 48
                                                                    : 32;
@@ -45,6 +46,13 @@ struct domain domain_sample(const struct domain *domain) {
     struct domain sample = domain_thinned(domain, DENSITY_TOUCH);
     use_boundaries(&sample);
     return sample;
+}
+
+struct domain domain_shuffled(const struct domain *domain) {
+    struct domain shuffled = *domain;
+    shuffled.boundaries = shuffled.shuffled = true;
+    shuffled.count = bits_one(domain->density == DENSITY_TOUCH ? 13 : 17);
+    return shuffled;
 }
 
 static bool is_whole(const struct domain *domain) {
@@ -136,6 +144,8 @@ void domain_fill(const struct domain *domain, struct range range, struct block *
     block->consecutive = false;
     if (!domain->boundaries) {
         fill_patterns(domain, range, block);
+    } else if (domain->shuffled) {
+        shuffled_fill(domain, range, block);
     } else if (domain->op.operands == 1) {
         boundaries_fill(domain, range, block);
     } else {

@@ -32,6 +32,7 @@ struct domain {
     uint64_t seed;
     bool boundaries;
     uint64_t count;
+    bool shuffled; /* The boundaries are those of shuffled.h. */
 };
 
 struct domain domain_make(const struct operation *op, struct span span, enum density density,
@@ -42,6 +43,9 @@ struct domain domain_thinned(const struct domain *domain, enum density most);
 
 /* The fewest boundaries of a domain, however small the domain is. */
 struct domain domain_sample(const struct domain *domain);
+
+/* A few inputs of the span, in an order that shows up a subject which remembers its last. */
+struct domain domain_shuffled(const struct domain *domain);
 
 bool domain_is_exhaustive(const struct domain *domain);
 

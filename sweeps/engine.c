@@ -26,7 +26,7 @@ struct thread {
 };
 
 static bool is_ordered(const struct sweep *sweep) {
-    return sweep->oracle->tier == TIER_STEPS && !sweep->domain->boundaries &&
+    return sweep->oracle && sweep->oracle->tier == TIER_STEPS && !sweep->domain->boundaries &&
            !sweep->oracle->audits;
 }
 
@@ -36,7 +36,7 @@ static bool run_ordered(struct thread *t, struct range block, enum host_env env)
     const struct everyfloat_call call = {port->out,
                                          {subject->takes_ranges ? NULL : port->x[0]},
                                          block.count,
-                                         domain_at(t->sweep->domain, block.first).x[0]};
+                                         .first = domain_at(t->sweep->domain, block.first).x[0]};
     if (call.x[0]) {
         lanes_count_up(call.x[0], subject->op.source->size, call.n, call.first, 0);
     }
@@ -54,7 +54,24 @@ static bool run_listed(struct thread *t, enum host_env env) {
     if (!rig_call_block(t->rig, t->number, env, &t->block)) {
         return false;
     }
-    listed_judge(t->sweep->oracle, &t->block, t->rig->ports[t->number].out, &t->tallies[env]);
+    if (t->sweep->oracle) {
+        listed_judge(t->sweep->oracle, &t->block, t->rig->ports[t->number].out, &t->tallies[env]);
+    }
+    return true;
+}
+
+static bool answer_block(struct thread *t, struct range block) {
+    const struct oracle *oracle = t->sweep->oracle;
+    struct message error;
+    domain_fill(t->sweep->domain, block, &t->block);
+    if (!oracle) { /* Outputs are then poisoned as they are for an unjudged input. */
+        memset(t->block.right, 0, block.count * t->block.op.result->size);
+        return true;
+    }
+    oracle_answer(oracle, &t->block);
+    if (oracle->audits && !oracle_audit(oracle, &t->block, &error)) {
+        return rig_report(t->rig, OUTCOME_ERROR, &error);
+    }
     return true;
 }
 
@@ -62,18 +79,17 @@ static bool run_block(struct thread *t, struct range block) {
     const struct sweep *sweep = t->sweep;
     const bool ordered = is_ordered(sweep);
     t->rig->watch->slots[t->number].range = block;
-    if (!ordered) {
-        domain_fill(sweep->domain, block, &t->block);
-        oracle_answer(sweep->oracle, &t->block);
-    }
-    struct message error;
-    if (sweep->oracle->audits && !oracle_audit(sweep->oracle, &t->block, &error)) {
-        return rig_report(t->rig, OUTCOME_ERROR, &error);
+    if (!ordered && !answer_block(t, block)) {
+        return false;
     }
     for (enum host_env env = 0; env < HOST_COUNT; env++) {
         if (sweep->tallies[env] && !(ordered ? run_ordered(t, block, env) : run_listed(t, env))) {
             return false;
         }
+    }
+    if (sweep->digests_outputs) {
+        t->tallies[HOST_OWN].outputs += lanes_digest_all(
+            t->rig->ports[t->number].out, sweep->domain->op.result->size, block.count, block.first);
     }
     return true;
 }
@@ -85,12 +101,14 @@ static bool run_chunk(struct thread *t, struct range chunk, size_t batch) {
         const struct range block = {
             at, MIN_OF(end - at, domain_call_length(t->sweep->domain, at, batch))};
         if (t->rig->outcome != OUTCOME_DONE || !run_block(t, block)) {
-            return false;
+            break; /* What was seen before the subject stopped still counts. */
         }
         at += block.count;
     }
-    t->rig->watch->slots[t->number].range = (struct range){0};
-    t->rig->watch->done += chunk.count;
+    if (t->rig->outcome == OUTCOME_DONE) {
+        t->rig->watch->slots[t->number].range = (struct range){0};
+        t->rig->watch->done += chunk.count;
+    }
     bool wrong = false;
     for (enum host_env env = 0; env < HOST_COUNT; env++) {
         if (t->sweep->tallies[env]) {
@@ -181,7 +199,7 @@ struct range engine_range(const struct subject *subject, const struct domain *do
 
 static void run_range(struct rig *rig, const struct sweep *sweep, struct range range) {
     _Atomic uint64_t next = 0;
-#pragma omp parallel num_threads(rig->threads)
+#pragma omp parallel num_threads(sweep->one_thread ? 1 : rig->threads)
     run_thread(rig, sweep, range, &next);
 }
 
@@ -223,5 +241,18 @@ bool engine_sweep(struct rig *rig, const struct sweep *sweep) {
             rig_report(rig, OUTCOME_ERROR, &error);
         }
     }
+    return rig->outcome == OUTCOME_DONE;
+}
+
+bool engine_outputs(struct rig *rig, const char *stage, const struct domain *domain,
+                    struct range range, uint32_t *digest) {
+    struct tally *tally = allocate(1, sizeof *tally);
+    rig->watch->domain = *domain;
+    watch_stage(rig->watch, stage, range.count);
+    run_range(rig,
+              &(struct sweep){stage, .domain = domain, .digests_outputs = true, .tallies = {tally}},
+              range);
+    *digest = tally->outputs;
+    free(tally);
     return rig->outcome == OUTCOME_DONE;
 }

@@ -13,8 +13,10 @@ struct sweep {
     const struct oracle *oracle;
     const struct domain *domain;
     struct share share; /* All of it, if this is zero. */
-    bool saves; /* It goes on from the inputs that the tally has, and shows the watch its progress.
-                 */
+    /* It goes on from the inputs that the tally has, and shows the watch its progress. */
+    bool saves;
+    bool digests_outputs;
+    bool one_thread; /* So that the subject meets the inputs in exactly their order. */
     bool stop_early; /* Soon after a mismatch. The counts then depend on timing. */
     /* The domain is run under each environment that has a tally, and added to that tally. */
     struct tally *tallies[HOST_COUNT];
@@ -31,5 +33,9 @@ struct range engine_range(const struct subject *subject, const struct domain *do
 /* False if the subject could not be run, or if the direct tier disowns an example: the rig says
  * which. Counts and examples do not depend on the number of threads. */
 bool engine_sweep(struct rig *rig, const struct sweep *sweep);
+
+/* Runs the subject on a range without judging it, and gives the digest of its outputs. */
+bool engine_outputs(struct rig *rig, const char *stage, const struct domain *domain,
+                    struct range range, uint32_t *digest);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "reports/tally.h"
 
+#include <string.h>
+
 /* What a loop needs in order to rank results, so that it works in the element's own width. */
 struct ruler {
     struct accepted nan;
@@ -106,19 +108,44 @@ struct misses lanes_mark(const void *array, const struct block *block, size_t fi
     return misses;
 }
 
-VECTORISED static uint32_t sum_marked(const uint32_t *keys, const uint8_t *wrong, size_t n) {
+enum { KEYS = 1024 };
+
+VECTORISED static uint32_t sum_marked(const uint32_t *keys, const uint8_t *wrong,
+                                      const uint8_t *classes, uint8_t category, size_t n) {
     uint32_t digest = 0;
     for (size_t i = 0; i < n; i++) {
-        digest += tally_mix(keys[i]) & (0 - (uint32_t)wrong[i]);
+        digest += tally_mix(keys[i]) & (0 - (uint32_t)(wrong[i] & (classes[i] == category)));
     }
     return digest;
 }
 
-uint32_t lanes_digest(const void *array, const struct block *block, const uint8_t *wrong) {
-    enum { KEYS = 1024 };
+VECTORISED static uint32_t sum_placed(const uint32_t *keys, size_t n, uint64_t first) {
+    uint32_t digest = 0;
+    for (size_t i = 0; i < n; i++) {
+        digest += tally_mix(keys[i] + tally_term(0, (uint32_t)first + (uint32_t)i, 0));
+    }
+    return digest;
+}
+
+uint32_t lanes_digest_all(const void *array, size_t size, size_t n, uint64_t first) {
+    uint32_t digest = 0;
+    for (size_t at = 0; at < n; at += KEYS) {
+        uint32_t keys[KEYS] = {0};
+        const size_t length = MIN_OF(n - at, KEYS);
+        SIZED(add_terms, size)(keys, (const char *)array + at * size, length, MAX_OPERANDS);
+        digest += sum_placed(keys, length, first + at);
+    }
+    return digest;
+}
+
+uint32_t lanes_digest(const void *array, const struct block *block, const uint8_t *wrong,
+                      const uint8_t *classes, uint8_t category) {
     uint32_t digest = 0;
     for (size_t at = 0; at < block->n; at += KEYS) {
         const size_t n = MIN_OF(block->n - at, KEYS);
+        if (!memchr(classes + at, category, n)) {
+            continue;
+        }
         uint32_t keys[KEYS] = {0};
         for (int k = 0; k <= block->op.operands; k++) {
             const bool is_result = k == block->op.operands;
@@ -128,7 +155,7 @@ uint32_t lanes_digest(const void *array, const struct block *block, const uint8_
             (keys, (const char *)(is_result ? array : block->x[k]) + at * size, n,
              is_result ? MAX_OPERANDS : k);
         }
-        digest += sum_marked(keys, wrong + at, n);
+        digest += sum_marked(keys, wrong + at, classes + at, category, n);
     }
     return digest;
 }

@@ -32,7 +32,11 @@ struct misses lanes_misses(const void *array, const struct format *f, size_t n, 
 struct misses lanes_mark(const void *array, const struct block *block, size_t first, size_t n,
                          uint8_t *wrong);
 
-/* What the marked elements add to a tally's digest, which lanes_mark leaves at 0. */
-uint32_t lanes_digest(const void *array, const struct block *block, const uint8_t *wrong);
+/* What the marked elements of one class add to a tally's digest, which lanes_mark leaves at 0. */
+uint32_t lanes_digest(const void *array, const struct block *block, const uint8_t *wrong,
+                      const uint8_t *classes, uint8_t category);
+
+/* A digest of n results whose indexes start at `first`. Those of any ranges add up to the same. */
+uint32_t lanes_digest_all(const void *array, size_t size, size_t n, uint64_t first);
 
 #endif

@@ -30,7 +30,7 @@ VECTORISED static uint32_t count_marked(const uint8_t *wrong, const uint8_t *cla
 static struct example example_at(const struct marked *m, size_t i) {
     const struct block *block = m->block;
     return (struct example){block_input(block, i), bits_load(m->out, block->op.result->size, i),
-                            block_want(block, i)};
+                            .want = block_want(block, i)};
 }
 
 static void add_bins(const struct marked *m, struct tally *tally) {
@@ -57,7 +57,13 @@ static void add_class(const struct marked *m, enum input_class category, struct 
                         input_compare(&known->first[EXAMPLES_KEPT - 1].input, &first) < 0;
     const uint32_t count =
         count_marked(m->wrong, m->classes, block->n, (uint8_t)category, UINT8_MAX);
+    if (!count) {
+        return;
+    }
+    const uint32_t digest = lanes_digest(m->out, block, m->wrong, m->classes, (uint8_t)category);
     known->mismatches += count;
+    known->digest += digest;
+    tally->digest += digest;
     uint32_t left = closed ? 0 : block->consecutive ? MIN_OF(count, EXAMPLES_KEPT) : count;
     for (size_t i = 0; left; i++) {
         if (m->wrong[i] && m->classes[i] == category) {
@@ -108,7 +114,6 @@ static void add_many(const struct oracle *oracle, struct marked *m, uint64_t cou
                      struct tally *tally) {
     oracle_classify(oracle, m->block, m->wrong, m->classes);
     tally->mismatches += count;
-    tally->digest += lanes_digest(m->out, m->block, m->wrong);
     add_bins(m, tally);
     for (enum input_class category = 0; category < CLASS_COUNT; category++) {
         add_class(m, category, tally);

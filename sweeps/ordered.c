@@ -45,8 +45,8 @@ static void judge_run(const struct ordered *judge, uint64_t first, size_t n, con
     if (!misses.count) {
         return;
     }
-    tally->digest += misses.digest;
-    tally_count(tally, judge->category, tally_bin(op, (struct input){{first}}), misses.count);
+    tally_count(tally, judge->category, tally_bin(op, (struct input){{first}}), misses.count,
+                misses.digest);
     const struct accepted accepted = want_accepted(op->result, want);
     const size_t *kept = &tally->classes[judge->category].kept;
     uint64_t left = misses.count;
@@ -54,7 +54,7 @@ static void judge_run(const struct ordered *judge, uint64_t first, size_t n, con
          i < n && left && (*kept < EXAMPLES_KEPT || tally->distance < misses.distance); i++) {
         const uint64_t got = bits_load(out, op->result->size, i);
         if ((got & accepted.mask) - accepted.low > accepted.span) {
-            const struct example example = {{{first + i}}, got, want};
+            const struct example example = {{{first + i}}, got, .want = want};
             tally_offer_first(tally, judge->category, &example);
             tally_offer_worst(tally, &example, example_distance(op->result, &example));
             left--;

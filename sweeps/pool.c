@@ -78,12 +78,13 @@ bool pool_excuse(struct rig *rig, struct pool *pool, const struct span *span) {
             block_set_input(&block, i, span_holds(span, near.x[operation_lead(op)]) ? near : input);
             block_set_want(&block, i, pool->wants[first + i / IN_ORDER]);
         }
-        rig_call_block(rig, 0, HOST_OWN, &block);
+        rig_call_apart(rig, HOST_OWN, &block);
         for (size_t i = 0; i < block.n / IN_ORDER; i++) {
             const size_t place = domain_place(op, block_input(&pool->block, first + i), IN_ORDER);
-            pool->excused[first + i] =
-                !pool_passes(pool, first + i,
-                             bits_load(rig->ports[0].out, op->result->size, i * IN_ORDER + place));
+            const uint64_t got =
+                bits_load(rig->ports[0].out, op->result->size, i * IN_ORDER + place);
+            pool->excused[first + i] = !pool_passes(pool, first + i, got);
+            bits_store(pool->block.right, op->result->size, first + i, got);
         }
     }
     block_free(&block);

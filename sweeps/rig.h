@@ -18,12 +18,16 @@ struct rig {
     _Atomic uint64_t own_state;   /* That with `env`, and with whatever its calls have left set. */
     _Atomic enum outcome outcome; /* The first thing that went wrong, which ends the work. */
     struct message error;
+    bool refuses_empty; /* The subject answered a call of length 0 with an error. */
 };
 
 /* Loads the subject. Set the first four members, and zero the rest. Close it even if this fails. */
 bool rig_open(struct rig *rig);
 
 bool rig_close(struct rig *rig);
+
+/* Starts the first port afresh, after its process has ended. Its arrays move. */
+bool rig_reopen(struct rig *rig);
 
 /* Records an outcome, if it is the first bad one. Returns whether it is OUTCOME_DONE. */
 bool rig_report(struct rig *rig, enum outcome outcome, const struct message *error);
@@ -32,10 +36,23 @@ bool rig_report(struct rig *rig, enum outcome outcome, const struct message *err
 void rig_enter(struct rig *rig, int thread, enum host_env env);
 void rig_leave(struct rig *rig, int thread);
 
+/* Makes exactly this call, and records no outcome. */
+enum outcome rig_try(struct rig *rig, int thread, enum host_env env, struct everyfloat_call call,
+                     struct message *error);
+
+/* Makes a call, in pieces if the subject is too slow for all of it. */
 bool rig_call(struct rig *rig, int thread, enum host_env env, const struct everyfloat_call *call);
 
 /* Calls the subject on a block that has its answers. The results are at the start of the thread's
  * `out` array. */
 bool rig_call_block(struct rig *rig, int thread, enum host_env env, const struct block *block);
+
+/* Runs work that calls the subject through port 0 on a new thread, as all must outside a sweep.
+ * The subject's OpenMP regions then have OWN_THREADS of their own, where on our thread they would
+ * borrow the oracle's, and could leave those with another floating-point environment. */
+bool rig_apart(struct rig *rig, void (*work)(void *context), void *context);
+
+/* rig_call_block, in that way. */
+bool rig_call_apart(struct rig *rig, enum host_env env, const struct block *block);
 
 #endif

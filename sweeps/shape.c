@@ -2,15 +2,29 @@
 
 #include "sweeps/pool.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-enum { LONGEST = 257, ALIGNMENT = 64, GUARD_BYTE = 0xA5 };
+enum { EVERY_LENGTH_TO = 257, ALIGNMENT = 64, GUARD_BYTE = 0xA5 };
+
+/* Past this many elements, our threads share the work of laying a call out and comparing it. */
+enum { PIECE = 16 * POOL };
 
 /* An axpy's pass is made with an `a` that uses every bit, and then, thinly, with those that code
  * often treats apart: 1, -1 and 0. */
 static const uint32_t axpy_scales[] = {0x3F9E0653, 0x3F800000, 0xBF800000, 0};
+
+/* One pass over the lengths, with one pool. */
+struct round {
+    struct rig *rig;
+    struct pool *pool;
+    struct shape_results *results;
+    uint64_t seed;
+    bool thin;      /* It takes a few of the alignments for each length. */
+    double seconds; /* That the quickest call of the latest length took. */
+};
 
 struct shape {
     size_t n;
@@ -24,6 +38,44 @@ static void tile(char *to, const void *pool, size_t size, size_t start, size_t n
     for (size_t i = 0, length = 0; i < n; i += length, start = 0) {
         length = MIN_OF(n - i, POOL - start);
         memcpy(to + i * size, (const char *)pool + start * size, length * size);
+    }
+}
+
+/* Whether n elements are those that `tile` would write. */
+static bool is_tiled(const char *array, const void *pool, size_t size, size_t start, size_t n) {
+    for (size_t i = 0, length = 0; i < n; i += length, start = 0) {
+        length = MIN_OF(n - i, POOL - start);
+        if (memcmp(array + i * size, (const char *)pool + start * size, length * size) != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool matches_pool(const char *array, const void *pool, size_t size,
+                         const struct shape *shape) {
+    if (shape->n <= PIECE) {
+        return is_tiled(array, pool, size, shape->start, shape->n);
+    }
+    bool matches = true;
+#pragma omp parallel for reduction(&& : matches)
+    for (size_t at = 0; at < shape->n; at += PIECE) {
+        matches = matches && is_tiled(array + at * size, pool, size, shape->start,
+                                      MIN_OF(PIECE, shape->n - at));
+    }
+    return matches;
+}
+
+static void judge_operands(const struct rig *rig, const struct pool *pool,
+                           const struct shape *shape, struct finding *finding) {
+    const struct operation *op = &rig->subject->op;
+    const int kept = op->kind == OPERATION_AXPY ? 2 : op->operands; /* Its y is its to change. */
+    for (int k = 0; k < kept; k++) {
+        if (!matches_pool(shape->x[k], pool->block.x[k], operand_format(op, k)->size, shape) &&
+            !finding->count++) {
+            text_set(&finding->text, "it wrote to %c, %s", operand_name(op, k),
+                     rig->watch->doing.text);
+        }
     }
 }
 
@@ -51,6 +103,9 @@ static void judge_guards(const struct rig *rig, const struct shape *shape,
 static void judge_results(const struct rig *rig, struct pool *pool, const struct shape *shape,
                           struct finding *finding) {
     const struct format *f = rig->subject->op.result;
+    if (matches_pool(shape->out, pool->block.right, f->size, shape)) {
+        return;
+    }
     for (size_t at = 0, length = 0, start = shape->start; at < shape->n; at += length, start = 0) {
         length = MIN_OF(shape->n - at, POOL - start);
         if (!memcmp(shape->out + at * f->size, (const char *)pool->block.right + start * f->size,
@@ -64,11 +119,13 @@ static void judge_results(const struct rig *rig, struct pool *pool, const struct
                 pool_passes(pool, start + i, got) || finding->count++) {
                 continue;
             }
-            const bool unwritten = got == bits_load(pool->poison, f->size, start + i);
+            const bool unwritten =
+                got == bits_load(pool->poison, f->size, start + i) && !*port_misfit(&rig->ports[0]);
             text_set(&finding->text, "position %zu is %s, %s", at + i,
                      unwritten ? "never written" : "wrong", rig->watch->doing.text);
             finding->shows = SHOWS_RESULT;
-            finding->example = (struct example){block_input(&pool->block, start + i), got, want};
+            finding->example =
+                (struct example){block_input(&pool->block, start + i), got, .want = want};
         }
     }
 }
@@ -93,7 +150,7 @@ static void describe(struct rig *rig, const struct pool *pool, const struct shap
     }
 }
 
-static void lay_out(const struct pool *pool, const struct shape *shape, size_t at, size_t n) {
+static void lay_out_piece(const struct pool *pool, const struct shape *shape, size_t at, size_t n) {
     const struct operation *op = &pool->block.op;
     for (int k = 0; k < op->operands; k++) {
         const size_t size = operand_format(op, k)->size;
@@ -102,104 +159,195 @@ static void lay_out(const struct pool *pool, const struct shape *shape, size_t a
     tile(shape->out + at * op->result->size, pool->poison, op->result->size, shape->start, n);
 }
 
-static bool try_shape(struct rig *rig, struct pool *pool, const struct shape *shape,
-                      struct finding *finding) {
-    const struct operation *op = &rig->subject->op;
-    describe(rig, pool, shape);
+static void lay_out(const struct pool *pool, const struct shape *shape) {
     memset(shape->out - EVERYFLOAT_GUARD, GUARD_BYTE, EVERYFLOAT_GUARD);
-    memset(shape->out + shape->n * op->result->size, GUARD_BYTE, EVERYFLOAT_GUARD);
-    /* The one large call spends its time on page faults, which threads can share. */
-    const size_t piece = (size_t)64 * POOL;
-    if (shape->n <= piece) {
-        lay_out(pool, shape, 0, shape->n);
-    } else {
-#pragma omp parallel for num_threads(rig->threads)
-        for (size_t at = 0; at < shape->n; at += piece) {
-            lay_out(pool, shape, at, MIN_OF(piece, shape->n - at));
-        }
+    memset(shape->out + shape->n * pool->block.op.result->size, GUARD_BYTE, EVERYFLOAT_GUARD);
+    if (shape->n <= PIECE) {
+        lay_out_piece(pool, shape, 0, shape->n);
+        return;
     }
+#pragma omp parallel for
+    for (size_t at = 0; at < shape->n; at += PIECE) {
+        lay_out_piece(pool, shape, at, MIN_OF(PIECE, shape->n - at));
+    }
+}
+
+struct attempt {
+    struct round *round;
+    const struct shape *shape;
+};
+
+static void call_subject(void *context) {
+    struct round *round = ((struct attempt *)context)->round;
+    const struct shape *shape = ((struct attempt *)context)->shape;
+    struct rig *rig = round->rig;
     const struct everyfloat_call call = {
-        shape->out, {shape->x[0], shape->x[1], shape->x[2]}, shape->n, 0};
-    if (!rig_call(rig, 0, HOST_OWN, &call)) {
+        shape->out, {shape->x[0], shape->x[1], shape->x[2]}, .n = shape->n};
+    const double began = process_clock();
+    struct message error;
+    *port_misfit(&rig->ports[0]) = 0;
+    const enum outcome outcome = rig_try(rig, 0, HOST_OWN, call, &error);
+    round->seconds = MIN_OF(round->seconds, process_clock() - began);
+    if (outcome == OUTCOME_REFUSED && shape->n == 0) {
+        rig->refuses_empty = true;
+        rig_reopen(rig);
+        return;
+    }
+    rig_report(rig, outcome, &error);
+}
+
+static bool try_shape(struct round *round, const struct shape *shape) {
+    struct rig *rig = round->rig;
+    struct finding *finding = &round->results->finding;
+    describe(rig, round->pool, shape);
+    lay_out(round->pool, shape);
+    if (shape->n <= EVERY_LENGTH_TO) {
+        call_subject(&(struct attempt){round, shape}); /* These all run apart already. */
+    } else {
+        rig_apart(rig, call_subject, &(struct attempt){round, shape});
+    }
+    if (rig->outcome != OUTCOME_DONE || (shape->n == 0 && rig->refuses_empty)) {
         return false;
     }
-    for (int k = 0; k < op->operands && !rig->subject->foreign; k++) {
-        const size_t size = operand_format(op, k)->size;
-        if (memcmp(shape->x[k], (const char *)pool->block.x[k] + shape->start * size,
-                   MIN_OF(shape->n, POOL - shape->start) * size) != 0 &&
-            !finding->count++) {
-            text_set(&finding->text, "it wrote to %c, %s", operand_name(op, k),
-                     rig->watch->doing.text);
-        }
-    }
+    judge_operands(rig, round->pool, shape, finding);
     judge_guards(rig, shape, finding);
-    judge_results(rig, pool, shape, finding);
+    judge_results(rig, round->pool, shape, finding);
+    round->results->longest_call = MAX_OF(round->results->longest_call, shape->n);
     return true;
 }
 
-/* Every length with each alignment of the smallest element, the other arrays keeping step; then
- * with the arrays out of step; and last with the operands against pages that cannot be read.
- * A thin pass takes a few of the alignments for each length. */
-static bool try_length(struct rig *rig, struct pool *pool, size_t n, uint64_t seed, bool thin,
-                       struct finding *finding) {
-    const struct operation *op = &rig->subject->op;
-    const struct port *port = &rig->ports[0];
-    const size_t offsets = ALIGNMENT / MIN_OF(op->source->size, op->result->size);
-    const size_t last = offsets + offsets / 4;
-    const size_t stride = thin ? 11 : 1;
-    for (size_t k = n % stride; k <= last; k += stride) {
-        const uint64_t r = bits_random(seed + n, k);
-        struct shape shape = {
-            .n = n,
-            .start = r % POOL,
-            .out = port->out + (k < offsets ? k : r >> 32) * op->result->size % ALIGNMENT,
-        };
-        for (int i = 0; i < op->operands; i++) {
-            const size_t size = operand_format(op, i)->size;
-            shape.x[i] =
-                k == last ? port->x_end[i] - n * size
-                          : port->x[i] + (k < offsets ? k : r >> (48 - 6 * i)) * size % ALIGNMENT;
+/* How many layouts keep the arrays in step: one for each alignment of the smallest element. */
+static size_t layouts_in_step(const struct operation *op) {
+    return ALIGNMENT / MIN_OF(op->source->size, op->result->size);
+}
+
+/* After those come some with the arrays out of step. In this last one, the operands end against
+ * pages that cannot be read. */
+static size_t last_layout(const struct operation *op) {
+    return layouts_in_step(op) + layouts_in_step(op) / 4;
+}
+
+static struct shape shape_of(const struct round *round, size_t n, size_t layout) {
+    const struct operation *op = &round->rig->subject->op;
+    const struct port *port = &round->rig->ports[0];
+    const uint64_t r = bits_random(round->seed + n, layout);
+    const bool in_step = layout < layouts_in_step(op);
+    const uint64_t skipped = n > EVERY_LENGTH_TO ? r >> 32 | 1 : r >> 32;
+    struct shape shape = {
+        .n = n,
+        .start = r % POOL,
+        .out = port->out + (in_step ? layout : skipped) * op->result->size % ALIGNMENT,
+    };
+    for (int i = 0; i < op->operands; i++) {
+        const size_t size = operand_format(op, i)->size;
+        shape.x[i] = port->x[i] + (in_step ? layout : r >> (48 - 6 * i)) * size % ALIGNMENT;
+        if (layout == last_layout(op)) {
+            shape.x[i] = port->x_end[i] - n * size;
         }
-        if (!try_shape(rig, pool, &shape, finding)) {
+    }
+    return shape;
+}
+
+/* Whether a call of twice the latest length could come near the timeout. */
+static bool is_too_slow(const struct round *round) {
+    return round->seconds > round->rig->subject->timeout / 8;
+}
+
+static void try_short_lengths(void *context) {
+    struct round *round = context;
+    struct rig *rig = round->rig;
+    const size_t stride = round->thin ? 11 : 1;
+    for (size_t n = rig->refuses_empty; n <= EVERY_LENGTH_TO && rig->outcome == OUTCOME_DONE; n++) {
+        round->seconds = INFINITY;
+        for (size_t k = n % stride; k <= last_layout(&rig->subject->op); k += stride) {
+            const struct shape shape = shape_of(round, n, k);
+            if (!try_shape(round, &shape)) {
+                break;
+            }
+        }
+        rig->watch->done++;
+        if (n > 0 && is_too_slow(round)) {
+            return;
+        }
+    }
+}
+
+/* A length a little over `scale` that leaves a long tail after any vector, and that no usual
+ * number of threads divides. */
+static size_t awkward_length(size_t scale, uint64_t r) {
+    size_t n = scale + (r % (scale / 8) | 31);
+    while (n % 3 == 0 || n % 5 == 0 || n % 7 == 0) {
+        n += 32;
+    }
+    return n;
+}
+
+/* Code often changes its ways at some length, so each doubling gets calls of its own. */
+static bool try_scale(struct round *round, size_t scale, size_t longest) {
+    enum { CHEAP = 1 << 14 };
+    const size_t last = last_layout(&round->rig->subject->op);
+    const uint64_t r = bits_random(round->seed, scale);
+    struct shape shapes[6];
+    size_t count = 0;
+    if (scale <= CHEAP || scale == longest) {
+        shapes[count++] = shape_of(round, scale, 0);
+        shapes[count++] = shape_of(round, scale - 1, last);
+    }
+    if (scale <= CHEAP && scale < longest) {
+        shapes[count++] = shape_of(round, scale + 1, 1);
+        shapes[count++] = shape_of(round, scale + r % scale, last - 1);
+        shapes[count++] = shape_of(round, awkward_length(scale, r >> 32), 0);
+    }
+    if (scale < longest) {
+        shapes[count++] = shape_of(round, awkward_length(scale, r), last);
+    }
+    round->seconds = INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        if (!try_shape(round, &shapes[i])) {
             return false;
         }
     }
-    return true;
+    /* One slow call may be the machine's doing, so the subject gets a second chance. */
+    if (is_too_slow(round) && count == 1) {
+        struct shape_results again = {0};
+        struct round second = *round;
+        second.results = round->results->finding.count ? &again : round->results;
+        try_shape(&second, &shapes[0]);
+        round->seconds = second.seconds;
+    }
+    return round->rig->outcome == OUTCOME_DONE;
 }
 
-static bool run_round(struct rig *rig, const struct shape_pass *pass, size_t round,
-                      struct finding *finding) {
-    const struct port *port = &rig->ports[0];
-    struct pool *pool = allocate(1, sizeof *pool);
-    watch_stage(rig->watch, "shapes", LONGEST + 1);
-    pool_fill(pool, pass->oracle, pass->domain, axpy_scales[round]);
+static bool run_round(struct rig *rig, const struct shape_pass *pass, size_t number,
+                      struct shape_results *results) {
+    enum { FIRST_SCALE = 512, THIN_LONGEST = 1 << 14 };
+    const size_t longest = number ? MIN_OF(pass->longest, THIN_LONGEST) : pass->longest;
+    struct round round = {rig, allocate(1, sizeof *round.pool), results, pass->domain->seed,
+                          .thin = number > 0 || pass->domain->density == DENSITY_TOUCH};
+    watch_stage(rig->watch, "shapes", EVERY_LENGTH_TO + 1);
+    pool_fill(round.pool, pass->oracle, pass->domain, axpy_scales[number]);
     /* After a clean sweep nothing is excused, so a wrong result seen here can never pass. */
-    bool ok = pass->clean || pool_excuse(rig, pool, &pass->domain->span);
-    for (size_t i = 0; pass->excused && i < POOL; i++) {
-        *pass->excused += pool->excused[i];
+    bool ok = pass->clean || pool_excuse(rig, round.pool, &pass->domain->span);
+    for (size_t i = 0; i < POOL; i++) {
+        results->excused += round.pool->excused[i];
     }
-    for (size_t n = 0; ok && n <= LONGEST; n++) {
-        ok = try_length(rig, pool, n, pass->domain->seed,
-                        round || pass->domain->density == DENSITY_TOUCH, finding);
-        rig->watch->done++;
+    ok = ok && rig_apart(rig, try_short_lengths, &round);
+    if (longest == LARGEST_CALL) {
+        madvise(rig->ports[0].memory, rig->ports[0].size, MADV_HUGEPAGE);
     }
-    if (ok && pass->large && !round) {
-        madvise(port->memory, port->size, MADV_HUGEPAGE);
-        ok = try_shape(
-            rig, pool,
-            &(struct shape){LARGEST_CALL, 0, port->out, {port->x[0], port->x[1], port->x[2]}},
-            finding);
+    for (size_t scale = FIRST_SCALE; ok && scale <= longest && !is_too_slow(&round); scale *= 2) {
+        ok = try_scale(&round, scale, longest);
     }
-    block_free(&pool->block);
-    free(pool);
+    block_free(&round.pool->block);
+    free(round.pool);
     return ok;
 }
 
-bool shape_run(struct rig *rig, const struct shape_pass *pass, struct finding *finding) {
+bool shape_run(struct rig *rig, const struct shape_pass *pass, struct shape_results *results) {
     const size_t rounds = pass->domain->op.kind == OPERATION_AXPY ? COUNT_OF(axpy_scales) : 1;
     bool ok = true;
     for (size_t round = 0; ok && round < rounds; round++) {
-        ok = run_round(rig, pass, round, finding);
+        ok = run_round(rig, pass, round, results);
     }
     return ok;
 }

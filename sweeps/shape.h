@@ -10,15 +10,20 @@
 struct shape_pass {
     const struct oracle *oracle;
     const struct domain *domain;
-    bool clean; /* The sweep of the domain found no mismatch. */
-    bool large; /* Also make one call of LARGEST_CALL elements. */
-    uint64_t
-        *excused; /* If set, it is given how many inputs were excused for being wrong in order. */
+    bool clean;     /* The sweep of the domain found no mismatch. */
+    size_t longest; /* The length that its calls grow to. */
 };
 
-/* Calls the subject on shuffled inputs of mixed classes, at every length to 257 and every element
- * alignment. A failure is a call that touches a guard, or a wrong result for an input that the
- * subject gets right in order. False if the subject could not be run. */
-bool shape_run(struct rig *rig, const struct shape_pass *pass, struct finding *finding);
+struct shape_results {
+    struct finding finding;
+    uint64_t excused;    /* Inputs that were wrong in order too. */
+    size_t longest_call; /* Less than was asked for, if the subject is too slow for that. */
+};
+
+/* Calls the subject on shuffled inputs of mixed classes: at every length to 257 and every element
+ * alignment, and then at odd, misaligned lengths of every scale. A failure is a call that touches a
+ * guard or an operand, or a wrong result for an input that the subject gets right in order. False
+ * if the subject could not be run. */
+bool shape_run(struct rig *rig, const struct shape_pass *pass, struct shape_results *results);
 
 #endif

@@ -1,66 +1,142 @@
 #include "sweeps/values.h"
 
-#include "oracle/value.h"
 #include "sweeps/diagnose.h"
+#include "sweeps/hosts.h"
+#include "sweeps/unjudged.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
-static void report_dependence(const struct values_plan *plan, enum host_env env,
-                              const struct tally *tally, struct check *check) {
-    struct example examples[TALLY_EXAMPLES];
-    if (!tally_examples(tally, examples)) {
-        return;
+/* What was saved of a subject that is not sealed stands only if it gives those outputs still. */
+static bool confirm_saved(struct rig *rig, const struct values_plan *plan, struct check *check) {
+    if (rig->subject->sealed || !check->tally.inputs) {
+        return true;
     }
-    struct message text;
-    text_set(
-        &text, "it depends on the host: with --host-env %s, %s of the %s inputs tried are wrong",
-        host_env_names[env], text_count(tally->mismatches).text, text_count(tally->inputs).text);
-    if (!plan->strict) {
-        text_set(check_note(check), "%s, the first being %s", text.text,
-                 value_operands(&check->op, examples[0].input).text);
-        return;
+    const struct range range = engine_range(rig->subject, &plan->domain, plan->share);
+    uint32_t outputs = 0;
+    if (!engine_outputs(rig, "comparing with the saved run", &plan->domain,
+                        (struct range){range.first, check->tally.inputs}, &outputs)) {
+        return false;
     }
-    struct finding *finding = &check->findings[FINDING_HOST];
-    if (!finding->count) {
-        *finding = (struct finding){0, text, SHOWS_RESULT, examples[0], host_env_names[env]};
+    if (outputs != check->tally.outputs) {
+        check->tally = (struct tally){0};
+        text_set(check_note(check),
+                 "it no longer gives the outputs that were saved, so the check began again");
     }
-    finding->count += tally->mismatches;
+    return true;
 }
 
-/* Runs a subject that has passed under each other environment. */
-static bool try_hosts(struct rig *rig, const struct values_plan *plan, const struct oracle *oracle,
-                      struct check *check) {
-    if (check_mismatches(check) || rig->subject->foreign) {
+static bool sweep_values(struct rig *rig, const struct values_plan *plan,
+                         const struct oracle *oracle, struct check *check) {
+    const struct sweep sweep = {"sweep",
+                                oracle,
+                                &plan->domain,
+                                plan->share,
+                                plan->saves,
+                                .digests_outputs = plan->saves && !rig->subject->sealed,
+                                .tallies = {&check->tally}};
+    if (!confirm_saved(rig, plan, check) || !engine_sweep(rig, &sweep)) {
+        return false;
+    }
+    const bool whole = plan->share.count < 2;
+    check->exhaustive = whole && domain_is_exhaustive(&plan->domain);
+    check->coverage = whole ? domain_describe(&plan->domain) : check_part_coverage(check);
+    return true;
+}
+
+/* So that `merge` can tell if shards ran other code than their digests show. */
+static bool sample_outputs(struct rig *rig, const struct values_plan *plan, struct check *check) {
+    if (rig->subject->sealed || plan->share.count < 2) {
         return true;
     }
-    const bool every = plan->effort == EFFORT_FULL && plan->domain.count >> 33 == 0;
-    if (!every && plan->share.index) {
+    const struct domain sample = domain_shuffled(&plan->domain);
+    uint32_t outputs = 0;
+    const bool ran =
+        engine_outputs(rig, "sample", &sample, (struct range){0, sample.count}, &outputs);
+    check->part.sample = text_word("%08" PRIx32, outputs);
+    return ran;
+}
+
+static size_t longest_call(const struct values_plan *plan) {
+    if (plan->effort != EFFORT_QUICK) {
+        return LARGEST_CALL;
+    }
+    return plan->domain.density == DENSITY_TOUCH ? 1 << 12 : 1 << 18;
+}
+
+static bool try_shapes(struct rig *rig, const struct shape_pass *pass, struct check *check) {
+    if (!rig->subject->array) {
         return true;
     }
-    const struct domain domain =
-        every
-            ? domain_thinned(&plan->domain, plan->domain.boundaries ? DENSITY_USUAL : DENSITY_WALK)
-            : domain_thinned(&plan->domain, DENSITY_QUICK);
-    struct tally *tallies = allocate(HOST_COUNT, sizeof *tallies);
-    struct oracle plain = *oracle;
-    plain.audits = false;
-    struct sweep sweep = {"host environments", &plain, &domain,
-                          .share = every ? plan->share : (struct share){0}};
-    /* Inputs of other shares may be wrong under any host. */
-    for (enum host_env env = (every && domain.count == plan->domain.count) || plan->share.count < 2;
-         env < HOST_COUNT; env++) {
-        sweep.tallies[env] = &tallies[env];
+    struct shape_results results = {0};
+    const bool ran = shape_run(rig, pass, &results);
+    check->findings[FINDING_SHAPE] = results.finding;
+    check->part.excused = results.excused;
+    check->longest_call = results.longest_call;
+    if (rig->refuses_empty) {
+        text_set(check_note(check),
+                 "it answers a call of length 0 with an error, so that length was not judged");
     }
-    const bool ran = engine_sweep(rig, &sweep);
-    for (enum host_env env = HOST_OWN + 1; ran && !tallies[HOST_OWN].mismatches && env < HOST_COUNT;
-         env++) {
-        report_dependence(plan, env, &tallies[env], check);
+    if (ran && results.longest_call < pass->longest) {
+        text_set(check_note(check),
+                 "it is too slow for calls of more than %s elements, so none was made; a longer "
+                 "--timeout allows them",
+                 text_count(results.longest_call).text);
+    }
+    return ran;
+}
+
+static bool try_shuffled(struct rig *rig, const struct shape_pass *pass, struct check *check,
+                         struct tally *tally) {
+    const struct domain domain = domain_shuffled(pass->domain);
+    const bool ran = engine_sweep(rig, &(struct sweep){"shuffled inputs", pass->oracle, &domain,
+                                                       .one_thread = true, .tallies = {tally}});
+    check->shuffled = (struct shuffled_results){tally->inputs, tally->mismatches, tally->digest,
+                                                tally->accuracy.error, tally->accuracy.specials};
+    return ran;
+}
+
+/* Wrong results of a later pass are a failure of their own, unless the check has failed already. */
+static void count_late_results(const struct tally *tally, struct check *check) {
+    struct example examples[TALLY_EXAMPLES];
+    if (check_mismatches(check) || !tally_examples(tally, examples)) {
+        return;
+    }
+    struct finding *finding = &check->findings[FINDING_ORDER];
+    *finding = (struct finding){tally->mismatches, .shows = SHOWS_RESULT, .example = examples[0]};
+    text_set(&finding->text,
+             "the sweep found nothing, but a second pass over %s inputs, in another order, has a "
+             "wrong result",
+             text_count(tally->inputs).text);
+}
+
+/* The first share has the passes that cannot be split. */
+static bool run_later_passes(struct rig *rig, const struct values_plan *plan,
+                             const struct shape_pass *pass, struct check *check) {
+    const bool leads = plan->share.index == 0;
+    struct tally *tallies = allocate(2, sizeof *tallies);
+    bool ran = sample_outputs(rig, plan, check);
+    if (ran && leads) {
+        ran = try_shapes(rig, pass, check) && try_shuffled(rig, pass, check, &tallies[0]);
+        count_late_results(&tallies[0], check);
+    }
+    if (ran && !check_mismatches(check)) {
+        ran = hosts_try(rig, plan, pass->oracle, check, &tallies[1]);
+        count_late_results(&tallies[1], check);
+    }
+    if (ran && leads && !check_mismatches(check)) {
+        ran = unjudged_try(rig, pass->oracle, &plan->domain, check);
     }
     free(tallies);
     return ran;
 }
 
 static void settle(struct rig *rig, struct check *check) {
+    if (check->part.excused && !check_mismatches(check)) {
+        struct finding *finding = &check->findings[FINDING_ORDER];
+        finding->count = check->part.excused;
+        text_set(&finding->text, "the sweep found nothing, but the shape pass has a wrong result");
+    }
     if (check_mismatches(check)) {
         check->status = STATUS_FAIL;
     } else if (check->tally.inputs > check->tally.unjudged) {
@@ -76,26 +152,19 @@ static void settle(struct rig *rig, struct check *check) {
 
 static void run(struct rig *rig, const struct values_plan *plan, const struct oracle *oracle,
                 struct check *check) {
-    const struct sweep sweep = {"sweep",     oracle,      &plan->domain,
-                                plan->share, plan->saves, .tallies = {&check->tally}};
-    if (!engine_sweep(rig, &sweep)) {
+    if (!sweep_values(rig, plan, oracle, check)) {
         return;
     }
-    const bool whole = plan->share.count < 2;
-    check->exhaustive = whole && domain_is_exhaustive(&plan->domain);
-    check->coverage = whole ? domain_describe(&plan->domain) : check_part_coverage(check);
-    const struct shape_pass pass = {oracle, &plan->domain, whole && !check->tally.mismatches,
-                                    plan->effort != EFFORT_QUICK, &check->part.excused};
-    if ((rig->subject->array && !plan->share.index &&
-         !shape_run(rig, &pass, &check->findings[FINDING_SHAPE])) ||
-        (plan->strict && !try_hosts(rig, plan, oracle, check))) {
+    struct oracle unaudited = *oracle;
+    unaudited.audits = false;
+    const bool clean = plan->share.count < 2 && !check->tally.mismatches;
+    const struct shape_pass pass = {&unaudited, &plan->domain, clean, longest_call(plan)};
+    if (!run_later_passes(rig, plan, &pass, check)) {
         return;
     }
     settle(rig, check);
     if (check->tally.mismatches) {
         diagnose(rig, &pass, plan->share, check);
-    } else if (!plan->strict) {
-        try_hosts(rig, plan, oracle, check);
     }
 }
 

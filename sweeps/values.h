@@ -1,4 +1,5 @@
-/* The whole check of anything but an atomic add: sweep, shapes, host environments and diagnosis. */
+/* The whole check of anything but an atomic add: sweep, shapes, shuffled inputs, host
+ * environments and diagnosis. */
 #ifndef SWEEPS_VALUES_H
 #define SWEEPS_VALUES_H
 

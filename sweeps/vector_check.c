@@ -5,6 +5,7 @@
 #include "oracle/value.h"
 #include "subjects/vector_file.h"
 #include "sweeps/causes.h"
+#include "sweeps/unjudged.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,18 +29,25 @@ struct stream {
     off_t start; /* Negative if it cannot be read again. */
     bool tiny_before;
     struct vector_reader reader;
+    struct unjudged unjudged;
+    uint64_t optional_inexact[2]; /* Lines without the flag where it is optional, and with it. */
     struct batch batches[2];
 };
 
-static void add_batch(const struct stream *s, const struct batch *batch, struct check *check,
+static void add_batch(struct stream *s, const struct batch *batch, struct check *check,
                       bool flagged) {
     const bool measured = ulps_measured(&check->op, &check->contract);
     for (size_t i = 0; i < batch->n; i++) {
         const struct vector *v = &batch->cases[i];
         const struct flagged *a = &batch->answers[i];
-        const struct example example = {v->input, v->result, a->want};
+        const struct example example = {v->input, v->result, .want = a->want};
         struct finding *finding = &check->findings[FINDING_FLAGS];
-        check->tally.unjudged += a->want.rule == WANT_OPEN;
+        check->cases += example_digest(&(struct example){.input = v->input});
+        if (a->want.rule == WANT_OPEN) {
+            check->tally.unjudged++;
+            unjudged_add(&s->unjudged, check, v->input, v->result);
+        }
+        s->optional_inexact[v->flags & FLAG_INEXACT] += a->optional == FLAG_INEXACT;
         const uint64_t before = check->tally.mismatches;
         if (v->result != a->want.bits || measured) {
             tally_judge(&check->tally, &check->op, &check->contract, &example);
@@ -51,12 +59,14 @@ static void add_batch(const struct stream *s, const struct batch *batch, struct 
             !((v->flags ^ a->flags) & ~(uint64_t)a->optional)) {
             continue;
         }
-        check->tally.digest += example_digest(&(struct example){v->input, ~v->flags, a->want});
+        check->tally.digest +=
+            example_digest(&(struct example){v->input, ~v->flags, .want = a->want});
         if (!finding->count++) {
             text_set(&finding->text, "line %" PRIu64 " has the flags %s, but should have %s",
                      v->line, flags_text((unsigned)v->flags).text, flags_text(a->flags).text);
             finding->shows = SHOWS_RESULT;
             finding->example = example;
+            vector_write(&check->op, v, finding->line.text)[-1] = '\0';
         }
     }
     check->tally.inputs += batch->n;
@@ -140,6 +150,13 @@ static void settle(struct stream *s, struct check *check) {
                  "%" PRIu64 " line%s of words before the first case %s taken for a header",
                  s->reader.titles, s->reader.titles > 1 ? "s" : "",
                  s->reader.titles > 1 ? "were" : "was");
+    }
+    if (s->optional_inexact[0] && s->optional_inexact[1]) {
+        text_set(check_note(check), "where inexact is optional, %s lines have it and %s do not",
+                 text_count(s->optional_inexact[1]).text, text_count(s->optional_inexact[0]).text);
+    }
+    if (!check_mismatches(check)) {
+        unjudged_note(&s->unjudged, check);
     }
     check->status = check_mismatches(check)                       ? STATUS_FAIL
                     : check->tally.inputs > check->tally.unjudged ? STATUS_PASS

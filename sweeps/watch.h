@@ -5,6 +5,7 @@
 
 #include "reports/tally.h"
 #include "subjects/host.h"
+#include "subjects/subject.h"
 #include "sweeps/domain.h"
 
 #include <stdatomic.h>
@@ -15,6 +16,7 @@ struct watch_slot {
     _Alignas(128) _Atomic uint64_t beat; /* Odd while the thread is inside the subject. */
     struct range range;                  /* Indexes into the watch's domain, if any. */
     struct input input;                  /* The cell and the addend, in an atomic add on the CPU. */
+    struct progress_signs signs;
     enum host_env env;
     uint64_t state; /* The floating-point environment that the call began in. */
 };

@@ -18,6 +18,9 @@ struct everyfloat_call {
     void *x[3];
     size_t n;
     uint64_t first;
+    /* An expression may give an integer that the result cannot hold. That output is then left as
+     * it was, and the integer is ORed in here. */
+    uint64_t *misfit;
 };
 
 /* Returns NULL, or why the call could not be made. A failure that starts with '!' is the subject's
@@ -48,10 +51,6 @@ static inline void everyfloat_axpy_runs(const struct everyfloat_call *call, ever
         at += n;
     } while (at < call->n);
 }
-
-#define EVERYFLOAT_SPILLED                                                                         \
-    "the expression gave an integer with bits set beyond the result's size. If only the low "      \
-    "bits are meant, cast it to an unsigned type of that size"
 
 /* Describes the GPU in `name`, or returns a failure of the same form. */
 typedef const char *everyfloat_device(char *name, size_t size);

@@ -5,32 +5,34 @@
 #include "cuda_status.cuh"
 
 /* The operands' arrays lie one after another in x. */
-template <class X, class Out, Out scalar(const X *, unsigned *), int operands>
+template <class X, class Out, Out scalar(const X *, uint64_t *), int operands>
 static __global__ void everyfloat_map(Out *out, const X *x, uint64_t first, size_t n,
-                                      unsigned *any_spilled) {
+                                      uint64_t *any_misfit) {
     const size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
-    unsigned spilled = 0;
     if (i < n) {
         X input[operands];
         for (int k = 0; k < operands; k++) {
             input[k] = x ? x[k * n + i] : (X)(first + i);
         }
-        out[i] = scalar(input, &spilled);
-    }
-    if (spilled) {
-        *any_spilled = 1;
+        uint64_t misfit;
+        const Out bits = scalar(input, &misfit);
+        if (misfit) {
+            *any_misfit = misfit;
+        } else {
+            out[i] = bits;
+        }
     }
 }
 
 /* An everyfloat_run for calls of at most EVERYFLOAT_DEVICE_BATCH elements. */
-template <class X, class Out, Out scalar(const X *, unsigned *), int operands>
+template <class X, class Out, Out scalar(const X *, uint64_t *), int operands, bool may_misfit>
 static const char *everyfloat_cuda_scalar(const everyfloat_call *call) {
     static __thread everyfloat_buffer x, out;
-    static __thread unsigned *spilled;
-    if (!spilled) {
-        EVERYFLOAT_TRY(cudaHostAlloc(&spilled, sizeof *spilled, cudaHostAllocMapped));
-        *spilled = 0;
+    static __thread uint64_t *misfit;
+    if (!misfit) {
+        EVERYFLOAT_TRY(cudaHostAlloc(&misfit, sizeof *misfit, cudaHostAllocMapped));
     }
+    *misfit = 0;
     if (!call->x[0]) {
         /* The copy back is the whole cost of a long sweep, and is quickest to pinned memory. */
         cudaPointerAttributes attributes;
@@ -46,14 +48,18 @@ static const char *everyfloat_cuda_scalar(const everyfloat_call *call) {
         }
     }
     EVERYFLOAT_TRY(everyfloat_reserve(&out, call->n * sizeof(Out)));
+    if (may_misfit) {
+        EVERYFLOAT_TRY(everyfloat_copy(out.memory, call->out, call->n * sizeof(Out)));
+    }
     everyfloat_map<X, Out, scalar, operands>
         <<<(unsigned)(call->n / 256 + 1), 256, 0, cudaStreamPerThread>>>(
             (Out *)out.memory, call->x[0] ? (const X *)x.memory : NULL, call->first, call->n,
-            spilled);
+            misfit);
     EVERYFLOAT_TRY(cudaGetLastError());
     EVERYFLOAT_TRY(everyfloat_copy(call->out, out.memory, call->n * sizeof(Out)));
     EVERYFLOAT_TRY(cudaStreamSynchronize(cudaStreamPerThread));
-    return *spilled ? EVERYFLOAT_SPILLED : NULL;
+    *call->misfit |= *misfit;
+    return NULL;
 }
 
 /* Calls host code that launches its own kernels, on device copies of the arrays. The copies keep
@@ -85,6 +91,10 @@ static const char *everyfloat_cuda_array(const everyfloat_call *call, void *cons
     }
     EVERYFLOAT_TRY(cudaDeviceSynchronize());
     EVERYFLOAT_TRY(everyfloat_copy(host, out, guarded));
+    /* The shape pass, whose lengths are seldom a power of two, looks for writes to an operand. */
+    for (int k = 0; k < count && (call->n & (call->n - 1)); k++) {
+        EVERYFLOAT_TRY(everyfloat_copy(operands[k], x[k], call->n * x_size));
+    }
     EVERYFLOAT_TRY(cudaStreamSynchronize(cudaStreamPerThread));
     return NULL;
 }

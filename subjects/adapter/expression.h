@@ -4,6 +4,9 @@
  *   EVERYFLOAT_SCALAR, _ARRAY, _AXPY or _ATOMIC   the form of the expression
  *   EVERYFLOAT_OPERANDS                    how many of x, y and z it has
  *   EVERYFLOAT_X_BITS, _OUT_BITS           unsigned integers of the sizes that those types need
+ *   EVERYFLOAT_SIGNED                      0 or 1, if the result is an integer
+ *   EVERYFLOAT_MAY_MISFIT                  0 if an integer that does not fit ends the check, or 1
+ *   EVERYFLOAT_NOT_F16                     if a _Float16 has the result's size but not its format
  *   EVERYFLOAT_CUDA                        if it is to run on a GPU
  * and the file "everyfloat-expression" holds the text. */
 #include "atomic.h"
@@ -26,6 +29,8 @@ typedef EVERYFLOAT_OUT_BITS everyfloat_out_bits;
 #define EVERYFLOAT_ASSERT static_assert
 #define EVERYFLOAT_AUTO auto
 #define EVERYFLOAT_IS_VOID(T) (std::is_void<T>::value)
+#define EVERYFLOAT_HAS_TYPE(x, T) (std::is_same<decltype(x), T>::value)
+#define EVERYFLOAT_IS_SIGNED(x) (std::is_signed<decltype(x)>::value)
 #define EVERYFLOAT_IS_INTEGER(x) (std::is_integral<decltype(x)>::value)
 #define EVERYFLOAT_INTEGER(x) everyfloat_integer(x, std::is_integral<decltype(x)>())
 
@@ -40,6 +45,9 @@ template <class T> EVERYFLOAT_FUNCTION uint64_t everyfloat_integer(const T &, st
 #define EVERYFLOAT_ASSERT _Static_assert
 #define EVERYFLOAT_AUTO __extension__ __auto_type
 #define EVERYFLOAT_IS_VOID(T) __builtin_types_compatible_p(T, void)
+#define EVERYFLOAT_HAS_TYPE(x, T) __builtin_types_compatible_p(__typeof__(x), T)
+#define EVERYFLOAT_IS_SIGNED(x)                                                                    \
+    ((__typeof__(__builtin_choose_expr(EVERYFLOAT_IS_INTEGER(x), x, 0)))-1 < 1)
 #define EVERYFLOAT_IS_INTEGER(x) (__builtin_classify_type(x) == __builtin_classify_type(0))
 #define EVERYFLOAT_INTEGER(x) ((uint64_t) __builtin_choose_expr(EVERYFLOAT_IS_INTEGER(x), x, 0))
 #endif
@@ -48,21 +56,48 @@ EVERYFLOAT_ASSERT(sizeof(everyfloat_x) == sizeof(everyfloat_x_bits) &&
                       sizeof(everyfloat_out) == sizeof(everyfloat_out_bits),
                   "everyfloat: a --type has the wrong size for its format");
 
-/* Declares `bits` from `result`: an object of the right size, or a wider integer. */
+#if defined(EVERYFLOAT_NOT_F16) && defined(__FLT16_MAX__) && !defined(__NVCC__)
+#define EVERYFLOAT_IS_F16(x) EVERYFLOAT_HAS_TYPE(x, _Float16)
+#else
+#define EVERYFLOAT_IS_F16(x) 0
+#endif
+
+/* An integer result is a value: any integer will do, and no float. An atomic add's is bits. */
+#if defined(EVERYFLOAT_SIGNED) && !defined(EVERYFLOAT_ATOMIC)
+#define EVERYFLOAT_IS_VALUE 1
+#define EVERYFLOAT_IS_RESULT(x)                                                                    \
+    (EVERYFLOAT_IS_INTEGER(x) ||                                                                   \
+     (sizeof(x) == sizeof(everyfloat_out_bits) && !EVERYFLOAT_HAS_TYPE(x, float) &&                \
+      !EVERYFLOAT_HAS_TYPE(x, double)))
+#else
+#define EVERYFLOAT_IS_VALUE 0
+#define EVERYFLOAT_IS_RESULT(x)                                                                    \
+    (sizeof(x) == sizeof(everyfloat_out_bits) ||                                                   \
+     (EVERYFLOAT_IS_INTEGER(x) && sizeof(x) > sizeof(everyfloat_out_bits)))
+#endif
+
+/* Declares `bits` from `result`: an object of the right size, or an integer. */
 #define EVERYFLOAT_TAKE_BITS(bits, result)                                                         \
-    EVERYFLOAT_ASSERT(                                                                             \
-        sizeof(result) == sizeof(everyfloat_out_bits) ||                                           \
-            (EVERYFLOAT_IS_INTEGER(result) && sizeof(result) > sizeof(everyfloat_out_bits)),       \
-        "everyfloat: the result has the wrong type");                                              \
+    EVERYFLOAT_ASSERT(EVERYFLOAT_IS_RESULT(result), "everyfloat: the result has the wrong type");  \
+    EVERYFLOAT_ASSERT(!EVERYFLOAT_IS_F16(result), "everyfloat: a _Float16 is no bf16");            \
     everyfloat_out_bits bits = (everyfloat_out_bits)EVERYFLOAT_INTEGER(result);                    \
     if (!EVERYFLOAT_IS_INTEGER(result)) {                                                          \
         memcpy(&(bits), (const void *)&(result), sizeof(bits));                                    \
     }
 
-/* Whether an integer is anything but a result's bits, zero- or sign-extended. */
-EVERYFLOAT_FUNCTION bool everyfloat_spills(uint64_t integer) {
+/* Whether the result cannot hold an integer: its value or, for a float, its bits, which may be
+ * zero- or sign-extended. `is_signed` is whether the integer's own type is. */
+EVERYFLOAT_FUNCTION bool everyfloat_misfits(uint64_t integer, bool is_signed) {
     const uint64_t half = (uint64_t)1 << (8 * sizeof(everyfloat_out_bits) - 1);
+#if EVERYFLOAT_IS_VALUE
+    if (is_signed && (int64_t)integer < 0) {
+        return !EVERYFLOAT_SIGNED || integer < 0 - half;
+    }
+    return integer > (EVERYFLOAT_SIGNED ? half - 1 : 2 * half - 1);
+#else
+    (void)is_signed;
     return sizeof(everyfloat_out_bits) < 8 && integer + half >= 3 * half;
+#endif
 }
 
 /* Repeats a declaration for each operand. */
@@ -80,14 +115,17 @@ EVERYFLOAT_FUNCTION bool everyfloat_spills(uint64_t integer) {
     everyfloat_x name;                                                                             \
     memcpy((void *)&(name), &everyfloat_operands[k], sizeof(name));
 
+/* Sets `*everyfloat_misfit` as in struct everyfloat_call, or to 0. */
 EVERYFLOAT_FUNCTION everyfloat_out_bits
-everyfloat_scalar(const everyfloat_x_bits *everyfloat_operands, unsigned *everyfloat_spilled) {
+everyfloat_scalar(const everyfloat_x_bits *everyfloat_operands, uint64_t *everyfloat_misfit) {
     EVERYFLOAT_EACH(EVERYFLOAT_LOAD)
     EVERYFLOAT_AUTO everyfloat_result = (
 #include "everyfloat-expression"
     );
     EVERYFLOAT_TAKE_BITS(bits, everyfloat_result)
-    *everyfloat_spilled |= everyfloat_spills(EVERYFLOAT_INTEGER(everyfloat_result));
+    const uint64_t integer = EVERYFLOAT_INTEGER(everyfloat_result);
+    *everyfloat_misfit =
+        everyfloat_misfits(integer, EVERYFLOAT_IS_SIGNED(everyfloat_result)) ? integer : 0;
     return bits;
 }
 
@@ -138,7 +176,7 @@ EVERYFLOAT_FUNCTION uint64_t everyfloat_adder_of(void *everyfloat_base, size_t i
     );
     EVERYFLOAT_TAKE_BITS(bits, everyfloat_result)
     const uint64_t integer = EVERYFLOAT_INTEGER(everyfloat_result);
-    return everyfloat_spills(integer) ? integer : bits;
+    return everyfloat_misfits(integer, false) ? integer : bits;
 #endif
 }
 
@@ -171,7 +209,7 @@ EVERYFLOAT_EXPORT const struct everyfloat_atomic *everyfloat_subject_atomic(void
 EVERYFLOAT_EXPORT const char *everyfloat_subject_run(const struct everyfloat_call *call) {
 #if defined(EVERYFLOAT_CUDA) && defined(EVERYFLOAT_SCALAR)
     return everyfloat_cuda_scalar<everyfloat_x_bits, everyfloat_out_bits, everyfloat_scalar,
-                                  EVERYFLOAT_OPERANDS>(call);
+                                  EVERYFLOAT_OPERANDS, EVERYFLOAT_MAY_MISFIT>(call);
 #elif defined(EVERYFLOAT_CUDA) && defined(EVERYFLOAT_ARRAY)
     return everyfloat_cuda_array(call, call->x, EVERYFLOAT_OPERANDS, sizeof(everyfloat_x),
                                  sizeof(everyfloat_out),
@@ -196,13 +234,17 @@ EVERYFLOAT_EXPORT const char *everyfloat_subject_run(const struct everyfloat_cal
     EVERYFLOAT_EACH(EVERYFLOAT_POINT)
     everyfloat_out_bits *__restrict out = (everyfloat_out_bits *)call->out;
     const size_t n = call->n;
-    unsigned spilled = 0;
+    uint64_t misfits = 0;
     size_t i;
     for (i = 0; i < n; i++) {
         const everyfloat_x_bits operands[] = {EVERYFLOAT_EACH(EVERYFLOAT_ELEMENT)};
-        out[i] = everyfloat_scalar(operands, &spilled);
+        uint64_t misfit;
+        const everyfloat_out_bits bits = everyfloat_scalar(operands, &misfit);
+        out[i] = EVERYFLOAT_MAY_MISFIT && misfit ? out[i] : bits;
+        misfits |= misfit;
     }
-    return spilled ? EVERYFLOAT_SPILLED : NULL;
+    *call->misfit |= misfits;
+    return NULL;
 #endif
 }
 #endif

@@ -1,10 +1,12 @@
 """Serves a NumPy expression over the shared-memory form of the protocol in docs/protocol.md.
 
-Arguments: x's dtype, the operands' names, the sizes of x and the result, the expression, imports.
+Arguments: x's dtype, the operands' names, the sizes of x and the result, the result's format and
+its dtype (or None), the expression, and the imports.
 """
 
 import ast
 import contextlib
+import ctypes
 import linecache
 import mmap
 import os
@@ -12,46 +14,111 @@ import struct
 import sys
 import traceback
 from collections.abc import Callable
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 REQUEST = struct.Struct("=4sI4Q")
 MEMORY_FD = 3
 LISTING = os.environ.get("EVERYFLOAT_LIST_MODULES")  # For a digest; see fingerprint.c.
 
 
-def as_bits(result: Any, n: int, size: int) -> Any:
-    """The result's n elements as unsigned integers of `size` bytes."""
+FLOAT_DTYPES = {
+    "f64": "float64",
+    "f32": "float32",
+    "tf32": "float32",
+    "f16": "float16",
+    "bf16": "bfloat16",
+    "e5m2": "float8_e5m2",
+    "e4m3": "float8_e4m3fn",
+    "e5m2fnuz": "float8_e5m2fnuz",
+    "e4m3fnuz": "float8_e4m3fnuz",
+    "e3m2": "float6_e3m2fn",
+    "e2m3": "float6_e2m3fn",
+    "e2m1": "float4_e2m1fn",
+}
+NO_NAN = ("e3m2", "e2m3", "e2m1")
+
+
+class Output(NamedTuple):
+    """The result's format. `dtype` is the float dtype that may hold it, if there is one."""
+
+    name: str
+    size: int
+    dtype: "str | None"
+
+    def limits(self) -> tuple[int, int]:
+        """The integers that it takes: its values or, for a float, its bits under either sign."""
+        half = 1 << (8 * self.size - 1)
+        if self.name in FLOAT_DTYPES:
+            return -half, 2 * half - 1
+        return (-half, half - 1) if self.name.startswith("i") else (0, 2 * half - 1)
+
+
+def dtype_name(dtype: Any) -> str:
+    return str(dtype).removeprefix("torch.")
+
+
+def as_array(result: Any, output: Output) -> Any:
+    """The result in NumPy, with a float of the right format as its bits."""
     import numpy as np
 
     torch = sys.modules.get("torch")
-    if torch and isinstance(result, torch.Tensor):
-        result = result.detach().cpu().contiguous()
-        if result.is_floating_point():
-            name, width = str(result.dtype), result.element_size()
-            if width != size:
-                raise TypeError(f"the result is {name}, but its elements must have {size} bytes")
-            result = result.view(getattr(torch, f"int{8 * width}"))
-        result = result.numpy()
-    array = np.asarray(result)
-    if array.shape != (n,):
-        raise ValueError(f"the result has shape {array.shape}, but x has shape {(n,)}")
-    if not array.dtype.isnative:
+    is_tensor = torch and isinstance(result, torch.Tensor)
+    array = result.detach().cpu().contiguous() if is_tensor else np.asarray(result)
+    if not is_tensor and not array.dtype.isnative:
         array = array.astype(array.dtype.newbyteorder("="))
-    if array.itemsize == size:
-        return array.view(f"u{size}")
-    if array.dtype.kind not in "iu" or array.itemsize < size:
-        raise TypeError(f"the result is {array.dtype}, but its elements must have {size} bytes")
-    if n and not -(1 << (8 * size - 1)) <= int(array.min()) <= int(array.max()) < 1 << (8 * size):
-        raise ValueError(f"the result holds integers that do not fit in {size} bytes")
-    return array.astype(f"u{size}")
+    name = dtype_name(array.dtype)
+    if "float" in name and name != output.dtype:
+        wanted = f"{output.dtype}, or as bits" if output.dtype else "an integer dtype"
+        raise TypeError(
+            f"the result has the dtype {name}, which is another format's: give {output.name} as "
+            f"{wanted}"
+        )
+    if torch and is_tensor:
+        bits = getattr(torch, f"int{8 * array.element_size()}")
+        return (array.view(bits) if "float" in name else array).numpy()
+    return array
 
 
-def prepare(
-    dtype_text: str, operands: str, x_size: int, size: int, text: str, imports: list[str]
-) -> Callable[..., None]:
+def store(result: Any, output: Output, out: Any, misfit: Any) -> None:
+    """Puts the result's bits in `out`. An integer that does not fit is treated as in call.h."""
+    import numpy as np
+
+    array = as_array(result, output)
+    if array.shape != out.shape:
+        raise ValueError(f"the result has shape {array.shape}, but x has shape {out.shape}")
+    is_integer = array.dtype.kind in "iub"
+    is_float = output.name in FLOAT_DTYPES
+    if array.itemsize == output.size and (is_float or not is_integer):
+        out[:] = array.view(out.dtype)
+        return
+    if not is_integer or (is_float and array.itemsize < output.size):
+        raise TypeError(
+            f"the result is {array.dtype}, but its elements must have {output.size} bytes"
+        )
+    low, high = output.limits()
+    if array.dtype.kind == "b" or not out.size or low <= int(array.min()) <= int(array.max()) <= high:
+        np.copyto(out, array, casting="unsafe")
+        return
+    if is_float and output.name not in NO_NAN:
+        raise ValueError(f"the result holds integers that do not fit in {output.size} bytes")
+    own = np.iinfo(array.dtype)
+    fits = (array >= max(low, own.min)) & (array <= min(high, own.max))
+    np.copyto(out, array, casting="unsafe", where=fits)
+    misfit[0] = array[np.argmin(fits)].astype("u8")
+
+
+def forbid_pages(memory: mmap.mmap, offsets: list[int]) -> None:
+    """Makes a read past an operand's array a crash, as it is for compiled code."""
+    start = ctypes.addressof(ctypes.c_char.from_buffer(memory))
+    for at in offsets:
+        ctypes.CDLL(None).mprotect(ctypes.c_void_p(start + at), ctypes.c_size_t(mmap.PAGESIZE), 0)
+
+
+def prepare(memory: mmap.mmap, arguments: list[str]) -> Callable[..., None]:
     """A function that answers one request."""
     import numpy as np
 
+    dtype_text, operands, x_size, size, result_name, result_text, text, *imports = arguments
     np.seterr(all="ignore")  # Overflow and NaN are among the inputs on purpose.
     names: dict[str, Any] = {"np": np, "numpy": np}
     for module in imports:
@@ -63,10 +130,16 @@ def prepare(
     torch = sys.modules.get("torch")
     tensors = torch and isinstance(wanted, torch.dtype)
     dtype = np.dtype(f"i{wanted.itemsize}" if tensors else wanted)
+    declared = eval(result_text, names)
+    if declared is not None and not (torch and isinstance(declared, torch.dtype)):
+        declared = np.dtype(declared)
+    declares_float = "float" in dtype_name(declared)
+    result_dtype = dtype_name(declared) if declares_float else FLOAT_DTYPES.get(result_name)
+    output = Output(result_name, int(size), result_dtype)
     linecache.cache["--python"] = (len(text), None, text.splitlines(True), "--python")
     assigns = operands == "axy" and not isinstance(ast.parse(text.strip()).body[0], ast.Expr)
     code = compile(text.strip(), "--python", "exec" if assigns else "eval")
-    memory = mmap.mmap(-1, mmap.PAGESIZE) if LISTING else mmap.mmap(MEMORY_FD, 0)
+    misfit = np.frombuffer(memory, "u8", 1)
 
     def axpy(out: Any, a: Any, x: Any, y: Any) -> None:
         """One call for each run of one `a`. The expression gives the new y, or changes it."""
@@ -75,10 +148,10 @@ def prepare(
             scale = a[low : low + 1].view("f4")[0] if high else np.float32(1)
             names.update(n=high - low, a=scale, x=x[low:high], y=y[low:high])
             result = eval(code, names)
-            out[low:high] = as_bits(names["y"] if result is None else result, high - low, size)
+            store(names["y"] if result is None else result, output, out[low:high], misfit)
 
     def answer(n: int, out_at: int, *places: int) -> None:
-        if dtype.itemsize != x_size:
+        if dtype.itemsize != int(x_size):
             raise TypeError(f"--type gives {dtype}, but x's elements have {x_size} bytes")
         out = np.frombuffer(memory, f"u{size}", n, out_at)
         dtypes: list[Any] = ["u4", dtype, "f4"] if operands == "axy" else [dtype] * len(operands)
@@ -95,14 +168,14 @@ def prepare(
             axpy(out, *arrays)
         else:
             names.update(zip(operands, arrays))
-            out[:] = as_bits(eval(code, names), n, size)
+            store(eval(code, names), output, out, misfit)
 
     return answer
 
 
 def serve(requests: BinaryIO, replies: BinaryIO) -> None:
-    dtype, operands, x_size, size, text, *imports = sys.argv[1:]
-    answer = prepare(dtype, operands, int(x_size), int(size), text, imports)
+    memory = mmap.mmap(-1, mmap.PAGESIZE) if LISTING else mmap.mmap(MEMORY_FD, 0)
+    answer = prepare(memory, sys.argv[1:])
     if LISTING:
         with contextlib.suppress(Exception):
             answer(64, 0, 1024, 2048, 3072)  # A function may import when it is first called.
@@ -112,7 +185,9 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
                 os.fsencode(os.path.abspath(file) + "\n" if isinstance(file, str) else "")
             )
         return
-    replies.write(requests.read(REQUEST.size)[:8])  # The greeting: the imports are done.
+    greeting = requests.read(REQUEST.size)
+    forbid_pages(memory, list(REQUEST.unpack(greeting)[3 : 3 + len(sys.argv[2])]))
+    replies.write(greeting[:8])  # The imports are done.
     while request := requests.read(REQUEST.size):
         answer(*REQUEST.unpack(request)[1:])
         replies.write(request[:8])

@@ -106,7 +106,7 @@ int main(int argc, char **argv) {
         __asm__ volatile("msr fpcr, %0" : : "r"(UINT64_C(0x7480000)));
 #endif
     }
-    struct everyfloat_call call = {out, {x[0], x[1], x[2]}, 0, 0};
+    struct everyfloat_call call = {out, {x[0], x[1], x[2]}, .n = 0};
     const struct sizes sizes = run(kernels, argv[1], &call);
     for (uint32_t header[2]; fread(header, sizeof header, 1, stdin) == 1;) {
         call.n = le32toh(header[1]);

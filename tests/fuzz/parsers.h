@@ -107,11 +107,13 @@ static void parse_reply(const struct sample *s) {
     enum { N = 3 };
     uint64_t arrays[1 + MAX_OPERANDS][N] = {{0}};
     struct subject subject = {.op = s->op, .timeout = 0.01};
+    struct progress_signs signs = {0};
     struct message error;
     require(exec_subject(&(struct spec){.text = "unused"}, &subject, &error));
     struct port port = {&subject, (char *)arrays,
-                        .requests = open("/dev/null", O_WRONLY | O_CLOEXEC), .replies = s->fd};
-    const struct everyfloat_call call = {arrays[0], {arrays[1], arrays[2], arrays[3]}, N, 0};
+                        .requests = open("/dev/null", O_WRONLY | O_CLOEXEC), .replies = s->fd,
+                        .signs = &signs};
+    const struct everyfloat_call call = {arrays[0], {arrays[1], arrays[2], arrays[3]}, .n = N};
     require(subject.driver->call(&port, &call, &error) != OUTCOME_DONE ||
             !strncmp(s->text, "EFB1\3", 5));
     close(port.requests);

@@ -80,10 +80,10 @@ static void tally_plainly(const char *name, struct span span, struct tally *tall
     for (; tally->inputs < domain.count; tally->inputs++) {
         domain_fill(&domain, (struct range){tally->inputs, 1}, &block);
         scrambles(
-            &(struct everyfloat_call){block.right, {block.x[0], block.x[1], block.x[2]}, 1, 0});
+            &(struct everyfloat_call){block.right, {block.x[0], block.x[1], block.x[2]}, .n = 1});
         const struct input input = block_input(&block, 0);
         const struct example example = {input, bits_load(block.right, op.result->size, 0),
-                                        direct_want(&op, &(struct contract){0}, input)};
+                                        .want = direct_want(&op, &(struct contract){0}, input)};
         tally->unjudged += example.want.rule == WANT_OPEN;
         tally_judge(tally, &op, &(struct contract){0}, &example);
     }

@@ -1,0 +1,156 @@
+#include "sweeps/hosts.h"
+
+#include "oracle/ulps.h"
+#include "oracle/value.h"
+#include "sweeps/causes.h"
+
+#include <stdlib.h>
+
+struct host_pass {
+    struct rig *rig;
+    const struct values_plan *plan;
+    struct check *check;
+    struct sweep sweep; /* Its tallies are set for each run. */
+    struct tally tallies[HOST_COUNT];
+};
+
+static bool run_again(const struct host_pass *pass, const struct oracle *oracle, enum host_env env,
+                      struct tally *tally) {
+    struct sweep sweep = pass->sweep;
+    sweep.oracle = oracle;
+    memset(sweep.tallies, 0, sizeof sweep.tallies);
+    sweep.tallies[env] = memset(tally, 0, sizeof *tally);
+    return engine_sweep(pass->rig, &sweep);
+}
+
+/* A fault that strikes at random could have missed the control, but only if it is rare. */
+static bool is_repeatable(const struct host_pass *pass, enum host_env env) {
+    enum { RARE = 1000 };
+    const struct tally *first = &pass->tallies[env];
+    struct tally second;
+    if (first->mismatches >= RARE || !run_again(pass, pass->sweep.oracle, env, &second)) {
+        return true;
+    }
+    return second.mismatches == first->mismatches && second.digest == first->digest;
+}
+
+static bool keeps(const struct host_pass *pass, enum host_env env, const struct contract *c) {
+    const struct operation *op = &pass->check->op;
+    struct example examples[TALLY_EXAMPLES];
+    for (size_t i = 0, n = tally_examples(&pass->tallies[env], examples); i < n; i++) {
+        const struct input input = examples[i].input;
+        if (!ulps_passes(op, c, input, direct_want(op, c, input), examples[i].got)) {
+            return false;
+        }
+    }
+    struct oracle oracle;
+    struct tally tally;
+    const bool kept = engine_oracle(pass->rig, pass->sweep.domain, c, ORACLE_AUTO, &oracle) &&
+                      run_again(pass, &oracle, env, &tally) && !tally.mismatches;
+    oracle_close(&oracle);
+    return kept;
+}
+
+/* Whether the subject does just what an environment asks. If so, `c` becomes that contract. */
+static bool follows(const struct host_pass *pass, enum host_env env, struct contract *c) {
+    static const enum rounding modes[HOST_COUNT] = {
+        [HOST_UP] = ROUND_UP, [HOST_DOWN] = ROUND_DOWN, [HOST_TOWARD_ZERO] = ROUND_TOWARD_ZERO};
+    static const enum flush flushes[] = {FLUSH_INPUTS, FLUSH_X86, FLUSH_TINY, FLUSH_BOTH};
+    if (env != HOST_FTZ) {
+        c->round = modes[env];
+        return keeps(pass, env, c);
+    }
+    for (size_t i = 0; i < COUNT_OF(flushes); i++) {
+        c->flush = flushes[i];
+        if (keeps(pass, env, c)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void report_dependence(const struct host_pass *pass, enum host_env env) {
+    const struct tally *tally = &pass->tallies[env];
+    struct check *check = pass->check;
+    struct example examples[TALLY_EXAMPLES];
+    struct message text;
+    tally_examples(tally, examples);
+    text_set(
+        &text, "it depends on the host: with --host-env %s, %s of the %s inputs tried are wrong",
+        host_env_names[env], text_count(tally->mismatches).text, text_count(tally->inputs).text);
+    if (!pass->plan->strict) {
+        text_set(check_note(check), "%s, the first being %s", text.text,
+                 value_operands(&check->op, examples[0].input).text);
+        return;
+    }
+    struct finding *finding = &check->findings[FINDING_HOST];
+    if (!finding->count) {
+        *finding =
+            (struct finding){0, text, SHOWS_RESULT, examples[0], .host_env = host_env_names[env]};
+    }
+    finding->count += tally->mismatches;
+}
+
+static void report(const struct host_pass *pass, struct tally *control) {
+    struct check *check = pass->check;
+    struct message modes = {{0}};
+    for (enum host_env env = HOST_FTZ; env < HOST_COUNT; env++) {
+        if (pass->tallies[env].mismatches && !is_repeatable(pass, env)) {
+            *control = pass->tallies[env];
+            return;
+        }
+    }
+    for (enum host_env env = HOST_FTZ; env < HOST_COUNT; env++) {
+        const struct tally *tally = &pass->tallies[env];
+        struct contract followed = check->contract;
+        check->hosts[env] = (struct host_results){tally->inputs, tally->mismatches};
+        if (!tally->mismatches) {
+            continue;
+        }
+        if (pass->plan->strict || !follows(pass, env, &followed)) {
+            report_dependence(pass, env);
+        } else if (env == HOST_FTZ) {
+            text_set(check_note(check), "it follows the host: with --host-env ftz %s",
+                     causes_describe(&check->contract, &followed).text);
+        } else {
+            text_add(&modes, "%s--host-env %s", modes.text[0] ? ", " : "", host_env_names[env]);
+        }
+    }
+    if (modes.text[0]) {
+        text_set(check_note(check),
+                 "it follows the host's rounding mode, as IEEE 754 arithmetic does (%s)",
+                 modes.text);
+    }
+}
+
+bool hosts_try(struct rig *rig, const struct values_plan *plan, const struct oracle *oracle,
+               struct check *check, struct tally *control) {
+    const bool every_input = plan->effort == EFFORT_FULL && plan->domain.count >> 33 == 0;
+    if (rig->subject->foreign || (!every_input && plan->share.index > 0)) {
+        return true;
+    }
+    const enum density densest = plan->domain.boundaries ? DENSITY_USUAL : DENSITY_WALK;
+    const struct domain domain =
+        domain_thinned(&plan->domain, every_input ? densest : DENSITY_QUICK);
+    struct host_pass *pass = allocate(1, sizeof *pass);
+    *pass = (struct host_pass){rig, plan, check,
+                               .sweep = {"host environments", oracle, &domain,
+                                         .share = every_input ? plan->share : (struct share){0}}};
+    for (enum host_env env = HOST_OWN; env < HOST_COUNT; env++) {
+        pass->sweep.tallies[env] = &pass->tallies[env];
+    }
+    /* Where any wrong result is a failure, a sweep of the same inputs will do as the control. */
+    const bool was_swept =
+        domain.count == plan->domain.count && (every_input || plan->share.count < 2);
+    if (plan->strict && was_swept) {
+        pass->sweep.tallies[HOST_OWN] = NULL;
+    }
+    if (engine_sweep(rig, &pass->sweep)) {
+        *control = pass->tallies[HOST_OWN];
+        if (!control->mismatches) {
+            report(pass, control);
+        }
+    }
+    free(pass);
+    return rig->outcome == OUTCOME_DONE;
+}

@@ -1,0 +1,12 @@
+/* Runs a subject that has passed so far under each other floating-point environment. */
+#ifndef SWEEPS_HOSTS_H
+#define SWEEPS_HOSTS_H
+
+#include "sweeps/values.h"
+
+/* Adds what depends on the host to the check. Results that are wrong in the subject's own
+ * environment too, or only now and then, go to `control`. False if the subject could not be run. */
+bool hosts_try(struct rig *rig, const struct values_plan *plan, const struct oracle *oracle,
+               struct check *check, struct tally *control);
+
+#endif
