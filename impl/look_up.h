@@ -18,7 +18,7 @@ EF_INLINE size_t look_up(ef_layout_ f, float *out, const uint8_t *x, size_t n) {
         __m512i rows[8];
     } table;
     for (uint32_t i = 0; i < 256; i++) {
-        table.tops[i] = (uint16_t)(ef_f32_bits_(ef_widen_(f, i)) >> 16);
+        table.tops[i] = (uint16_t)(ef_widen_(f, i) >> 16);
     }
     for (size_t i = 0; i + 32 <= n; i += 32) {
         /* Fours of bytes are dealt out so that unpacking the tops puts them back in order. */
@@ -57,7 +57,7 @@ EF_INLINE size_t look_up(ef_layout_ f, float *out, const uint8_t *x, size_t n) {
 #pragma GCC unroll 16
     for (uint32_t i = 0; i < 16; i++) {
         const uint32_t size = i == LONE_SIGN ? 0 : (i - specials) & (sign - 1);
-        const uint32_t top = ef_f32_bits_(ef_widen_(f, i == LONE_SIGN ? sign : size)) << 1 >> 17;
+        const uint32_t top = ef_widen_(f, i == LONE_SIGN ? sign : size) << 1 >> 17;
         lows[i] = (uint8_t)(top - (size << (7 - f.mantissa)));
         highs[i] = (uint8_t)((top - (size << (7 - f.mantissa))) >> 8);
     }

@@ -47,10 +47,6 @@ static struct digits expand(ef_layout_ f, uint32_t k) {
     return d;
 }
 
-static uint32_t narrow(ef_layout_ f, float odd) {
-    return ef_narrow_(f, odd, EF_ROUND_NEAREST_EVEN, false);
-}
-
 /* The magnitude code nearest to a decimal. */
 static uint32_t round_decimal(ef_layout_ f, const struct digits *d) {
     if (d->count == 0 || d->exponent < -45 || d->exponent > 45) {
@@ -65,8 +61,8 @@ static uint32_t round_decimal(ef_layout_ f, const struct digits *d) {
     for (int left = power < 0 ? -power : power; left; left /= 2, ten *= ten) {
         near *= left % 2 ? ten : 1;
     }
-    const uint32_t low = narrow(f, ef_odd_from_f64_(near * (1 - 0x1p-40)));
-    if (low == narrow(f, ef_odd_from_f64_(near * (1 + 0x1p-40)))) {
+    const uint32_t low = ef_narrow_f64_(f, ef_f64_bits_(near * (1 - 0x1p-40)));
+    if (low == ef_narrow_f64_(f, ef_f64_bits_(near * (1 + 0x1p-40)))) {
         return low;
     }
     const struct digits midpoint = expand(f, 2 * low + 1);
@@ -81,10 +77,10 @@ static uint32_t round_hex(ef_layout_ f, const struct digits *d, long long power)
         significand = i < 15 ? significand << 4 | d->at[i] : significand | (d->at[i] != 0);
     }
     power += 4 * (d->exponent - 15);
-    return narrow(f, ef_odd_f32_(false, significand,
-                                 power < -999  ? -999
-                                 : power > 999 ? 999
-                                               : (int)power));
+    return ef_nearest_(f, ef_odd_f32_(false, significand,
+                                      power < -999  ? -999
+                                      : power > 999 ? 999
+                                                    : (int)power));
 }
 
 static int digit_of(char c) {

@@ -2,46 +2,72 @@
  * subnormals. A NaN result is quiet, except that neg and abs change only the sign bit.
  *
  * The work is done in doubles, where a result is exact or too far from any midpoint for its last
- * bit to matter. So the host's rounding mode has no say, and no double is ever subnormal. */
+ * bit to matter. So the host's rounding mode has no say, and no double is ever subnormal.
+ * The doubles are passed as their bits. */
 #ifndef EVERYFLOAT_ARITHMETIC_H
 #define EVERYFLOAT_ARITHMETIC_H
 
 #include "classify.h"
 #include "wide.h"
 
+#define EF_F64_SIGN_ (UINT64_C(1) << 63)
+#define EF_F64_ONE_ (UINT64_C(0x3FF) << 52)
+
+#if EF_PTX_ARCH_
+#define EF_REGISTER_(bits) "+l"(bits)
+#else
+#define EF_REGISTER_(bits) "+r"(bits)
+#endif
+
+/* One operation on doubles, done by its own instruction under any compiler flags. The empty asm
+ * statements hide the operands and the result, so that -ffast-math cannot turn x * 0 into 0, or
+ * x / y into x * (1 / y). One statement hides both operands, so that no divisor is ever seen to be
+ * shared or loop-invariant. */
+#define EF_F64_OPERATION_(name, symbol)                                                            \
+    EF_INLINE uint64_t ef_f64_##name##_(uint64_t x, uint64_t y) {                                  \
+        __asm__("" : EF_REGISTER_(x), EF_REGISTER_(y));                                            \
+        uint64_t result = ef_f64_bits_(ef_f64_from_bits_(x) symbol ef_f64_from_bits_(y));          \
+        __asm__("" : EF_REGISTER_(result));                                                        \
+        return result;                                                                             \
+    }
+
+EF_F64_OPERATION_(add, +)
+EF_F64_OPERATION_(mul, *)
+EF_F64_OPERATION_(div, /)
+
 /* An exact zero is -0 only if both terms are, even on a host that rounds down. */
-EF_INLINE double ef_sum_(double x, double y) {
-    const uint64_t sum = ef_f64_bits_(x + y);
-    return ef_f64_from_bits_(sum << 1 ? sum : sum & ef_f64_bits_(x) & ef_f64_bits_(y));
+EF_INLINE uint64_t ef_sum_(uint64_t x, uint64_t y) {
+    const uint64_t sum = ef_f64_add_(x, y);
+    return sum << 1 ? sum : sum & x & y;
 }
 
 /* A term far below the other can only break a tie, so any tiny value of its sign will do. One
  * 30 binades down makes the sum of two 22-bit terms exact. */
-EF_INLINE double ef_within_reach_(double term, double other) {
-    const uint64_t sign = UINT64_C(1) << 63;
-    const uint64_t size = ef_f64_bits_(term) & ~sign;
-    const int64_t reach = (int64_t)(ef_f64_bits_(other) << 1 >> 53) - 30;
-    return size && (int64_t)(size >> 52) < reach
-               ? ef_f64_from_bits_((ef_f64_bits_(term) & sign) | (uint64_t)reach << 52)
-               : term;
+EF_INLINE uint64_t ef_within_reach_(uint64_t term, uint64_t other) {
+    const uint64_t size = term & ~EF_F64_SIGN_;
+    const int64_t reach = (int64_t)(other << 1 >> 53) - 30;
+    return size && (int64_t)(size >> 52) < reach ? (term & EF_F64_SIGN_) | (uint64_t)reach << 52
+                                                 : term;
 }
 
-EF_INLINE double ef_fused_(double product, double z) {
+/* The sum of two terms of up to 22 bits each. */
+EF_INLINE uint64_t ef_fused_(uint64_t product, uint64_t z) {
     return ef_sum_(ef_within_reach_(product, z), ef_within_reach_(z, product));
 }
 
 /* Three Newton steps on the reciprocal root come within 2^-32, and the root of an 11-bit number
- * is at least 2^-26 from a midpoint. This needs no libm. */
-EF_INLINE double ef_root_(double x) {
-    const uint64_t bits = ef_f64_bits_(x);
+ * is at least 2^-26 from a midpoint. That holds however a compiler reorders or fuses the steps,
+ * whose values are all normal. This needs no libm. */
+EF_INLINE uint64_t ef_root_(uint64_t bits) {
     if (bits - 1 >= (UINT64_C(0x7FF) << 52) - 1) {
-        return bits << 1 && bits >> 63 ? ef_f64_from_bits_(UINT64_C(0xFFF) << 51) : x;
+        return bits << 1 && bits >> 63 ? UINT64_C(0xFFF) << 51 : bits;
     }
+    const double x = ef_f64_from_bits_(bits);
     double r = ef_f64_from_bits_(UINT64_C(0x5FE6EB50C0000000) - bits / 2);
     for (int step = 0; step < 3; step++) {
         r *= 1.5 - 0.5 * x * r * r;
     }
-    return x * r;
+    return ef_f64_bits_(x * r);
 }
 
 /* A number's place in order, with both zeros at 0. */
@@ -77,8 +103,10 @@ EF_INLINE uint16_t ef_next_(ef_layout_ f, uint16_t x, uint16_t y) {
     return (uint16_t)((ef_rank_(x) < ef_rank_(y)) == (x < 0x8000) ? x + 1 : x - 1);
 }
 
-#define EF_X_(T) ef_##T##_to_f64(x)
-#define EF_Y_(T) ef_##T##_to_f64(y)
+#define EF_WIDENED_(T, x) ef_widen_to_f64_(ef_##T##_layout_(), (x).bits)
+#define EF_X_(T) EF_WIDENED_(T, x)
+#define EF_Y_(T) EF_WIDENED_(T, y)
+#define EF_ROUNDED_(T, f64) ef_##T##_from_bits(ef_narrow_f64_(ef_##T##_layout_(), f64))
 
 #define EF_UNARY_(T, name, result)                                                                 \
     EF_INLINE ef_##T ef_##T##_##name(ef_##T x) {                                                   \
@@ -104,19 +132,19 @@ EF_INLINE uint16_t ef_next_(ef_layout_ f, uint16_t x, uint16_t y) {
  *   ef_T ef_T_nextafter(ef_T x, ef_T y)        gives y if the two are equal
  *   bool ef_T_eq(ef_T x, ef_T y), and ne, lt, le, gt and ge; only ne holds for a NaN */
 #define EF_ARITHMETIC_(T)                                                                          \
-    EF_BINARY_(T, add, ef_f64_to_##T(ef_sum_(EF_X_(T), EF_Y_(T))))                                 \
-    EF_BINARY_(T, sub, ef_f64_to_##T(ef_sum_(EF_X_(T), -EF_Y_(T))))                                \
-    EF_BINARY_(T, mul, ef_f64_to_##T(EF_X_(T) * EF_Y_(T)))                                         \
-    EF_BINARY_(T, div, ef_f64_to_##T(EF_X_(T) / EF_Y_(T)))                                         \
+    EF_BINARY_(T, add, EF_ROUNDED_(T, ef_sum_(EF_X_(T), EF_Y_(T))))                                \
+    EF_BINARY_(T, sub, EF_ROUNDED_(T, ef_sum_(EF_X_(T), EF_Y_(T) ^ EF_F64_SIGN_)))                 \
+    EF_BINARY_(T, mul, EF_ROUNDED_(T, ef_f64_mul_(EF_X_(T), EF_Y_(T))))                            \
+    EF_BINARY_(T, div, EF_ROUNDED_(T, ef_f64_div_(EF_X_(T), EF_Y_(T))))                            \
     EF_BINARY_(T, min, ef_##T##_from_bits(ef_extreme_(ef_##T##_layout_(), x.bits, y.bits, 0)))     \
     EF_BINARY_(T, max,                                                                             \
                ef_##T##_from_bits(ef_extreme_(ef_##T##_layout_(), x.bits, y.bits, 0x8000)))        \
     EF_BINARY_(T, nextafter, ef_##T##_from_bits(ef_next_(ef_##T##_layout_(), x.bits, y.bits)))     \
-    EF_UNARY_(T, sqrt, ef_f64_to_##T(ef_root_(EF_X_(T))))                                          \
+    EF_UNARY_(T, sqrt, EF_ROUNDED_(T, ef_root_(EF_X_(T))))                                         \
     EF_UNARY_(T, neg, ef_##T##_from_bits(x.bits ^ 0x8000))                                         \
     EF_UNARY_(T, abs, ef_##T##_from_bits(x.bits & 0x7FFF))                                         \
-    EF_UNARY_(T, inc, ef_f64_to_##T(ef_sum_(EF_X_(T), 1)))                                         \
-    EF_UNARY_(T, dec, ef_f64_to_##T(ef_sum_(EF_X_(T), -1)))                                        \
+    EF_UNARY_(T, inc, EF_ROUNDED_(T, ef_sum_(EF_X_(T), EF_F64_ONE_)))                              \
+    EF_UNARY_(T, dec, EF_ROUNDED_(T, ef_sum_(EF_X_(T), EF_F64_ONE_ | EF_F64_SIGN_)))               \
     EF_RELATION_(T, eq, ==)                                                                        \
     EF_RELATION_(T, lt, <)                                                                         \
     EF_RELATION_(T, le, <=)                                                                        \
@@ -126,7 +154,7 @@ EF_INLINE uint16_t ef_next_(ef_layout_ f, uint16_t x, uint16_t y) {
         return !ef_##T##_eq(x, y);                                                                 \
     }                                                                                              \
     EF_INLINE ef_##T ef_##T##_fma(ef_##T x, ef_##T y, ef_##T z) {                                  \
-        return ef_f64_to_##T(ef_fused_(EF_X_(T) * EF_Y_(T), ef_##T##_to_f64(z)));                  \
+        return EF_ROUNDED_(T, ef_fused_(ef_f64_mul_(EF_X_(T), EF_Y_(T)), EF_WIDENED_(T, z)));      \
     }
 
 EF_ARITHMETIC_(f16)

@@ -4,13 +4,6 @@
 
 #include "add.h"
 
-/* Inline PTX needs a real CUDA compiler, which a host build of the device code is not. */
-#if defined(__CUDA_ARCH__) && (defined(__NVCC__) || defined(__NVPTX__))
-#define EF_PTX_ARCH_ __CUDA_ARCH__
-#else
-#define EF_PTX_ARCH_ 0
-#endif
-
 /* ef_add_, by one instruction where there is one that no compiler flag can make flush. */
 EF_INLINE uint64_t ef_cell_add_(ef_layout_ f, uint64_t x, uint64_t y) {
 #if EF_PTX_ARCH_ >= 530

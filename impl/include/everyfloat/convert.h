@@ -78,8 +78,8 @@ EF_INLINE uint32_t ef_narrow_magnitude_(ef_layout_ f, uint32_t x, ef_round mode,
     return ef_min_(rounded, ef_largest_(f) + (overflows && !saturate && f.family != EF_FINITE_));
 }
 
-EF_INLINE uint32_t ef_narrow_(ef_layout_ f, float value, ef_round mode, bool saturate) {
-    const uint32_t bits = ef_f32_bits_(value);
+/* From an f32's bits to the format's. */
+EF_INLINE uint32_t ef_narrow_bits_(ef_layout_ f, uint32_t bits, ef_round mode, bool saturate) {
     const uint32_t x = bits & 0x7FFFFFFF;
     const uint32_t sign = UINT32_C(1) << (f.exponent + f.mantissa);
     if (f.exponent == 8 && !saturate) {
@@ -105,7 +105,12 @@ EF_INLINE uint32_t ef_narrow_(ef_layout_ f, float value, ef_round mode, bool sat
     return ((positive ? 0 : (bits >> (32 - ef_width_(f))) & sign) | magnitude) << f.pad;
 }
 
-EF_INLINE float ef_widen_(ef_layout_ f, uint32_t bits) {
+EF_INLINE uint32_t ef_narrow_(ef_layout_ f, float value, ef_round mode, bool saturate) {
+    return ef_narrow_bits_(f, ef_f32_bits_(value), mode, saturate);
+}
+
+/* From the format's bits to an f32's. */
+EF_INLINE uint32_t ef_widen_(ef_layout_ f, uint32_t bits) {
     const uint32_t rebias = (uint32_t)(127 - ef_bias_(f));
     const uint32_t top = bits >> f.pad << (32 - ef_width_(f));
     const uint32_t sign = top & 0x80000000;
@@ -113,14 +118,13 @@ EF_INLINE float ef_widen_(ef_layout_ f, uint32_t bits) {
     const uint32_t moved = x << (23 - f.mantissa);
     const uint32_t quiet = x > ef_largest_(f) + 1 ? 0x400000 : 0;
     if (rebias == 0) {
-        return ef_f32_from_bits_(EF_USUALLY_(top << 1 <= 0xFF000000) ? top : top | 0x400000);
+        return EF_USUALLY_(top << 1 <= 0xFF000000) ? top : top | 0x400000;
     }
     /* A short cut for a normal number. The signed shift leaves copies of the sign to be masked. */
     if (EF_SHORT_CUTS_ &&
         EF_USUALLY_(x - (1U << f.mantissa) <= ef_largest_(f) - (1U << f.mantissa))) {
         const uint32_t spread = (uint32_t)((int32_t)top >> (8 - f.exponent));
-        return ef_f32_from_bits_((spread & (0x80000000 | ((1U << (23 + f.exponent)) - 1))) +
-                                 (rebias << 23));
+        return (spread & (0x80000000 | ((1U << (23 + f.exponent)) - 1))) + (rebias << 23);
     }
     /* Both factors and the product are exact and never subnormal, so the host has no say. */
     const float unit = ef_f32_from_bits_((rebias + 1 - (uint32_t)f.mantissa) << 23);
@@ -131,7 +135,7 @@ EF_INLINE float ef_widen_(ef_layout_ f, uint32_t bits) {
                                                    : 0x7FC00000;
     /* A mask, because compilers will not vectorise a branch around a multiply. */
     const uint32_t is_normal = ((x >> f.mantissa != 0) | special) ? UINT32_MAX : 0;
-    return ef_f32_from_bits_(sign | (normal & is_normal) | (subnormal & ~is_normal));
+    return sign | (normal & is_normal) | (subnormal & ~is_normal);
 }
 
 /* For each narrow format T:
@@ -153,7 +157,7 @@ EF_INLINE float ef_widen_(ef_layout_ f, uint32_t bits) {
         return ef_f32_to_##T##_round(x, EF_ROUND_NEAREST_EVEN);                                    \
     }                                                                                              \
     EF_INLINE float ef_##T##_to_f32(ef_##T x) {                                                    \
-        return ef_widen_(ef_##T##_layout_(), x.bits);                                              \
+        return ef_f32_from_bits_(ef_widen_(ef_##T##_layout_(), x.bits));                           \
     }
 
 EF_FORMATS_(EF_CONVERSIONS_)

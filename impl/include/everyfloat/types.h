@@ -1,5 +1,8 @@
 /* The value types, the rounding modes, and the layouts that the generic routines take.
- * Throughout the library, a name that ends in an underscore is private. */
+ * Throughout the library, a name that ends in an underscore is private.
+ *
+ * These headers are compiled with their user's flags. Under -ffast-math a compiler may assume that
+ * a float is never NaN, Inf or -0, so values travel between the private routines as bits. */
 #ifndef EVERYFLOAT_TYPES_H
 #define EVERYFLOAT_TYPES_H
 
@@ -13,6 +16,13 @@
 #define EF_INLINE static __host__ __device__ __forceinline__
 #else
 #define EF_INLINE static inline __attribute__((always_inline, unused))
+#endif
+
+/* Inline PTX needs a real CUDA compiler, which a host build of the device code is not. */
+#if defined(__CUDA_ARCH__) && (defined(__NVCC__) || defined(__NVPTX__))
+#define EF_PTX_ARCH_ __CUDA_ARCH__
+#else
+#define EF_PTX_ARCH_ 0
 #endif
 
 #define EF_USUALLY_(condition) __builtin_expect(!!(condition), 1)
