@@ -1,9 +1,10 @@
-/* everyfloat::f16 and everyfloat::bf16: C++ value types over the C functions. As with C++23's
- * std::float16_t, an integer converts by itself, and so is rounded before it is used. */
+/* everyfloat::f16 and everyfloat::bf16: C++ value types over the C functions. An integer operand
+ * of an operator is exact, so a result is rounded once. */
 #ifndef EVERYFLOAT_EVERYFLOAT_HPP
 #define EVERYFLOAT_EVERYFLOAT_HPP
 
 #include "everyfloat.h"
+#include "mixed.h"
 
 #include <complex>
 #include <functional>
@@ -21,17 +22,39 @@
 #define EF_IF_INTEGER_                                                                             \
     template <class I, std::enable_if_t<std::is_integral<I>::value && sizeof(I) <= 8, int> = 0>
 
-#define EF_OPERATOR_(T, symbol, name)                                                              \
+/* Calls a routine of mixed.h on the value `x` and the integer `n`, whose type is I. */
+#define EF_MIXED_(T, routine)                                                                      \
+    ef_##routine##_(ef_##T##_layout_(), x.value.bits,                                              \
+                    std::is_signed<I>::value ? ef_exact_signed_((int64_t)n)                        \
+                                             : ef_exact_unsigned_((uint64_t)n))
+
+#define EF_OPERATOR_(T, symbol, name, integer_last, integer_first)                                 \
     friend EF_MEMBER_ T operator symbol(T x, T y) {                                                \
         return ef_##T##_##name(x.value, y.value);                                                  \
     }                                                                                              \
+    EF_IF_INTEGER_ friend EF_MEMBER_ T operator symbol(T x, I n) {                                 \
+        return ef_##T##_from_bits(EF_MIXED_(T, integer_last));                                     \
+    }                                                                                              \
+    EF_IF_INTEGER_ friend EF_MEMBER_ T operator symbol(I n, T x) {                                 \
+        return ef_##T##_from_bits(EF_MIXED_(T, integer_first));                                    \
+    }                                                                                              \
     EF_MEMBER_ T &operator symbol##=(T y) {                                                        \
         return *this = *this symbol y;                                                             \
+    }                                                                                              \
+    EF_IF_INTEGER_ EF_MEMBER_ T &operator symbol##=(I n) {                                         \
+        return *this = *this symbol n;                                                             \
     }
 
+/* A NaN compares with an integer as it does with itself. */
 #define EF_COMPARISON_(T, symbol, name)                                                            \
     friend EF_MEMBER_ bool operator symbol(T x, T y) {                                             \
         return ef_##T##_##name(x.value, y.value);                                                  \
+    }                                                                                              \
+    EF_IF_INTEGER_ friend EF_MEMBER_ bool operator symbol(T x, I n) {                              \
+        return ef_##T##_isnan(x.value) ? x symbol x : EF_MIXED_(T, order) symbol 0;                \
+    }                                                                                              \
+    EF_IF_INTEGER_ friend EF_MEMBER_ bool operator symbol(I n, T x) {                              \
+        return ef_##T##_isnan(x.value) ? x symbol x : 0 symbol EF_MIXED_(T, order);                \
     }
 
 #define EF_STEP_(T, symbol, name)                                                                  \
@@ -99,10 +122,10 @@
         EF_MEMBER_ T operator-() const {                                                           \
             return ef_##T##_neg(value);                                                            \
         }                                                                                          \
-        EF_OPERATOR_(T, +, add)                                                                    \
-        EF_OPERATOR_(T, -, sub)                                                                    \
-        EF_OPERATOR_(T, *, mul)                                                                    \
-        EF_OPERATOR_(T, /, div)                                                                    \
+        EF_OPERATOR_(T, +, add, plus_integer, plus_integer)                                        \
+        EF_OPERATOR_(T, -, sub, minus_integer, integer_minus)                                      \
+        EF_OPERATOR_(T, *, mul, times_integer, times_integer)                                      \
+        EF_OPERATOR_(T, /, div, over_integer, integer_over)                                        \
         EF_STEP_(T, ++, inc)                                                                       \
         EF_STEP_(T, --, dec)                                                                       \
         EF_COMPARISON_(T, ==, eq)                                                                  \
