@@ -83,6 +83,40 @@ EF_DEVICE_ uint64_t ef_device_cas_(ef_layout_ f, void *p, uint64_t x) {
     return ef_request_cell_(f, ef_commit_(f, ef_word_of_(p), &request, 1), request);
 }
 
+#if __CUDA_ARCH__ >= 600
+#ifndef EF_IS_SHARED_
+#if EF_PTX_ARCH_
+#define EF_IS_SHARED_(p) __isShared(p)
+#else
+#define EF_IS_SHARED_(p) false
+#endif
+#endif
+
+EF_DEVICE_ bool ef_f64_is_nan_(uint64_t x) {
+    return x << 1 > ef_infinity_(ef_f64_layout_()) << 1;
+}
+
+EF_DEVICE_ bool ef_f64_is_signalling_(uint64_t x) {
+    return ef_f64_is_nan_(x) && (x >> 51 & 1) == 0;
+}
+
+/* In global memory the native add quiets no NaN, so on a signalling one it does nothing, and may do
+ * so for many threads. Each then adds by compare-and-swap, where only the first sees that NaN.
+ * In shared memory the native add is a loop that may quiet it, so there we look first. */
+EF_DEVICE_ uint64_t ef_device_f64_(ef_layout_ f, void *p, uint64_t x) {
+    const bool seen_first =
+        EF_IS_SHARED_(p) && ef_f64_is_signalling_(*(volatile unsigned long long *)p);
+    if (!ef_f64_is_nan_(x) && !seen_first) {
+        const uint64_t was = (uint64_t)__double_as_longlong(
+            atomicAdd((double *)p, __longlong_as_double((long long)x)));
+        if (!ef_f64_is_signalling_(was)) {
+            return was;
+        }
+    }
+    return ef_device_cas_(f, p, x);
+}
+#endif
+
 /* The native instruction wherever it gives exactly the promised bits. */
 EF_DEVICE_ uint64_t ef_device_alone_(ef_layout_ f, void *p, uint64_t x) {
     if (f.exponent == 0 && f.mantissa == 32) {
@@ -97,14 +131,8 @@ EF_DEVICE_ uint64_t ef_device_alone_(ef_layout_ f, void *p, uint64_t x) {
         return __float_as_uint(atomicAdd((float *)p, __uint_as_float((unsigned)x)));
     }
 #if __CUDA_ARCH__ >= 600
-    /* The f64 add leaves a signalling NaN as it is. Adding -0 quiets one, and moves no number. */
-    if (f.mantissa == 52 && x << 1 <= ef_infinity_(f) << 1) {
-        const uint64_t was = (uint64_t)__double_as_longlong(
-            atomicAdd((double *)p, __longlong_as_double((long long)x)));
-        if (was << 1 > ef_infinity_(f) << 1) {
-            ef_device_cas_(f, p, UINT64_C(1) << 63);
-        }
-        return was;
+    if (f.mantissa == 52) {
+        return ef_device_f64_(f, p, x);
     }
 #endif
 #if EF_PTX_ARCH_ >= 700
