@@ -4,12 +4,15 @@ target_include_directories(everyfloat PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_S
                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(everyfloat PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+# A source file's options come last, so these undo any fast-math flag of a parent project.
+set_source_files_properties(kernels.c text.c runtime.c PROPERTIES COMPILE_OPTIONS
+                            "-fno-fast-math;-ffp-contract=off;-fno-trapping-math")
+
 # Compiles kernels.c for one instruction set.
 function(everyfloat_add_path name)
   add_library(everyfloat_${name} OBJECT kernels.c)
   target_include_directories(everyfloat_${name} PRIVATE include)
-  target_compile_options(everyfloat_${name} PRIVATE
-    -O3 -fno-fast-math -ffp-contract=off -fno-trapping-math -DEF_KERNELS=ef_${name}_ ${ARGN})
+  target_compile_options(everyfloat_${name} PRIVATE -O3 -DEF_KERNELS=ef_${name}_ ${ARGN})
   target_sources(everyfloat PRIVATE $<TARGET_OBJECTS:everyfloat_${name}>)
 endfunction()
 

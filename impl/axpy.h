@@ -7,6 +7,10 @@
 
 #include <everyfloat/convert.h>
 
+#ifdef __FAST_MATH__
+#error "axpy needs arithmetic as written: compile this with -fno-fast-math -ffp-contract=off"
+#endif
+
 #if !defined(EF_PORTABLE) && (defined(__FMA__) || defined(__aarch64__))
 #define fused __builtin_fmaf
 #else
