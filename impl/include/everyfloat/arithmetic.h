@@ -38,7 +38,7 @@ EF_F64_OPERATION_(div, /)
 /* An exact zero is -0 only if both terms are, even on a host that rounds down. */
 EF_INLINE uint64_t ef_sum_(uint64_t x, uint64_t y) {
     const uint64_t sum = ef_f64_add_(x, y);
-    return sum << 1 ? sum : sum & x & y;
+    return EF_USUALLY_(sum << 1) ? sum : x & y & EF_F64_SIGN_;
 }
 
 /* A term far below the other can only break a tie, so any tiny value of its sign will do. One
@@ -46,8 +46,10 @@ EF_INLINE uint64_t ef_sum_(uint64_t x, uint64_t y) {
 EF_INLINE uint64_t ef_within_reach_(uint64_t term, uint64_t other) {
     const uint64_t size = term & ~EF_F64_SIGN_;
     const int64_t reach = (int64_t)(other << 1 >> 53) - 30;
-    return size && (int64_t)(size >> 52) < reach ? (term & EF_F64_SIGN_) | (uint64_t)reach << 52
-                                                 : term;
+    if (EF_USUALLY_((int64_t)(size >> 52) >= reach) || size == 0) {
+        return term;
+    }
+    return (term & EF_F64_SIGN_) | (uint64_t)reach << 52;
 }
 
 /* The sum of two terms of up to 22 bits each. */

@@ -22,6 +22,9 @@
 #define EF_IF_INTEGER_                                                                             \
     template <class I, std::enable_if_t<std::is_integral<I>::value && sizeof(I) <= 8, int> = 0>
 
+/* Inlining is what lets a constant integer pick its path at compile time. */
+#define EF_INTEGER_OPERATOR_ EF_IF_INTEGER_ EF_MEMBER_ __attribute__((always_inline))
+
 /* Calls a routine of mixed.h on the value `x` and the integer `n`, whose type is I. */
 #define EF_MIXED_(T, routine)                                                                      \
     ef_##routine##_(ef_##T##_layout_(), x.value.bits,                                              \
@@ -32,16 +35,16 @@
     friend EF_MEMBER_ T operator symbol(T x, T y) {                                                \
         return ef_##T##_##name(x.value, y.value);                                                  \
     }                                                                                              \
-    EF_IF_INTEGER_ friend EF_MEMBER_ T operator symbol(T x, I n) {                                 \
+    EF_INTEGER_OPERATOR_ friend T operator symbol(T x, I n) {                                      \
         return ef_##T##_from_bits(EF_MIXED_(T, integer_last));                                     \
     }                                                                                              \
-    EF_IF_INTEGER_ friend EF_MEMBER_ T operator symbol(I n, T x) {                                 \
+    EF_INTEGER_OPERATOR_ friend T operator symbol(I n, T x) {                                      \
         return ef_##T##_from_bits(EF_MIXED_(T, integer_first));                                    \
     }                                                                                              \
     EF_MEMBER_ T &operator symbol##=(T y) {                                                        \
         return *this = *this symbol y;                                                             \
     }                                                                                              \
-    EF_IF_INTEGER_ EF_MEMBER_ T &operator symbol##=(I n) {                                         \
+    EF_INTEGER_OPERATOR_ T &operator symbol##=(I n) {                                              \
         return *this = *this symbol n;                                                             \
     }
 
@@ -50,10 +53,10 @@
     friend EF_MEMBER_ bool operator symbol(T x, T y) {                                             \
         return ef_##T##_##name(x.value, y.value);                                                  \
     }                                                                                              \
-    EF_IF_INTEGER_ friend EF_MEMBER_ bool operator symbol(T x, I n) {                              \
+    EF_INTEGER_OPERATOR_ friend bool operator symbol(T x, I n) {                                   \
         return ef_##T##_isnan(x.value) ? x symbol x : EF_MIXED_(T, order) symbol 0;                \
     }                                                                                              \
-    EF_IF_INTEGER_ friend EF_MEMBER_ bool operator symbol(I n, T x) {                              \
+    EF_INTEGER_OPERATOR_ friend bool operator symbol(I n, T x) {                                   \
         return ef_##T##_isnan(x.value) ? x symbol x : 0 symbol EF_MIXED_(T, order);                \
     }
 
