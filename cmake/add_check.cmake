@@ -1,8 +1,188 @@
 # everyfloat_add_check(NAME name OPERATION operation EXPR text [LANG c|c++|cuda] [INCLUDE header...]
 #                      [LINK target-or-file...] [OPTIONS option...])
 #
-# Adds a CTest test that runs `everyfloat check` in the current source folder, with the project's
-# compilers. A target brings its library, its include folders and its definitions.
+# Adds a CTest test that runs `everyfloat check` in the current source folder. The expression is
+# built as a source file of this folder would be, in a target that links the targets of LINK.
+#
+# Only CMake knows all that a target brings with it, so it is asked. Each check has a probe: a
+# module with one empty source, which links those targets. A launcher reads the probe's compile and
+# link commands, and in place of the module it writes them down as options for everyfloat.
+cmake_policy(VERSION 3.21)
+
+function(_everyfloat_write_launcher path)
+  set(script [=[
+#!/usr/bin/env bash
+# Written by everyfloat_add_check.
+# Arguments: compile or link, how many words name the compiler, a filter, and then the command.
+set -euo pipefail
+step=$1 compiler_words=$2 filter=$3
+shift 3
+command=("$@")
+shift "$compiler_words"
+
+# Sets `words` to the arguments, with response files read in, and `output` to the file after -o.
+words=()
+while [ $# -gt 0 ]; do
+    case $1 in
+    @*) mapfile -d '' -O ${#words[*]} words < <(xargs -r printf '%s\0' <"${1#@}") ;;
+    --options-file) set -- "$1" "@$2" "${@:3}" ;;
+    -o) output=$2 && shift ;;
+    -Xlinker) words+=("-Wl,$2") && shift ;;
+    -Xcompiler) words+=("$1=$2") && shift ;;
+    -c) source=$2 && shift ;;
+    -x | -MF | -MT) shift ;;
+    -MD | -shared | -Wl,--dependency-file=*) ;;
+    *) words+=("$1") ;;
+    esac
+    shift
+done
+
+# The program splits --cflags as a shell would, so that value is quoted twice.
+add_flag() {
+    local quote="'\\''"
+    case $filter:$1 in
+    *:-w | *:-Werror=* | *:-pedantic-errors) return ;; # The program picks what is an error.
+    *:-ansi | *:-std=*90 | *:-std=*89 | *:-std=*++98) return ;; # Too old for the program's own code.
+    other-language:-std=*) return ;;
+    from-nvcc:-[IDUL]* | from-nvcc:-isystem* | from-nvcc:/*) ;;
+    from-nvcc:*) return ;;
+    esac
+    printf '%q ' "--cflags='${1//\'/"$quote"}'"
+}
+
+add_link_word() {
+    if [[ $1 == -l* || $1 == -Wl,* ]]; then
+        printf '%q ' "--link=$1"
+    elif [[ $1 =~ \.(o|a|so[.0-9]*)$ && -e $1 ]]; then
+        printf '%q ' "--link=$(realpath --no-symlinks "$1")"
+    else
+        add_flag "$1"
+    fi
+}
+
+# A target may give the probe further sources, which are compiled and linked as usual.
+if [ "$step" = compile ]; then
+    if [[ ${source:-} == */everyfloat_probe.* ]]; then
+        for word in "${words[@]}"; do
+            add_flag "$word"
+        done >"$output.flags"
+    fi
+    exec "${command[@]}"
+fi
+
+# The compile flags go last, since the link command repeats the defaults that they override.
+for word in "${words[@]}"; do
+    if [[ $word == */everyfloat_probe.*.o ]]; then
+        flags=$word.flags
+    else
+        add_link_word "$word"
+    fi
+done >"$output"
+cat "$flags" >>"$output"
+]=])
+  file(CONFIGURE OUTPUT "${path}" @ONLY CONTENT "@script@")
+endfunction()
+
+# A subject is a shared object, so every archive and object that goes into it must be built as
+# position-independent. Any word of a generator expression may name one.
+function(_everyfloat_make_position_independent)
+  set(pending ${ARGN})
+  set(seen "")
+  while(NOT "${pending}" STREQUAL "")
+    list(POP_FRONT pending name)
+    if(name IN_LIST seen OR NOT TARGET ${name})
+      continue()
+    endif()
+    list(APPEND seen ${name})
+    get_target_property(aliased ${name} ALIASED_TARGET)
+    get_target_property(imported ${name} IMPORTED)
+    get_target_property(type ${name} TYPE)
+    if(aliased)
+      list(APPEND pending ${aliased})
+    elseif(NOT imported AND type MATCHES "^(STATIC|OBJECT)_LIBRARY$")
+      set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    endif()
+    foreach(property LINK_LIBRARIES INTERFACE_LINK_LIBRARIES INTERFACE_LINK_LIBRARIES_DIRECT
+                     SOURCES INTERFACE_SOURCES)
+      get_property(value TARGET ${name} PROPERTY ${property})
+      string(REGEX MATCHALL "([A-Za-z0-9_.+-]|::)+" names "${value}")
+      list(APPEND pending ${names})
+    endforeach()
+  endwhile()
+endfunction()
+
+# Sets `language` to that of the probe, or to nothing if the project has none, and `filter` to what
+# the launcher must leave out if that is not the language of the check's compiler.
+function(_everyfloat_pick_language wanted)
+  set(language "" PARENT_SCOPE)
+  foreach(candidate ${wanted} CXX C CUDA)
+    if(CMAKE_${candidate}_COMPILER_LOADED)
+      set(language ${candidate} PARENT_SCOPE)
+      if(candidate STREQUAL wanted)
+        set(filter none PARENT_SCOPE)
+      elseif(candidate STREQUAL "CUDA")
+        set(filter from-nvcc PARENT_SCOPE)
+      else()
+        set(filter other-language PARENT_SCOPE)
+      endif()
+      return()
+    endif()
+  endforeach()
+endfunction()
+
+# The further arguments are what the probe links.
+function(_everyfloat_add_probe probe language filter)
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/everyfloat_probes")
+  set(suffix_C c)
+  set(suffix_CXX cpp)
+  set(suffix_CUDA cu)
+  set(source "${folder}/everyfloat_probe.${suffix_${language}}")
+  file(CONFIGURE OUTPUT "${source}" CONTENT "extern int everyfloat_probe;\n")
+  _everyfloat_write_launcher("${folder}/launcher")
+  separate_arguments(compiler UNIX_COMMAND "compiler ${CMAKE_${language}_COMPILER_ARG1}")
+  list(LENGTH compiler compiler_words)
+
+  add_library(${probe} MODULE "${source}")
+  target_link_libraries(${probe} PRIVATE ${ARGN})
+  set_target_properties(${probe} PROPERTIES
+    RULE_LAUNCH_COMPILE "bash \"${folder}/launcher\" compile ${compiler_words} ${filter}"
+    RULE_LAUNCH_LINK "bash \"${folder}/launcher\" link ${compiler_words} ${filter}"
+    LINKER_LANGUAGE ${language} LIBRARY_OUTPUT_DIRECTORY "${folder}" PREFIX "" SUFFIX .options
+    DEFINE_SYMBOL "" DISABLE_PRECOMPILE_HEADERS ON UNITY_BUILD OFF LINK_WHAT_YOU_USE OFF
+    CXX_SCAN_FOR_MODULES OFF CUDA_SEPARABLE_COMPILATION OFF CUDA_RESOLVE_DEVICE_SYMBOLS OFF
+    CUDA_RUNTIME_LIBRARY None BUILD_WITH_INSTALL_RPATH OFF BUILD_RPATH_USE_ORIGIN OFF
+    SKIP_BUILD_RPATH OFF EXPORT_COMPILE_COMMANDS OFF)
+  # Each of these would put its own words before the compiler's.
+  foreach(wrapper COMPILER_LAUNCHER LINKER_LAUNCHER CLANG_TIDY CPPCHECK CPPLINT
+                  INCLUDE_WHAT_YOU_USE)
+    set_property(TARGET ${probe} PROPERTY ${language}_${wrapper})
+  endforeach()
+
+  # Imported targets are visible only now, and the others may gain dependencies until the end.
+  _everyfloat_make_position_independent(${probe})
+  cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]]
+                            CALL _everyfloat_make_position_independent ${probe})")
+endfunction()
+
+# Sets `file` to what an item of LINK gives to --link, or to nothing if CMake is to link it. A bare
+# name that is no file here is a target, perhaps one that is defined later.
+function(_everyfloat_file_of item)
+  set(file "${item}")
+  if(TARGET "${item}")
+    get_target_property(type ${item} TYPE)
+    set(file "")
+    if(type STREQUAL "MODULE_LIBRARY")
+      set(file $<TARGET_FILE:${item}>)
+    endif()
+  elseif(item MATCHES "^[A-Za-z0-9_][A-Za-z0-9_:+-]*$")
+    set(path "${CMAKE_CURRENT_SOURCE_DIR}/${item}")
+    if(IS_DIRECTORY "${path}" OR NOT EXISTS "${path}")
+      set(file "")
+    endif()
+  endif()
+  set(file "${file}" PARENT_SCOPE)
+endfunction()
+
 function(everyfloat_add_check)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;OPERATION;EXPR;LANG" "INCLUDE;LINK;OPTIONS")
   if(NOT arg_NAME OR NOT arg_OPERATION OR NOT DEFINED arg_EXPR OR arg_UNPARSED_ARGUMENTS)
@@ -16,38 +196,70 @@ function(everyfloat_add_check)
     set(program ${EVERYFLOAT_PROGRAM})
   endif()
 
-  set(options ${arg_OPTIONS})
-  if(arg_LANG)
-    list(APPEND options --lang ${arg_LANG})
-  endif()
-  foreach(header IN LISTS arg_INCLUDE)
-    list(APPEND options --include ${header})
-  endforeach()
+  # The probe's options go between these two lists, at the place of the first target.
+  set(before ${program} check ${arg_OPERATION} --name ${arg_NAME})
+  set(after "")
+  set(targets "")
   foreach(item IN LISTS arg_LINK)
-    if(NOT TARGET ${item})
-      list(APPEND options --link ${item})
-      continue()
+    _everyfloat_file_of("${item}")
+    if(file STREQUAL "")
+      list(APPEND targets ${item})
+    elseif(targets STREQUAL "")
+      list(APPEND before --link "${file}")
+    else()
+      list(APPEND after --link "${file}")
     endif()
-    get_target_property(type ${item} TYPE)
-    get_target_property(aliased ${item} ALIASED_TARGET)
-    if(type STREQUAL STATIC_LIBRARY AND NOT aliased) # It becomes part of a shared object.
-      set_target_properties(${item} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-    endif()
-    if(NOT type STREQUAL INTERFACE_LIBRARY)
-      list(APPEND options --link $<TARGET_FILE:${item}>)
-    endif()
-    foreach(pair INCLUDE_DIRECTORIES=-I COMPILE_DEFINITIONS=-D COMPILE_OPTIONS=)
-      string(REGEX MATCH "(.*)=(.*)" matched ${pair})
-      set(values "$<TARGET_PROPERTY:${item},INTERFACE_${CMAKE_MATCH_1}>")
-      set(flag ${CMAKE_MATCH_2})
-      list(APPEND options "--cflags=$<$<BOOL:${values}>:'${flag}$<JOIN:${values},' '${flag}>'>")
-    endforeach()
   endforeach()
+  foreach(header IN LISTS arg_INCLUDE)
+    list(APPEND after --include "${header}")
+  endforeach()
+  if(arg_LANG)
+    list(APPEND after --lang ${arg_LANG})
+  endif()
+  list(APPEND after ${arg_OPTIONS})
 
+  # Without a GPU, an atomic add in CUDA is emulated by the C++ compiler.
+  set(wanted C)
+  if(after MATCHES "--lang[;=]c\\+\\+")
+    set(wanted CXX)
+  elseif(after MATCHES "--lang[;=]cuda")
+    set(wanted CUDA)
+    if(arg_OPERATION MATCHES "_atomic_" AND NOT after MATCHES "--device[;=]cuda")
+      set(wanted CXX)
+    endif()
+  endif()
+  _everyfloat_pick_language(${wanted})
+  if(wanted STREQUAL "CUDA")
+    list(APPEND before --cflags=-forward-unknown-to-host-compiler)
+  endif()
+
+  set(recorded /dev/null)
+  if(language)
+    string(MAKE_C_IDENTIFIER "${arg_NAME}" name)
+    string(MD5 unique "${CMAKE_CURRENT_BINARY_DIR}/${arg_NAME}")
+    string(SUBSTRING ${unique} 0 6 unique)
+    _everyfloat_add_probe(everyfloat_probe_${name}_${unique} ${language} ${filter} ${targets})
+    set(recorded $<TARGET_FILE:everyfloat_probe_${name}_${unique}>)
+  elseif(targets)
+    message(FATAL_ERROR "everyfloat_add_check needs C, CXX or CUDA enabled to link a target")
+  endif()
+
+  list(LENGTH before count)
+  set(run [[options=$(cat "$0") && eval "options=($options)" || exit 2
+            exec "${@:2:$1}" "${options[@]}" "${@:$1+2}"]])
   string(REPLACE ";" "$<SEMICOLON>" expression "${arg_EXPR}")
-  add_test(NAME ${arg_NAME} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-           COMMAND ${program} check ${arg_OPERATION} --name ${arg_NAME} --expr "${expression}"
-                   ${options})
-  set(compilers CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} CUDACXX=${CMAKE_CUDA_COMPILER})
+  add_test(NAME ${arg_NAME} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+           COMMAND bash -c "${run}" "${recorded}" ${count} ${before}
+                   --expr "${expression}" ${after})
+
+  set(compilers "")
+  set(variables CC CXX CUDACXX)
+  set(languages C CXX CUDA)
+  foreach(variable language IN ZIP_LISTS variables languages)
+    if(CMAKE_${language}_COMPILER)
+      list(APPEND compilers
+           "${variable}='${CMAKE_${language}_COMPILER}' ${CMAKE_${language}_COMPILER_ARG1}")
+    endif()
+  endforeach()
   set_tests_properties(${arg_NAME} PROPERTIES ENVIRONMENT "${compilers}" RUN_SERIAL ON)
 endfunction()
