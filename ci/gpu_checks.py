@@ -1,9 +1,10 @@
-"""The work of ci/gpu. Arguments: the program, and the folder for the record and the table."""
+"""The work of ci/gpu. Arguments: the program, the output folder, and any for `verify`."""
 
 import json
 import subprocess
 import sys
 import tempfile
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -90,10 +91,14 @@ def benchmark() -> str:
         return subprocess.check_output([program], text=True, timeout=120)
 
 
-def main(program: str, output: Path) -> int:
-    record = everyfloat(program, "verify")
+def main(program: str, output: Path, verify_arguments: list[str]) -> int:
+    output.mkdir(parents=True, exist_ok=True)
+    for stale in ("gpu-library.json", "gpu-record.json", "gpu-table.md"):
+        (output / stale).unlink(missing_ok=True)
+    record = everyfloat(program, "verify", *verify_arguments)
     if not record or not record["environment"]["gpu"]:
         return 2
+    (output / "gpu-library.json").write_text(json.dumps(record, indent=1) + "\n")
     expected = ["pass"] * len(record["checks"])
     planted = [
         Case(f"planted-{name}", operation, text, finding, (*OPTIONS, "--quick", "--timeout=5"))
@@ -106,7 +111,6 @@ def main(program: str, output: Path) -> int:
         with ThreadPoolExecutor(workers) as pool:
             record["checks"] += pool.map(lambda case: run_case(program, case), batch)
         expected += [case.expected for case in batch]
-    output.mkdir(parents=True, exist_ok=True)
     (output / "gpu-record.json").write_text(json.dumps(record, indent=1) + "\n")
 
     table = [record["environment"]["gpu"], "", "| Check | Expected | Found | Inputs | Seconds | |"]
@@ -123,8 +127,14 @@ def main(program: str, output: Path) -> int:
     text += benchmark()
     (output / "gpu-table.md").write_text(text)
     print(f"{text}\n{len(expected) - failed} passed, {failed} failed")
+    if any(check["status"] in ("error", "incomplete") for check in record["checks"]):
+        return 2
     return 1 if failed else 0
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1], Path(sys.argv[2])))
+    try:
+        sys.exit(main(sys.argv[1], Path(sys.argv[2]), sys.argv[3:]))
+    except (OSError, ValueError, subprocess.SubprocessError):
+        traceback.print_exc()
+        sys.exit(2)

@@ -4,6 +4,11 @@ on:
   schedule:
     - cron: "17 2 * * *"
   workflow_dispatch:
+    inputs:
+      accept:
+        description: Make this run the baseline even if it covers less, provided that nothing fails
+        type: boolean
+        default: false
 
 permissions:
   contents: read
@@ -29,7 +34,8 @@ jobs:
         with:
           name: program
           path: program.tar
-          retention-days: 1
+          retention-days: 7
+          overwrite: true
 
   shard:
     needs: build
@@ -53,9 +59,10 @@ jobs:
         with:
           name: parts-${{ matrix.shard }}
           path: nightly/parts
+          overwrite: true
 
   merge:
-    needs: shard
+    needs: [build, shard]
     if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
     steps:
@@ -69,21 +76,28 @@ jobs:
           pattern: parts-*
           path: nightly/parts
           merge-multiple: true
+      # No cache has this key, so a rerun too gets the newest baseline.
       - uses: actions/cache/restore@v4
         with:
-          path: nightly/record.json
-          key: nightly-record-${{ github.run_id }}
-          restore-keys: nightly-record-
-      - run: ci/nightly --merge nightly
+          path: nightly/baseline.json
+          key: nightly-baseline-newest
+          restore-keys: nightly-baseline-
+      # GitHub evicts caches, so a missing baseline is no sign that this is the first night.
+      - run: ci/nightly --merge nightly || { [ "$ACCEPT" = true ] && ci/nightly --accept nightly; }
+        env:
+          ACCEPT: ${{ inputs.accept }}
+          NEED_BASELINE: 1
+          NIGHT: ${{ needs.build.outputs.night }}
       - if: always() && hashFiles('nightly/summary.md') != ''
         run: cat nightly/summary.md >>"$GITHUB_STEP_SUMMARY"
       - uses: actions/cache/save@v4
-        if: always() && hashFiles('nightly/record.json') != ''
+        if: success() && needs.shard.result == 'success'
         with:
-          path: nightly/record.json
-          key: nightly-record-${{ github.run_id }}-${{ github.run_attempt }}
+          path: nightly/baseline.json
+          key: nightly-baseline-${{ github.run_id }}-${{ github.run_attempt }}
       - uses: actions/upload-artifact@v4
         if: always()
         with:
           name: report
           path: nightly
+          overwrite: true
