@@ -119,7 +119,9 @@ class AddCheck(Plain):
 
     def test_a_cuda_check_gets_the_targets_cuda_options(self):
         self.need_tool("nvcc")
-        failed, log = failed_checks(self, "project", "C CUDA", CUDA, "-DCMAKE_CUDA_ARCHITECTURES=75")
+        failed, log = failed_checks(
+            self, "project", "C CUDA", CUDA, "-DCMAKE_CUDA_ARCHITECTURES=75"
+        )
         self.assertEqual(failed, [], log)
 
 

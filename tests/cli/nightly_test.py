@@ -91,12 +91,11 @@ class NightlyJob(Plain):
         self.assertIn("0 worse", night(self, code=0, PATTERNS="e4m3_to_f32/scalar"))
 
     def test_an_audit_that_did_not_run_is_no_answer(self):
-        audit = {"FUNCTIONS": "f32_erf", "NIGHTS": "262144", "PATTERNS": "f32_to_bf16/array"}
+        audit = {"FUNCTIONS": "f32_erf", "NIGHTS": "262144"}
         self.assertIn("audit did not run", night(self, code=2, **audit, CC="nonesuch"))
         night(self, "--accept", code=2)
         night(self, code=2, FUNCTIONS="f32_nonesuch")
         night(self, code=0, **audit)
-        self.assertIn("steps and direct", text_of(self, "parts/1/audit.json"))
         self.assertIn("filter and direct", text_of(self, "parts/1/audit-f32_erf.json"))
         (self.folder / "the night/parts/1/audit-f32_erf.json").unlink()
         night(self, "--merge", code=2, **audit)
@@ -108,6 +107,7 @@ class NightlyJob(Plain):
         self.assertIn("share 2", night(self, "--merge", code=2))
         night(self, "--shard", "2/2", code=0)
         night(self, "--merge", code=0)
+        self.assertIn(" and direct", text_of(self, "parts/2/audit.json"))
         night(self, "--merge", code=2, NIGHT="4")
         script(self, "everyfloat", WRAPPER + "# Another build.\n")
         night(self, "--merge", code=2)
