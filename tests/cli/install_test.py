@@ -56,7 +56,7 @@ def try_project(case, finding, *options):
     )
     (project / "mine.c").write_text(
         '#include "mine.h"\n#include <everyfloat/array.h>\n'
-        "uint16_t flip(int x, int m) { return ef_path_name(ef_path_best()) ? x ^ m : 0; }\n"
+        "uint16_t flip(int x, int m) { return ef_path_name(EF_PATH_PORTABLE) ? x ^ m : 0; }\n"
     )
     case.build("cmake", "-S", project, "-B", project / "build", *options)
     case.build("cmake", "--build", project / "build", "-j2")
