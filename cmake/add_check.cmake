@@ -9,80 +9,6 @@
 # link commands, and in place of the module it writes them down as options for everyfloat.
 cmake_policy(VERSION 3.21)
 
-function(_everyfloat_write_launcher path)
-  set(script [=[
-#!/usr/bin/env bash
-# Written by everyfloat_add_check.
-# Arguments: compile or link, how many words name the compiler, a filter, and then the command.
-set -euo pipefail
-step=$1 compiler_words=$2 filter=$3
-shift 3
-command=("$@")
-shift "$compiler_words"
-
-# Sets `words` to the arguments, with response files read in, and `output` to the file after -o.
-words=()
-while [ $# -gt 0 ]; do
-    case $1 in
-    @*) mapfile -d '' -O ${#words[*]} words < <(xargs -r printf '%s\0' <"${1#@}") ;;
-    --options-file) set -- "$1" "@$2" "${@:3}" ;;
-    -o) output=$2 && shift ;;
-    -Xlinker) words+=("-Wl,$2") && shift ;;
-    -Xcompiler) words+=("$1=$2") && shift ;;
-    -c) source=$2 && shift ;;
-    -x | -MF | -MT) shift ;;
-    -MD | -shared | -Wl,--dependency-file=*) ;;
-    *) words+=("$1") ;;
-    esac
-    shift
-done
-
-# The program splits --cflags as a shell would, so that value is quoted twice.
-add_flag() {
-    local quote="'\\''"
-    case $filter:$1 in
-    *:-w | *:-Werror=* | *:-pedantic-errors) return ;; # The program picks what is an error.
-    *:-ansi | *:-std=*90 | *:-std=*89 | *:-std=*++98) return ;; # Too old for the program's own code.
-    other-language:-std=*) return ;;
-    from-nvcc:-[IDUL]* | from-nvcc:-isystem* | from-nvcc:/*) ;;
-    from-nvcc:*) return ;;
-    esac
-    printf '%q ' "--cflags='${1//\'/"$quote"}'"
-}
-
-add_link_word() {
-    if [[ $1 == -l* || $1 == -Wl,* ]]; then
-        printf '%q ' "--link=$1"
-    elif [[ $1 =~ \.(o|a|so[.0-9]*)$ && -e $1 ]]; then
-        printf '%q ' "--link=$(realpath --no-symlinks "$1")"
-    else
-        add_flag "$1"
-    fi
-}
-
-# A target may give the probe further sources, which are compiled and linked as usual.
-if [ "$step" = compile ]; then
-    if [[ ${source:-} == */everyfloat_probe.* ]]; then
-        for word in "${words[@]}"; do
-            add_flag "$word"
-        done >"$output.flags"
-    fi
-    exec "${command[@]}"
-fi
-
-# The compile flags go last, since the link command repeats the defaults that they override.
-for word in "${words[@]}"; do
-    if [[ $word == */everyfloat_probe.*.o ]]; then
-        flags=$word.flags
-    else
-        add_link_word "$word"
-    fi
-done >"$output"
-cat "$flags" >>"$output"
-]=])
-  file(CONFIGURE OUTPUT "${path}" @ONLY CONTENT "@script@")
-endfunction()
-
 # A subject is a shared object, so every archive and object that goes into it must be built as
 # position-independent. Any word of a generator expression may name one.
 function(_everyfloat_make_position_independent)
@@ -138,7 +64,7 @@ function(_everyfloat_add_probe probe language filter)
   set(suffix_CUDA cu)
   set(source "${folder}/everyfloat_probe.${suffix_${language}}")
   file(CONFIGURE OUTPUT "${source}" CONTENT "extern int everyfloat_probe;\n")
-  _everyfloat_write_launcher("${folder}/launcher")
+  configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/add_check_launcher" "${folder}/launcher" COPYONLY)
   separate_arguments(compiler UNIX_COMMAND "compiler ${CMAKE_${language}_COMPILER_ARG1}")
   list(LENGTH compiler compiler_words)
 

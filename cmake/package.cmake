@@ -4,7 +4,7 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/everyfloat)
 write_basic_package_version_file(everyfloat-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT everyfloat NAMESPACE everyfloat:: FILE everyfloat-targets.cmake
         DESTINATION ${package_folder})
-install(FILES cmake/everyfloat-config.cmake cmake/add_check.cmake cmake/runtime_register.cmake
+install(FILES cmake/everyfloat-config.cmake cmake/add_check.cmake cmake/add_check_launcher cmake/runtime_register.cmake
               ${PROJECT_BINARY_DIR}/everyfloat-config-version.cmake
         DESTINATION ${package_folder})
 

@@ -72,6 +72,12 @@ static void add_source(const struct build *build, const char *path, struct strin
     strings_cut(argv, as_cxx ? "-x none" : "", " ");
 }
 
+/* nvcc splits an option's value at spaces, unless it is in quotes. */
+static void add_search_folder(const struct build *build, const char *folder, struct strings *argv) {
+    strings_cut(argv, "-Xlinker -rpath -Xlinker", " ");
+    strings_add(argv, compile_uses_nvcc(build->spec, build->op) ? "\"%s\"" : "%s", folder);
+}
+
 /* A shared library is found again at run time in the folder where it was linked. */
 static bool add_link(const struct build *build, const char *file, struct strings *argv,
                      struct message *error) {
@@ -88,8 +94,7 @@ static bool add_link(const struct build *build, const char *file, struct strings
         strings_add(&path, "%s/%s", folder, slash ? slash + 1 : file);
         add_source(build, path.at[0], argv);
         strings_free(&path);
-        add_pair(argv, "-Xlinker", "-rpath");
-        add_pair(argv, "-Xlinker", folder);
+        add_search_folder(build, folder, argv);
     } else {
         text_set(error, "cannot link '%s': %s", file, strerror(errno));
     }
@@ -184,8 +189,7 @@ bool compile_command(const struct build *build, struct strings *argv, struct mes
     strings_add_all(argv, &spec->cflags);
     for (size_t i = 0, n = argv->count; i < n; i++) { /* So that -lNAME is found at run time too. */
         if (!strncmp(argv->at[i], "-L", 2) && (argv->at[i][2] || i + 1 < n)) {
-            add_pair(argv, "-Xlinker", "-rpath");
-            add_pair(argv, "-Xlinker", argv->at[i][2] ? argv->at[i] + 2 : argv->at[i + 1]);
+            add_search_folder(build, argv->at[i][2] ? argv->at[i] + 2 : argv->at[i + 1], argv);
         }
     }
     strings_add(argv, "-o");

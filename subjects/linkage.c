@@ -52,8 +52,8 @@ void linkage_find_files(struct linkage *linkage, const struct strings *command, 
                 add_file(linkage, traced.at[k]);
             }
         }
-        const bool is_output = strcmp(command->at[i - 1], "-o") == 0;
-        if (!is_output && (word[0] == '/' || strings_hold(&traced, word))) {
+        /* Some linkers trace an archive only if they take a member from it. */
+        if (strings_hold(&traced, word) || fnmatch("*.a", word, 0) == 0) {
             add_file(linkage, word);
         }
     }

@@ -44,7 +44,7 @@ foreach(script IN LISTS scripts)
   # A test that stresses atomics, or waits on a clock, gets both cores and OpenMP's own defaults.
   set(cores 1)
   set(variables ${environment})
-  if(NOT script MATCHES "/(arithmetic|faults|flags|machines|math|runtime|vectors)_test.py$")
+  if(NOT script MATCHES "/(arithmetic|diff|verdicts|faults|flags|machines|math|runtime|vectors)_test.py$")
     set(cores 2)
     list(FILTER variables EXCLUDE REGEX ^OMP_)
   endif()

@@ -96,7 +96,11 @@ def store(result: Any, output: Output, out: Any, misfit: Any) -> None:
             f"the result is {array.dtype}, but its elements must have {output.size} bytes"
         )
     low, high = output.limits()
-    if array.dtype.kind == "b" or not out.size or low <= int(array.min()) <= int(array.max()) <= high:
+    if (
+        array.dtype.kind == "b"
+        or not out.size
+        or low <= int(array.min()) <= int(array.max()) <= high
+    ):
         np.copyto(out, array, casting="unsafe")
         return
     if is_float and output.name not in NO_NAN:

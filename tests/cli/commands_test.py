@@ -136,11 +136,11 @@ class Explain(Case):
         self.assertIn("-0.100000001490116119384765625", text)
 
     def test_got_is_measured_and_matched_to_a_contract(self):
-        text = self.explain("f64_to_f16", "0x3FF0020000000001", "--got", "0x3C00")
+        text = self.explain("f64_to_f16", "0x3FF0020000000001", "--got", "0x3C00", code=1)
         self.assertIn("1 ulp from the right result", text)
         self.assertIn("--round toward-zero", text)
         self.assertIn("--via f32", text)
-        self.assertIn("no contract", self.explain("f32_to_f16", "1", "--got", "0x1234"))
+        self.assertIn("no contract", self.explain("f32_to_f16", "1", "--got", "0x1234", code=1))
         self.assertIn(": right", self.explain("f32_to_f16", "1", "--got", "0x3C00"))
 
     def test_a_subject_is_shown_beside_the_right_result(self):

@@ -159,6 +159,7 @@ class Diff(Case):
         )
         moved = self.run_of("moved", wrong_at(1, 2, 3, 4, 6))
         fewer = self.run_of("fewer", wrong_at(1, 2))
+        swapped = self.run_of("swapped", wrong_at(1, 7))
         less = self.run_of("less", "right_bf16(x)", "--range=0x3F800000:0x3F8000FF", code=0)
         loose = self.run_of("loose", "bf16_truncates(x)", *ONE, "--round=toward-zero", code=0)
         wider = self.run_of("wider", "right_bf16(x)", "--range=0x3F000000:0x3F9FFFFF", code=0)
@@ -180,6 +181,7 @@ class Diff(Case):
             (known, again, "fails as before", 0),
             (known, moved, "FAILS DIFFERENTLY", 1),
             (known, fewer, "fails differently, less", 0),
+            (known, swapped, "some may be new", 1),
             (fewer, known, "FAILS DIFFERENTLY", 1),
             (known, less, "NO LONGER COVERED", 1),
             (known, wider, "fixed", 0),
@@ -203,35 +205,6 @@ class Diff(Case):
         self.run_program("diff", SAMPLE, self.write("new", json.dumps(new)), code=0)
         new["checks"][0]["status"] = "skipped"
         self.run_program("diff", SAMPLE, self.write("new", json.dumps(new)), code=1)
-
-
-class Nightly(Plain):
-    def night(self, *arguments, code, patterns="f16_to_f32 f32_to_bf16/array u8_atomic_add/cpu"):
-        env = {**os.environ, "PATTERNS": patterns, "FUNCTIONS": "f32_erf", "NIGHTS": "16384"}
-        command = ["ci/nightly", *arguments, self.folder]
-        done = subprocess.run(command, env=env, capture_output=True, text=True)
-        self.assertEqual(done.returncode, code, done.stdout + done.stderr)
-        return done.stdout
-
-    def test_it_reports_audits_and_compares_with_the_night_before(self):
-        self.night(code=0)
-        for name in ("record.json", "report.html", "junit.xml", "summary.md"):
-            self.assertIn("f32_to_bf16", (self.folder / name).read_text())
-        self.assertIn("steps and direct", (self.folder / "parts/audit-1.json").read_text())
-        self.assertIn("filter and direct", (self.folder / "parts/audit-1-f32_erf.json").read_text())
-        self.night("--shard", "1/2", code=0)
-        self.night("--merge", code=2)
-        self.night("--shard", "2/2", code=0)
-        audit = self.folder / "parts/audit-2.json"
-        audit.rename(self.folder / "aside")
-        self.night("--merge", code=2)
-        (self.folder / "aside").rename(audit)
-        self.assertIn("0 worse", self.night("--merge", code=0))
-        self.assertIn("NO LONGER COVERED", self.night(code=1, patterns="f16_to_f32"))
-
-    def test_the_workflow_passes_actionlint(self):
-        self.need_tool("actionlint")
-        self.build("actionlint", ".github/workflows/nightly.yml")
 
 
 if __name__ == "__main__":

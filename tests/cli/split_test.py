@@ -10,6 +10,17 @@ from support import ARRAYS, BUILD, LIBRARY, ONE, PROGRAM, VALUES, Case, Plain, m
 
 ARITHMETIC = [*LIBRARY, "--include", "tests/faults/arithmetic.h"]
 LOW = ["--range", "0x007F0001:0x0083FFF0"]
+# Wrong for the one input that a file names, and slow enough to be stopped part of the way.
+READS_DATA = """
+#include <stdio.h>
+#include <unistd.h>
+static int negate(int x, const char *path) {
+    static int wrong = -2, calls;
+    if (wrong == -2 && fscanf(fopen(path, "r"), "%d", &wrong) != 1) return 0;
+    if (++calls < 65536 && x % 4096 == 0) usleep(50000);
+    return x ^ 0x8000 ^ (x == wrong);
+}
+"""
 
 
 def timeless(record):
@@ -77,6 +88,37 @@ class Shards(Case):
         checks = self.record("merge", *parts, code=0)["checks"]
         self.assertEqual([c["status"] for c in checks], ["pass", "pass"])
 
+    def test_a_first_shard_with_no_inputs_is_still_missed(self):
+        skips = "for (size_t i = 0; i < n - (n == 77); i++) out[i] = x[i] ^ 8"
+        parts = shards(self, 17, "check", "e2m1_neg", "--array", "--quick", "--expr", skips)
+        self.assertIn("shape", self.findings(self.record("merge", *parts, code=1)["checks"][0]))
+        self.refused("merge", *parts[1:], saying="shard 1 is missing")
+        self.refused("merge", parts[0], *parts, saying="overlap")
+
+    def test_a_shard_that_was_stopped_during_diagnosis_is_refused(self):
+        parts = shards(self, 2, "check", "f32_to_bf16", *VALUES, "--expr=bf16_truncates(x)", *ONE)
+        record = json.loads(parts[1].read_text())
+        del record["checks"][0]["diagnosis"]
+        parts[1].write_text(json.dumps(record))
+        self.refused("merge", *parts, saying="diagnosis")
+
+    def test_shards_that_read_other_data_are_other_code(self):
+        reads = (
+            '({ static const char *v; v = v ? v : getenv("V"); x ^ 0x8000 ^ (x > 0x8000 && *v); })'
+        )
+        check = ["check", "f16_neg", "--include=stdlib.h", "--expr", reads]
+        for i, value in [(2, ""), (1, "")]:
+            self.run_program(
+                *check, f"--shard={i}/2", f"--json={self.folder}/{i}", env={"V": value}, code=0
+            )
+        self.run_program("merge", self.folder / "1", self.folder / "2", code=0)
+        check[-1] = reads.replace(">", "<")
+        for i, value in [(1, ""), (2, "changed")]:
+            self.run_program(
+                *check, f"--shard={i}/2", f"--json={self.folder}/{i}", env={"V": value}, code=0
+            )
+        self.refused("merge", self.folder / "1", self.folder / "2", saying="different code")
+
     def test_merge_names_what_it_refuses(self):
         header = self.write("mine.h", "#define ZERO 0\n")
         check = ["check", "f16_to_f32", *VALUES, "--include", header, "--cflags=-g", "--expr"]
@@ -141,6 +183,20 @@ class Resume(Plain):
         (whole,) = timeless(self.record(*arguments, code=1))
         self.assertEqual(resumed, {**whole, "unjudged": 5})
 
+    def test_a_saved_result_does_not_outlive_a_change_that_no_digest_shows(self):
+        header = self.write("data.h", READS_DATA)
+        data, state = self.write("data", "-1"), self.folder / "state.json"
+        arguments = ["check", "f16_neg", f"--include={header}", "--threads=1"]
+        arguments.append(f'--expr=negate(x, "{data}")')
+        self.stop_partway(arguments, state, signal.SIGKILL)
+        unfinished = state.read_text()
+        self.assertEqual(self.check(*arguments[1:], "--resume", state, code=0)["notes"], [])
+        data.write_text("1234")
+        for saved in (state.read_text(), unfinished):
+            state.write_text(saved)
+            entry = self.check(*arguments[1:], "--resume", state, code=1)
+            self.assertEqual([e["input"] for e in entry["examples"]], [["0x04D2"]])
+
     def test_it_refuses_other_code_other_options_and_other_files(self):
         state = self.folder / "state.json"
         source = self.write("f.c", "int f(int x) { return x; }\n")
@@ -149,7 +205,7 @@ class Resume(Plain):
         header = self.write("f.h", "int f(int x);\n")
         check = ["check", "f16_neg", "--include", header, "--link", library, "--expr=f(x) ^ 0x8000"]
         first = self.record(*check, "--resume", state, code=0)
-        self.assertEqual(self.record(*check, "--resume", state, code=0)["checks"], first["checks"])
+        self.assertEqual(timeless(self.record(*check, "--resume", state, code=0)), timeless(first))
         kept = state.read_text()
         self.refused(*check, "--resume", state, "--round=up", saying="contracts differ")
         self.refused(*check, "--resume", state, "--shard=1/2", saying="shard 1/1")

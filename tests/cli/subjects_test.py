@@ -100,10 +100,10 @@ class Isolation(Case):
             self.assertLess(entry["inputs"], 1 << 20)
             self.assertIn(saying, self.replay(entry["examples"][0]["replay"]))
 
-    def test_a_crash_after_the_verdict_is_only_a_note(self):
-        rounds_up = "*(volatile float *)&x + 0x1p-40F != x"
-        (note,) = self.dies("abort()", when=rounds_up, code=0)["notes"]
-        self.assertIn("--host-env up", note)
+    def test_a_crash_under_another_host_environment_is_a_failure(self):
+        entry = self.dies("abort()", when="*(volatile float *)&x + 0x1p-40F != x")
+        self.assertIn("--host-env up", self.findings(entry)["crash"])
+        self.replay(entry["findings"][0]["replay"])
 
     def test_a_crash_while_loading_is_a_failure(self):
         header = self.write(

@@ -22,8 +22,8 @@ class Case(unittest.TestCase):
         self.folder = Path(tempfile.mkdtemp())
         self.addCleanup(shutil.rmtree, self.folder)
 
-    def run_program(self, *arguments, code, env=None, cwd=None):
-        done = subprocess.run(
+    def run_any(self, *arguments, env=None, cwd=None):
+        return subprocess.run(
             [PROGRAM, *map(str, arguments)],
             capture_output=True,
             text=True,
@@ -31,6 +31,9 @@ class Case(unittest.TestCase):
             env={**os.environ, **(env or {})},
             cwd=cwd,
         )
+
+    def run_program(self, *arguments, code, **more):
+        done = self.run_any(*arguments, **more)
         self.assertEqual(done.returncode, code, done.stdout + done.stderr)
         return done
 

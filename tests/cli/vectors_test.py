@@ -24,6 +24,8 @@ class Vectors(Case):
             "\ufeff" + ADDS.replace("\n", "\r\n\r\n"),
             ADDS.replace("\n", "\r"),
             "Adder, rev 2\na,b,result,flags\n" + ADDS.replace(" ", ", ") + ",,,\n",
+            "a,b,c,f\n" + ADDS,
+            "Run of 2027-01-04, face value\n" + ADDS,
             "# made today\n" + ADDS.replace("\n", " // fine\n"),
             "".join(line[:-3] + "\n" for line in ADDS.splitlines()),
         ]:
@@ -40,6 +42,9 @@ class Vectors(Case):
             ("4400 xxxx xxxx xx\n" + ADDS, "line 1"),
             ("xxxx xxxx xxxx xx\n" + ADDS, "line 1"),
             ("3C00 3C00\n", "2 operands"),
+            ("a=3C00 b=3C00 r=4001\n" + ADDS, "line 1"),
+            ("x=0 y=0 sum=1\n" + ADDS, "line 1"),
+            ("got 16'h3C00 and 16'h3C00 giving 16'h4001\n" + ADDS, "line 1"),
             ("13C00 3C00 4000 00\n", "bits that f16 lacks"),
             ("10000000000003C00 3C00 4000 00\n", "not a bit pattern"),
             ("3C00 3C00 4000 20\n", "five flags"),
@@ -53,7 +58,7 @@ class Vectors(Case):
     def test_a_wrong_result_and_wrong_flags_are_each_caught(self):
         entry = self.judge(ADDS + "3C00 3C00 4001 00\n", code=1)
         self.assertIn("line 6", entry["notes"][0])
-        self.assertIn("--got 0x4001", entry["examples"][0]["replay"])
+        self.assertIn("0x4001", self.replay(entry["examples"][0]["replay"]))
         entry = self.judge(ADDS.replace("7C00 05", "7C00 04"), code=1)
         self.assertIn("line 3 has the flags 04", self.findings(entry)["flags"])
         self.replay(entry["findings"][0]["replay"])
@@ -74,6 +79,9 @@ class Vectors(Case):
             ("bf16_mulAdd", "0000 7F80 7FC0 7FC0 10\n3F80 7F80 7FC0 7FC0 00"),
             ("f16_lt", "7E00 3C00 0 10\n0000 3C00 1 00"),
             ("f16_eq", "7E00 3C00 0 00\n7D00 3C00 0 10"),
+            ("f16_roundToInt", "3E00 4000 00\n3D00 3C00 00"),
+            ("f16_rint", "3E00 4000 01\n3C00 3C00 00"),
+            ("f16_pow", "3C00 7D00 7F00 10\n3C00 7D00 3C00 00\n3C00 7E00 3C00 00"),
             ("f16_neg", "7D00 FD00 00"),
             ("f16_to_ui8", "3E00 02 01\n3E00 02 00\n7C00 55 10\nBC00 00 10"),
             (
@@ -99,6 +107,16 @@ class Vectors(Case):
                 f"pass  {operation.replace('mulAdd', 'fma')}  -   {text.count(chr(10)):,} inputs (",
                 done.stdout,
             )
+
+    def test_what_is_open_only_for_a_signalling_nan_stays_shut_for_a_quiet_one(self):
+        self.judge("3C00 7E00 7E00\n", operation="f16_pow", code=1)
+        self.judge("3C00 3C00 01\n", operation="f16_rint", code=1)
+        lines = self.run_program("vectors", "e5m2_hypot", code=0).stdout
+        self.assertIn("7C 7D 7E 10\n", lines)
+        self.assertIn("7C 7E 7C 00\n", lines)
+
+    def test_lone_letters_are_ambiguous_where_they_are_whole_values(self):
+        self.assertIn("header", self.judge("a b c\n", operation="e2m1_add", code=2)["reason"])
 
     def test_the_cause_is_named_for_a_file(self):
         text = self.run_program("vectors", "bf16_div", "--round=up", code=0).stdout

@@ -49,6 +49,17 @@ static inline void wrong_when_large(uint16_t *out, const float *x, size_t n) {
     (n > 10000000 ? swaps_lanes : right_array)(out, x, n);
 }
 
+/* From `from` elements up to twice that, it takes a blocked path that drops its tail. */
+static inline void drops_tail_from(size_t from, uint16_t *out, const float *x, size_t n) {
+    right_array(out, x, n >= from && n < 2 * from ? n / 16 * 16 : n);
+}
+
+/* As a streaming path does that forgets the elements before its first aligned store. */
+static inline void drops_head_from(size_t from, uint16_t *out, const float *x, size_t n) {
+    const size_t head = n >= from ? (0 - (uintptr_t)out) % 32 / sizeof *out : 0;
+    right_array(out + head, x + head, n - head);
+}
+
 static inline void writes_past_the_end(uint16_t *out, const float *x, size_t n) {
     right_array(out, x, n);
     if (n % 2) {

@@ -4,6 +4,7 @@
 #include "oracle/mpfr_number.h"
 #include "oracle/value.h"
 
+#include <ctype.h>
 #include <everyfloat/text.h>
 #include <fenv.h>
 #include <stdio.h>
@@ -22,7 +23,11 @@ static uint64_t parse_by_mpfr(int which, const char *text) {
     uint64_t bits = 0;
     bool rounded = false;
     struct message error;
-    assert_true(value_parse(format_of(which), text, &bits, &rounded, &error));
+    /* With a sign, a decimal such as 3E00 cannot be taken for bits. */
+    char *signed_text = allocate(strlen(text) + 2, 1);
+    sprintf(signed_text, "%s%s", isdigit((unsigned char)text[0]) ? "+" : "", text);
+    assert_true(value_parse(format_of(which), signed_text, &bits, &rounded, &error));
+    free(signed_text);
     return bits;
 }
 
