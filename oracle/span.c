@@ -4,6 +4,22 @@
 
 #include <string.h>
 
+static uint64_t pattern_count(const struct format *f, struct interval interval) {
+    return ((interval.high - interval.low) >> f->pad) + 1;
+}
+
+uint64_t span_scatter(const struct span *span, const struct format *f, uint64_t x) {
+    const uint64_t in_first = pattern_count(f, span->at[0]);
+    const uint64_t total = in_first + (span->count > 1 ? pattern_count(f, span->at[1]) : 0);
+    /* The fractional parts of the golden ratio's multiples leave no large gap, and no cluster. */
+    const uint64_t fraction = (x >> f->pad) * UINT64_C(0x9E3779B97F4A7C15);
+    const uint64_t place = (uint64_t)(__extension__(unsigned __int128) fraction * total >> 64);
+    if (place < in_first || span->count == 1) {
+        return span->at[0].low + (place << f->pad);
+    }
+    return span->at[1].low + ((place - in_first) << f->pad);
+}
+
 /* The negative and the other values from `low` to `high` are an interval of patterns each. Both
  * zeros are in, if either is. */
 static bool span_of_values(const struct format *f, uint64_t low, uint64_t high, struct span *span,

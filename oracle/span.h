@@ -25,11 +25,18 @@ static inline bool span_holds(const struct span *span, uint64_t x) {
     return (x >= span->at[0].low && x <= span->at[0].high) || (x >= last->low && x <= last->high);
 }
 
+/* A pattern of the span, picked by x. Different values of x spread evenly over the patterns. */
+uint64_t span_scatter(const struct span *span, const struct format *f, uint64_t x);
+
 /* x if the span holds it, or else some pattern that it does hold. */
-static inline uint64_t span_fold(const struct span *span, uint64_t x) {
-    const struct interval *last = &span->at[span->count - 1];
-    const struct interval *into = x >= last->low ? last : span->at;
-    return span_holds(span, x) ? x : into->low + x % (into->high - into->low + 1);
+static inline uint64_t span_fold(const struct span *span, const struct format *f, uint64_t x) {
+    return span_holds(span, x) ? x : span_scatter(span, f, x);
+}
+
+/* End k of the span, in ascending order. It has two for each interval, and they repeat after. */
+static inline uint64_t span_end(const struct span *span, uint64_t k) {
+    const struct interval *interval = &span->at[k / 2 % span->count];
+    return k % 2 ? interval->high : interval->low;
 }
 
 /* Reads LO:HI, as two bit patterns or as two values. Values stand for every number between them,

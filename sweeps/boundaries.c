@@ -96,7 +96,7 @@ static size_t fill_section(const struct domain *d, const struct section *s, uint
         for (; step <= s->reach && done < end; step++) {
             const uint64_t offset = step < 0 ? 0 - bits_one(-step - 1) : bits_one(step) >> 1;
             const uint64_t x = (centre + (offset << f->pad)) & format_mask(f);
-            bits_store(block->x[0], f->size, done++, span_fold(&d->span, x) & format_mask(f));
+            bits_store(block->x[0], f->size, done++, span_fold(&d->span, f, x));
         }
     }
     return done;

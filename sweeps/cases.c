@@ -118,7 +118,7 @@ static uint64_t pick_x(const struct domain *d, uint64_t index) {
     const struct format *f = d->op.source;
     const uint64_t x = f->width <= 19 ? (index * 0x9E3779B1 << f->pad) & format_mask(f)
                                       : hard_anywhere(f, bits_random(~d->seed, index));
-    return span_fold(&d->span, x) & format_mask(f);
+    return span_fold(&d->span, f, x);
 }
 
 /* In KINDS turns, each x meets each kind of operand. */
@@ -180,7 +180,7 @@ static struct input aimed_case(const struct domain *d, uint64_t index) {
         MAX_OF(place / 2 + pick(r >> 40, 16), format_least_exponent(from) + 2 + pick(r >> 46, 4));
     const uint64_t picked =
         format_is_float(from) ? hard(from, MIN_OF(x_top, from->bias), bits_random(r, 1)) : r >> 8;
-    const uint64_t x = span_fold(&d->span, picked & format_mask(from)) & format_mask(from);
+    const uint64_t x = span_fold(&d->span, from, picked & format_mask(from));
     const uint64_t factor = reciprocal_factor(f, format_decode(from, x), place - 1, r);
     const uint64_t own = bits_random(r, index);
     const uint64_t z =
@@ -197,7 +197,7 @@ static struct input special_case(const struct domain *d, uint64_t index) {
         input.x[k] = special(operand_format(&d->op, k), index % SPECIALS);
     }
     uint64_t *x = &input.x[operation_lead(&d->op)];
-    *x = span_fold(&d->span, *x) & format_mask(d->op.source);
+    *x = span_fold(&d->span, d->op.source, *x);
     return input;
 }
 
@@ -220,7 +220,7 @@ static void walk(const struct domain *d, struct range range, uint32_t *a, uint32
         const uint64_t r = bits_random(d->seed, index);
         scale = i && index % AXPY_RUN ? scale : (uint32_t)built_case(d, index).x[0];
         a[i] = scale;
-        x[i] = (uint32_t)span_fold(&d->span, (uint32_t)(index * 0x9E3779B1));
+        x[i] = (uint32_t)span_fold(&d->span, d->op.source, (uint32_t)(index * 0x9E3779B1));
         const uint32_t field = (scale >> 23) + (x[i] >> 23) - 127 + (uint32_t)(r >> 58) - 32;
         y[i] = ((uint32_t)r & 0x807FFFFF) | (field & 0xFF) << 23;
     }
