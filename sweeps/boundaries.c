@@ -1,16 +1,26 @@
 #include "sweeps/boundaries.h"
 
+#include "sweeps/crossings.h"
+#include "sweeps/thresholds.h"
+
 /* The boundaries are sections of anchors. Each anchor stands for itself and, in ascending order,
  * its neighbours at minus and plus 2^k for each k below `reach`. */
 struct section {
-    enum anchor_kind { ANCHOR_RESULTS, ANCHOR_BINADES, ANCHOR_SAMPLE } kind;
+    enum anchor_kind {
+        ANCHOR_RESULTS,
+        ANCHOR_BINADES,
+        ANCHOR_SAMPLE,
+        ANCHOR_EDGES,
+        ANCHOR_ENDS,
+        ANCHOR_CROSSINGS
+    } kind;
     uint64_t first; /* Of the results, counted in half steps from zero. */
     uint64_t each;  /* Anchors of each sign. */
     uint64_t thin;  /* One anchor in this many is used. */
     int reach;
 };
 
-enum { SECTIONS = 4, SAMPLE = 1 << 16 };
+enum { SECTIONS = 7, SAMPLE = 1 << 16, EDGES = 5 };
 
 static uint64_t most_in_section(const struct domain *d) {
     return d->density == DENSITY_TOUCH ? 12000 : d->density == DENSITY_QUICK ? 5000000 : 1 << 24;
@@ -61,6 +71,19 @@ static void plan(const struct domain *d, struct section sections[SECTIONS]) {
     /* A function's hard cases lie anywhere, so it gets a larger sample. */
     const uint64_t sample = converts ? MIN_OF(SAMPLE, most_in_section(d)) : most_in_section(d);
     sections[3] = (struct section){ANCHOR_SAMPLE, 0, sample / 2, 1, 0};
+    sections[4] = (struct section){ANCHOR_EDGES, .each = EDGES, .thin = 1, .reach = 2};
+    sections[5] = (struct section){ANCHOR_ENDS, .each = d->span.count, .thin = 1, .reach = 2};
+    sections[6] = (struct section){ANCHOR_CROSSINGS, .each = crossings_count(&d->op) / 2, .thin = 1,
+                                   .reach = 2};
+}
+
+/* Where an operand changes class, or a function's domain ends: zero, the least normal, one, the
+ * code after the largest, and the first quiet NaN. */
+static uint64_t edge(const struct format *f, bool negative, uint64_t k) {
+    const uint64_t normal = bits_one(f->mantissa);
+    const uint64_t past = format_largest(f) + 1;
+    const uint64_t edges[EDGES] = {0, normal, (uint64_t)f->bias * normal, past, past + normal / 2};
+    return (edges[k] << f->pad) ^ (negative ? format_sign(f) : 0);
 }
 
 static uint64_t anchor(const struct domain *d, const struct section *s, uint64_t number) {
@@ -74,6 +97,15 @@ static uint64_t anchor(const struct domain *d, const struct section *s, uint64_t
         const uint64_t ends[] = {0, format_largest(from), format_largest(from) + 1, UINT64_MAX};
         return i < 2 * COUNT_OF(ends) ? (ends[i / 2] << from->pad) ^ (i % 2 * format_sign(from))
                                       : bits_random(d->seed, i);
+    }
+    if (s->kind == ANCHOR_EDGES) {
+        return edge(from, negative, k);
+    }
+    if (s->kind == ANCHOR_ENDS) {
+        return span_end(&d->span, i);
+    }
+    if (s->kind == ANCHOR_CROSSINGS) {
+        return crossings_find(&d->op, (struct input){{0}}, i);
     }
     if (s->kind == ANCHOR_BINADES) {
         return format_is_float(from) ? format_join(from, negative, k << from->mantissa)
@@ -105,7 +137,7 @@ static size_t fill_section(const struct domain *d, const struct section *s, uint
 uint64_t boundaries_count(const struct domain *domain) {
     struct section sections[SECTIONS];
     plan(domain, sections);
-    uint64_t count = 0;
+    uint64_t count = thresholds_count(domain);
     for (size_t i = 0; i < SECTIONS; i++) {
         count += section_count(&sections[i]);
     }
@@ -116,10 +148,14 @@ void boundaries_fill(const struct domain *domain, struct range range, struct blo
     struct section sections[SECTIONS];
     plan(domain, sections);
     uint64_t at = range.first;
-    for (size_t i = 0, done = 0; i < SECTIONS && done < range.count; i++) {
+    size_t done = 0;
+    for (size_t i = 0; i < SECTIONS && done < range.count; i++) {
         if (at < section_count(&sections[i])) {
             done = fill_section(domain, &sections[i], at, block, done);
         }
         at -= MIN_OF(at, section_count(&sections[i]));
+    }
+    if (done < range.count) {
+        thresholds_fill(domain, at, block, done);
     }
 }

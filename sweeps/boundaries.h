@@ -1,5 +1,7 @@
 /* The boundaries of one operand: each result and midpoint, plus and minus every single lower bit;
- * the same around the start of each binade of the source; and a seeded sample. */
+ * the same around the start of each binade of the source; and a seeded sample. Then come some that
+ * are never thinned: the edges of the source and the span, and the cases of sweeps/crossings.h and
+ * sweeps/thresholds.h. */
 #ifndef SWEEPS_BOUNDARIES_H
 #define SWEEPS_BOUNDARIES_H
 

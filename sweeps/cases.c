@@ -1,7 +1,12 @@
 #include "sweeps/cases.h"
 
+#include "sweeps/crossings.h"
+#include "sweeps/thresholds.h"
+
 /* An axpy keeps its `a` for a run of cases, which is one call of the subject. */
 enum { SPECIALS = 26, AXPY_RUN = 1024, AIMED_RUN = 64, KINDS = 8 };
+
+enum { NAN_EDGES = 4, CROSSING_XS = 6 };
 
 static uint64_t special(const struct format *f, uint64_t k) {
     const uint64_t normal = bits_one(f->mantissa);
@@ -109,8 +114,8 @@ static uint64_t addend(const struct format *f, struct number x, struct number y,
     }
 }
 
-static uint64_t special_count(const struct operation *op) {
-    return (uint64_t)SPECIALS * SPECIALS * (op->operands == 3 ? SPECIALS : 1);
+static uint64_t special_count(const struct domain *d) {
+    return (uint64_t)SPECIALS * SPECIALS * (d->op.operands == 3 ? SPECIALS : 1);
 }
 
 /* A narrow x goes through every pattern, once in each turn. */
@@ -230,23 +235,96 @@ static uint64_t aimed_count(const struct domain *d) {
     return operation_fuses(&d->op) ? usual_count(d) / 2 : 0;
 }
 
+static uint64_t end_count(const struct domain *d) {
+    return 2 * d->span.count * special_count(d) / SPECIALS;
+}
+
+/* x is an end of the span, and the other operands are special values. */
+static struct input end_case(const struct domain *d, uint64_t index) {
+    const uint64_t each = special_count(d) / SPECIALS;
+    const int lead = operation_lead(&d->op);
+    struct input input = {{0}};
+    input.x[lead] = span_end(&d->span, index / each);
+    for (int k = 0; k < d->op.operands; k++) {
+        if (k != lead) {
+            input.x[k] = special(operand_format(&d->op, k), index % SPECIALS);
+            index /= SPECIALS;
+        }
+    }
+    return input;
+}
+
+static uint64_t nan_count(const struct domain *d) {
+    return (uint64_t)d->op.operands * NAN_EDGES * SPECIALS;
+}
+
+/* One operand is the last signalling NaN or the first quiet one, which is where the invalid flag
+ * changes. The others are one special value. */
+static struct input nan_case(const struct domain *d, uint64_t index) {
+    const uint64_t edge = index / SPECIALS % NAN_EDGES;
+    const int chosen = (int)(index / SPECIALS / NAN_EDGES);
+    struct input input = {{0}};
+    for (int k = 0; k < d->op.operands; k++) {
+        const struct format *f = operand_format(&d->op, k);
+        input.x[k] = special(f, index % SPECIALS);
+        if (k == chosen && f->family == FAMILY_IEEE) {
+            const uint64_t first_quiet = format_largest(f) + 1 + bits_one(f->mantissa - 1);
+            input.x[k] = format_join(f, edge % 2, first_quiet - edge / 2);
+        }
+    }
+    uint64_t *x = &input.x[operation_lead(&d->op)];
+    *x = span_fold(&d->span, d->op.source, *x);
+    return input;
+}
+
+static uint64_t crossing_count(const struct domain *d) {
+    return 2 * crossings_count(&d->op) * CROSSING_XS;
+}
+
+/* y is on either side of where a math function underflows or overflows. Between them, these values
+ * of x take each function to both. */
+static struct input crossing_case(const struct domain *d, uint64_t index) {
+    const struct format *f = d->op.source;
+    const uint64_t normal = bits_one(f->mantissa);
+    const uint64_t two = (uint64_t)(f->bias + 1) << f->mantissa;
+    const uint64_t top = format_largest(f);
+    const uint64_t xs[CROSSING_XS] = {1, normal - 1, two - normal / 2, two, top - normal / 2, top};
+    struct input input = {{span_fold(&d->span, f, xs[index / 2 % CROSSING_XS] << f->pad)}};
+    const uint64_t y = crossings_find(&d->op, input, index / 2 / CROSSING_XS);
+    input.x[1] = y - (index % 2 << f->pad);
+    return input;
+}
+
+/* These follow the walk, and the threshold cases follow them. The first two are whole runs, so
+ * that axpy's runs line up with the calls. */
+static const struct part {
+    uint64_t (*count)(const struct domain *d);
+    struct input (*make)(const struct domain *d, uint64_t index);
+} parts[] = {
+    {usual_count, built_case}, {aimed_count, aimed_case}, {special_count, special_case},
+    {end_count, end_case},     {nan_count, nan_case},     {crossing_count, crossing_case},
+};
+
 uint64_t cases_count(const struct domain *domain) {
-    return walk_count(domain) + usual_count(domain) + aimed_count(domain) +
-           special_count(&domain->op);
+    uint64_t count = walk_count(domain) + thresholds_count(domain);
+    for (size_t k = 0; k < COUNT_OF(parts); k++) {
+        count += parts[k].count(domain);
+    }
+    return count;
 }
 
 void cases_fill(const struct domain *domain, struct range range, struct block *block) {
-    /* The specials come last, so that axpy's runs line up with the calls. */
-    const uint64_t walked = walk_count(domain);
-    const size_t start = range.first < walked ? MIN_OF(range.count, walked - range.first) : 0;
-    walk(domain, (struct range){range.first, start}, block->x[0], block->x[1], block->x[2]);
-    const uint64_t built = usual_count(domain);
-    const uint64_t aimed = built + aimed_count(domain);
-    for (size_t i = start; i < range.count; i++) {
-        const uint64_t index = range.first + i - walked;
-        block_set_input(block, i,
-                        index < built   ? built_case(domain, index)
-                        : index < aimed ? aimed_case(domain, index - built)
-                                        : special_case(domain, index - aimed));
+    uint64_t start = walk_count(domain); /* The index of the first case of the part in hand. */
+    size_t done = range.first < start ? MIN_OF(range.count, start - range.first) : 0;
+    walk(domain, (struct range){range.first, done}, block->x[0], block->x[1], block->x[2]);
+    for (size_t k = 0; k < COUNT_OF(parts); k++) {
+        const uint64_t end = start + parts[k].count(domain);
+        for (; done < range.count && range.first + done < end; done++) {
+            block_set_input(block, done, parts[k].make(domain, range.first + done - start));
+        }
+        start = end;
+    }
+    if (done < range.count) {
+        thresholds_fill(domain, range.first + done - start, block, done);
     }
 }

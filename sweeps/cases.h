@@ -1,6 +1,7 @@
 /* The boundaries of several operands: the special values in every combination, and then each x in
  * turn with operands that are built to make it hard. Products land on midpoints, addends are tiny
- * with either sign, cancel the product, or dwarf it so that the product decides a rounding. */
+ * with either sign, cancel the product, or dwarf it so that the product decides a rounding.
+ * Then come the ends of the span, and the cases of sweeps/crossings.h and sweeps/thresholds.h. */
 #ifndef SWEEPS_CASES_H
 #define SWEEPS_CASES_H
 
