@@ -40,7 +40,7 @@ static inline int dice_favouring_ends(struct dice *dice, int low, int high) {
  * zeros or of ones, or start with one, so that carries and borrows travel far. */
 static inline uint64_t dice_significand(struct dice *dice, int length) {
     const uint64_t random = dice_bits(dice);
-    const uint64_t low = bits_mask(dice_between(dice, 0, length));
+    const uint64_t low = bits_mask(dice_between(dice, 0, length - 1));
     const uint64_t shapes[] = {random & ~low, random | low, random & low, random | ~low};
     const uint64_t shaped = dice_one_in(dice, 2) ? random : shapes[dice_between(dice, 0, 3)];
     const uint64_t fraction = bits_mask(length) >> 1;

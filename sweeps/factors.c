@@ -51,7 +51,7 @@ static uint64_t distance(uint64_t threshold, enum side side, uint64_t x, int x_p
     const uint64_t divisor = x << (x_precision - bits_length(x));
     const uint128 product = (uint128)threshold
                             << (x_precision + y_precision - bits_length(threshold));
-    const int halved = product >> y_precision >= divisor; /* Or else y would be too long. */
+    const int halved = wide_length(product / divisor) > y_precision; /* Or y would be too long. */
     const uint64_t remainder = (uint64_t)((product >> halved) % divisor);
     if (side == SIDE_ABOVE) {
         return (divisor - remainder) << halved;

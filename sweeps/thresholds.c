@@ -103,7 +103,7 @@ static struct input aimed_input(const struct domain *d, const struct layout *lay
         .domain = d,
         .side = (enum side)(SIDE_BELOW + (int)(number % SIDES)),
         .turn = number / SIDES / SIGNS / layout->targets,
-        .dice = {bits_random(d->seed + 3, number)},
+        .dice = {.seed = bits_random(d->seed + 3, number)},
     };
     const size_t k = target_number(&d->op, layout, row, aim.turn);
     const struct tops tops = rounded_tops(&d->op, layout, aim.turn);

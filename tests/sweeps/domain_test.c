@@ -51,6 +51,22 @@ TEST(only_every_pattern_is_called_exhaustive) {
     assert_false(domain_is_exhaustive(&short_by_one));
 }
 
+TEST(folding_gives_each_pattern_of_a_span_an_even_share) {
+    const struct format *f = format_find("tf32");
+    enum { PATTERNS = 1001, SHARE = (1 << 19) / PATTERNS };
+    const uint64_t minus_zero = format_sign(f);
+    const struct span span = {2, {{0, (uint64_t)(PATTERNS - 2) << f->pad}, {minus_zero, minus_zero}}};
+    unsigned counts[PATTERNS] = {0};
+    for (uint64_t code = 0; code < bits_one(f->width); code++) {
+        const uint64_t x = span_fold(&span, f, code << f->pad);
+        assert_true(span_holds(&span, x));
+        counts[x == minus_zero ? PATTERNS - 1 : x >> f->pad]++;
+    }
+    for (size_t i = 0; i < PATTERNS; i++) {
+        assert_in_range(counts[i], SHARE - 8, SHARE + 8);
+    }
+}
+
 TEST(classes_split_the_inputs_as_the_formats_say) {
     const struct operation op = operation("f32_to_bf16");
     uint64_t counts[CLASS_COUNT] = {0};
@@ -68,4 +84,5 @@ TEST(classes_split_the_inputs_as_the_formats_say) {
 
 RUN_TESTS(cmocka_unit_test(the_boundaries_hold_every_midpoint_and_each_single_bit_beside_it),
           cmocka_unit_test(only_every_pattern_is_called_exhaustive),
+          cmocka_unit_test(folding_gives_each_pattern_of_a_span_an_even_share),
           cmocka_unit_test(classes_split_the_inputs_as_the_formats_say))
