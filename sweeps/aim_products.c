@@ -22,7 +22,10 @@ static struct tops exact_tops(const struct format *f, int length) {
 /* An x with this odd significand, of a size that is within `wanted` if its format allows. */
 static uint64_t place_x(struct aim *aim, uint64_t significand, struct tops wanted) {
     const struct format *f = aim->domain->op.source;
-    const struct tops possible = exact_tops(f, bits_length(significand));
+    /* Code that reads a subnormal operand as zero must meet each threshold too. */
+    const bool normal = aim_is_strict(aim) && f == aim->domain->op.result;
+    const struct tops possible =
+        normal ? targets_normal_tops(f) : exact_tops(f, bits_length(significand));
     const int low = MIN_OF(MAX_OF(wanted.low, possible.low), possible.high);
     const int top = dice_favouring_ends(&aim->dice, low, MIN_OF(wanted.high, possible.high));
     const bool negative = dice_one_in(&aim->dice, 2);
@@ -65,7 +68,7 @@ static struct input fixed_product(struct aim *aim, struct dyadic product, enum s
         const int length = dice_favouring_ends(&aim->dice, 1, x_precision(aim));
         return split(aim, product, side, dice_significand(&aim->dice, length));
     }
-    const int most = (int)bits_mask(MIN_OF(x_precision(aim), 7));
+    const int most = (1 << MIN_OF(x_precision(aim), 7)) - 1;
     uint64_t divisor = (uint64_t)dice_between(&aim->dice, 1, most) | 1;
     while (threshold % divisor) {
         divisor -= 2;
@@ -84,8 +87,8 @@ static struct dyadic missed_by_a_bit(struct aim *aim, int extra) {
 
 /* A y of about this length, such that x * y has the same last `known` bits as `ending`. */
 static uint64_t cofactor(struct aim *aim, uint64_t odd_x, uint64_t ending, int known, int length) {
-    const uint64_t high = dice_significand(&aim->dice, length) & ~bits_mask(known);
-    return high | (ending * factors_inverse(odd_x) & bits_mask(known));
+    const uint64_t low = bits_one(known) - 1;
+    return (dice_significand(&aim->dice, length) & ~low) | (ending * factors_inverse(odd_x) & low);
 }
 
 /* A product at any threshold of the target's kind and size. Every bit that rounding drops is

@@ -18,7 +18,7 @@ struct dyadic {
 enum side { SIDE_BELOW = -1, SIDE_ON = 0, SIDE_ABOVE = 1 };
 
 static inline int wide_length(uint128 x) {
-    return x >> 64 ? 64 + bits_length((uint64_t)(x >> 64)) : bits_length((uint64_t)x);
+    return x > UINT64_MAX ? 64 + bits_length((uint64_t)(x >> 64)) : bits_length((uint64_t)x);
 }
 
 /* The magnitude is less than 2^top, and at least half of that. */

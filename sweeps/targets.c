@@ -89,7 +89,7 @@ static uint64_t origin_code(const struct format *f, enum origin origin, struct t
     case FROM_SUBNORMAL_POWER:
         return bits_one(dice_between(dice, 0, f->mantissa - 1));
     case FROM_ANY_NORMAL: {
-        const uint64_t fraction = dice_significand(dice, f->mantissa + 1) & bits_mask(f->mantissa);
+        const uint64_t fraction = dice_significand(dice, f->mantissa + 1) - bits_one(f->mantissa);
         return any_binade(f, tops, dice) | fraction;
     }
     default:

@@ -88,6 +88,18 @@ class FlagThresholds(Case):
                 with self.subTest(f"{operation} {bits:X} {flags}"):
                     self.assertTrue({(bits, *flags), (bits | sign, *flags)} <= seen)
 
+    def test_normal_operands_tell_the_rules_of_tininess_apart(self):
+        for seed, operation in enumerate(["f32_mul", "f32_fma", "f32_axpy"]):
+            after = self.vectors(operation, "--seed", seed)
+            before = self.vectors(operation, "--seed", seed, "--tininess", "before")
+            seen = {
+                (after[case][1], before[case][1])
+                for case in after
+                if after[case][0] == 0x00800000
+                and not any(0 < operand & 0x7FFFFFFF < 0x00800000 for operand in case)
+            }
+            self.assertLessEqual({(UNDERFLOW, UNDERFLOW), (INEXACT, UNDERFLOW)}, seen)
+
     def test_a_conversion_has_the_nearest_input_on_each_side(self):
         cases = self.vectors("f64_to_f32", "--seed", 77)
         self.assertEqual(cases[0x380FFFFFE0000000,], (0x00800000, UNDERFLOW))
