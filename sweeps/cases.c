@@ -6,7 +6,7 @@
 /* An axpy keeps its `a` for a run of cases, which is one call of the subject. */
 enum { SPECIALS = 26, AXPY_RUN = 1024, AIMED_RUN = 64, KINDS = 8 };
 
-enum { NAN_EDGES = 4, CROSSING_XS = 6 };
+enum { NAN_EDGES = 8, CROSSING_XS = 6 };
 
 static uint64_t special(const struct format *f, uint64_t k) {
     const uint64_t normal = bits_one(f->mantissa);
@@ -114,10 +114,6 @@ static uint64_t addend(const struct format *f, struct number x, struct number y,
     }
 }
 
-static uint64_t special_count(const struct domain *d) {
-    return (uint64_t)SPECIALS * SPECIALS * (d->op.operands == 3 ? SPECIALS : 1);
-}
-
 /* A narrow x goes through every pattern, once in each turn. */
 static uint64_t pick_x(const struct domain *d, uint64_t index) {
     const struct format *f = d->op.source;
@@ -196,14 +192,29 @@ static struct input aimed_case(const struct domain *d, uint64_t index) {
                                         : (struct input){{x, factor, z}};
 }
 
-static struct input special_case(const struct domain *d, uint64_t index) {
+static uint64_t combination_count(const struct domain *d, uint64_t values) {
+    return values * values * (d->op.operands == 3 ? values : 1);
+}
+
+/* Each operand is one of a list of values, in every combination. */
+static struct input combination(const struct domain *d,
+                                uint64_t (*value)(const struct format *f, uint64_t k),
+                                uint64_t values, uint64_t index) {
     struct input input = {{0}};
-    for (int k = d->op.operands - 1; k >= 0; k--, index /= SPECIALS) {
-        input.x[k] = special(operand_format(&d->op, k), index % SPECIALS);
+    for (int k = d->op.operands - 1; k >= 0; k--, index /= values) {
+        input.x[k] = value(operand_format(&d->op, k), index % values);
     }
     uint64_t *x = &input.x[operation_lead(&d->op)];
     *x = span_fold(&d->span, d->op.source, *x);
     return input;
+}
+
+static uint64_t special_count(const struct domain *d) {
+    return combination_count(d, SPECIALS);
+}
+
+static struct input special_case(const struct domain *d, uint64_t index) {
+    return combination(d, special, SPECIALS, index);
 }
 
 static uint64_t usual_count(const struct domain *d) {
@@ -239,13 +250,15 @@ static uint64_t end_count(const struct domain *d) {
     return 2 * d->span.count * special_count(d) / SPECIALS;
 }
 
-/* x is an end of the span, and the other operands are special values. */
+/* x is an end of the span, and the other operands are special values. The first operand changes
+ * least often, so that an axpy has runs. */
 static struct input end_case(const struct domain *d, uint64_t index) {
-    const uint64_t each = special_count(d) / SPECIALS;
+    const uint64_t ends = 2 * d->span.count;
     const int lead = operation_lead(&d->op);
     struct input input = {{0}};
-    input.x[lead] = span_end(&d->span, index / each);
-    for (int k = 0; k < d->op.operands; k++) {
+    input.x[lead] = span_end(&d->span, index % ends);
+    index /= ends;
+    for (int k = d->op.operands - 1; k >= 0; k--) {
         if (k != lead) {
             input.x[k] = special(operand_format(&d->op, k), index % SPECIALS);
             index /= SPECIALS;
@@ -254,27 +267,24 @@ static struct input end_case(const struct domain *d, uint64_t index) {
     return input;
 }
 
-static uint64_t nan_count(const struct domain *d) {
-    return (uint64_t)d->op.operands * NAN_EDGES * SPECIALS;
+/* The last signalling NaN and the first quiet one, between which the invalid flag changes; and zero
+ * and Inf, to go with them. Each has both signs. Only an IEEE format has two kinds of NaN. */
+static uint64_t nan_edge(const struct format *f, uint64_t k) {
+    if (f->family != FAMILY_IEEE) {
+        return special(f, k);
+    }
+    const uint64_t infinity = format_largest(f) + 1;
+    const uint64_t first_quiet = infinity + bits_one(f->mantissa - 1);
+    const uint64_t magnitudes[NAN_EDGES / 2] = {0, infinity, first_quiet - 1, first_quiet};
+    return format_join(f, k % 2, magnitudes[k / 2]);
 }
 
-/* One operand is the last signalling NaN or the first quiet one, which is where the invalid flag
- * changes. The others are one special value. */
+static uint64_t nan_count(const struct domain *d) {
+    return combination_count(d, NAN_EDGES);
+}
+
 static struct input nan_case(const struct domain *d, uint64_t index) {
-    const uint64_t edge = index / SPECIALS % NAN_EDGES;
-    const int chosen = (int)(index / SPECIALS / NAN_EDGES);
-    struct input input = {{0}};
-    for (int k = 0; k < d->op.operands; k++) {
-        const struct format *f = operand_format(&d->op, k);
-        input.x[k] = special(f, index % SPECIALS);
-        if (k == chosen && f->family == FAMILY_IEEE) {
-            const uint64_t first_quiet = format_largest(f) + 1 + bits_one(f->mantissa - 1);
-            input.x[k] = format_join(f, edge % 2, first_quiet - edge / 2);
-        }
-    }
-    uint64_t *x = &input.x[operation_lead(&d->op)];
-    *x = span_fold(&d->span, d->op.source, *x);
-    return input;
+    return combination(d, nan_edge, NAN_EDGES, index);
 }
 
 static uint64_t crossing_count(const struct domain *d) {
