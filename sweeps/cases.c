@@ -246,8 +246,10 @@ static uint64_t aimed_count(const struct domain *d) {
     return operation_fuses(&d->op) ? usual_count(d) / 2 : 0;
 }
 
+/* The ends of a whole format are special values already. */
 static uint64_t end_count(const struct domain *d) {
-    return 2 * d->span.count * special_count(d) / SPECIALS;
+    const bool whole = d->span.at[0].low == 0 && d->span.at[0].high == format_mask(d->op.source);
+    return whole ? 0 : 2 * d->span.count * special_count(d) / SPECIALS;
 }
 
 /* x is an end of the span, and the other operands are special values. The first operand changes

@@ -27,7 +27,7 @@ static const struct float_row {
     {FROM_LEAST_NORMAL, -1, 0},
     {FROM_LEAST_NORMAL, -1, 1},
     {FROM_LEAST_NORMAL, -1, 2}, /* From here, the nearest float is normal. */
-    {FROM_LEAST_NORMAL, -1, 3}, /* From here, it would be even with no limit on the exponent. */
+    {FROM_LEAST_NORMAL, -1, 3}, /* From here, it is so with an unbounded exponent too. */
     {FROM_LEAST_NORMAL, 0, 0},  /* From here, the value is not tiny before rounding. */
     {FROM_LEAST_NORMAL, 0, 2},
     {FROM_LARGEST, -1, 2},

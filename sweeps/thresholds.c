@@ -24,7 +24,7 @@ static const struct effort {
     uint64_t axpy_turns;
     uint64_t axpy_run;
 } efforts[] = {
-    [DENSITY_TOUCH] = {.turns = 12, .axpy_turns = 2, .axpy_run = 16},
+    [DENSITY_TOUCH] = {.turns = 8, .axpy_turns = 2, .axpy_run = 16},
     [DENSITY_QUICK] = {.turns = 1024, .axpy_turns = 32, .axpy_run = 64},
     [DENSITY_USUAL] = {.turns = 8192, .axpy_turns = 256, .axpy_run = 64},
 };

@@ -55,7 +55,8 @@ TEST(folding_gives_each_pattern_of_a_span_an_even_share) {
     const struct format *f = format_find("tf32");
     enum { PATTERNS = 1001, SHARE = (1 << 19) / PATTERNS };
     const uint64_t minus_zero = format_sign(f);
-    const struct span span = {2, {{0, (uint64_t)(PATTERNS - 2) << f->pad}, {minus_zero, minus_zero}}};
+    const struct span span = {2,
+                              {{0, (uint64_t)(PATTERNS - 2) << f->pad}, {minus_zero, minus_zero}}};
     unsigned counts[PATTERNS] = {0};
     for (uint64_t code = 0; code < bits_one(f->width); code++) {
         const uint64_t x = span_fold(&span, f, code << f->pad);
