@@ -1,7 +1,12 @@
 #include "sweeps/cases.h"
 
+#include "sweeps/crossings.h"
+#include "sweeps/thresholds.h"
+
 /* An axpy keeps its `a` for a run of cases, which is one call of the subject. */
 enum { SPECIALS = 26, AXPY_RUN = 1024, AIMED_RUN = 64, KINDS = 8 };
+
+enum { NAN_EDGES = 8, CROSSING_XS = 6 };
 
 static uint64_t special(const struct format *f, uint64_t k) {
     const uint64_t normal = bits_one(f->mantissa);
@@ -109,16 +114,12 @@ static uint64_t addend(const struct format *f, struct number x, struct number y,
     }
 }
 
-static uint64_t special_count(const struct operation *op) {
-    return (uint64_t)SPECIALS * SPECIALS * (op->operands == 3 ? SPECIALS : 1);
-}
-
 /* A narrow x goes through every pattern, once in each turn. */
 static uint64_t pick_x(const struct domain *d, uint64_t index) {
     const struct format *f = d->op.source;
     const uint64_t x = f->width <= 19 ? (index * 0x9E3779B1 << f->pad) & format_mask(f)
                                       : hard_anywhere(f, bits_random(~d->seed, index));
-    return span_fold(&d->span, x) & format_mask(f);
+    return span_fold(&d->span, f, x);
 }
 
 /* In KINDS turns, each x meets each kind of operand. */
@@ -180,7 +181,7 @@ static struct input aimed_case(const struct domain *d, uint64_t index) {
         MAX_OF(place / 2 + pick(r >> 40, 16), format_least_exponent(from) + 2 + pick(r >> 46, 4));
     const uint64_t picked =
         format_is_float(from) ? hard(from, MIN_OF(x_top, from->bias), bits_random(r, 1)) : r >> 8;
-    const uint64_t x = span_fold(&d->span, picked & format_mask(from)) & format_mask(from);
+    const uint64_t x = span_fold(&d->span, from, picked & format_mask(from));
     const uint64_t factor = reciprocal_factor(f, format_decode(from, x), place - 1, r);
     const uint64_t own = bits_random(r, index);
     const uint64_t z =
@@ -191,14 +192,29 @@ static struct input aimed_case(const struct domain *d, uint64_t index) {
                                         : (struct input){{x, factor, z}};
 }
 
-static struct input special_case(const struct domain *d, uint64_t index) {
+static uint64_t combination_count(const struct domain *d, uint64_t values) {
+    return values * values * (d->op.operands == 3 ? values : 1);
+}
+
+/* Each operand is one of a list of values, in every combination. */
+static struct input combination(const struct domain *d,
+                                uint64_t (*value)(const struct format *f, uint64_t k),
+                                uint64_t values, uint64_t index) {
     struct input input = {{0}};
-    for (int k = d->op.operands - 1; k >= 0; k--, index /= SPECIALS) {
-        input.x[k] = special(operand_format(&d->op, k), index % SPECIALS);
+    for (int k = d->op.operands - 1; k >= 0; k--, index /= values) {
+        input.x[k] = value(operand_format(&d->op, k), index % values);
     }
     uint64_t *x = &input.x[operation_lead(&d->op)];
-    *x = span_fold(&d->span, *x) & format_mask(d->op.source);
+    *x = span_fold(&d->span, d->op.source, *x);
     return input;
+}
+
+static uint64_t special_count(const struct domain *d) {
+    return combination_count(d, SPECIALS);
+}
+
+static struct input special_case(const struct domain *d, uint64_t index) {
+    return combination(d, special, SPECIALS, index);
 }
 
 static uint64_t usual_count(const struct domain *d) {
@@ -220,7 +236,7 @@ static void walk(const struct domain *d, struct range range, uint32_t *a, uint32
         const uint64_t r = bits_random(d->seed, index);
         scale = i && index % AXPY_RUN ? scale : (uint32_t)built_case(d, index).x[0];
         a[i] = scale;
-        x[i] = (uint32_t)span_fold(&d->span, (uint32_t)(index * 0x9E3779B1));
+        x[i] = (uint32_t)span_fold(&d->span, d->op.source, (uint32_t)(index * 0x9E3779B1));
         const uint32_t field = (scale >> 23) + (x[i] >> 23) - 127 + (uint32_t)(r >> 58) - 32;
         y[i] = ((uint32_t)r & 0x807FFFFF) | (field & 0xFF) << 23;
     }
@@ -230,23 +246,97 @@ static uint64_t aimed_count(const struct domain *d) {
     return operation_fuses(&d->op) ? usual_count(d) / 2 : 0;
 }
 
+/* The ends of a whole format are special values already. */
+static uint64_t end_count(const struct domain *d) {
+    const bool whole = d->span.at[0].low == 0 && d->span.at[0].high == format_mask(d->op.source);
+    return whole ? 0 : 2 * d->span.count * special_count(d) / SPECIALS;
+}
+
+/* x is an end of the span, and the other operands are special values. The first operand changes
+ * least often, so that an axpy has runs. */
+static struct input end_case(const struct domain *d, uint64_t index) {
+    const uint64_t ends = 2 * d->span.count;
+    const int lead = operation_lead(&d->op);
+    struct input input = {{0}};
+    input.x[lead] = span_end(&d->span, index % ends);
+    index /= ends;
+    for (int k = d->op.operands - 1; k >= 0; k--) {
+        if (k != lead) {
+            input.x[k] = special(operand_format(&d->op, k), index % SPECIALS);
+            index /= SPECIALS;
+        }
+    }
+    return input;
+}
+
+/* The last signalling NaN and the first quiet one, between which the invalid flag changes; and zero
+ * and Inf, to go with them. Each has both signs. Only an IEEE format has two kinds of NaN. */
+static uint64_t nan_edge(const struct format *f, uint64_t k) {
+    if (f->family != FAMILY_IEEE) {
+        return special(f, k);
+    }
+    const uint64_t infinity = format_largest(f) + 1;
+    const uint64_t first_quiet = infinity + bits_one(f->mantissa - 1);
+    const uint64_t magnitudes[NAN_EDGES / 2] = {0, infinity, first_quiet - 1, first_quiet};
+    return format_join(f, k % 2, magnitudes[k / 2]);
+}
+
+static uint64_t nan_count(const struct domain *d) {
+    return combination_count(d, NAN_EDGES);
+}
+
+static struct input nan_case(const struct domain *d, uint64_t index) {
+    return combination(d, nan_edge, NAN_EDGES, index);
+}
+
+static uint64_t crossing_count(const struct domain *d) {
+    return 2 * crossings_count(&d->op) * CROSSING_XS;
+}
+
+/* y is on either side of where a math function underflows or overflows. Between them, these values
+ * of x take each function to both. */
+static struct input crossing_case(const struct domain *d, uint64_t index) {
+    const struct format *f = d->op.source;
+    const uint64_t normal = bits_one(f->mantissa);
+    const uint64_t two = (uint64_t)(f->bias + 1) << f->mantissa;
+    const uint64_t top = format_largest(f);
+    const uint64_t xs[CROSSING_XS] = {1, normal - 1, two - normal / 2, two, top - normal / 2, top};
+    struct input input = {{span_fold(&d->span, f, xs[index / 2 % CROSSING_XS] << f->pad)}};
+    const uint64_t y = crossings_find(&d->op, input, index / 2 / CROSSING_XS);
+    input.x[1] = y - (index % 2 << f->pad);
+    return input;
+}
+
+/* These follow the walk, and the threshold cases follow them. The first two are whole runs, so
+ * that axpy's runs line up with the calls. */
+static const struct part {
+    uint64_t (*count)(const struct domain *d);
+    struct input (*make)(const struct domain *d, uint64_t index);
+} parts[] = {
+    {usual_count, built_case}, {aimed_count, aimed_case}, {special_count, special_case},
+    {end_count, end_case},     {nan_count, nan_case},     {crossing_count, crossing_case},
+};
+
 uint64_t cases_count(const struct domain *domain) {
-    return walk_count(domain) + usual_count(domain) + aimed_count(domain) +
-           special_count(&domain->op);
+    uint64_t count = walk_count(domain) + thresholds_count(domain);
+    for (size_t k = 0; k < COUNT_OF(parts); k++) {
+        count += parts[k].count(domain);
+    }
+    return count;
 }
 
 void cases_fill(const struct domain *domain, struct range range, struct block *block) {
-    /* The specials come last, so that axpy's runs line up with the calls. */
-    const uint64_t walked = walk_count(domain);
-    const size_t start = range.first < walked ? MIN_OF(range.count, walked - range.first) : 0;
-    walk(domain, (struct range){range.first, start}, block->x[0], block->x[1], block->x[2]);
-    const uint64_t built = usual_count(domain);
-    const uint64_t aimed = built + aimed_count(domain);
-    for (size_t i = start; i < range.count; i++) {
-        const uint64_t index = range.first + i - walked;
-        block_set_input(block, i,
-                        index < built   ? built_case(domain, index)
-                        : index < aimed ? aimed_case(domain, index - built)
-                                        : special_case(domain, index - aimed));
+    uint64_t start = walk_count(domain); /* The index of the first case of the part in hand. */
+    size_t done = range.first < start ? MIN_OF(range.count, start - range.first) : 0;
+    walk(domain, (struct range){range.first, done}, block->x[0], block->x[1], block->x[2]);
+    for (size_t k = 0; k < COUNT_OF(parts); k++) {
+        const uint64_t end = start + parts[k].count(domain);
+        for (; done < range.count && range.first + done < end; done++) {
+            block_set_input(block, done, parts[k].make(domain, range.first + done - start));
+        }
+        start = end;
+    }
+    if (done < range.count) {
+        thresholds_fill(domain, range.first + done - start, block, done);
     }
 }
