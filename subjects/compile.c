@@ -72,10 +72,6 @@ static void give_hint(const struct spec *spec, const struct operation *op, const
         {"No such file", "name a header's folder with --cflags -IFOLDER; C++ needs --lang c++"},
         {"file not found", "name a header's folder with --cflags -IFOLDER; C++ needs --lang c++"},
         {"implicit declaration", "name the header that declares it with --include"},
-        {"undefined reference to `__asan", "under Clang, a sanitizer also needs --cflags "
-                                           "\"-shared-libsan -L$(clang -print-runtime-dir)\""},
-        {"undefined reference to `__ubsan", "under Clang, a sanitizer also needs --cflags "
-                                            "\"-shared-libsan -L$(clang -print-runtime-dir)\""},
         {"a _Float16 is no bf16",
          "that type holds an f16; --type bf16=TYPE names the type that holds a bf16"},
         {"undefined reference", "name the source, object or library that defines it with --link"},
@@ -123,6 +119,13 @@ static void give_hint(const struct spec *spec, const struct operation *op, const
 static bool build_object(struct build *build, struct linkage *linkage, struct message *error) {
     struct strings argv = {0};
     struct printed log = compile_run(build, compile_command, &argv, error);
+    const bool lacks_runtime =
+        log.status > 0 && (strstr(log.errors, "__asan_") || strstr(log.errors, "__ubsan_"));
+    if (lacks_runtime && compile_add_runtime(build)) {
+        printed_free(&log);
+        strings_free(&argv);
+        log = compile_run(build, compile_command, &argv, error);
+    }
     if (log.status > 0 && build->op->kind == OPERATION_ATOMIC_ADD && !process_interrupted()) {
         build->returns_void = true;
         strings_free(&argv);
@@ -164,6 +167,7 @@ bool compile_subject(const struct spec *spec, struct subject *subject, struct co
     compiled->command = strings_quoted(&shown);
     strings_free(&shown);
     strings_free(&build.called);
+    strings_free(&build.runtime);
     return built;
 }
 

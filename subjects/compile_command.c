@@ -187,6 +187,7 @@ bool compile_command(const struct build *build, struct strings *argv, struct mes
         }
     }
     strings_add_all(argv, &spec->cflags);
+    strings_add_all(argv, &build->runtime);
     for (size_t i = 0, n = argv->count; i < n; i++) { /* So that -lNAME is found at run time too. */
         if (!strncmp(argv->at[i], "-L", 2) && (argv->at[i][2] || i + 1 < n)) {
             add_search_folder(build, argv->at[i][2] ? argv->at[i] + 2 : argv->at[i + 1], argv);
@@ -274,4 +275,20 @@ bool compile_again(const struct build *build, compile_writer *write, struct mess
     printed_free(&log);
     strings_free(&argv);
     return built;
+}
+
+bool compile_add_runtime(struct build *build) {
+    struct strings argv = {0};
+    struct message unused;
+    add_compiler(build->spec, build->op, &argv, &unused);
+    strings_add(&argv, "-print-runtime-dir");
+    struct printed folder = process_run(&argv, (const char *const[]){"LD_PRELOAD=", NULL}, &unused);
+    const bool known = folder.status == 0;
+    if (known) {
+        strings_add(&build->runtime, "-shared-libsan");
+        strings_add(&build->runtime, "-L%.*s", (int)strcspn(folder.output, "\n"), folder.output);
+    }
+    printed_free(&folder);
+    strings_free(&argv);
+    return known;
 }

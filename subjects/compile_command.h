@@ -23,7 +23,8 @@ struct build {
     const struct operation *op;
     const char *folder;
     bool returns_void;
-    struct strings called; /* Functions that it must call, and not replace by code of its own. */
+    struct strings runtime; /* Flags that link Clang's sanitizer runtime. */
+    struct strings called;  /* Functions that it must call, and not replace by code of its own. */
 };
 
 /* The whole command, which writes subject.so in the folder and prints the files that it links. */
@@ -41,6 +42,10 @@ struct printed compile_run(const struct build *build, compile_writer *write, str
 
 /* The same, for a build that has worked before. */
 bool compile_again(const struct build *build, compile_writer *write, struct message *error);
+
+/* Clang leaves a sanitizer's runtime for a program to link, where GCC links it to a shared object.
+ * This asks for it. False if the compiler is not Clang. */
+bool compile_add_runtime(struct build *build);
 
 /* Whether nvcc builds it. */
 bool compile_uses_nvcc(const struct spec *spec, const struct operation *op);

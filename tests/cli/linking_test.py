@@ -115,6 +115,12 @@ class Builds(Plain):
         past = "--expr=x ^ ((const volatile uint16_t *)flips)[x == 7 ? x - 5 : 0]"
         self.assertIn("0x0007", self.findings(self.check(*subject, past, code=1))["crash"])
 
+    def test_clangs_sanitizers_need_nothing_more(self):
+        self.need_tool("clang")
+        for sanitizer in ("address", "undefined"):
+            subject = ["f16_neg", "--expr=(x + 1 - 1) ^ 0x8000", f"--cflags=-fsanitize={sanitizer}"]
+            self.check(*subject, env={"CC": "clang"}, code=0)
+
     def test_the_same_code_has_one_digest_in_any_folder_and_under_any_instrument(self):
         source = "#include <assert.h>\nint k(int x) { assert(x >= 0); return x ^ %s; }\n"
         for flags in ("-g", "-fsanitize=undefined", "--coverage"):

@@ -1,5 +1,7 @@
 """Faults that only the later passes see, results that are values, and explanations."""
 
+import platform
+
 from support import ARRAYS, LIBRARY, ONE, VALUES, Case, Plain, main
 
 FAULTY = [*LIBRARY, "--include", "tests/faults/arithmetic.h", "--expr"]
@@ -189,7 +191,12 @@ class Explanations(Case):
     def test_x86s_flush_has_a_contract_that_diagnosis_finds(self):
         flushed = ["--host-env=ftz", "--quick"]
         entry = self.check("f64_to_f32", "--expr=(float)x", *flushed, code=1)
-        self.assertIn(self.cause(entry), ("--flush x86", "--flush tiny"))
+        self.assertEqual(
+            self.cause(entry), "--flush x86" if platform.machine() == "x86_64" else "--flush tiny"
+        )
+        self.assertEqual(
+            self.cause(self.check("f32_mul", "--expr=x * y", *flushed, code=1)), self.cause(entry)
+        )
         product = ["explain", "f32_mul", "0x00800001", "0x3F7FFFFE", "--got=0x00800000"]
         self.run_program(*product, "--flush=x86", code=0)
         self.run_program(*product, "--flush=tiny", code=1)

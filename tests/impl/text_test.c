@@ -24,6 +24,7 @@ static uint64_t parse_by_mpfr(int which, const char *text) {
     bool rounded = false;
     struct message error;
     /* With a sign, a decimal such as 3E00 cannot be taken for bits. */
+    text += strspn(text, " ");
     char *signed_text = allocate(strlen(text) + 2, 1);
     sprintf(signed_text, "%s%s", isdigit((unsigned char)text[0]) ? "+" : "", text);
     assert_true(value_parse(format_of(which), signed_text, &bits, &rounded, &error));
