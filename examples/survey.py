@@ -103,7 +103,7 @@ def libraries() -> list[Library]:
             "f32_to_e4m3": "x.to(torch.float8_e4m3fn)", "f32_to_e5m2": "x.to(torch.float8_e5m2)",
             "f16_exp": "x.exp()", "bf16_sigmoid": "x.sigmoid()",
             "bf16_gelu": "torch.nn.functional.gelu(x)"}),
-        Library("glibc", platform.libc_ver()[1], "--expr",
+        Library("glibc", platform.libc_ver()[1], "--cflags=-fno-builtin --expr",
                 {f"f32_{name}": f"{name}f(x)" for name in functions.split()}),
     ]
     # fmt: on

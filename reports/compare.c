@@ -298,8 +298,9 @@ static struct comparison compare_answers(const json_t *old, const json_t *new) {
 
 struct comparison compare_entries(const json_t *old, const json_t *new) {
     const bool fails = has_status(new, STATUS_FAIL);
-    if (json_equal(old, new)) { /* To the last digit of its time, so it is the same run. */
-        return (struct comparison){.change = fails ? STILL_FAILS : UNCHANGED};
+    if (fails &&
+        json_equal(old, new)) { /* To the nanosecond, if it stopped: one and the same run. */
+        return (struct comparison){.change = STILL_FAILS};
     }
     if (fails && !has_status(old, STATUS_FAIL)) {
         return (struct comparison){NEWLY_FAILS, "it did not fail before"};

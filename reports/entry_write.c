@@ -240,6 +240,7 @@ static void add_whereabouts(json_t *object, const struct check *check) {
 json_t *entry_write(const struct check *check) {
     const struct tally *tally = &check->tally;
     const uint64_t mismatches = check_mismatches(check);
+    const double ticks = check->stopped ? 1e9 : 1e4; /* `diff` tells two such runs apart by it. */
     const bool measured = mismatches == tally->mismatches && tally->distance <= INT64_MAX &&
                           tally->inputs > tally->unjudged;
     json_t *object = json_pack(
@@ -249,7 +250,7 @@ json_t *entry_write(const struct check *check) {
         "inputs", json_count(tally->inputs), "mismatches", json_count(mismatches), "unjudged",
         json_count(tally->unjudged), "exhaustive", check->exhaustive, "max_ulp",
         measured ? json_count(tally->distance) : json_null(), "seconds",
-        round(check->seconds * 1e4) / 1e4);
+        round(check->seconds * ticks) / ticks);
     set_text(object, "reason", check->reason.text);
     set_text(object, "coverage", check->coverage.text);
     set_text(object, "oracle", check->oracle.text);

@@ -215,19 +215,11 @@ static bool matches_any(const char *word, const char *const patterns[]) {
 
 bool compile_digest_command(const struct build *build, struct strings *argv,
                             struct message *error) {
-    static const char *const left_out[] = {"-l?*",
-                                           "*.so",
-                                           "*.so.*",
-                                           "*.a",
-                                           "*.o",
-                                           "-Wl,*",
-                                           "-pthread",
-                                           "-*coverage*",
-                                           "-fprofile-arcs",
-                                           "-fprofile-*generate*",
-                                           "-*sanitize*",
-                                           "-shared-libsan",
-                                           NULL};
+    /* clang-format off */
+    static const char *const left_out[] = {
+        "-l?*", "*.so", "*.so.*", "*.a", "*.o", "-Wl,*", "-pthread", "-shared-libsan",
+        "-*coverage*", "-fprofile-arcs", "-fprofile-*generate*", "-*sanitize*", NULL};
+    /* clang-format on */
     const struct spec *spec = build->spec;
     if (!add_adapter(build, argv, error)) {
         return false;

@@ -60,19 +60,16 @@ void linkage_find_files(struct linkage *linkage, const struct strings *command, 
     strings_free(&traced);
 }
 
-/* The lines that a tool prints. `option` may be NULL. */
-static bool read_lines(const char *tool, const char *option, const char *path,
-                       struct strings *lines, struct message *error) {
+/* The lines that a tool prints. */
+static bool read_lines(const char *command, const char *path, struct strings *lines,
+                       struct message *error) {
     struct strings argv = {0};
-    strings_add(&argv, "%s", tool);
-    if (option) {
-        strings_add(&argv, "%s", option);
-    }
+    strings_cut(&argv, command, " ");
     strings_add(&argv, "%s", path);
     struct printed printed = process_run(&argv, plain_tools, error);
     const int status = printed.status;
     if (status > 0) {
-        text_set(error, "%s cannot read '%s': %s", tool, path, printed.errors);
+        text_set(error, "%s cannot read '%s': %s", argv.at[0], path, printed.errors);
     }
     strings_cut(lines, printed.output, "\n");
     printed_free(&printed);
@@ -85,11 +82,15 @@ struct symbols {
     struct strings needed;
 };
 
-/* Adds the symbols of a file: all of them, or only those that the dynamic loader sees. */
-static bool read_symbols(const char *path, bool dynamic, struct symbols *symbols,
+/* Naming the target spares nm from loading its plug-ins, which only objects with LTO need. */
+static const char object_symbols[] = "nm -P";
+static const char linked_symbols[] = "nm -P --target=elf64-little";
+static const char dynamic_symbols[] = "nm -PD --target=elf64-little";
+
+static bool read_symbols(const char *path, const char *command, struct symbols *symbols,
                          struct message *error) {
     struct strings lines = {0};
-    const bool read = read_lines("nm", dynamic ? "-PD" : "-P", path, &lines, error);
+    const bool read = read_lines(command, path, &lines, error);
     for (size_t i = 0; i < lines.count; i++) {
         char *name = lines.at[i];
         const char *gap = strchr(name, ' ');
@@ -160,7 +161,7 @@ static void add_symbols(struct linkage *linkage, const struct symbols *symbols,
 /* ldd prints "NAME => PATH (ADDRESS)", or "PATH (ADDRESS)" for one that is needed by its path. */
 static bool read_libraries(struct linkage *linkage, const char *object, struct message *error) {
     struct strings lines = {0};
-    const bool read = read_lines("ldd", NULL, object, &lines, error);
+    const bool read = read_lines("ldd", object, &lines, error);
     for (size_t i = 0; i < lines.count; i++) {
         char *name = lines.at[i] + strspn(lines.at[i], "\t ");
         char *address = strstr(name, " (0x");
@@ -182,7 +183,8 @@ static bool read_libraries(struct linkage *linkage, const char *object, struct m
 static bool add_file_symbols(struct linkage *linkage, const char *path, struct message *error) {
     const bool shared = kind_of(path) == FILE_SHARED;
     struct symbols symbols = {0};
-    const bool read = read_symbols(path, shared, &symbols, error);
+    const bool read =
+        read_symbols(path, shared ? dynamic_symbols : object_symbols, &symbols, error);
     add_symbols(linkage, &symbols, shared ? path : NULL);
     symbols_free(&symbols);
     return read;
@@ -196,9 +198,9 @@ bool linkage_read(struct linkage *linkage, const char *object, struct message *e
     linkage->sealed = true;
 
     struct symbols own = {0};
-    bool read = read_symbols(object, false, &own, error);
+    bool read = read_symbols(object, linked_symbols, &own, error);
     if (read && !own.defined.count) { /* It was linked with -s. */
-        read = read_symbols(object, true, &own, error);
+        read = read_symbols(object, dynamic_symbols, &own, error);
     }
     for (size_t i = 0; i < own.needed.count; i++) {
         json_object_set_new(linkage->imports, own.needed.at[i], json_string(""));

@@ -51,7 +51,7 @@ struct domain domain_sample(const struct domain *domain) {
 struct domain domain_shuffled(const struct domain *domain) {
     struct domain shuffled = *domain;
     shuffled.boundaries = shuffled.shuffled = true;
-    shuffled.count = bits_one(domain->density == DENSITY_TOUCH ? 13 : 17);
+    shuffled.count = bits_one(domain->density == DENSITY_TOUCH ? 11 : 17);
     return shuffled;
 }
 
