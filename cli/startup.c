@@ -57,10 +57,12 @@ void startup_settle(char **argv) {
 }
 
 void startup_with_sanitizer(char **argv, const char *runtime, struct message *error) {
-    if (strpbrk(runtime, " :")) {
-        text_set(error, "LD_PRELOAD cannot name the sanitizer's runtime, '%s'", runtime);
+    static const char tried[] = "EVERYFLOAT_TRIED_SANITIZER";
+    if (getenv(tried)) {
+        text_set(error, "the sanitizer's runtime, '%s', cannot be preloaded", runtime);
         return;
     }
+    setenv(tried, "1", true);
     start_again(argv, runtime);
     text_set(error, "cannot start again with the sanitizer's runtime: %s", strerror(errno));
 }

@@ -103,5 +103,5 @@ if(NOT CMAKE_CROSSCOMPILING)
   install(FILES ${generated}/everyfloat
           DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 endif()
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

@@ -177,7 +177,10 @@ static void add_passes(json_t *object, const struct check *check) {
                                           json_count(h->mismatches)));
         }
     }
-    json_object_set_new(object, "hosts", hosts);
+    if (json_object_size(hosts)) {
+        json_object_set(object, "hosts", hosts);
+    }
+    json_decref(hosts);
 }
 
 /* What decides which inputs were tried. */

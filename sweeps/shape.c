@@ -12,6 +12,9 @@ enum { EVERY_LENGTH_TO = 257, ALIGNMENT = 64, GUARD_BYTE = 0xA5 };
 /* Past this many elements, our threads share the work of laying a call out and comparing it. */
 enum { PIECE = 16 * POOL };
 
+/* Scales up to this get several calls each. None of those is longer than PIECE. */
+enum { CHEAP = 1 << 14 };
+
 /* An axpy's pass is made with an `a` that uses every bit, and then, thinly, with those that code
  * often treats apart: 1, -1 and 0. */
 static const uint32_t axpy_scales[] = {0x3F9E0653, 0x3F800000, 0xBF800000, 0};
@@ -22,6 +25,8 @@ struct round {
     struct pool *pool;
     struct shape_results *results;
     uint64_t seed;
+    size_t scale; /* The next to try. */
+    size_t longest;
     bool thin;      /* It takes a few of the alignments for each length. */
     double seconds; /* That the quickest call of the latest length took. */
 };
@@ -201,7 +206,7 @@ static bool try_shape(struct round *round, const struct shape *shape) {
     struct finding *finding = &round->results->finding;
     describe(rig, round->pool, shape);
     lay_out(round->pool, shape);
-    if (shape->n <= EVERY_LENGTH_TO) {
+    if (round->scale <= CHEAP) {
         call_subject(&(struct attempt){round, shape}); /* These all run apart already. */
     } else {
         rig_apart(rig, call_subject, &(struct attempt){round, shape});
@@ -253,8 +258,7 @@ static bool is_too_slow(const struct round *round) {
     return round->seconds > round->rig->subject->timeout / 8;
 }
 
-static void try_short_lengths(void *context) {
-    struct round *round = context;
+static void try_every_length(struct round *round) {
     struct rig *rig = round->rig;
     const size_t stride = round->thin ? 11 : 1;
     for (size_t n = rig->refuses_empty; n <= EVERY_LENGTH_TO && rig->outcome == OUTCOME_DONE; n++) {
@@ -283,8 +287,8 @@ static size_t awkward_length(size_t scale, uint64_t r) {
 }
 
 /* Code often changes its ways at some length, so each doubling gets calls of its own. */
-static bool try_scale(struct round *round, size_t scale, size_t longest) {
-    enum { CHEAP = 1 << 14 };
+static void try_scale(struct round *round, size_t scale) {
+    const size_t longest = round->longest;
     const size_t last = last_layout(&round->rig->subject->op);
     const uint64_t r = bits_random(round->seed, scale);
     struct shape shapes[6];
@@ -304,7 +308,7 @@ static bool try_scale(struct round *round, size_t scale, size_t longest) {
     round->seconds = INFINITY;
     for (size_t i = 0; i < count; i++) {
         if (!try_shape(round, &shapes[i])) {
-            return false;
+            return;
         }
     }
     /* One slow call may be the machine's doing, so the subject gets a second chance. */
@@ -315,14 +319,29 @@ static bool try_scale(struct round *round, size_t scale, size_t longest) {
         try_shape(&second, &shapes[0]);
         round->seconds = second.seconds;
     }
-    return round->rig->outcome == OUTCOME_DONE;
+}
+
+static void try_scales_to(struct round *round, size_t last) {
+    while (round->scale <= MIN_OF(last, round->longest) && round->rig->outcome == OUTCOME_DONE &&
+           !is_too_slow(round)) {
+        try_scale(round, round->scale);
+        round->scale *= 2;
+    }
+}
+
+static void try_short_calls(void *round) {
+    try_every_length(round);
+    try_scales_to(round, CHEAP);
 }
 
 static bool run_round(struct rig *rig, const struct shape_pass *pass, size_t number,
                       struct shape_results *results) {
-    enum { FIRST_SCALE = 512, THIN_LONGEST = 1 << 14 };
-    const size_t longest = number ? MIN_OF(pass->longest, THIN_LONGEST) : pass->longest;
-    struct round round = {rig, allocate(1, sizeof *round.pool), results, pass->domain->seed,
+    struct round round = {rig,
+                          allocate(1, sizeof *round.pool),
+                          results,
+                          pass->domain->seed,
+                          .scale = 512,
+                          .longest = number > 0 ? MIN_OF(pass->longest, CHEAP) : pass->longest,
                           .thin = number > 0 || pass->domain->density == DENSITY_TOUCH};
     watch_stage(rig->watch, "shapes", EVERY_LENGTH_TO + 1);
     pool_fill(round.pool, pass->oracle, pass->domain, axpy_scales[number]);
@@ -331,16 +350,14 @@ static bool run_round(struct rig *rig, const struct shape_pass *pass, size_t num
     for (size_t i = 0; i < POOL; i++) {
         results->excused += round.pool->excused[i];
     }
-    ok = ok && rig_apart(rig, try_short_lengths, &round);
-    if (longest == LARGEST_CALL) {
+    ok = ok && rig_apart(rig, try_short_calls, &round);
+    if (round.longest == LARGEST_CALL) {
         madvise(rig->ports[0].memory, rig->ports[0].size, MADV_HUGEPAGE);
     }
-    for (size_t scale = FIRST_SCALE; ok && scale <= longest && !is_too_slow(&round); scale *= 2) {
-        ok = try_scale(&round, scale, longest);
-    }
+    try_scales_to(&round, round.longest);
     block_free(&round.pool->block);
     free(round.pool);
-    return ok;
+    return ok && rig->outcome == OUTCOME_DONE;
 }
 
 bool shape_run(struct rig *rig, const struct shape_pass *pass, struct shape_results *results) {
