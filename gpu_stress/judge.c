@@ -71,11 +71,12 @@ static void judge_single(struct round *r, uint64_t start, uint64_t end, size_t i
     }
     struct finding *finding = failure(r, FINDING_SINGLE);
     if (finding && stored) {
-        *finding = (struct finding){.shows = SHOWS_RESULT,
-                                    .example = {input, r->seen[i].result, {start, WANT_BITS}}};
+        *finding =
+            (struct finding){.shows = SHOWS_RESULT,
+                             .example = {input, r->seen[i].result, .want = {start, WANT_BITS}}};
         text_set(&finding->text, "it does not return the old value, with %s", t->where.text);
     } else if (finding) {
-        *finding = (struct finding){.shows = SHOWS_RESULT, .example = {input, end, want}};
+        *finding = (struct finding){.shows = SHOWS_RESULT, .example = {input, end, .want = want}};
         text_set(&finding->text, "one add leaves the cell %s, with %s",
                  end == start ? "as it was" : "with the wrong sum", t->where.text);
     }

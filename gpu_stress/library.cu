@@ -13,8 +13,8 @@ template <> struct sized<8> { typedef uint64_t bits; };
 #define BITS(Type) sized<sizeof(Type)>::bits
 
 #define SCALAR(op, In, Out, operands)                                                              \
-    EVERYFLOAT_BODY BITS(Out) op(const BITS(In) * input, uint64_t *misfit) { \
- *misfit = 0;                          \
+    EVERYFLOAT_BODY BITS(Out) op(const BITS(In) * input, uint64_t * misfit) {                      \
+        *misfit = 0;                                                                               \
         In x[operands];                                                                            \
         BITS(Out) bits;                                                                            \
         memcpy(x, input, sizeof x);                                                                \

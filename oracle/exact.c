@@ -221,7 +221,8 @@ VECTORISED static bool mark_nans_passed_over(const struct piece *piece,
     const double *y = piece->x[1];
     uint64_t count = 0;
     for (size_t i = 0; i < piece->n; i++) {
-        count += ((x[i] != x[i]) | (y[i] != y[i])) & (values[i] == values[i]) ? 1 : 0;
+        const bool has_nan = (x[i] != x[i]) | (y[i] != y[i]);
+        count += (has_nan & (values[i] == values[i])) ? 1 : 0;
     }
     for (size_t i = 0; count && i < piece->n; i++) {
         if (isunordered(x[i], y[i]) && !isnan(values[i])) {

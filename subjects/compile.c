@@ -130,7 +130,7 @@ static bool build_object(struct build *build, struct linkage *linkage, struct me
         build->returns_void = true;
         strings_free(&argv);
         struct printed void_log = compile_run(build, compile_command, &argv, error);
-        const bool is_void = !void_log.errors || !strstr(void_log.errors, "it is not void");
+        const bool is_void = void_log.status >= 0 && !strstr(void_log.errors, "it is not void");
         printed_free(is_void ? &log : &void_log);
         log = is_void ? void_log : log;
     }

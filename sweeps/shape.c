@@ -242,10 +242,11 @@ static struct shape shape_of(const struct round *round, size_t n, size_t layout)
         .n = n,
         .start = r % POOL,
         .out = port->out + (in_step ? layout : skipped) * op->result->size % ALIGNMENT,
+        .x = {port->x[0], port->x[1], port->x[2]},
     };
     for (int i = 0; i < op->operands; i++) {
         const size_t size = operand_format(op, i)->size;
-        shape.x[i] = port->x[i] + (in_step ? layout : r >> (48 - 6 * i)) * size % ALIGNMENT;
+        shape.x[i] += (in_step ? layout : r >> (48 - 6 * i)) * size % ALIGNMENT;
         if (layout == last_layout(op)) {
             shape.x[i] = port->x_end[i] - n * size;
         }

@@ -63,7 +63,7 @@ def as_array(result: Any, output: Output) -> Any:
 
     torch = sys.modules.get("torch")
     is_tensor = torch and isinstance(result, torch.Tensor)
-    array = result.detach().cpu().contiguous() if is_tensor else np.asarray(result)
+    array: Any = result.detach().cpu().contiguous() if is_tensor else np.asarray(result)
     if not is_tensor and not array.dtype.isnative:
         array = array.astype(array.dtype.newbyteorder("="))
     name = dtype_name(array.dtype)
