@@ -67,7 +67,7 @@ bool process_poll(pid_t pid, int *status);
 bool process_was_stopped(int status);
 
 struct activity {
-    char state;     /* As ps shows it: R wants a core, T is suspended, and so on. */
+    char state;     /* As ps shows it: R answers a core, T is suspended, and so on. */
     double seconds; /* Of CPU time, for its whole process. */
 };
 

@@ -7,32 +7,33 @@
 
 enum { STRIDE = 61 };
 
-static bool differs(mpfr_ptr want, int ternary, float got) {
-    mpfr_subnormalize(want, ternary, MPFR_RNDN);
-    return !mpfr_nan_p(want) && ef_f32_bits_(got) != ef_f32_bits_(mpfr_get_flt(want, MPFR_RNDN));
+static bool differs(mpfr_ptr expected, int ternary, float got) {
+    mpfr_subnormalize(expected, ternary, MPFR_RNDN);
+    return !mpfr_nan_p(expected) &&
+           ef_f32_bits_(got) != ef_f32_bits_(mpfr_get_flt(expected, MPFR_RNDN));
 }
 
 static bool conversion_is_wrong(uint32_t i) {
-    MPFR_DECL_INIT(want, 11);
+    MPFR_DECL_INIT(expected, 11);
     const float x = ef_f32_from_bits_(i);
-    return differs(want, mpfr_set_flt(want, x, MPFR_RNDN), ef_f16_to_f32(ef_f32_to_f16(x)));
+    return differs(expected, mpfr_set_flt(expected, x, MPFR_RNDN), ef_f16_to_f32(ef_f32_to_f16(x)));
 }
 
 static bool sum_is_wrong(uint32_t i) {
-    MPFR_DECL_INIT(want, 11);
+    MPFR_DECL_INIT(expected, 11);
     MPFR_DECL_INIT(other, 11);
     const float x = ef_f16_to_f32((ef_f16){(uint16_t)(i >> 16)});
     const float y = ef_f16_to_f32((ef_f16){(uint16_t)i});
-    mpfr_set_flt(want, x, MPFR_RNDN);
+    mpfr_set_flt(expected, x, MPFR_RNDN);
     mpfr_set_flt(other, y, MPFR_RNDN);
-    return differs(want, mpfr_add(want, want, other, MPFR_RNDN),
+    return differs(expected, mpfr_add(expected, expected, other, MPFR_RNDN),
                    ef_f16_to_f32(ef_f32_to_f16(x + y)));
 }
 
 static bool logarithm_is_wrong(uint32_t i) {
-    MPFR_DECL_INIT(want, 24);
-    mpfr_set_flt(want, ef_f32_from_bits_(i), MPFR_RNDN);
-    return differs(want, mpfr_log(want, want, MPFR_RNDN), logf(ef_f32_from_bits_(i)));
+    MPFR_DECL_INIT(expected, 24);
+    mpfr_set_flt(expected, ef_f32_from_bits_(i), MPFR_RNDN);
+    return differs(expected, mpfr_log(expected, expected, MPFR_RNDN), logf(ef_f32_from_bits_(i)));
 }
 
 int main(int argc, char **argv) {

@@ -2,7 +2,7 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
-#include "cli/options.h"
+#include "runner/options.h"
 
 enum exit_code { EXIT_PASS, EXIT_WRONG, EXIT_UNANSWERED, EXIT_INTERRUPTED = 130 };
 

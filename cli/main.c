@@ -3,7 +3,7 @@
 #include "base/names.h"
 #include "build_info.h"
 #include "cli/command.h"
-#include "cli/startup.h"
+#include "runner/startup.h"
 
 #include <errno.h>
 #include <mpfr.h>

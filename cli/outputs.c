@@ -1,7 +1,7 @@
 #include "cli/outputs.h"
 
 #include "base/output.h"
-#include "reports/renderers.h"
+#include "reports/render/renderers.h"
 
 #include <signal.h>
 #include <strings.h>

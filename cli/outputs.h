@@ -3,7 +3,7 @@
 #define CLI_OUTPUTS_H
 
 #include "cli/command.h"
-#include "reports/record.h"
+#include "reports/record/record.h"
 
 /* Reads the records that the arguments name, into a new array. NULL on an error. */
 json_t *outputs_read_records(const struct options *options, struct message *error);

@@ -1,12 +1,12 @@
 #include "cli/run.h"
 
-#include "cli/job.h"
 #include "cli/outputs.h"
-#include "cli/ranks.h"
-#include "cli/replays.h"
-#include "cli/resume.h"
-#include "cli/split.h"
-#include "reports/terminal.h"
+#include "reports/render/terminal.h"
+#include "runner/job.h"
+#include "runner/ranks.h"
+#include "runner/replays.h"
+#include "runner/resume.h"
+#include "runner/shards.h"
 #include "sweeps/vector_check.h"
 
 #include <stdlib.h>
@@ -18,25 +18,26 @@ struct order {
     struct resume *resume; /* NULL without --resume. */
 };
 
-static void check_work(struct rig *rig, const void *context, struct check *check) {
+static void check_work(struct worker *worker, const void *context, struct check *check) {
     const struct order *order = context;
     const struct settings *s = order->settings;
     const struct task *task = order->task;
     if (task->vectors) {
-        vector_check(rig, task->vectors, s->tiny_before, check);
+        vector_check(worker, task->vectors, s->tiny_before, check);
     } else if (check->op.kind == OPERATION_ATOMIC_ADD) {
-        stress_check(rig, &(struct stress_plan){s->effort, s->memory, s->seed, s->oracle}, check);
+        stress_check(worker, &(struct stress_plan){s->effort, s->memory, s->seed, s->oracle},
+                     check);
     } else {
         const struct values_plan plan = {
             task->domain,          s->effort,         s->oracle, order->share,
             order->resume != NULL, task->from_library};
-        values_check(rig, &plan, check);
+        values_check(worker, &plan, check);
     }
 }
 
-static void save_progress(const struct watch *watch, const void *context) {
+static void save_progress(const struct worker_status *status, const void *context) {
     const struct order *order = context;
-    resume_look(order->resume, &order->task->check, watch);
+    resume_look(order->resume, &order->task->check, status);
 }
 
 /* Returns the entry for this process's share of a task. */

@@ -3,7 +3,7 @@
 #define CLI_RUN_H
 
 #include "cli/command.h"
-#include "cli/task.h"
+#include "runner/task.h"
 
 /* `id_width` is as for struct terminal. */
 enum exit_code run_tasks(const struct options *options, const struct settings *settings,

@@ -7,8 +7,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.11)
 set(CMAKE_CUDA_ARCHITECTURES "75;90" CACHE STRING "GPU architectures to compile for")
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(GLOB adapters CONFIGURE_DEPENDS subjects/adapter/*.*)
-list(APPEND adapters ${PROJECT_SOURCE_DIR}/gpu_stress/launch.cuh)
-file(GLOB page CONFIGURE_DEPENDS reports/page/*.*)
+file(GLOB page CONFIGURE_DEPENDS reports/render/page/*.*)
 foreach(name adapters page)
   add_custom_command(
     OUTPUT ${generated}/${name}.c
@@ -29,9 +28,10 @@ add_custom_target(everyfloat_build_info
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS
-     base/*.c oracle/*.c subjects/*.c reports/*.c sweeps/*.c gpu_stress/*.c cli/*.c)
-list(FILTER sources EXCLUDE REGEX "cli/main.c$")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS
+     base/*.c oracle/*.c results/*.c subjects/*.c sweeps/*.c gpu_stress/*.c reports/*.c runner/*.c
+     cli/*.c)
+list(FILTER sources EXCLUDE REGEX "/(main|module).c$")
 add_library(everyfloat_harness STATIC ${sources} ${generated}/adapters.c ${generated}/page.c)
 add_dependencies(everyfloat_harness everyfloat_build_info)
 target_include_directories(everyfloat_harness PUBLIC ${PROJECT_SOURCE_DIR} ${generated})
@@ -41,14 +41,14 @@ target_compile_options(everyfloat_harness PRIVATE -fvisibility=hidden)
 target_compile_options(everyfloat_harness PRIVATE -ffp-contract=off -fno-trapping-math -fno-math-errno)
 target_link_libraries(everyfloat_harness PUBLIC
   everyfloat OpenMP::OpenMP_C PkgConfig::MPFR PkgConfig::JANSSON m ${CMAKE_DL_LIBS})
-set_source_files_properties(subjects/library_conversions.c subjects/library_arithmetic.c
+set_source_files_properties(subjects/library/conversions.c subjects/library/arithmetic.c
                             PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 
 # The math filter is vectorised where GCC has glibc 2.35's libmvec to call, and is scalar elsewhere.
 include(CheckLibraryExists)
 check_library_exists(m _ZGVeN8v_erfc "" EVERYFLOAT_HAS_LIBMVEC)
 if(EVERYFLOAT_HAS_LIBMVEC)
-  set_source_files_properties(oracle/filter.c PROPERTIES COMPILE_DEFINITIONS EVERYFLOAT_HAS_LIBMVEC)
+  set_source_files_properties(oracle/fast/filter.c PROPERTIES COMPILE_DEFINITIONS EVERYFLOAT_HAS_LIBMVEC)
 endif()
 
 if(EVERYFLOAT_CUDA)
@@ -58,7 +58,7 @@ endif()
 if(EVERYFLOAT_CUDA AND CMAKE_CUDA_COMPILER)
   enable_language(CUDA)
   find_package(CUDAToolkit REQUIRED)
-  add_library(everyfloat_device STATIC gpu_stress/library.cu)
+  add_library(everyfloat_device STATIC subjects/library/device.cu)
   target_include_directories(everyfloat_device PRIVATE ${PROJECT_SOURCE_DIR} subjects/adapter)
   # No C++ runtime in the worker: a subject must be free to bring its own.
   target_compile_options(everyfloat_device PRIVATE
@@ -67,7 +67,7 @@ if(EVERYFLOAT_CUDA AND CMAKE_CUDA_COMPILER)
   target_link_libraries(everyfloat_device PRIVATE everyfloat CUDA::cudart_static)
   target_link_libraries(everyfloat_harness PRIVATE everyfloat_device)
   target_link_options(everyfloat_harness INTERFACE LINKER:--as-needed)
-  set_source_files_properties(gpu_stress/registry.c PROPERTIES
+  set_source_files_properties(subjects/library/registry.c PROPERTIES
                               COMPILE_DEFINITIONS EVERYFLOAT_HAS_CUDA)
 endif()
 
@@ -84,7 +84,7 @@ if(EVERYFLOAT_MPI)
   find_package(MPI QUIET COMPONENTS C)
 endif()
 if(EVERYFLOAT_MPI AND MPI_C_FOUND)
-  add_library(everyfloat_mpi MODULE cli/mpi/module.c)
+  add_library(everyfloat_mpi MODULE runner/mpi/module.c)
   target_compile_definitions(everyfloat_mpi PRIVATE _GNU_SOURCE)
   target_link_libraries(everyfloat_mpi PRIVATE MPI::MPI_C)
   set_target_properties(everyfloat_mpi PROPERTIES PREFIX "" INSTALL_RPATH_USE_LINK_PATH ON)

@@ -2,7 +2,7 @@
 #ifndef GPU_STRESS_ADDENDS_H
 #define GPU_STRESS_ADDENDS_H
 
-#include "oracle/operation.h"
+#include "oracle/operation/operation.h"
 
 /* The most adds in a round. 512 steps of one unit take a bf16 exactly from -256 to 256. */
 enum { ROUND_ADDS = 512 };

@@ -1,6 +1,6 @@
 #include "gpu_stress/chain.h"
 
-#include "oracle/value.h"
+#include "oracle/format/value.h"
 
 #include <string.h>
 

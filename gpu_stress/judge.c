@@ -1,8 +1,8 @@
 #include "gpu_stress/judge.h"
 
 #include "gpu_stress/chain.h"
-#include "oracle/direct.h"
-#include "oracle/value.h"
+#include "oracle/format/value.h"
+#include "oracle/reference/direct.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -64,19 +64,20 @@ static void judge_neighbours(struct round *r, const uint16_t *starts) {
 static void judge_single(struct round *r, uint64_t start, uint64_t end, size_t i) {
     const struct trial *t = r->trial;
     const struct input input = {{start, r->adds[i].addend}};
-    const struct want want = direct_want(&t->op, &t->contract, input);
-    const bool stored = want_accepts(t->op.result, want, end);
+    const struct expected expected = direct_expected(&t->op, &t->contract, input);
+    const bool stored = expected_accepts(t->op.result, expected, end);
     if (stored && (!t->launch.returns_old || r->seen[i].result == start)) {
         return;
     }
     struct finding *finding = failure(r, FINDING_SINGLE);
     if (finding && stored) {
-        *finding =
-            (struct finding){.shows = SHOWS_RESULT,
-                             .example = {input, r->seen[i].result, .want = {start, WANT_BITS}}};
+        *finding = (struct finding){
+            .shows = SHOWS_RESULT,
+            .example = {input, r->seen[i].result, .expected = {start, EXPECT_BITS}}};
         text_set(&finding->text, "it does not return the old value, with %s", t->where.text);
     } else if (finding) {
-        *finding = (struct finding){.shows = SHOWS_RESULT, .example = {input, end, .want = want}};
+        *finding =
+            (struct finding){.shows = SHOWS_RESULT, .example = {input, end, .expected = expected}};
         text_set(&finding->text, "one add leaves the cell %s, with %s",
                  end == start ? "as it was" : "with the wrong sum", t->where.text);
     }
@@ -128,7 +129,8 @@ static bool was_contended(const struct round *r, size_t i) {
         return seen->result != seen->before;
     }
     const struct input input = {{seen->before, r->adds[i].addend}};
-    return !want_accepts(t->op.result, direct_want(&t->op, &t->contract, input), seen->result);
+    return !expected_accepts(t->op.result, direct_expected(&t->op, &t->contract, input),
+                             seen->result);
 }
 
 static void judge_cell(struct round *r, size_t cell, const uint16_t *order, size_t n) {
@@ -159,7 +161,7 @@ static bool singles_are_right(const struct round *r) {
     uint16_t cells[ROUND_ADDS];
     uint16_t addends[ROUND_ADDS];
     uint16_t sums[ROUND_ADDS];
-    uint8_t rules[ROUND_ADDS] = {WANT_BITS};
+    uint8_t rules[ROUND_ADDS] = {EXPECT_BITS};
     uint64_t unlike = 0;
     memcpy(cells, r->before + base, end - base);
     for (size_t i = 0; i < n; i++) {
@@ -167,15 +169,15 @@ static bool singles_are_right(const struct round *r) {
         sums[i] = (uint16_t)(cells[i] + addends[i]);
         unlike |= r->seen[i].result ^ cells[i];
     }
-    struct block block = {t->op, n, true, {cells, addends}, sums, rules, NULL, 0};
+    struct batch batch = {t->op, n, true, {cells, addends}, sums, rules, NULL, 0};
     if (format_is_float(t->op.result)) {
-        oracle_answer(t->fast, &block);
+        oracle_answer(t->fast, &batch);
     }
     bool right = (!unlike || !t->launch.returns_old) && !memcmp(r->before, r->after, base) &&
                  !memcmp(r->before + end, r->after + end, t->launch.round_bytes - end);
     for (size_t i = memcmp(r->after + base, sums, end - base) ? 0 : n; right && i < n; i++) {
-        right = want_accepts(t->op.result, block_want(&block, i),
-                             bits_load(r->after + base, sizeof(uint16_t), i));
+        right = expected_accepts(t->op.result, batch_expected(&batch, i),
+                                 bits_load(r->after + base, sizeof(uint16_t), i));
     }
     return right;
 }

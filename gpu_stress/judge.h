@@ -3,7 +3,7 @@
 #define GPU_STRESS_JUDGE_H
 
 #include "gpu_stress/workload.h"
-#include "reports/check.h"
+#include "results/check.h"
 
 /* Adds the trial's adds, contention and findings to a check. The judges are:
  *   neighbour  no byte changes outside the cells that are added to

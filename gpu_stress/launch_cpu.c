@@ -1,6 +1,6 @@
 #include "gpu_stress/launch_cpu.h"
 
-#include "oracle/direct.h"
+#include "oracle/reference/direct.h"
 
 #include <omp.h>
 
@@ -8,7 +8,7 @@
 enum { MOST_TOGETHER = 8 };
 
 struct runner {
-    struct rig *rig;
+    struct worker *worker;
     const struct contract *contract;
     const struct everyfloat_launch *launch;
     unsigned char *memory; /* Of the round in hand. */
@@ -29,7 +29,7 @@ static void add_rival(struct runner *r) {
     uint64_t seen = everyfloat_peek(cell, size, 0);
     do {
         old = seen;
-        const uint64_t next = direct_add(&r->rig->subject->op, r->contract, old, add->addend);
+        const uint64_t next = direct_add(&r->worker->subject->op, r->contract, old, add->addend);
         seen = size == 1   ? SWAP(uint8_t, cell, old, next)
                : size == 2 ? SWAP(uint16_t, cell, old, next)
                : size == 4 ? SWAP(uint32_t, cell, old, next)
@@ -50,9 +50,9 @@ static void race_ahead(void *context) {
 static void run_round(struct runner *r, size_t round, int share, int shares) {
     const struct everyfloat_launch *launch = r->launch;
     const int thread = omp_get_thread_num();
-    struct input *shown = &r->rig->watch->slots[thread].input;
+    struct input *shown = &r->worker->status->slots[thread].input;
     r->memory = launch->memory + round * launch->round_bytes;
-    rig_enter(r->rig, thread, HOST_OWN);
+    worker_enter(r->worker, thread, HOST_OWN);
     int turn = 0;
     for (size_t i = round * launch->round_adds; i < (round + 1) * launch->round_adds;
          i += 1 + (size_t)launch->adds[i].rivals) {
@@ -62,23 +62,24 @@ static void run_round(struct runner *r, size_t round, int share, int shares) {
             r->rivals_end = r->rival + add->rivals;
             *shown = (struct input){
                 {everyfloat_peek(r->memory + add->base, launch->size, add->index), add->addend}};
-            everyfloat_perform(launch, r->rig->subject->atomic->add, r->memory, i);
+            everyfloat_perform(launch, r->worker->subject->atomic->add, r->memory, i);
             while (r->rival < r->rivals_end) { /* It made too few swaps to meet them all. */
                 add_rival(r);
             }
         }
         turn = turn + 1 == shares ? 0 : turn + 1;
     }
-    rig_leave(r->rig, thread);
+    worker_leave(r->worker, thread);
 }
 
-void launch_cpu(struct rig *rig, const struct contract *contract,
+void launch_cpu(struct worker *worker, const struct contract *contract,
                 const struct everyfloat_launch *launch, bool together,
                 struct emulation_report *report) {
-    const struct everyfloat_atomic *atomic = rig->subject->atomic;
-#pragma omp parallel num_threads(together ? MIN_OF(rig->threads, MOST_TOGETHER) : rig->threads)
+    const struct everyfloat_atomic *atomic = worker->subject->atomic;
+#pragma omp parallel num_threads(together ? MIN_OF(worker->threads, MOST_TOGETHER)                 \
+                                          : worker->threads)
     {
-        struct runner runner = {.rig = rig, .contract = contract, .launch = launch};
+        struct runner runner = {.worker = worker, .contract = contract, .launch = launch};
         struct everyfloat_emulation unused;
         struct everyfloat_emulation *link = atomic->emulation ? atomic->emulation() : &unused;
         *link = (struct everyfloat_emulation){.rival = race_ahead, .context = &runner};

@@ -2,8 +2,8 @@
 #ifndef GPU_STRESS_LAUNCH_CPU_H
 #define GPU_STRESS_LAUNCH_CPU_H
 
-#include "oracle/contract.h"
-#include "sweeps/rig.h"
+#include "oracle/operation/contract.h"
+#include "sweeps/worker.h"
 
 /* What the emulated CUDA primitives saw, if the subject has them. */
 struct emulation_report {
@@ -15,7 +15,7 @@ struct emulation_report {
 
 /* With `together`, the threads meet before each round and share its adds; otherwise each takes
  * whole rounds. Rivals' adds follow the contract. */
-void launch_cpu(struct rig *rig, const struct contract *contract,
+void launch_cpu(struct worker *worker, const struct contract *contract,
                 const struct everyfloat_launch *launch, bool together,
                 struct emulation_report *report);
 

@@ -3,8 +3,8 @@
 #include "gpu_stress/addends.h"
 #include "gpu_stress/judge.h"
 #include "gpu_stress/launch_cpu.h"
-#include "oracle/direct.h"
-#include "sweeps/causes.h"
+#include "oracle/reference/direct.h"
+#include "sweeps/cause/causes.h"
 
 #include <malloc.h>
 #include <stdlib.h>
@@ -49,7 +49,7 @@ static const struct geometry {
 };
 
 struct stress {
-    struct rig *rig;
+    struct worker *worker;
     const struct stress_plan *plan;
     struct check *check;
     const struct oracle *fast; /* As for struct trial. */
@@ -59,7 +59,7 @@ struct stress {
 
 static void run_trial(struct stress *s, const struct workload *workload, const struct geometry *g,
                       uint64_t seed, struct range rounds) {
-    const struct everyfloat_atomic *atomic = s->rig->subject->atomic;
+    const struct everyfloat_atomic *atomic = s->worker->subject->atomic;
     struct trial trial = {
         .op = s->check->op,
         .contract = s->check->contract,
@@ -77,18 +77,18 @@ static void run_trial(struct stress *s, const struct workload *workload, const s
         text_add(&trial.where, " in %s memory, <<<%u, %u>>>%s", g->shared ? "shared" : "global",
                  g->grid, g->block, g->divergent ? ", divergent" : "");
     }
-    text_set(&s->rig->watch->doing, "with %s", trial.where.text);
+    text_set(&s->worker->status->doing, "with %s", trial.where.text);
     if (atomic->launch) {
         struct message error;
-        rig_enter(s->rig, 0, HOST_OWN);
+        worker_enter(s->worker, 0, HOST_OWN);
         const enum outcome outcome = subject_outcome(atomic->launch(&trial.launch), &error);
-        rig_leave(s->rig, 0);
-        rig_report(s->rig, outcome, &error);
+        worker_leave(s->worker, 0);
+        worker_report(s->worker, outcome, &error);
     } else {
         const bool together = workload->adds > 1 && workload->values >= VALUES_SUMS;
-        launch_cpu(s->rig, &trial.contract, &trial.launch, together, &s->emulation);
+        launch_cpu(s->worker, &trial.contract, &trial.launch, together, &s->emulation);
     }
-    if (s->rig->outcome == OUTCOME_DONE) {
+    if (s->worker->outcome == OUTCOME_DONE) {
         judge_trial(&trial, s->check);
     }
     trial_free(&trial);
@@ -97,14 +97,15 @@ static void run_trial(struct stress *s, const struct workload *workload, const s
 /* Runs a workload in each geometry, or in the first that suits the plan. */
 static void run_workload(struct stress *s, const struct workload *workload, uint64_t seed,
                          uint64_t rounds, bool once) {
-    const bool on_gpu = s->rig->subject->atomic->launch != NULL;
-    watch_stage(s->rig->watch, workload->name, rounds);
+    const bool on_gpu = s->worker->subject->atomic->launch != NULL;
+    status_set_stage(s->worker->status, workload->name, rounds);
     for (const struct geometry *g = geometries; g < geometries + COUNT_OF(geometries); g++) {
         if (on_gpu && s->plan->memory == (g->shared ? MEMORY_GLOBAL : MEMORY_SHARED)) {
             continue;
         }
-        for (uint64_t at = 0; at < rounds && s->rig->outcome == OUTCOME_DONE; at += MOST_ROUNDS) {
-            s->rig->watch->done = at;
+        for (uint64_t at = 0; at < rounds && s->worker->outcome == OUTCOME_DONE;
+             at += MOST_ROUNDS) {
+            s->worker->status->done = at;
             run_trial(s, workload, g, bits_random(seed, (uint64_t)(g - geometries)),
                       (struct range){at, MIN_OF(rounds - at, MOST_ROUNDS)});
         }
@@ -120,7 +121,7 @@ static void run_shapes(struct stress *s, enum values values, uint64_t seed, uint
         struct workload workload = shapes[i];
         workload.values = values;
         workload.adds = ROUND_ADDS;
-        if (!workload.rivals || s->rig->subject->atomic->emulation) {
+        if (!workload.rivals || s->worker->subject->atomic->emulation) {
             run_workload(s, &workload, bits_random(seed, 2 * i + (values == VALUES_CHAIN)), rounds,
                          false);
         }
@@ -130,17 +131,17 @@ static void run_shapes(struct stress *s, enum values values, uint64_t seed, uint
 
 /* What the judges that rely on a race have had to work with: the lesser of the two counts. */
 static uint64_t contention(const struct stress *s) {
-    const bool chained = s->rig->subject->atomic->returns_old;
+    const bool chained = s->worker->subject->atomic->returns_old;
     return chained ? MIN_OF(s->contended[0], s->contended[1]) : s->contended[0];
 }
 
 static void run_wide_pairs(struct stress *s) {
     const struct operation *op = &s->check->op;
     const struct domain pairs =
-        domain_make(op, span_whole(op->source), DENSITY_USUAL, s->plan->seed);
+        domain_make(op, x_range_whole(op->source), DENSITY_USUAL, s->plan->seed);
     struct oracle oracle = {0};
     if (!format_is_float(op->result) ||
-        engine_oracle(s->rig, &pairs, &s->check->contract, ORACLE_AUTO, &oracle)) {
+        engine_oracle(s->worker, &pairs, &s->check->contract, ORACLE_AUTO, &oracle)) {
         s->fast = s->plan->oracle == ORACLE_AUTO ? &oracle : NULL;
         s->check->oracle = text_word("%s", tier_names[s->fast ? oracle.tier : TIER_DIRECT]);
         run_workload(s, &every_pair, s->plan->seed, pairs.count / ROUND_ADDS, true);
@@ -166,15 +167,15 @@ static void run_all(struct stress *s) {
     } else if (all_pairs) {
         run_wide_pairs(s);
     }
-    const bool can_race = s->rig->threads > 1 || s->rig->subject->atomic->launch;
+    const bool can_race = s->worker->threads > 1 || s->worker->subject->atomic->launch;
     const double deadline = process_clock() + PATIENCE_SECONDS;
     uint64_t attempt = 0;
     do {
         run_shapes(s, VALUES_SUMS, seed + attempt, rounds[effort]);
         run_shapes(s, VALUES_CHAIN, seed + attempt++, rounds[effort]);
     } while (can_race && contention(s) < ENOUGH_CONTENTION && !check_mismatches(s->check) &&
-             s->rig->outcome == OUTCOME_DONE && process_clock() < deadline);
-    if (s->rig->outcome == OUTCOME_DONE) {
+             s->worker->outcome == OUTCOME_DONE && process_clock() < deadline);
+    if (s->worker->outcome == OUTCOME_DONE) {
         s->check->coverage = text_word("stress, %s", all_pairs ? "every pair" : "boundaries");
     }
 }
@@ -209,16 +210,17 @@ static bool find_contract(const struct stress *s) {
     for (size_t i = 0, tries = 0; i < count && tries < 8 && !check->diagnosed; i++) {
         const struct contract *c = &candidates[i];
         if (c->via ||
-            !want_accepts(check->op.result, direct_want(&check->op, c, example->input),
-                          example->got) ||
-            !want_accepts(check->op.result, direct_want(&check->op, c, later.input), later.got)) {
+            !expected_accepts(check->op.result, direct_expected(&check->op, c, example->input),
+                              example->got) ||
+            !expected_accepts(check->op.result, direct_expected(&check->op, c, later.input),
+                              later.got)) {
             continue;
         }
         *again = (struct check){.op = check->op, .contract = *c};
-        run_all(&(struct stress){.rig = s->rig, .plan = s->plan, .check = again});
+        run_all(&(struct stress){.worker = s->worker, .plan = s->plan, .check = again});
         later =
             again->findings[FINDING_SINGLE].count ? again->findings[FINDING_SINGLE].example : later;
-        check->diagnosed = !check_mismatches(again) && s->rig->outcome == OUTCOME_DONE;
+        check->diagnosed = !check_mismatches(again) && s->worker->outcome == OUTCOME_DONE;
         check->cause = *c;
         tries++;
     }
@@ -242,25 +244,25 @@ static void name_cause(const struct stress *s) {
     }
 }
 
-void stress_check(struct rig *rig, const struct stress_plan *plan, struct check *check) {
-    struct stress s = {.rig = rig, .plan = plan, .check = check};
+void stress_check(struct worker *worker, const struct stress_plan *plan, struct check *check) {
+    struct stress s = {.worker = worker, .plan = plan, .check = check};
     /* Each launch's arrays then reuse the pages of the one before. */
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 256 << 20);
     check->oracle = text_word("direct");
     run_all(&s);
-    if (rig->outcome != OUTCOME_DONE) {
+    if (worker->outcome != OUTCOME_DONE) {
         return;
     }
-    if (rig->subject->atomic->emulation) {
+    if (worker->subject->atomic->emulation) {
         report_emulation(&s);
     }
-    if (!rig->subject->atomic->returns_old) {
+    if (!worker->subject->atomic->returns_old) {
         text_set(check_note(check), "it returns nothing, so the chain judge did not run");
     }
     if (check_mismatches(check)) {
         check->status = STATUS_FAIL;
-        rig->watch->settled = true;
+        worker->status->settled = true;
         name_cause(&s);
     } else if (s.emulation.warp) {
         text_set(&check->reason, "it is right with one lane in a warp, but it uses warp "

@@ -13,7 +13,7 @@ struct stress_plan {
     enum oracle_choice oracle;
 };
 
-/* Fills in the check and gives it a status, unless the rig reports that something went wrong. */
-void stress_check(struct rig *rig, const struct stress_plan *plan, struct check *check);
+/* Fills in the check and gives it a status, unless the worker reports that something went wrong. */
+void stress_check(struct worker *worker, const struct stress_plan *plan, struct check *check);
 
 #endif

@@ -10,7 +10,7 @@ set_source_files_properties(kernels.c text.c runtime.c PROPERTIES COMPILE_OPTION
 
 # Compiles kernels.c for one instruction set.
 function(everyfloat_add_path name)
-  add_library(everyfloat_${name} OBJECT kernels.c)
+  add_library(everyfloat_${name} OBJECT kernels/kernels.c)
   target_include_directories(everyfloat_${name} PRIVATE include)
   target_compile_options(everyfloat_${name} PRIVATE -O3 -DEF_KERNELS=ef_${name}_ ${ARGN})
   target_sources(everyfloat PRIVATE $<TARGET_OBJECTS:everyfloat_${name}>)

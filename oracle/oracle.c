@@ -1,9 +1,9 @@
 #include "oracle/oracle.h"
 
-#include "oracle/filter.h"
-#include "oracle/function.h"
-#include "oracle/ulps.h"
-#include "oracle/value.h"
+#include "oracle/fast/filter.h"
+#include "oracle/format/value.h"
+#include "oracle/operation/function.h"
+#include "oracle/reference/ulps.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -31,17 +31,17 @@ void oracle_close(struct oracle *oracle) {
 }
 
 /* A filter's value must be well inside its margin, wherever an f32 could tell. */
-bool oracle_agrees(const struct oracle *oracle, const struct block *sample, size_t i) {
-    const struct input input = block_input(sample, i);
+bool oracle_agrees(const struct oracle *oracle, const struct batch *sample, size_t i) {
+    const struct input input = batch_input(sample, i);
     const struct number x = direct_value(&oracle->op, &oracle->contract, input);
     const double value = oracle->exact.measures ? exact_value(x) : 0;
     const bool in_range = fabs(value) > 0x1p-160 && fabs(value) < 0x1p130;
-    return want_equal(direct_finish(&oracle->op, &oracle->contract, input, x),
-                      block_want(sample, i)) &&
+    return expected_equal(direct_finish(&oracle->op, &oracle->contract, input, x),
+                          batch_expected(sample, i)) &&
            (!in_range || fabs(sample->values[i] - value) <= fabs(value) * FILTER_MARGIN / 4);
 }
 
-bool oracle_audit(const struct oracle *oracle, struct block *sample, struct message *error) {
+bool oracle_audit(const struct oracle *oracle, struct batch *sample, struct message *error) {
     if (oracle->tier == TIER_STEPS &&
         !steps_audit(&oracle->steps, &oracle->op, &oracle->contract, sample, error)) {
         return false;
@@ -58,34 +58,34 @@ bool oracle_audit(const struct oracle *oracle, struct block *sample, struct mess
     return bad == SIZE_MAX ||
            fail(error, "internal error: the %s tier and MPFR disagree at %s",
                 tier_names[oracle->op.function->filtered ? TIER_FILTER : TIER_EXACT],
-                value_operands(&oracle->op, block_input(sample, bad)).text);
+                value_operands(&oracle->op, batch_input(sample, bad)).text);
 }
 
-void oracle_answer(const struct oracle *oracle, struct block *block) {
+void oracle_answer(const struct oracle *oracle, struct batch *batch) {
     if (oracle->vectorised) {
-        exact_answer(&oracle->exact, block);
+        exact_answer(&oracle->exact, batch);
         return;
     }
-    block->open = 0;
-    for (size_t i = 0; i < block->n; i++) {
-        const struct input input = block_input(block, i);
+    batch->open = 0;
+    for (size_t i = 0; i < batch->n; i++) {
+        const struct input input = batch_input(batch, i);
         const struct number x = direct_value(&oracle->op, &oracle->contract, input);
-        const struct want want = direct_finish(&oracle->op, &oracle->contract, input, x);
+        const struct expected expected = direct_finish(&oracle->op, &oracle->contract, input, x);
         if (oracle->exact.measures) {
-            block->values[i] = exact_value(x);
+            batch->values[i] = exact_value(x);
         }
-        block_set_want(block, i, want);
-        block->open += want.rule == WANT_OPEN;
+        batch_set_expected(batch, i, expected);
+        batch->open += expected.rule == EXPECT_OPEN;
     }
 }
 
-void oracle_classify(const struct oracle *oracle, const struct block *block, const uint8_t *wanted,
+void oracle_classify(const struct oracle *oracle, const struct batch *batch, const uint8_t *wanted,
                      uint8_t *classes) {
     if (oracle->vectorised) {
-        exact_classify(&oracle->exact, block, classes);
+        exact_classify(&oracle->exact, batch, classes);
         return;
     }
-    for (size_t i = 0; i < block->n; i++) {
-        classes[i] = wanted[i] ? (uint8_t)class_of(&oracle->op, block_input(block, i)) : 0;
+    for (size_t i = 0; i < batch->n; i++) {
+        classes[i] = wanted[i] ? (uint8_t)class_of(&oracle->op, batch_input(batch, i)) : 0;
     }
 }

@@ -2,8 +2,8 @@
 #ifndef ORACLE_ORACLE_H
 #define ORACLE_ORACLE_H
 
-#include "oracle/exact.h"
-#include "oracle/steps.h"
+#include "oracle/fast/exact.h"
+#include "oracle/fast/steps.h"
 
 enum tier { TIER_DIRECT, TIER_EXACT, TIER_FILTER, TIER_STEPS };
 
@@ -14,7 +14,7 @@ struct oracle {
     struct contract contract;
     enum tier tier;
     bool audits;     /* A sweep compares the tiers on every input. */
-    bool vectorised; /* `exact` answers blocks; beside steps, those that come in no order. */
+    bool vectorised; /* `exact` answers batches; beside steps, those that come in no order. */
     struct exact exact;
     struct steps steps;
 };
@@ -25,17 +25,17 @@ struct oracle oracle_open(const struct operation *op, const struct contract *c, 
 
 void oracle_close(struct oracle *oracle);
 
-/* Whether the direct tier confirms answer i of a block. */
-bool oracle_agrees(const struct oracle *oracle, const struct block *sample, size_t i);
+/* Whether the direct tier confirms answer i of a batch. */
+bool oracle_agrees(const struct oracle *oracle, const struct batch *sample, size_t i);
 
-/* Compares a fast tier with the direct one on a sample, whose wants it may fill in. */
-bool oracle_audit(const struct oracle *oracle, struct block *sample, struct message *error);
+/* Compares a fast tier with the direct one on a sample, whose answers it may fill in. */
+bool oracle_audit(const struct oracle *oracle, struct batch *sample, struct message *error);
 
-/* Fills in a block's wants. Safe to call from many threads. */
-void oracle_answer(const struct oracle *oracle, struct block *block);
+/* Fills in a batch's answers. Safe to call from many threads. */
+void oracle_answer(const struct oracle *oracle, struct batch *batch);
 
 /* The class of each input for which `wanted` is not 0. */
-void oracle_classify(const struct oracle *oracle, const struct block *block, const uint8_t *wanted,
+void oracle_classify(const struct oracle *oracle, const struct batch *batch, const uint8_t *wanted,
                      uint8_t *classes);
 
 #endif

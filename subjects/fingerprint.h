@@ -2,7 +2,7 @@
 #ifndef SUBJECTS_FINGERPRINT_H
 #define SUBJECTS_FINGERPRINT_H
 
-#include "subjects/compile_command.h"
+#include "subjects/compiled/compile_command.h"
 
 /* It takes in a compiled expression and the shared libraries that it loads; the modules that a
  * Python expression imports; or a command's program, its libraries, and arguments that are files.

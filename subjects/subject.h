@@ -3,9 +3,9 @@
 #define SUBJECTS_SUBJECT_H
 
 #include "base/process.h"
-#include "oracle/operation.h"
+#include "oracle/operation/operation.h"
 #include "subjects/adapter/atomic.h"
-#include "subjects/linkage.h"
+#include "subjects/compiled/linkage.h"
 
 #include <locale.h>
 #include <stdatomic.h>
@@ -66,7 +66,7 @@ struct driver {
 struct subject {
     const struct driver *driver;
     struct operation op;
-    size_t batch;       /* Elements in each call of a sweep: a power of two. */
+    size_t batch_size;  /* Elements in each call of a sweep: a power of two. */
     bool array;         /* It sees whole arrays, so it gets the shape pass. */
     bool may_skip;      /* It could leave an output unwritten, so outputs are poisoned first. */
     bool takes_ranges;  /* It makes consecutive operands itself. */

@@ -2,7 +2,7 @@
 #ifndef SUBJECTS_VECTOR_FILE_H
 #define SUBJECTS_VECTOR_FILE_H
 
-#include "oracle/operation.h"
+#include "oracle/operation/operation.h"
 
 enum { LONGEST_VECTOR_LINE = 1 << 16 };
 

@@ -3,8 +3,8 @@
 #define SWEEPS_ENGINE_H
 
 #include "oracle/oracle.h"
-#include "reports/tally.h"
-#include "sweeps/rig.h"
+#include "results/tally.h"
+#include "sweeps/worker.h"
 
 enum oracle_choice { ORACLE_AUTO, ORACLE_DIRECT, ORACLE_AUDIT };
 
@@ -13,7 +13,7 @@ struct sweep {
     const struct oracle *oracle;
     const struct domain *domain;
     struct share share; /* All of it, if this is zero. */
-    /* It goes on from the inputs that the tally has, and shows the watch its progress. */
+    /* It goes on from the inputs that the tally has, and shows the worker's status its progress. */
     bool saves;
     bool digests_outputs;
     bool one_thread; /* So that the subject meets the inputs in exactly their order. */
@@ -23,19 +23,19 @@ struct sweep {
 };
 
 /* Opens the fastest oracle that pays for a domain, and audits it. Close it even if this fails. */
-bool engine_oracle(struct rig *rig, const struct domain *domain, const struct contract *c,
+bool engine_oracle(struct worker *worker, const struct domain *domain, const struct contract *c,
                    enum oracle_choice choice, struct oracle *oracle);
 
 /* The indexes that a share of a domain has, for this subject. */
 struct range engine_range(const struct subject *subject, const struct domain *domain,
                           struct share share);
 
-/* False if the subject could not be run, or if the direct tier disowns an example: the rig says
+/* False if the subject could not be run, or if the direct tier disowns an example: the worker says
  * which. Counts and examples do not depend on the number of threads. */
-bool engine_sweep(struct rig *rig, const struct sweep *sweep);
+bool engine_sweep(struct worker *worker, const struct sweep *sweep);
 
 /* Runs the subject on a range without judging it, and gives the digest of its outputs. */
-bool engine_outputs(struct rig *rig, const char *stage, const struct domain *domain,
+bool engine_outputs(struct worker *worker, const char *stage, const struct domain *domain,
                     struct range range, uint32_t *digest);
 
 #endif

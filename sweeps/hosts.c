@@ -1,13 +1,13 @@
 #include "sweeps/hosts.h"
 
-#include "oracle/ulps.h"
-#include "oracle/value.h"
-#include "sweeps/causes.h"
+#include "oracle/format/value.h"
+#include "oracle/reference/ulps.h"
+#include "sweeps/cause/causes.h"
 
 #include <stdlib.h>
 
 struct host_pass {
-    struct rig *rig;
+    struct worker *worker;
     const struct values_plan *plan;
     struct check *check;
     struct sweep sweep; /* Its tallies are set for each run. */
@@ -20,7 +20,7 @@ static bool run_again(const struct host_pass *pass, const struct oracle *oracle,
     sweep.oracle = oracle;
     memset(sweep.tallies, 0, sizeof sweep.tallies);
     sweep.tallies[env] = memset(tally, 0, sizeof *tally);
-    return engine_sweep(pass->rig, &sweep);
+    return engine_sweep(pass->worker, &sweep);
 }
 
 /* A fault that strikes at random could have missed the control, but only if it is rare. */
@@ -39,13 +39,13 @@ static bool keeps(const struct host_pass *pass, enum host_env env, const struct 
     struct example examples[TALLY_EXAMPLES];
     for (size_t i = 0, n = tally_examples(&pass->tallies[env], examples); i < n; i++) {
         const struct input input = examples[i].input;
-        if (!ulps_passes(op, c, input, direct_want(op, c, input), examples[i].got)) {
+        if (!ulps_passes(op, c, input, direct_expected(op, c, input), examples[i].got)) {
             return false;
         }
     }
     struct oracle oracle;
     struct tally tally;
-    const bool kept = engine_oracle(pass->rig, pass->sweep.domain, c, ORACLE_AUTO, &oracle) &&
+    const bool kept = engine_oracle(pass->worker, pass->sweep.domain, c, ORACLE_AUTO, &oracle) &&
                       run_again(pass, &oracle, env, &tally) && !tally.mismatches;
     oracle_close(&oracle);
     return kept;
@@ -123,17 +123,17 @@ static void report(const struct host_pass *pass, struct tally *control) {
     }
 }
 
-bool hosts_try(struct rig *rig, const struct values_plan *plan, const struct oracle *oracle,
+bool hosts_try(struct worker *worker, const struct values_plan *plan, const struct oracle *oracle,
                struct check *check, struct tally *control) {
     const bool every_input = plan->effort == EFFORT_FULL && plan->domain.count >> 33 == 0;
-    if (rig->subject->foreign || (!every_input && plan->share.index > 0)) {
+    if (worker->subject->foreign || (!every_input && plan->share.index > 0)) {
         return true;
     }
     const enum density densest = plan->domain.boundaries ? DENSITY_USUAL : DENSITY_WALK;
     const struct domain domain =
         domain_thinned(&plan->domain, every_input ? densest : DENSITY_QUICK);
     struct host_pass *pass = allocate(1, sizeof *pass);
-    *pass = (struct host_pass){rig, plan, check,
+    *pass = (struct host_pass){worker, plan, check,
                                .sweep = {"host environments", oracle, &domain,
                                          .share = every_input ? plan->share : (struct share){0}}};
     for (enum host_env env = HOST_OWN; env < HOST_COUNT; env++) {
@@ -145,12 +145,12 @@ bool hosts_try(struct rig *rig, const struct values_plan *plan, const struct ora
     if (plan->strict && was_swept) {
         pass->sweep.tallies[HOST_OWN] = NULL;
     }
-    if (engine_sweep(rig, &pass->sweep)) {
+    if (engine_sweep(worker, &pass->sweep)) {
         *control = pass->tallies[HOST_OWN];
         if (!control->mismatches) {
             report(pass, control);
         }
     }
     free(pass);
-    return rig->outcome == OUTCOME_DONE;
+    return worker->outcome == OUTCOME_DONE;
 }

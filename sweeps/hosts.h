@@ -6,7 +6,7 @@
 
 /* Adds what depends on the host to the check. Results that are wrong in the subject's own
  * environment too, or only now and then, go to `control`. False if the subject could not be run. */
-bool hosts_try(struct rig *rig, const struct values_plan *plan, const struct oracle *oracle,
+bool hosts_try(struct worker *worker, const struct values_plan *plan, const struct oracle *oracle,
                struct check *check, struct tally *control);
 
 #endif

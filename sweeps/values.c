@@ -1,20 +1,21 @@
 #include "sweeps/values.h"
 
-#include "sweeps/diagnose.h"
+#include "sweeps/cause/diagnose.h"
 #include "sweeps/hosts.h"
-#include "sweeps/unjudged.h"
+#include "sweeps/judge/unjudged.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 /* What was saved of a subject that is not sealed stands only if it gives those outputs still. */
-static bool confirm_saved(struct rig *rig, const struct values_plan *plan, struct check *check) {
-    if (rig->subject->sealed || !check->tally.inputs) {
+static bool confirm_saved(struct worker *worker, const struct values_plan *plan,
+                          struct check *check) {
+    if (worker->subject->sealed || !check->tally.inputs) {
         return true;
     }
-    const struct range range = engine_range(rig->subject, &plan->domain, plan->share);
+    const struct range range = engine_range(worker->subject, &plan->domain, plan->share);
     uint32_t outputs = 0;
-    if (!engine_outputs(rig, "comparing with the saved run", &plan->domain,
+    if (!engine_outputs(worker, "comparing with the saved run", &plan->domain,
                         (struct range){range.first, check->tally.inputs}, &outputs)) {
         return false;
     }
@@ -26,16 +27,16 @@ static bool confirm_saved(struct rig *rig, const struct values_plan *plan, struc
     return true;
 }
 
-static bool sweep_values(struct rig *rig, const struct values_plan *plan,
+static bool sweep_values(struct worker *worker, const struct values_plan *plan,
                          const struct oracle *oracle, struct check *check) {
     const struct sweep sweep = {"sweep",
                                 oracle,
                                 &plan->domain,
                                 plan->share,
                                 plan->saves,
-                                .digests_outputs = plan->saves && !rig->subject->sealed,
+                                .digests_outputs = plan->saves && !worker->subject->sealed,
                                 .tallies = {&check->tally}};
-    if (!confirm_saved(rig, plan, check) || !engine_sweep(rig, &sweep)) {
+    if (!confirm_saved(worker, plan, check) || !engine_sweep(worker, &sweep)) {
         return false;
     }
     const bool whole = plan->share.count < 2;
@@ -45,14 +46,15 @@ static bool sweep_values(struct rig *rig, const struct values_plan *plan,
 }
 
 /* So that `merge` can tell if shards ran other code than their digests show. */
-static bool sample_outputs(struct rig *rig, const struct values_plan *plan, struct check *check) {
-    if (rig->subject->sealed || plan->share.count < 2) {
+static bool sample_outputs(struct worker *worker, const struct values_plan *plan,
+                           struct check *check) {
+    if (worker->subject->sealed || plan->share.count < 2) {
         return true;
     }
     const struct domain sample = domain_shuffled(&plan->domain);
     uint32_t outputs = 0;
     const bool ran =
-        engine_outputs(rig, "sample", &sample, (struct range){0, sample.count}, &outputs);
+        engine_outputs(worker, "sample", &sample, (struct range){0, sample.count}, &outputs);
     check->part.sample = text_word("%08" PRIx32, outputs);
     return ran;
 }
@@ -64,16 +66,16 @@ static size_t longest_call(const struct values_plan *plan) {
     return plan->domain.density == DENSITY_TOUCH ? 1 << 12 : 1 << 18;
 }
 
-static bool try_shapes(struct rig *rig, const struct shape_pass *pass, struct check *check) {
-    if (!rig->subject->array) {
+static bool try_shapes(struct worker *worker, const struct shape_pass *pass, struct check *check) {
+    if (!worker->subject->array) {
         return true;
     }
     struct shape_results results = {0};
-    const bool ran = shape_run(rig, pass, &results);
+    const bool ran = shape_run(worker, pass, &results);
     check->findings[FINDING_SHAPE] = results.finding;
     check->part.excused = results.excused;
     check->longest_call = results.longest_call;
-    if (rig->refuses_empty) {
+    if (worker->refuses_empty) {
         text_set(check_note(check),
                  "it answers a call of length 0 with an error, so that length was not judged");
     }
@@ -86,11 +88,11 @@ static bool try_shapes(struct rig *rig, const struct shape_pass *pass, struct ch
     return ran;
 }
 
-static bool try_shuffled(struct rig *rig, const struct shape_pass *pass, struct check *check,
+static bool try_shuffled(struct worker *worker, const struct shape_pass *pass, struct check *check,
                          struct tally *tally) {
     const struct domain domain = domain_shuffled(pass->domain);
-    const bool ran = engine_sweep(rig, &(struct sweep){"shuffled inputs", pass->oracle, &domain,
-                                                       .one_thread = true, .tallies = {tally}});
+    const bool ran = engine_sweep(worker, &(struct sweep){"shuffled inputs", pass->oracle, &domain,
+                                                          .one_thread = true, .tallies = {tally}});
     check->shuffled = (struct shuffled_results){tally->inputs, tally->mismatches, tally->digest,
                                                 tally->accuracy.error, tally->accuracy.specials};
     return ran;
@@ -111,27 +113,27 @@ static void count_late_results(const struct tally *tally, struct check *check) {
 }
 
 /* The first share has the passes that cannot be split. */
-static bool run_later_passes(struct rig *rig, const struct values_plan *plan,
+static bool run_later_passes(struct worker *worker, const struct values_plan *plan,
                              const struct shape_pass *pass, struct check *check) {
     const bool leads = plan->share.index == 0;
     struct tally *tallies = allocate(2, sizeof *tallies);
-    bool ran = sample_outputs(rig, plan, check);
+    bool ran = sample_outputs(worker, plan, check);
     if (ran && leads) {
-        ran = try_shapes(rig, pass, check) && try_shuffled(rig, pass, check, &tallies[0]);
+        ran = try_shapes(worker, pass, check) && try_shuffled(worker, pass, check, &tallies[0]);
         count_late_results(&tallies[0], check);
     }
     if (ran && !check_mismatches(check)) {
-        ran = hosts_try(rig, plan, pass->oracle, check, &tallies[1]);
+        ran = hosts_try(worker, plan, pass->oracle, check, &tallies[1]);
         count_late_results(&tallies[1], check);
     }
     if (ran && leads && !check_mismatches(check)) {
-        ran = unjudged_try(rig, pass->oracle, &plan->domain, check);
+        ran = unjudged_try(worker, pass->oracle, &plan->domain, check);
     }
     free(tallies);
     return ran;
 }
 
-static void settle(struct rig *rig, struct check *check) {
+static void settle(struct worker *worker, struct check *check) {
     if (check->part.excused && !check_mismatches(check)) {
         struct finding *finding = &check->findings[FINDING_ORDER];
         finding->count = check->part.excused;
@@ -147,34 +149,34 @@ static void settle(struct rig *rig, struct check *check) {
         text_set(&check->reason,
                  check->part.idle ? "this part has nothing to judge" : NOTHING_JUDGED);
     }
-    rig->watch->settled = true;
+    worker->status->settled = true;
 }
 
-static void run(struct rig *rig, const struct values_plan *plan, const struct oracle *oracle,
+static void run(struct worker *worker, const struct values_plan *plan, const struct oracle *oracle,
                 struct check *check) {
-    if (!sweep_values(rig, plan, oracle, check)) {
+    if (!sweep_values(worker, plan, oracle, check)) {
         return;
     }
     struct oracle unaudited = *oracle;
     unaudited.audits = false;
     const bool clean = plan->share.count < 2 && !check->tally.mismatches;
     const struct shape_pass pass = {&unaudited, &plan->domain, clean, longest_call(plan)};
-    if (!run_later_passes(rig, plan, &pass, check)) {
+    if (!run_later_passes(worker, plan, &pass, check)) {
         return;
     }
-    settle(rig, check);
+    settle(worker, check);
     if (check->tally.mismatches) {
-        diagnose(rig, &pass, plan->share, check);
+        diagnose(worker, &pass, plan->share, check);
     }
 }
 
-void values_check(struct rig *rig, const struct values_plan *plan, struct check *check) {
+void values_check(struct worker *worker, const struct values_plan *plan, struct check *check) {
     struct oracle oracle;
     check->coverage = text_word("stopped early");
-    if (engine_oracle(rig, &plan->domain, &check->contract, plan->oracle, &oracle)) {
+    if (engine_oracle(worker, &plan->domain, &check->contract, plan->oracle, &oracle)) {
         check->oracle =
             text_word("%s%s", tier_names[oracle.tier], oracle.audits ? " and direct" : "");
-        run(rig, plan, &oracle, check);
+        run(worker, plan, &oracle, check);
     }
     oracle_close(&oracle);
 }

@@ -3,7 +3,7 @@
 #ifndef SWEEPS_VALUES_H
 #define SWEEPS_VALUES_H
 
-#include "reports/check.h"
+#include "results/check.h"
 #include "sweeps/engine.h"
 
 enum effort { EFFORT_NORMAL, EFFORT_QUICK, EFFORT_FULL };
@@ -17,7 +17,7 @@ struct values_plan {
     bool strict;        /* Dependence on the host environment is a failure, not a note. */
 };
 
-/* Fills in the check and gives it a status, unless the rig reports that something went wrong. */
-void values_check(struct rig *rig, const struct values_plan *plan, struct check *check);
+/* Fills in the check and gives it a status, unless the worker reports that something went wrong. */
+void values_check(struct worker *worker, const struct values_plan *plan, struct check *check);
 
 #endif

@@ -1,11 +1,11 @@
 #include "sweeps/vector_check.h"
 
-#include "oracle/flags.h"
-#include "oracle/ulps.h"
-#include "oracle/value.h"
+#include "oracle/format/value.h"
+#include "oracle/reference/flags.h"
+#include "oracle/reference/ulps.h"
 #include "subjects/vector_file.h"
-#include "sweeps/causes.h"
-#include "sweeps/unjudged.h"
+#include "sweeps/cause/causes.h"
+#include "sweeps/judge/unjudged.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,39 +17,39 @@
 
 enum { BATCH = 1 << 14 };
 
-struct batch {
+struct case_batch {
     size_t n;
     struct vector cases[BATCH];
     struct flagged answers[BATCH];
 };
 
 struct stream {
-    struct watch *watch;
+    struct worker_status *status;
     int fd;
     off_t start; /* Negative if it cannot be read again. */
     bool tiny_before;
     struct vector_reader reader;
     struct unjudged unjudged;
     uint64_t optional_inexact[2]; /* Lines without the flag where it is optional, and with it. */
-    struct batch batches[2];
+    struct case_batch batches[2];
 };
 
-static void add_batch(struct stream *s, const struct batch *batch, struct check *check,
+static void add_batch(struct stream *s, const struct case_batch *batch, struct check *check,
                       bool flagged) {
     const bool measured = ulps_measured(&check->op, &check->contract);
     for (size_t i = 0; i < batch->n; i++) {
         const struct vector *v = &batch->cases[i];
         const struct flagged *a = &batch->answers[i];
-        const struct example example = {v->input, v->result, .want = a->want};
+        const struct example example = {v->input, v->result, .expected = a->expected};
         struct finding *finding = &check->findings[FINDING_FLAGS];
         check->cases += example_digest(&(struct example){.input = v->input});
-        if (a->want.rule == WANT_OPEN) {
+        if (a->expected.rule == EXPECT_OPEN) {
             check->tally.unjudged++;
             unjudged_add(&s->unjudged, check, v->input, v->result);
         }
         s->optional_inexact[v->flags & FLAG_INEXACT] += a->optional == FLAG_INEXACT;
         const uint64_t before = check->tally.mismatches;
-        if (v->result != a->want.bits || measured) {
+        if (v->result != a->expected.bits || measured) {
             tally_judge(&check->tally, &check->op, &check->contract, &example);
         }
         if (check->tally.mismatches && !before) {
@@ -60,7 +60,7 @@ static void add_batch(struct stream *s, const struct batch *batch, struct check 
             continue;
         }
         check->tally.digest +=
-            example_digest(&(struct example){v->input, ~v->flags, .want = a->want});
+            example_digest(&(struct example){v->input, ~v->flags, .expected = a->expected});
         if (!finding->count++) {
             text_set(&finding->text, "line %" PRIu64 " has the flags %s, but should have %s",
                      v->line, flags_text((unsigned)v->flags).text, flags_text(a->flags).text);
@@ -70,7 +70,7 @@ static void add_batch(struct stream *s, const struct batch *batch, struct check 
         }
     }
     check->tally.inputs += batch->n;
-    s->watch->done = s->reader.bytes;
+    s->status->done = s->reader.bytes;
 }
 
 /* One thread reads the next batch while the others answer this one. */
@@ -80,8 +80,8 @@ static bool judge(struct stream *s, struct check *check, bool stop_early, struct
     const bool flagged = vector_has_flags(&s->reader);
     for (size_t turn = 0; ok && s->batches[turn % 2].n && !(stop_early && check_mismatches(check));
          turn++) {
-        struct batch *batch = &s->batches[turn % 2];
-        struct batch *next = &s->batches[1 - turn % 2];
+        struct case_batch *batch = &s->batches[turn % 2];
+        struct case_batch *next = &s->batches[1 - turn % 2];
 #pragma omp parallel
         {
 #pragma omp single nowait
@@ -92,7 +92,7 @@ static bool judge(struct stream *s, struct check *check, bool stop_early, struct
                 batch->answers[i] =
                     flagged ? flags_answer(&check->op, &check->contract, input, s->tiny_before)
                             : (struct flagged){
-                                  .want = direct_want(&check->op, &check->contract, input)};
+                                  .expected = direct_expected(&check->op, &check->contract, input)};
             }
         }
         add_batch(s, batch, check, flagged);
@@ -104,9 +104,9 @@ static bool fits(const struct check *seen, const struct contract *c) {
     struct example examples[TALLY_EXAMPLES];
     bool all = true;
     for (size_t i = 0, n = tally_examples(&seen->tally, examples); all && i < n; i++) {
-        const struct want want = direct_want(&seen->op, c, examples[i].input);
-        all = want.rule != WANT_OPEN &&
-              ulps_passes(&seen->op, c, examples[i].input, want, examples[i].got);
+        const struct expected expected = direct_expected(&seen->op, c, examples[i].input);
+        all = expected.rule != EXPECT_OPEN &&
+              ulps_passes(&seen->op, c, examples[i].input, expected, examples[i].got);
     }
     return all;
 }
@@ -162,24 +162,24 @@ static void settle(struct stream *s, struct check *check) {
                     : check->tally.inputs > check->tally.unjudged ? STATUS_PASS
                                                                   : STATUS_ERROR;
     text_set(&check->reason, "%s", check->status == STATUS_ERROR ? NOTHING_JUDGED : "");
-    s->watch->settled = true;
+    s->status->settled = true;
     if (check->tally.mismatches) {
-        watch_stage(s->watch, "diagnosis", s->watch->total);
+        status_set_stage(s->status, "diagnosis", s->status->total);
         diagnose_file(s, check);
     }
 }
 
-void vector_check(struct rig *rig, const char *path, bool tiny_before, struct check *check) {
+void vector_check(struct worker *worker, const char *path, bool tiny_before, struct check *check) {
     struct stream *s = allocate(1, sizeof *s);
     struct message error;
     struct stat status = {0};
-    s->watch = rig->watch;
+    s->status = worker->status;
     s->fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
     s->tiny_before = tiny_before;
     bool ok = (s->fd >= 0 && fstat(s->fd, &status) == 0) ||
               fail(&error, "cannot read it: %s", strerror(errno));
     s->start = S_ISREG(status.st_mode) ? lseek(s->fd, 0, SEEK_CUR) : -1;
-    watch_stage(rig->watch, "vectors", (uint64_t)status.st_size);
+    status_set_stage(worker->status, "vectors", (uint64_t)status.st_size);
     check->oracle = text_word("direct");
     ok = ok && (!isatty(s->fd) || fail(&error, "it is a terminal; pipe the vectors in")) &&
          judge(s, check, false, &error) && (check->tally.inputs || fail(&error, "it has no cases"));
@@ -188,7 +188,7 @@ void vector_check(struct rig *rig, const char *path, bool tiny_before, struct ch
     } else {
         text_set(&error, "%s: %s", strcmp(path, "-") ? path : "standard input", error.text);
         check->note_count = 0;
-        rig_report(rig, OUTCOME_ERROR, &error);
+        worker_report(worker, OUTCOME_ERROR, &error);
     }
     free(s);
 }

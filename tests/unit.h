@@ -10,7 +10,7 @@
 #include <cmocka.h>
 #undef fail
 
-#include "oracle/direct.h"
+#include "oracle/reference/direct.h"
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
 

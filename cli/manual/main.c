@@ -1,11 +1,11 @@
 /* Writes the man page and the bash completion from the program's own tables, when it is built.
  * Arguments: the two files. */
+#include "base/host.h"
 #include "base/output.h"
 #include "build_info.h"
 #include "cli/command.h"
-#include "oracle/contract.h"
-#include "oracle/function.h"
-#include "subjects/host.h"
+#include "oracle/operation/contract.h"
+#include "oracle/operation/function.h"
 
 #include <string.h>
 

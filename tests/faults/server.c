@@ -3,7 +3,7 @@
  * The fault "hostile" is none: it rounds up and, on AArch64, turns every FPCR setting against
  * the library. */
 #include "../../subjects/adapter/call.h"
-#include "../../subjects/library_operations.h"
+#include "../../subjects/library/operations.h"
 
 #include <endian.h>
 #include <fenv.h>

@@ -3,12 +3,12 @@
 #ifndef TESTS_FUZZ_PARSERS_H
 #define TESTS_FUZZ_PARSERS_H
 
-#include "oracle/flags.h"
-#include "oracle/value.h"
-#include "reports/diff.h"
-#include "reports/merge.h"
-#include "reports/renderers.h"
-#include "reports/terminal.h"
+#include "oracle/format/value.h"
+#include "oracle/reference/flags.h"
+#include "reports/record/merge.h"
+#include "reports/render/diff.h"
+#include "reports/render/renderers.h"
+#include "reports/render/terminal.h"
 #include "subjects/spec.h"
 #include "subjects/vector_file.h"
 
@@ -33,7 +33,7 @@ static void require(bool holds) {
 static void parse_values(const struct sample *s) {
     const struct format *f = s->op.source;
     struct message error;
-    struct span span;
+    struct x_range x_range;
     uint64_t bits = 0;
     uint64_t again = 0;
     bool rounded = false;
@@ -42,8 +42,8 @@ static void parse_values(const struct sample *s) {
         require(value_parse(f, value_decimal(f, bits).text, &again, &rounded, &error));
         require(again == bits || format_decode(f, bits).kind == NUMBER_NAN);
     }
-    require(!span_parse(f, s->text, &span, &error) ||
-            span.at[span.count - 1].high <= format_mask(f));
+    require(!x_range_parse(f, s->text, &x_range, &error) ||
+            x_range.at[x_range.count - 1].high <= format_mask(f));
     const char *ends[2];
     ef_f16_parse(s->text, &ends[0]);
     ef_bf16_parse(s->text, &ends[1]);

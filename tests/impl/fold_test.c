@@ -23,7 +23,7 @@ static void check_fold(const char *name, ef_layout_ layout) {
             const uint64_t after = ef_fold_(layout, start, requests, lane + 1);
             const uint64_t sum = ef_request_cell_(layout, after, requests[lane]);
             assert_int_equal(ef_request_cell_(layout, before, requests[lane]), add.x[0]);
-            assert_true(want_accepts(op.result, direct_want(&op, &contract, add), sum));
+            assert_true(expected_accepts(op.result, direct_expected(&op, &contract, add), sum));
             bits_store(cells, size, cell, sum);
             assert_memory_equal(cells, &(uint32_t){(uint32_t)after}, sizeof start);
         }

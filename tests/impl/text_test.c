@@ -1,8 +1,8 @@
 /* Printing and parsing, against MPFR's reading of the same text. */
 #include "tests/unit.h"
 
-#include "oracle/mpfr_number.h"
-#include "oracle/value.h"
+#include "oracle/format/value.h"
+#include "oracle/reference/mpfr_number.h"
 
 #include <ctype.h>
 #include <everyfloat/text.h>
@@ -159,16 +159,16 @@ TEST(random_text_ends_where_strtod_ends) {
         for (uint64_t k = 0; k < seed % 8; k++) {
             text_add(&text, "%s", parts[bits_random(seed, k) % COUNT_OF(parts)]);
         }
-        char *want = NULL;
+        char *expected = NULL;
         const char *end = NULL;
-        const double value = strtod(text.text, &want);
+        const double value = strtod(text.text, &expected);
         const int which = (int)(seed / 8 % 2);
         const uint16_t bits = parse(which, text.text, &end);
-        assert_ptr_equal(end, want);
+        assert_ptr_equal(end, expected);
         if (strpbrk(text.text, "xX") || end == text.text) {
             text_set(&text, "%a", value);
         } else {
-            *want = '\0';
+            *expected = '\0';
         }
         assert_int_equal(bits, parse_by_mpfr(which, text.text));
     }

@@ -18,14 +18,15 @@ static ef_class class_by_oracle(const char *name, uint16_t bits) {
 #define CHECK_PATTERN(T)                                                                           \
     static void check_##T(uint16_t bits) {                                                         \
         const ef_##T x = ef_##T##_from_bits(bits);                                                 \
-        const ef_class want = class_by_oracle(#T, bits);                                           \
-        assert_int_equal(ef_##T##_classify(x), want);                                              \
-        assert_int_equal(ef_##T##_iszero(x), want == EF_CLASS_ZERO);                               \
-        assert_int_equal(ef_##T##_issubnormal(x), want == EF_CLASS_SUBNORMAL);                     \
-        assert_int_equal(ef_##T##_isnormal(x), want == EF_CLASS_NORMAL);                           \
-        assert_int_equal(ef_##T##_isinf(x), want == EF_CLASS_INFINITE);                            \
-        assert_int_equal(ef_##T##_isnan(x), want == EF_CLASS_NAN);                                 \
-        assert_int_equal(ef_##T##_isfinite(x), want != EF_CLASS_INFINITE && want != EF_CLASS_NAN); \
+        const ef_class expected = class_by_oracle(#T, bits);                                       \
+        assert_int_equal(ef_##T##_classify(x), expected);                                          \
+        assert_int_equal(ef_##T##_iszero(x), expected == EF_CLASS_ZERO);                           \
+        assert_int_equal(ef_##T##_issubnormal(x), expected == EF_CLASS_SUBNORMAL);                 \
+        assert_int_equal(ef_##T##_isnormal(x), expected == EF_CLASS_NORMAL);                       \
+        assert_int_equal(ef_##T##_isinf(x), expected == EF_CLASS_INFINITE);                        \
+        assert_int_equal(ef_##T##_isnan(x), expected == EF_CLASS_NAN);                             \
+        assert_int_equal(ef_##T##_isfinite(x),                                                     \
+                         expected != EF_CLASS_INFINITE && expected != EF_CLASS_NAN);               \
         assert_int_equal(ef_##T##_signbit(x), bits >= 0x8000);                                     \
         assert_int_equal(ef_##T##_neg(x).bits, bits ^ 0x8000);                                     \
         assert_int_equal(ef_##T##_abs(x).bits, bits & 0x7FFF);                                     \

@@ -8,16 +8,16 @@ enum { A_NAN = -1 };
 
 static void check(const char *name, struct contract c, uint64_t x, int64_t expected) {
     const struct operation op = operation(name);
-    const struct want want = direct_want(&op, &c, (struct input){{x}});
-    assert_int_equal(want.rule, expected == A_NAN ? WANT_NAN : WANT_BITS);
-    assert_true(expected == A_NAN || want.bits == (uint64_t)expected);
+    const struct expected expected = direct_expected(&op, &c, (struct input){{x}});
+    assert_int_equal(expected.rule, expected == A_NAN ? EXPECT_NAN : EXPECT_BITS);
+    assert_true(expected == A_NAN || expected.bits == (uint64_t)expected);
 }
 
 TEST(published_values_come_out_right) {
     static const struct {
         const char *name;
         uint64_t x;
-        int64_t want;
+        int64_t expected;
     } rows[] = {
         {"f32_to_f16", 0x3F801001, 0x3C01},
         {"f16_to_e5m2", 0x4880, 0x48},
@@ -43,7 +43,7 @@ TEST(published_values_come_out_right) {
         {"u64_to_bf16", UINT64_MAX, 0x5F80},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        check(rows[i].name, (struct contract){0}, rows[i].x, rows[i].want);
+        check(rows[i].name, (struct contract){0}, rows[i].x, rows[i].expected);
     }
 }
 
@@ -70,21 +70,21 @@ TEST(each_nan_rule_accepts_exactly_its_patterns) {
     const uint64_t counts[] = {
         [NAN_ANY] = 2046, [NAN_QUIET] = 1024, [NAN_PAYLOAD] = 1, [NAN_PATTERN] = 1};
     for (enum nan_rule rule = NAN_ANY; rule <= NAN_PATTERN; rule++) {
-        const struct want want = direct_want(
+        const struct expected expected = direct_expected(
             &op, &(struct contract){.nan = rule, .nan_bits = 0xFE01}, (struct input){{0xFF802000}});
         uint64_t accepted = 0;
         for (uint64_t got = 0; got < 0x10000; got++) {
-            accepted += want_accepts(op.result, want, got);
+            accepted += expected_accepts(op.result, expected, got);
         }
         assert_int_equal(accepted, counts[rule]);
-        assert_true(want_accepts(op.result, want, 0xFE01));
+        assert_true(expected_accepts(op.result, expected, 0xFE01));
     }
 }
 
 TEST(a_nan_into_a_format_without_one_is_left_open) {
     const struct operation op = operation("f32_to_e2m1");
-    assert_int_equal(direct_want(&op, &(struct contract){0}, (struct input){{0x7FC00000}}).rule,
-                     WANT_OPEN);
+    assert_int_equal(direct_expected(&op, &(struct contract){0}, (struct input){{0x7FC00000}}).rule,
+                     EXPECT_OPEN);
 }
 
 TEST(poison_is_never_accepted) {
@@ -92,9 +92,10 @@ TEST(poison_is_never_accepted) {
         const struct format *f = format_at(i);
         const struct operation op = operation_convert(format_find("f16"), f);
         for (uint64_t x = 0; x < 0x10000; x += 7) {
-            const struct want want = direct_want(&op, &(struct contract){0}, (struct input){{x}});
-            const uint64_t poison = ~want.bits & bits_mask(8 * (int)f->size);
-            assert_true(want.rule == WANT_OPEN || !want_accepts(f, want, poison));
+            const struct expected expected =
+                direct_expected(&op, &(struct contract){0}, (struct input){{x}});
+            const uint64_t poison = ~expected.bits & bits_mask(8 * (int)f->size);
+            assert_true(expected.rule == EXPECT_OPEN || !expected_accepts(f, expected, poison));
         }
     }
 }
@@ -113,8 +114,9 @@ TEST(f64_sums_and_narrowings_agree_with_the_hardware) {
         uint32_t narrowed_bits = 0;
         memcpy(&sum_bits, &sum, sizeof sum);
         memcpy(&narrowed_bits, &narrowed, sizeof narrowed);
-        assert_true(want_accepts(add.result, direct_want(&add, &c, input), sum_bits));
-        assert_true(want_accepts(narrow.result, direct_want(&narrow, &c, input), narrowed_bits));
+        assert_true(expected_accepts(add.result, direct_expected(&add, &c, input), sum_bits));
+        assert_true(
+            expected_accepts(narrow.result, direct_expected(&narrow, &c, input), narrowed_bits));
     }
 }
 

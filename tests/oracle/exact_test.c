@@ -1,10 +1,10 @@
 #include "tests/unit.h"
 
-#include "oracle/function.h"
+#include "oracle/format/value.h"
+#include "oracle/operation/function.h"
 #include "oracle/oracle.h"
-#include "oracle/value.h"
-#include "sweeps/causes.h"
-#include "sweeps/domain.h"
+#include "sweeps/cause/causes.h"
+#include "sweeps/inputs/domain.h"
 
 #include <stdlib.h>
 
@@ -12,20 +12,20 @@ enum { PIECES = 12, PIECE = 160 };
 
 /* Returns whether the exact tier serves the contract. */
 static bool compare_tiers(const struct operation *op, const struct contract *c, uint64_t seed) {
-    const struct domain whole = domain_make(op, span_whole(op->source), DENSITY_USUAL, seed);
+    const struct domain whole = domain_make(op, x_range_whole(op->source), DENSITY_USUAL, seed);
     const struct domain sample = domain_sample(&whole);
     struct oracle oracle = oracle_open(op, c, TIER_EXACT);
-    struct block block = block_make(op, PIECE);
+    struct batch batch = batch_make(op, PIECE);
     for (uint64_t k = 0; k < PIECES && oracle.vectorised; k++) {
         const struct domain *d = k % 4 ? &sample : &whole;
         const uint64_t first = bits_random(seed, k) % d->count;
         uint8_t classes[PIECE];
-        domain_fill(d, (struct range){first, MIN_OF(PIECE, d->count - first)}, &block);
-        oracle_answer(&oracle, &block);
-        oracle_classify(&oracle, &block, NULL, classes);
-        for (size_t i = 0; i < block.n; i++) {
-            const struct input input = block_input(&block, i);
-            if (!want_equal(block_want(&block, i), direct_want(op, c, input)) ||
+        domain_fill(d, (struct range){first, MIN_OF(PIECE, d->count - first)}, &batch);
+        oracle_answer(&oracle, &batch);
+        oracle_classify(&oracle, &batch, NULL, classes);
+        for (size_t i = 0; i < batch.n; i++) {
+            const struct input input = batch_input(&batch, i);
+            if (!expected_equal(batch_expected(&batch, i), direct_expected(op, c, input)) ||
                 classes[i] != class_of(op, input)) {
                 print_error("%s %s %s\n", operation_name(op).text, value_operands(op, input).text,
                             contract_text(c, op->result).text);
@@ -33,7 +33,7 @@ static bool compare_tiers(const struct operation *op, const struct contract *c, 
             }
         }
     }
-    block_free(&block);
+    batch_free(&batch);
     oracle_close(&oracle);
     return oracle.vectorised;
 }
@@ -73,16 +73,16 @@ TEST(every_operation_agrees_with_mpfr_under_random_contracts) {
 
 TEST(the_audit_catches_a_tier_that_rounds_the_wrong_way) {
     const struct operation op = operation("bf16_mul");
-    const struct domain whole = domain_make(&op, span_whole(op.source), DENSITY_USUAL, 1);
+    const struct domain whole = domain_make(&op, x_range_whole(op.source), DENSITY_USUAL, 1);
     const struct domain sample = domain_sample(&whole);
     struct oracle oracle = oracle_open(&op, &(struct contract){0}, TIER_EXACT);
-    struct block block = block_make(&op, sample.count);
+    struct batch batch = batch_make(&op, sample.count);
     struct message error;
-    domain_fill(&sample, (struct range){0, sample.count}, &block);
-    assert_true(oracle_audit(&oracle, &block, &error));
+    domain_fill(&sample, (struct range){0, sample.count}, &batch);
+    assert_true(oracle_audit(&oracle, &batch, &error));
     oracle.exact.result.mode = ROUND_NEAREST_AWAY;
-    assert_false(oracle_audit(&oracle, &block, &error));
-    block_free(&block);
+    assert_false(oracle_audit(&oracle, &batch, &error));
+    batch_free(&batch);
     oracle_close(&oracle);
 }
 
@@ -94,22 +94,23 @@ TEST(each_filter_keeps_its_margin_at_both_ends_of_every_binade) {
             continue;
         }
         const struct operation op = operation(text_word("f32_%s", function_at(i)->name).text);
-        const struct domain all = domain_make(&op, span_whole(op.source), DENSITY_USUAL, 1);
+        const struct domain all = domain_make(&op, x_range_whole(op.source), DENSITY_USUAL, 1);
         struct oracle oracle = oracle_open(&op, &(struct contract){0}, TIER_EXACT);
-        struct block block = block_make(&op, RUN);
+        struct batch batch = batch_make(&op, RUN);
         for (uint64_t k = 0; k < 1024; k++) {
             domain_fill(&all, (struct range){(k / 2 << 23) + k % 2 * ((1 << 23) - RUN), RUN},
-                        &block);
-            oracle_answer(&oracle, &block);
+                        &batch);
+            oracle_answer(&oracle, &batch);
             for (size_t at = 0; at < RUN; at += STRIDE) {
-                assert_true(oracle_agrees(&oracle, &block, at));
+                assert_true(oracle_agrees(&oracle, &batch, at));
             }
         }
-        block.values[1] = 3;
-        block_set_input(&block, 1, (struct input){{0x3F000000}});
-        block_set_want(&block, 1, direct_want(&op, &oracle.contract, block_input(&block, 1)));
-        assert_false(oracle_agrees(&oracle, &block, 1));
-        block_free(&block);
+        batch.values[1] = 3;
+        batch_set_input(&batch, 1, (struct input){{0x3F000000}});
+        batch_set_expected(&batch, 1,
+                           direct_expected(&op, &oracle.contract, batch_input(&batch, 1)));
+        assert_false(oracle_agrees(&oracle, &batch, 1));
+        batch_free(&batch);
         oracle_close(&oracle);
     }
 }

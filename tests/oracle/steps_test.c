@@ -1,19 +1,19 @@
 #include "tests/unit.h"
 
 #include "oracle/oracle.h"
-#include "sweeps/causes.h"
-#include "sweeps/domain.h"
+#include "sweeps/cause/causes.h"
+#include "sweeps/inputs/domain.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static void compare_tiers(const struct operation *op, const struct contract *c, uint64_t seed) {
-    const struct domain domain = domain_make(op, span_whole(op->source), DENSITY_QUICK, seed);
+    const struct domain domain = domain_make(op, x_range_whole(op->source), DENSITY_QUICK, seed);
     struct steps steps = steps_build(op, c);
     for (uint64_t i = 0; i < 4000; i++) {
         const struct input input = domain_at(&domain, bits_random(seed, i) % domain.count);
-        const struct want want = step_want(&steps.at[steps_search(&steps, input.x[0])]);
-        assert_true(want_equal(want, direct_want(op, c, input)));
+        const struct expected expected = step_expected(&steps.at[steps_search(&steps, input.x[0])]);
+        assert_true(expected_equal(expected, direct_expected(op, c, input)));
     }
     free(steps.at);
 }

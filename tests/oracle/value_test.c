@@ -1,6 +1,6 @@
 #include "tests/unit.h"
 
-#include "oracle/value.h"
+#include "oracle/format/value.h"
 
 #include <string.h>
 

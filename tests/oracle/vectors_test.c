@@ -13,8 +13,8 @@ static void check_file(const char *file_name, enum rounding mode) {
     const struct contract c = {.round = mode, .nan = NAN_QUIET};
     struct message text;
     struct oracle oracle = oracle_open(&op, &c, TIER_STEPS);
-    struct block block = block_make(&op, 1);
-    block.n = 1;
+    struct batch batch = batch_make(&op, 1);
+    batch.n = 1;
     text_set(&text, "%s/%s.%s.txt", process_variable("EVERYFLOAT_VECTORS", ""), file_name,
              rounding_names[mode]);
     FILE *file = fopen(text.text, "r");
@@ -26,15 +26,15 @@ static void check_file(const char *file_name, enum rounding mode) {
         for (int i = 0; i < op.operands; i++) {
             input.x[i] = strtoull(at, &at, 16);
         }
-        block_set_input(&block, 0, input);
-        oracle_answer(&oracle, &block);
-        const struct want fast = block_want(&block, 0);
-        assert_true(want_equal(fast, direct_want(&op, &c, input)));
-        assert_true(want_accepts(op.result, fast, strtoull(at, NULL, 16)));
+        batch_set_input(&batch, 0, input);
+        oracle_answer(&oracle, &batch);
+        const struct expected fast = batch_expected(&batch, 0);
+        assert_true(expected_equal(fast, direct_expected(&op, &c, input)));
+        assert_true(expected_accepts(op.result, fast, strtoull(at, NULL, 16)));
     }
     assert_true(lines > 300);
     fclose(file);
-    block_free(&block);
+    batch_free(&batch);
     oracle_close(&oracle);
 }
 

@@ -1,7 +1,7 @@
 #include "tests/unit.h"
 
-#include "oracle/classes.h"
-#include "sweeps/domain.h"
+#include "oracle/operation/classes.h"
+#include "sweeps/inputs/domain.h"
 
 #include <stdlib.h>
 
@@ -11,14 +11,14 @@ static int compare(const void *a, const void *b) {
 
 TEST(the_boundaries_hold_every_midpoint_and_each_single_bit_beside_it) {
     const struct operation op = operation("f32_to_bf16");
-    const struct domain domain = domain_make(&op, span_whole(op.source), DENSITY_QUICK, 1);
+    const struct domain domain = domain_make(&op, x_range_whole(op.source), DENSITY_QUICK, 1);
     struct input *inputs = allocate(domain.count, sizeof *inputs);
-    struct block block = block_make(&op, domain.count);
-    domain_fill(&domain, (struct range){0, domain.count}, &block);
-    for (size_t i = 0; i < block.n; i++) {
-        inputs[i] = block_input(&block, i);
+    struct batch batch = batch_make(&op, domain.count);
+    domain_fill(&domain, (struct range){0, domain.count}, &batch);
+    for (size_t i = 0; i < batch.n; i++) {
+        inputs[i] = batch_input(&batch, i);
     }
-    block_free(&block);
+    batch_free(&batch);
     for (uint64_t i = 0; i < domain.count; i += 9973) {
         assert_int_equal(domain_at(&domain, i).x[0], inputs[i].x[0]);
     }
@@ -39,7 +39,7 @@ TEST(only_every_pattern_is_called_exhaustive) {
     for (size_t i = 0; format_at(i); i++) {
         for (size_t j = 0; format_is_float(format_at(j)); j++) {
             const struct operation op = operation_convert(format_at(i), format_at(j));
-            const struct domain d = domain_make(&op, span_whole(op.source), DENSITY_USUAL, 1);
+            const struct domain d = domain_make(&op, x_range_whole(op.source), DENSITY_USUAL, 1);
             assert_int_equal(domain_is_exhaustive(&d), op.source->width <= 32);
             assert_true(op.source->width <= 32 ? d.count == bits_one(op.source->width)
                                                : d.count <= 1 << 26);
@@ -47,20 +47,20 @@ TEST(only_every_pattern_is_called_exhaustive) {
     }
     const struct operation op = operation("f32_to_f16");
     const struct domain short_by_one =
-        domain_make(&op, span_between(1, UINT32_MAX), DENSITY_USUAL, 1);
+        domain_make(&op, x_range_between(1, UINT32_MAX), DENSITY_USUAL, 1);
     assert_false(domain_is_exhaustive(&short_by_one));
 }
 
-TEST(folding_gives_each_pattern_of_a_span_an_even_share) {
+TEST(folding_gives_each_pattern_of_a_x_range_an_even_share) {
     const struct format *f = format_find("tf32");
     enum { PATTERNS = 1001, SHARE = (1 << 19) / PATTERNS };
     const uint64_t minus_zero = format_sign(f);
-    const struct span span = {2,
-                              {{0, (uint64_t)(PATTERNS - 2) << f->pad}, {minus_zero, minus_zero}}};
+    const struct x_range x_range = {
+        2, {{0, (uint64_t)(PATTERNS - 2) << f->pad}, {minus_zero, minus_zero}}};
     unsigned counts[PATTERNS] = {0};
     for (uint64_t code = 0; code < bits_one(f->width); code++) {
-        const uint64_t x = span_fold(&span, f, code << f->pad);
-        assert_true(span_holds(&span, x));
+        const uint64_t x = x_range_fold(&x_range, f, code << f->pad);
+        assert_true(x_range_holds(&x_range, x));
         counts[x == minus_zero ? PATTERNS - 1 : x >> f->pad]++;
     }
     for (size_t i = 0; i < PATTERNS; i++) {
@@ -85,5 +85,5 @@ TEST(classes_split_the_inputs_as_the_formats_say) {
 
 RUN_TESTS(cmocka_unit_test(the_boundaries_hold_every_midpoint_and_each_single_bit_beside_it),
           cmocka_unit_test(only_every_pattern_is_called_exhaustive),
-          cmocka_unit_test(folding_gives_each_pattern_of_a_span_an_even_share),
+          cmocka_unit_test(folding_gives_each_pattern_of_a_x_range_an_even_share),
           cmocka_unit_test(classes_split_the_inputs_as_the_formats_say))

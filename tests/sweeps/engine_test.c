@@ -7,41 +7,41 @@
 #include <mpfr.h>
 #include <stdlib.h>
 
-static struct rig open_rig(struct subject *subject, const char *name, everyfloat_run *run,
-                           int threads) {
-    static struct watch watch;
+static struct worker open_worker(struct subject *subject, const char *name, everyfloat_run *run,
+                                 int threads) {
+    static struct worker_status status;
     *subject = (struct subject){
-        .driver = &direct_driver, .op = operation(name), .batch = CACHE_BATCH, .run = run};
-    struct rig rig = {.subject = subject, .watch = &watch, .threads = threads};
-    assert_true(rig_open(&rig));
-    return rig;
+        .driver = &direct_driver, .op = operation(name), .batch_size = CACHE_BATCH, .run = run};
+    struct worker worker = {.subject = subject, .status = &status, .threads = threads};
+    assert_true(worker_open(&worker));
+    return worker;
 }
 
 static struct operation scrambled_op;
 
 /* Mostly right, with a few results changed by a little and a few by anything at all. */
 static const char *scrambles(const struct everyfloat_call *call) {
-    const struct block block = {scrambled_op, .x = {call->x[0], call->x[1], call->x[2]}};
+    const struct batch batch = {scrambled_op, .x = {call->x[0], call->x[1], call->x[2]}};
     for (size_t i = 0; i < call->n; i++) {
-        const struct input input = block_input(&block, i);
+        const struct input input = batch_input(&batch, i);
         const uint64_t r = bits_random(7 + input.x[1] + (input.x[2] << 32), input.x[0]);
-        const uint64_t right = direct_want(&scrambled_op, &(struct contract){0}, input).bits;
+        const uint64_t right = direct_expected(&scrambled_op, &(struct contract){0}, input).bits;
         const uint64_t change = r % 9973 == 0 ? r >> 32 : r % 5 == 0 ? (r >> 32) % 4 : 0;
         bits_store(call->out, scrambled_op.result->size, i, right ^ change);
     }
     return NULL;
 }
 
-static uint64_t sweep_scrambled(const char *name, struct span span, enum tier tier, int threads,
-                                struct tally *tally) {
+static uint64_t sweep_scrambled(const char *name, struct x_range x_range, enum tier tier,
+                                int threads, struct tally *tally) {
     struct subject subject;
-    struct rig rig = open_rig(&subject, name, scrambles, threads);
-    const struct domain domain = domain_make(&subject.op, span, DENSITY_TOUCH, 1);
+    struct worker worker = open_worker(&subject, name, scrambles, threads);
+    const struct domain domain = domain_make(&subject.op, x_range, DENSITY_TOUCH, 1);
     struct oracle oracle = oracle_open(&subject.op, &(struct contract){0}, tier);
     scrambled_op = subject.op;
-    assert_true(engine_sweep(&rig, &(struct sweep){"", &oracle, &domain, .tallies = {tally}}));
+    assert_true(engine_sweep(&worker, &(struct sweep){"", &oracle, &domain, .tallies = {tally}}));
     oracle_close(&oracle);
-    rig_close(&rig);
+    worker_close(&worker);
     /* The next team may be smaller, and a thread that ends must first free what MPFR keeps. */
 #pragma omp parallel num_threads(threads)
     mpfr_free_cache();
@@ -51,7 +51,7 @@ static uint64_t sweep_scrambled(const char *name, struct span span, enum tier ti
 static void assert_same_example(const struct example *a, const struct example *b) {
     assert_int_equal(input_compare(&a->input, &b->input), 0);
     assert_int_equal(a->got, b->got);
-    assert_true(want_equal(a->want, b->want));
+    assert_true(expected_equal(a->expected, b->expected));
 }
 
 static void assert_same_tally(const struct tally *fast, const struct tally *plain) {
@@ -73,21 +73,22 @@ static void assert_same_tally(const struct tally *fast, const struct tally *plai
 }
 
 /* One input at a time, with no vector code. */
-static void tally_plainly(const char *name, struct span span, struct tally *tally) {
+static void tally_plainly(const char *name, struct x_range x_range, struct tally *tally) {
     const struct operation op = operation(name);
-    const struct domain domain = domain_make(&op, span, DENSITY_TOUCH, 1);
-    struct block block = block_make(&op, 1);
+    const struct domain domain = domain_make(&op, x_range, DENSITY_TOUCH, 1);
+    struct batch batch = batch_make(&op, 1);
     for (; tally->inputs < domain.count; tally->inputs++) {
-        domain_fill(&domain, (struct range){tally->inputs, 1}, &block);
+        domain_fill(&domain, (struct range){tally->inputs, 1}, &batch);
         scrambles(
-            &(struct everyfloat_call){block.right, {block.x[0], block.x[1], block.x[2]}, .n = 1});
-        const struct input input = block_input(&block, 0);
-        const struct example example = {input, bits_load(block.right, op.result->size, 0),
-                                        .want = direct_want(&op, &(struct contract){0}, input)};
-        tally->unjudged += example.want.rule == WANT_OPEN;
+            &(struct everyfloat_call){batch.right, {batch.x[0], batch.x[1], batch.x[2]}, .n = 1});
+        const struct input input = batch_input(&batch, 0);
+        const struct example example = {input, bits_load(batch.right, op.result->size, 0),
+                                        .expected =
+                                            direct_expected(&op, &(struct contract){0}, input)};
+        tally->unjudged += example.expected.rule == EXPECT_OPEN;
         tally_judge(tally, &op, &(struct contract){0}, &example);
     }
-    block_free(&block);
+    batch_free(&batch);
 }
 
 TEST(tallies_depend_on_neither_the_tier_nor_the_threads) {
@@ -123,15 +124,15 @@ TEST(tallies_depend_on_neither_the_tier_nor_the_threads) {
                 {"tf32_sqrt", 0x7F000000, 0x2000000}};
     struct tally *tallies = allocate(2, sizeof *tallies);
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        const struct span span = span_between(rows[i].low, rows[i].low + rows[i].more);
+        const struct x_range x_range = x_range_between(rows[i].low, rows[i].low + rows[i].more);
         for (enum tier tier = TIER_DIRECT; tier <= TIER_STEPS;
              tier += tier == TIER_EXACT ? 2U : 1U) {
             tallies[0] = (struct tally){0};
             const uint64_t count =
-                sweep_scrambled(rows[i].name, span, tier, 1 + (int)tier, &tallies[0]);
+                sweep_scrambled(rows[i].name, x_range, tier, 1 + (int)tier, &tallies[0]);
             if (tier == TIER_DIRECT) {
                 tallies[1] = (struct tally){0};
-                tally_plainly(rows[i].name, span, &tallies[1]);
+                tally_plainly(rows[i].name, x_range, &tallies[1]);
             }
             assert_true(tallies[0].mismatches > count / 100);
             assert_same_tally(&tallies[0], &tallies[1]);
@@ -149,32 +150,33 @@ static const char *narrows(const struct everyfloat_call *call) {
 
 TEST(a_mismatch_that_mpfr_does_not_confirm_is_an_error) {
     struct subject subject;
-    struct rig rig = open_rig(&subject, "f32_to_f16", narrows, 2);
+    struct worker worker = open_worker(&subject, "f32_to_f16", narrows, 2);
     const struct domain domain =
-        domain_make(&subject.op, span_between(0x3F800000, 0x3F8FFFFF), DENSITY_USUAL, 1);
+        domain_make(&subject.op, x_range_between(0x3F800000, 0x3F8FFFFF), DENSITY_USUAL, 1);
     struct oracle oracle = oracle_open(&subject.op, &(struct contract){0}, TIER_STEPS);
     struct tally tally = {0};
 
     oracle.steps.at[steps_search(&oracle.steps, 0x3F800000)].last++;
-    assert_false(engine_sweep(&rig, &(struct sweep){"", &oracle, &domain, .tallies = {&tally}}));
-    assert_int_equal(rig.outcome, OUTCOME_ERROR);
+    assert_false(engine_sweep(&worker, &(struct sweep){"", &oracle, &domain, .tallies = {&tally}}));
+    assert_int_equal(worker.outcome, OUTCOME_ERROR);
     oracle_close(&oracle);
-    rig_close(&rig);
+    worker_close(&worker);
 }
 
 TEST(a_strict_check_fails_on_dependence_on_the_host) {
     struct subject subject;
-    struct rig rig = open_rig(&subject, "f32_to_f16", narrows, 2);
+    struct worker worker = open_worker(&subject, "f32_to_f16", narrows, 2);
     struct check *check = allocate(1, sizeof *check);
     const struct values_plan plan = {
-        domain_make(&subject.op, span_whole(subject.op.source), DENSITY_QUICK, 1), .strict = true};
+        domain_make(&subject.op, x_range_whole(subject.op.source), DENSITY_QUICK, 1),
+        .strict = true};
     check->op = subject.op;
-    values_check(&rig, &plan, check);
+    values_check(&worker, &plan, check);
     assert_int_equal(check->status, STATUS_FAIL);
     assert_int_equal(check->tally.mismatches, 0);
     assert_string_equal(check->findings[FINDING_HOST].host_env, "up");
     free(check);
-    rig_close(&rig);
+    worker_close(&worker);
 }
 
 RUN_TESTS(cmocka_unit_test(tallies_depend_on_neither_the_tier_nor_the_threads),

@@ -2,22 +2,23 @@
  * thresholds are worked out here from a format's parameters, and the results by MPFR. */
 #include "tests/unit.h"
 
-#include "oracle/function.h"
-#include "sweeps/domain.h"
+#include "oracle/operation/function.h"
+#include "sweeps/inputs/domain.h"
 
 #include <limits.h>
 
 enum { SEEDS = 2, PRECISION = 256 };
 
-static struct domain thin_domain(const struct operation *op, struct span span, uint64_t seed) {
-    const struct domain domain = domain_make(op, span, DENSITY_USUAL, seed);
+static struct domain thin_domain(const struct operation *op, struct x_range x_range,
+                                 uint64_t seed) {
+    const struct domain domain = domain_make(op, x_range, DENSITY_USUAL, seed);
     return domain_sample(&domain);
 }
 
-static struct block all_of(const struct domain *domain) {
-    struct block block = block_make(&domain->op, domain->count);
-    domain_fill(domain, (struct range){0, domain->count}, &block);
-    return block;
+static struct batch all_of(const struct domain *domain) {
+    struct batch batch = batch_make(&domain->op, domain->count);
+    domain_fill(domain, (struct range){0, domain->count}, &batch);
+    return batch;
 }
 
 /* Sets `value` to the result before rounding. False if that is zero, Inf or NaN. */
@@ -76,14 +77,14 @@ static void assert_ends_are_reached(const char *name, long most) {
     MPFR_DECL_INIT(value, PRECISION);
     MPFR_DECL_INIT(difference, PRECISION);
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
-        const struct domain domain = thin_domain(&op, span_whole(op.source), seed);
-        struct block block = all_of(&domain);
+        const struct domain domain = thin_domain(&op, x_range_whole(op.source), seed);
+        struct batch batch = all_of(&domain);
         struct misses misses[COUNT_OF(ends)][2];
         for (size_t k = 0; k < COUNT_OF(ends); k++) {
             misses[k][0] = misses[k][1] = (struct misses){LONG_MAX, LONG_MAX};
         }
-        for (size_t i = 0; i < block.n; i++) {
-            if (!exact_result(&op, block_input(&block, i), value)) {
+        for (size_t i = 0; i < batch.n; i++) {
+            if (!exact_result(&op, batch_input(&batch, i), value)) {
                 continue;
             }
             const bool negative = mpfr_signbit(value);
@@ -94,7 +95,7 @@ static void assert_ends_are_reached(const char *name, long most) {
                 note_miss(&misses[k][negative], difference, ends[k].last_place);
             }
         }
-        block_free(&block);
+        batch_free(&batch);
         for (size_t k = 0; k < COUNT_OF(ends); k++) {
             assert_within(name, misses[k][0], most);
             assert_within(name, misses[k][1], most);
@@ -145,34 +146,34 @@ TEST(normal_results_come_within_a_few_last_bits_of_floats_and_midpoints) {
     for (size_t k = 0; k < 2 * COUNT_OF(names); k++) {
         const struct word name = text_word("%s_%s", k % 2 ? "f32" : "f64", names[k / 2]);
         const struct operation op = operation(name.text);
-        const struct domain domain = thin_domain(&op, span_whole(op.source), k);
-        struct block block = all_of(&domain);
+        const struct domain domain = thin_domain(&op, x_range_whole(op.source), k);
+        struct batch batch = all_of(&domain);
         struct misses floats = {LONG_MAX, LONG_MAX};
         struct misses midpoints = floats;
-        for (size_t i = 0; i < block.n; i++) {
-            if (exact_result(&op, block_input(&block, i), value)) {
+        for (size_t i = 0; i < batch.n; i++) {
+            if (exact_result(&op, batch_input(&batch, i), value)) {
                 note_rounding(op.result, value, &floats, &midpoints);
             }
         }
-        block_free(&block);
+        batch_free(&batch);
         assert_within(name.text, floats, 5 - op.result->mantissa);
         assert_within(name.text, midpoints, 5 - op.result->mantissa);
     }
 }
 
-/* The cases that were appended last are valid patterns, are in the span, and are the same however
+/* The cases that were appended last are valid patterns, are in the range, and are the same however
  * the indexes are cut up. */
-static void assert_last_cases_are_sound(const struct operation *op, struct span span) {
+static void assert_last_cases_are_sound(const struct operation *op, struct x_range x_range) {
     enum { LAST = 4000, STRIDE = 397 };
-    const struct domain domain = thin_domain(op, span, 1);
+    const struct domain domain = thin_domain(op, x_range, 1);
     assert_true(domain.count <= 1 << 16); /* The shape pass depends on that. */
     const struct range range = {domain.count - MIN_OF(domain.count, LAST),
                                 MIN_OF(domain.count, LAST)};
-    struct block block = block_make(op, range.count);
-    domain_fill(&domain, range, &block);
-    for (size_t i = 0; i < block.n; i++) {
-        const struct input input = block_input(&block, i);
-        assert_true(span_holds(&span, input.x[operation_lead(op)]));
+    struct batch batch = batch_make(op, range.count);
+    domain_fill(&domain, range, &batch);
+    for (size_t i = 0; i < batch.n; i++) {
+        const struct input input = batch_input(&batch, i);
+        assert_true(x_range_holds(&x_range, input.x[operation_lead(op)]));
         for (int k = 0; k < op->operands; k++) {
             assert_int_equal(input.x[k] & ~format_mask(operand_format(op, k)), 0);
         }
@@ -181,7 +182,7 @@ static void assert_last_cases_are_sound(const struct operation *op, struct span 
             assert_int_equal(input_compare(&input, &alone), 0);
         }
     }
-    block_free(&block);
+    batch_free(&batch);
 }
 
 TEST(every_format_has_sound_cases_for_every_operation) {
@@ -192,11 +193,11 @@ TEST(every_format_has_sound_cases_for_every_operation) {
     for (size_t i = 0; format_at(i); i++) {
         const struct format *f = format_at(i);
         const uint64_t sign = format_sign(f);
-        const struct span two_intervals = {2, {{sign / 4, sign / 2}, {sign, sign}}};
+        const struct x_range two_intervals = {2, {{sign / 4, sign / 2}, {sign, sign}}};
         for (size_t k = 0; k < COUNT_OF(names); k++) {
             struct operation op;
             if (operation_find(text_word("%s_%s", f->name, names[k]).text, &op)) {
-                assert_last_cases_are_sound(&op, span_whole(f));
+                assert_last_cases_are_sound(&op, x_range_whole(f));
                 assert_last_cases_are_sound(&op, two_intervals);
             }
         }

@@ -1,0 +1,76 @@
+#include "base/host.h"
+
+#include <fenv.h>
+
+const char *const host_env_names[] = {"own", "ftz", "up", "down", "toward-zero", NULL};
+
+#if defined(__x86_64__)
+
+/* MXCSR in the low half, and the x87 control word in the high half. */
+#define FLUSH_RESULTS UINT64_C(0x8000)
+#define FLUSH_INPUTS UINT64_C(0x40)
+#define ROUNDING(code) ((uint64_t)(code) << 13 | (uint64_t)(code) << 42)
+enum { ROUNDING_SHIFT = 13, CODE_DOWN = 1, CODE_UP = 2 };
+
+uint64_t host_read(void) {
+    uint32_t mxcsr = 0;
+    uint16_t x87 = 0;
+    __asm__ volatile("stmxcsr %0; fnstcw %1" : "=m"(mxcsr), "=m"(x87));
+    return (mxcsr & ~UINT32_C(0x3F)) | (uint64_t)x87 << 32;
+}
+
+void host_write(uint64_t state) {
+    const uint32_t mxcsr = (uint32_t)state;
+    const uint16_t x87 = (uint16_t)(state >> 32);
+    __asm__ volatile("ldmxcsr %0; fldcw %1" : : "m"(mxcsr), "m"(x87) : "memory");
+}
+
+#elif defined(__aarch64__)
+
+/* FPCR. Its FZ and FZ16 bits each flush both inputs and results. */
+#define FLUSH_RESULTS UINT64_C(0x1080000)
+#define FLUSH_INPUTS FLUSH_RESULTS
+#define ROUNDING(code) ((uint64_t)(code) << 22)
+enum { ROUNDING_SHIFT = 22, CODE_UP = 1, CODE_DOWN = 2 };
+
+uint64_t host_read(void) {
+    uint64_t fpcr = 0;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(fpcr));
+    return fpcr;
+}
+
+void host_write(uint64_t state) {
+    __asm__ volatile("msr fpcr, %0" : : "r"(state) : "memory");
+}
+
+#else
+#error "The harness runs on x86-64 and AArch64. Use -DEVERYFLOAT_HARNESS=OFF for the library alone."
+#endif
+
+static uint64_t inherited_changes;
+
+void host_start(void) {
+    inherited_changes = host_read();
+    fesetenv(FE_DFL_ENV);
+    inherited_changes ^= host_read();
+}
+
+uint64_t host_inherited(void) {
+    return host_read() ^ inherited_changes;
+}
+
+uint64_t host_with(uint64_t state, enum host_env env) {
+    static const int codes[] = {
+        [HOST_UP] = CODE_UP, [HOST_DOWN] = CODE_DOWN, [HOST_TOWARD_ZERO] = 3};
+    if (env == HOST_OWN || env == HOST_FTZ) {
+        return state | (env == HOST_FTZ ? FLUSH_RESULTS | FLUSH_INPUTS : 0);
+    }
+    return (state & ~ROUNDING(3)) | ROUNDING(codes[env]);
+}
+
+struct word host_describe(uint64_t state) {
+    static const char *const modes[] = {
+        [0] = "to nearest", [CODE_UP] = "up", [CODE_DOWN] = "down", [3] = "toward zero"};
+    return text_word("rounding %s%s%s", modes[(state >> ROUNDING_SHIFT) & 3],
+                     state & FLUSH_RESULTS ? ", FTZ" : "", state & FLUSH_INPUTS ? ", DAZ" : "");
+}

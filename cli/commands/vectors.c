@@ -1,0 +1,89 @@
+/* everyfloat vectors: writes cases in TestFloat's layout. */
+#include "cli/command.h"
+#include "oracle/reference/flags.h"
+#include "runner/settings.h"
+#include "subjects/vector_file.h"
+
+#include <stdlib.h>
+
+enum { BATCH = 2048 };
+
+static size_t write_batch(const struct domain *domain, const struct contract *c, bool tiny_before,
+                          struct range range, char *text) {
+    struct batch batch = batch_make(&domain->op, BATCH);
+    char *end = text;
+    domain_fill(domain, range, &batch);
+    for (size_t i = 0; i < batch.n; i++) {
+        const struct input input = batch_input(&batch, i);
+        const struct flagged answer = flags_answer(&domain->op, c, input, tiny_before);
+        if (answer.expected.rule != EXPECT_OPEN) {
+            end = vector_write(&domain->op,
+                               &(struct vector){input, answer.expected.bits, answer.flags, 0}, end);
+        }
+    }
+    batch_free(&batch);
+    return (size_t)(end - text);
+}
+
+/* This command forks no worker, so it may use threads itself. */
+static uint64_t write_all(const struct domain *domain, const struct contract *c,
+                          const struct settings *settings) {
+    enum { ROUND = 64 };
+    char(*texts)[BATCH * VECTOR_LINE] = allocate(ROUND, sizeof *texts);
+    uint64_t bytes = 0;
+    for (uint64_t first = 0; first < domain->count && !ferror(stdout) && !process_interrupted();
+         first += (uint64_t)ROUND * BATCH) {
+        size_t lengths[ROUND];
+#pragma omp parallel for schedule(dynamic) num_threads(settings->threads)
+        for (size_t k = 0; k < ROUND; k++) {
+            const uint64_t at = MIN_OF(first + k * BATCH, domain->count);
+            lengths[k] =
+                write_batch(domain, c, settings->tiny_before,
+                            (struct range){at, MIN_OF(BATCH, domain->count - at)}, texts[k]);
+        }
+        for (size_t k = 0; k < ROUND; k++) {
+            bytes += fwrite(texts[k], 1, lengths[k], stdout);
+        }
+    }
+    free(texts);
+    return bytes;
+}
+
+static enum exit_code vectors(const struct options *options, struct message *error) {
+    struct settings settings;
+    struct operation op;
+    struct contract c = {0};
+    struct domain domain;
+    const bool ready =
+        (options->arguments.count == 1 ||
+         fail(error, "vectors takes one operation, as in: everyfloat vectors bf16_add")) &&
+        operation_parse(options->arguments.at[0], &op, error) &&
+        (op.kind != OPERATION_ATOMIC_ADD ||
+         fail(error, "an atomic add has no vectors; those of an add have its sums")) &&
+        settings_read(options, &settings, error) && settings_contract(options, &op, &c, error) &&
+        (flags_defined(&c) ||
+         fail(error, "IEEE 754 gives no flags for --flush, --via, --unfused or --max-ulp")) &&
+        settings_domain(options, &settings, &op, &domain, error);
+    if (!ready) {
+        return EXIT_UNANSWERED;
+    }
+    domain = domain_thinned(&domain, settings.effort == EFFORT_FULL ? DENSITY_WALK : DENSITY_TOUCH);
+    return write_all(&domain, &c, &settings) || ferror(stdout) ||
+                   fail(error, "the contract leaves every result open")
+               ? EXIT_PASS
+               : EXIT_UNANSWERED;
+}
+
+const struct command vectors_command = {
+    .name = "vectors",
+    .arguments = "OPERATION",
+    .summary = "write hard cases in TestFloat's layout",
+    .help =
+        "Writes a line for each case: the operands, the result and the five IEEE flags, in hex.\n"
+        "There are some tens of thousands; with --full, all the inputs that 'check' would run.\n\n"
+        "Examples:\n"
+        "  everyfloat vectors bf16_mulAdd --round up >cases.txt\n"
+        "  everyfloat vectors e4m3_add | ./simulator | everyfloat check e4m3_add --vectors -\n",
+    .groups = GROUP_CONTRACT | GROUP_INPUTS | GROUP_FLAGS,
+    .run = vectors,
+};

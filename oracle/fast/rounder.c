@@ -1,0 +1,303 @@
+#include "oracle/fast/rounder.h"
+
+#include "oracle/fast/doubles.h"
+#include "oracle/reference/direct.h"
+
+#include <math.h>
+
+#define INLINE static inline __attribute__((always_inline))
+
+/* The least magnitude that a contract which flushes tiny values keeps, or 0 for any other. */
+static double least_not_tiny(const struct format *f, const struct contract *c, bool negative) {
+    const double normal = double_power(1 - f->bias);
+    if (!contract_flushes_as_x86(c)) {
+        return c->flush == FLUSH_TINY ? normal : 0;
+    }
+    const double last_place = normal * double_power(-f->mantissa - 1);
+    if (c->round == ROUND_NEAREST_EVEN || c->round == ROUND_NEAREST_AWAY) {
+        return normal - last_place / 2;
+    }
+    const bool outward = c->round == (negative ? ROUND_DOWN : ROUND_UP);
+    return outward ? nextafter(normal - last_place, normal) : normal;
+}
+
+struct rounder rounder_make(const struct format *f, const struct contract *c) {
+    const bool flushes = c->flush == FLUSH_RESULTS || c->flush == FLUSH_BOTH;
+    struct rounder r = {
+        .format = f,
+        .mode = c->round,
+        .largest =
+            format_is_float(f) ? double_of(format_decode(f, format_largest(f) << f->pad)) : 0,
+        .least_kept = flushes ? (uint32_t)bits_one(f->mantissa) : 0,
+        .nan = direct_round(f, c, (struct number){.kind = NUMBER_NAN}),
+    };
+    for (int negative = 0; negative < 2; negative++) {
+        struct number x = {NUMBER_FINITE, .negative = negative, .significand = 1, .exponent = 9999};
+        r.beyond[negative] = direct_round(f, c, x);
+        x.kind = NUMBER_INFINITY;
+        r.infinity[negative] = direct_round(f, c, x);
+        r.flush_below[negative] = least_not_tiny(f, c, negative);
+    }
+    r.nan.rule = c->nan == NAN_PAYLOAD ? (enum expected_rule)RULE_UNDECIDED : r.nan.rule;
+    return r;
+}
+
+/* `big` is 2^52 units. Adding it rounds a magnitude to a whole number of units, which is then the
+ * low bits of the sum. Returns the bits of that sum, corrected for the mode. */
+INLINE uint64_t round_units(double a, double big, enum rounding mode, bool negative) {
+    const uint64_t sum = double_bits(a + big);
+    const double nearest = (a + big) - big;
+    const uint64_t inward = sum - (nearest > a);
+    switch (mode) {
+    case ROUND_NEAREST_EVEN:
+        return sum;
+    case ROUND_NEAREST_AWAY:
+        return sum + (a - nearest == big * 0x1p-53);
+    case ROUND_TOWARD_ZERO:
+        return inward;
+    case ROUND_ODD:
+        return inward | (nearest != a);
+    default:
+        return inward + ((nearest != a) & (negative == (mode == ROUND_DOWN)));
+    }
+}
+
+/* Calls a loop with the mode as a constant, so that it is compiled once for each. */
+#define IN_MODE(mode, loop, ...)                                                                   \
+    ((mode) == ROUND_NEAREST_EVEN   ? loop(__VA_ARGS__, ROUND_NEAREST_EVEN)                        \
+     : (mode) == ROUND_NEAREST_AWAY ? loop(__VA_ARGS__, ROUND_NEAREST_AWAY)                        \
+     : (mode) == ROUND_TOWARD_ZERO  ? loop(__VA_ARGS__, ROUND_TOWARD_ZERO)                         \
+     : (mode) == ROUND_UP           ? loop(__VA_ARGS__, ROUND_UP)                                  \
+     : (mode) == ROUND_DOWN         ? loop(__VA_ARGS__, ROUND_DOWN)                                \
+                                    : loop(__VA_ARGS__, ROUND_ODD))
+
+/* Magnitude codes as if the exponent had no upper limit, held under 2^31 and with the sign above.
+ * Inf and NaN have the greatest of all. Returns the greatest of the magnitudes. */
+INLINE uint32_t code_loop(const struct rounder *r, const double *restrict values, size_t n,
+                          uint32_t *restrict codes, enum rounding mode) {
+    const int spare = 52 - r->format->mantissa;
+    const int64_t normal = (int64_t)double_bits(double_power(1 - r->format->bias));
+    const int64_t huge = (int64_t)double_bits(0x1p128);
+    uint32_t greatest = 0;
+    for (size_t i = 0; i < n; i++) {
+        const uint64_t bits = double_bits(values[i]);
+        const int64_t a = MIN_OF((int64_t)(bits & ~DOUBLE_SIGN), huge);
+        const int64_t binade = MAX_OF(a & (int64_t)DOUBLE_EXPONENT, normal);
+        const uint64_t sum = round_units(
+            double_from_bits((uint64_t)a),
+            double_from_bits((uint64_t)binade + ((uint64_t)spare << 52)), mode, values[i] < 0);
+        /* Put together in 64 bits, so that a vector of them is narrowed only once. */
+        const uint64_t wide =
+            (sum + ((uint64_t)(binade - normal) >> spare)) | (bits >> 32 & 0x80000000);
+        codes[i] = (uint32_t)wide;
+        const uint32_t code = codes[i] & 0x7FFFFFFF;
+        greatest = code > greatest ? code : greatest;
+    }
+    return greatest;
+}
+
+INLINE void store_loop(const struct rounder *r, const uint32_t *restrict codes, size_t n,
+                       void *restrict bits, size_t size) {
+    const struct format *f = r->format;
+    const int pad = f->pad;
+    const int lower = 32 - f->width - pad;
+    const uint32_t least_kept = r->least_kept;
+    const uint32_t zero_sign = format_has_minus_zero(f) ? 0x80000000 : 0;
+    const bool plain = zero_sign && !least_kept && !pad;
+    for (size_t i = 0; plain && i < n; i++) {
+        bits_store(bits, size, i, (codes[i] & 0x80000000) >> lower | codes[i]);
+    }
+    for (size_t i = 0; !plain && i < n; i++) {
+        const uint32_t magnitude = codes[i] & 0x7FFFFFFF;
+        const uint32_t kept = magnitude < least_kept ? 0 : magnitude;
+        bits_store(bits, size, i,
+                   (codes[i] & (kept ? 0x80000000 : zero_sign)) >> lower | kept << pad);
+    }
+}
+
+INLINE uint64_t packed(struct expected expected) {
+    return expected.bits | (uint64_t)expected.rule << 32;
+}
+
+/* Mends the results that have no magnitude code. */
+INLINE void special_loop(const struct rounder *r, const double *restrict values,
+                         const uint32_t *restrict codes, size_t n, void *restrict bits,
+                         uint8_t *restrict rules, size_t size) {
+    const uint32_t largest = (uint32_t)format_largest(r->format);
+    const uint64_t beyond[] = {packed(r->beyond[0]), packed(r->beyond[1])};
+    const uint64_t infinity[] = {packed(r->infinity[0]), packed(r->infinity[1])};
+    const uint64_t nan = packed(r->nan);
+    for (size_t i = 0; i < n; i++) {
+        const double x = values[i];
+        uint64_t expected = x < 0 ? beyond[1] : beyond[0];
+        expected = x == INFINITY ? infinity[0] : expected;
+        expected = x == -INFINITY ? infinity[1] : expected;
+        expected = x != x ? nan : expected;
+        const uint32_t special = (codes[i] & 0x7FFFFFFF) > largest ? UINT32_MAX : 0;
+        const uint32_t plain = (uint32_t)bits_load(bits, size, i);
+        bits_store(bits, size, i, ((uint32_t)expected & special) | (plain & ~special));
+        rules[i] = (uint8_t)((uint32_t)(expected >> 32) & special);
+    }
+}
+
+VECTORISED static bool answer_floats(const struct rounder *r, const double *values, size_t n,
+                                     void *bits, uint8_t *rules) {
+    _Alignas(64) uint32_t codes[ROUNDER_PIECE];
+    const size_t size = r->format->size;
+    const bool special =
+        IN_MODE(r->mode, code_loop, r, values, n, codes) > format_largest(r->format);
+    const double flushed[] = {-r->flush_below[1], r->flush_below[0]};
+    for (size_t i = 0; flushed[1] > 0 && i < n; i++) {
+        codes[i] &= ((values[i] > flushed[0]) & (values[i] < flushed[1])) ? 0x80000000 : UINT32_MAX;
+    }
+    BITS_SIZED(size, store_loop, r, codes, n, bits);
+    if (special) {
+        BITS_SIZED(size, special_loop, r, values, codes, n, bits, rules);
+    } else {
+        memset(rules, EXPECT_BITS, n);
+    }
+    return special && r->nan.rule >= EXPECT_OPEN;
+}
+
+/* A double is its own f64. One from a narrower source is never subnormal. */
+VECTORISED static bool answer_doubles(const struct rounder *r, const double *restrict values,
+                                      size_t n, uint64_t *restrict bits, uint8_t *restrict rules) {
+    const struct expected infinity[] = {r->infinity[0], r->infinity[1]};
+    const struct expected nan = r->nan;
+    for (size_t i = 0; i < n; i++) {
+        const double x = values[i];
+        const uint64_t huge = x < 0 ? infinity[1].bits : infinity[0].bits;
+        bits[i] = x != x ? nan.bits : fabs(x) == INFINITY ? huge : double_bits(x);
+        rules[i] = x != x ? (uint8_t)nan.rule : EXPECT_BITS;
+    }
+    return true;
+}
+
+INLINE void whole_loop(const double *values, size_t n, double *wholes, enum rounding mode) {
+    for (size_t i = 0; i < n; i++) {
+        const double a = fabs(values[i]);
+        const double rounded = double_from_bits(round_units(a, 0x1p52, mode, values[i] < 0));
+        wholes[i] = copysign(a < 0x1p52 ? rounded - 0x1p52 : a, values[i]);
+    }
+}
+
+/* The integers of a format are from the first of these, and less than the second. */
+static void integer_bounds(const struct format *f, double bounds[2]) {
+    bounds[1] = double_power(f->is_signed ? f->width - 1 : f->width);
+    bounds[0] = f->is_signed ? -bounds[1] : 0;
+}
+
+INLINE void integer_loop(const struct rounder *r, const double *restrict wholes, size_t n,
+                         void *restrict bits, uint8_t *restrict rules, size_t size) {
+    const struct rounder kept = *r;
+    double bounds[2];
+    integer_bounds(r->format, bounds);
+    for (size_t i = 0; i < n; i++) {
+        const double x = wholes[i];
+        const bool fits = (x >= bounds[0]) & (x < bounds[1]);
+        const uint64_t magnitude = (uint64_t)(fits ? fabs(x) : 0);
+        const uint64_t outside = x < 0 ? kept.beyond[1].bits : kept.beyond[0].bits;
+        const uint64_t infinite = x < 0 ? kept.infinity[1].bits : kept.infinity[0].bits;
+        uint64_t result = fits ? (x < 0 ? 0 - magnitude : magnitude) : outside;
+        uint64_t rule = fits ? EXPECT_BITS : kept.beyond[0].rule;
+        result = fabs(x) == INFINITY ? infinite : result;
+        rule = fabs(x) == INFINITY ? kept.infinity[0].rule : rule;
+        bits_store(bits, size, i, x != x ? kept.nan.bits : result);
+        rules[i] = (uint8_t)(x != x ? kept.nan.rule : rule);
+    }
+}
+
+VECTORISED static bool answer_integers(const struct rounder *r, const double *values, size_t n,
+                                       void *bits, uint8_t *rules) {
+    _Alignas(64) double wholes[ROUNDER_PIECE];
+    IN_MODE(r->mode, whole_loop, values, n, wholes);
+    BITS_SIZED(r->format->size, integer_loop, r, wholes, n, bits, rules);
+    return true;
+}
+
+VECTORISED static bool answer_truths(const double *restrict values, size_t n,
+                                     uint8_t *restrict bits, uint8_t *restrict rules) {
+    for (size_t i = 0; i < n; i++) {
+        bits[i] = values[i] != 0;
+    }
+    memset(rules, EXPECT_BITS, n);
+    return false;
+}
+
+bool rounder_answer(const struct rounder *r, const double *values, size_t n, void *bits,
+                    uint8_t *rules) {
+    return r->format == &format_bool     ? answer_truths(values, n, bits, rules)
+           : !format_is_float(r->format) ? answer_integers(r, values, n, bits, rules)
+           : r->format->width == 64      ? answer_doubles(r, values, n, bits, rules)
+                                         : answer_floats(r, values, n, bits, rules);
+}
+
+INLINE void value_loop(const struct rounder *r, double *restrict values, size_t n,
+                       enum rounding mode) {
+    const struct format *f = r->format;
+    const double normal = double_power(1 - f->bias);
+    const double scale = double_power(52 - f->mantissa);
+    const double largest = r->largest;
+    const double flushed[] = {-r->flush_below[1], r->flush_below[0]};
+    const double least_kept = r->least_kept ? normal : 0;
+    const double beyond[] = {double_of(format_decode(f, r->beyond[0].bits)),
+                             double_of(format_decode(f, r->beyond[1].bits))};
+    const double infinity = double_of(format_decode(f, r->infinity[0].bits));
+    for (size_t i = 0; i < n; i++) {
+        const double x = values[i];
+        const double a = fabs(x) < 0x1p128 ? fabs(x) : 0x1p128;
+        const double big = double_binade(a, normal) * scale;
+        const double rounded = double_from_bits(round_units(a, big, mode, x < 0)) - big;
+        const double kept =
+            (((x > flushed[0]) & (x < flushed[1])) | (rounded < least_kept)) ? 0 : rounded;
+        const double finite = rounded > largest ? (x < 0 ? beyond[1] : beyond[0]) : kept;
+        values[i] = x != x ? x : copysign(fabs(x) == INFINITY ? infinity : finite, x);
+    }
+}
+
+VECTORISED static void round_each(const struct rounder *r, double *values, size_t n) {
+    IN_MODE(r->mode, value_loop, r, values, n);
+}
+
+void rounder_round(const struct rounder *r, double *values, size_t n) {
+    round_each(r, values, n);
+}
+
+VECTORISED static void wholes_each(enum rounding mode, double *values, size_t n) {
+    IN_MODE(mode, whole_loop, values, n, values);
+}
+
+void rounder_wholes(enum rounding mode, double *values, size_t n) {
+    wholes_each(mode, values, n);
+}
+
+VECTORISED static void classify(const struct rounder *r, const double *restrict values, size_t n,
+                                uint8_t *restrict classes) {
+    const struct format *f = r->format;
+    /* The integers are one binade, whose unit is 1. */
+    const bool is_float = format_is_float(f);
+    const double binade = is_float ? double_power(1 - f->bias) : 0x1p52;
+    const double normal = is_float ? binade : 0;
+    const double scale = is_float ? double_power(52 - f->mantissa) : 1;
+    double bounds[2] = {-r->largest, r->largest};
+    if (!is_float) {
+        integer_bounds(f, bounds);
+        bounds[1] = MIN_OF(bounds[1] - 1, bounds[1] * (1 - 0x1p-53));
+    }
+    for (size_t i = 0; i < n; i++) {
+        const double x = values[i];
+        const double a = fabs(x);
+        const double big = double_binade(a, binade) * scale;
+        const bool tie = (fabs((a + big) - big - a) == big * 0x1p-53) & (a < big);
+        uint64_t category = tie ? CLASS_TIE : CLASS_NORMAL;
+        category = ((x < bounds[0]) | (x > bounds[1])) ? CLASS_OVERFLOW : category;
+        category = a < normal ? CLASS_SUBNORMAL : category;
+        category = a == 0 ? CLASS_ZERO : category;
+        category = a == INFINITY ? CLASS_INFINITY : category;
+        classes[i] = (uint8_t)(x != x ? CLASS_NAN : category);
+    }
+}
+
+void rounder_classify(const struct rounder *r, const double *values, size_t n, uint8_t *classes) {
+    classify(r, values, n, classes);
+}

@@ -1,0 +1,121 @@
+/* The number formats, as a table, and what their bit patterns mean. */
+#ifndef ORACLE_FORMAT_FORMAT_H
+#define ORACLE_FORMAT_FORMAT_H
+
+#include "base/bits.h"
+#include "base/text.h"
+
+/* Which codes of a float are NaNs. */
+enum nan_codes {
+    NANS_NONE,
+    NANS_WITH_PAYLOAD,   /* All of the top exponent but Inf, as in IEEE 754. */
+    NANS_ALL_ONES,       /* The greatest magnitude, under either sign. */
+    NANS_FOR_MINUS_ZERO, /* The one code that would be -0. */
+};
+
+/* A *code* is `width` bits. The *bits* that travel in memory are the code shifted left by `pad`. */
+struct format {
+    const char *name;
+    int width;
+    size_t size; /* Bytes in memory. */
+    int pad;
+    bool is_signed; /* An integer then is in two's complement. */
+
+    bool is_float;
+    int mantissa;
+    int bias;
+    bool has_infinity; /* Its code is the one after the largest value. */
+    enum nan_codes nans;
+
+    const char *c_type; /* What a C expression sees. */
+    const char *dtype;  /* What a NumPy expression sees. */
+};
+
+enum number_kind { NUMBER_ZERO, NUMBER_FINITE, NUMBER_INFINITY, NUMBER_NAN };
+
+/* significand * 2^exponent when finite. A NaN's significand is its payload, at the top. */
+struct number {
+    enum number_kind kind;
+    bool negative;
+    bool subnormal;
+    uint64_t significand;
+    int exponent;
+};
+
+/* The result of a comparison. No name selects it. */
+extern const struct format format_bool;
+
+/* Row i of the table, or NULL past its end. */
+const struct format *format_at(size_t i);
+
+/* By name in either case, or by an alias such as e4m3fn or ui32. NULL if there is none. */
+const struct format *format_find(const char *name);
+
+/* The same, with an error that suggests the nearest name. */
+const struct format *format_parse(const char *name, struct message *error);
+
+struct number format_decode(const struct format *f, uint64_t bits);
+
+/* The bits of a float with this sign and magnitude code. A format without -0 gives +0. */
+uint64_t format_join(const struct format *f, bool negative, uint64_t magnitude);
+
+/* The magnitude code of the largest finite float. */
+uint64_t format_largest(const struct format *f);
+
+/* The bits of a number cut toward zero, and held within the format's finite range. */
+uint64_t format_truncate(const struct format *f, struct number x);
+
+/* Half step k from zero: the float whose magnitude code is k / 2 or, for an odd k, the midpoint
+ * after it. The exponent has no upper limit here. */
+struct number format_half_step(const struct format *f, bool negative, uint64_t k);
+
+/* The bits of a quiet NaN, keeping what fits of `nan`'s sign and payload. */
+uint64_t format_nan(const struct format *f, struct number nan);
+
+/* Places in numerical order from one pattern to another, with -0 and +0 one apart. */
+uint64_t format_distance(const struct format *f, uint64_t a, uint64_t b);
+
+static inline bool format_is_float(const struct format *f) {
+    return f->is_float;
+}
+
+static inline bool format_has_nan(const struct format *f) {
+    return f->nans != NANS_NONE;
+}
+
+/* Whether its NaNs have payloads, and so may be quiet or signalling. */
+static inline bool format_has_payloads(const struct format *f) {
+    return f->nans == NANS_WITH_PAYLOAD;
+}
+
+static inline bool format_has_minus_zero(const struct format *f) {
+    return f->is_float && f->is_signed && f->nans != NANS_FOR_MINUS_ZERO;
+}
+
+static inline bool format_is_signalling(const struct format *f, struct number x) {
+    return x.kind == NUMBER_NAN && format_has_payloads(f) && !(x.significand >> 63);
+}
+
+static inline uint64_t format_sign(const struct format *f) {
+    return bits_one(f->width + f->pad - 1);
+}
+
+/* The bits that a value of the format may have set. */
+static inline uint64_t format_mask(const struct format *f) {
+    return bits_mask(f->width) << f->pad;
+}
+
+/* The greatest magnitude that an integer of this sign can have. */
+static inline uint64_t format_integer_limit(const struct format *f, bool negative) {
+    if (f->is_signed) {
+        return bits_mask(f->width - 1) + negative;
+    }
+    return negative ? 0 : bits_mask(f->width);
+}
+
+/* The smallest subnormal is 2 to this power. */
+static inline int format_least_exponent(const struct format *f) {
+    return 1 - f->bias - f->mantissa;
+}
+
+#endif

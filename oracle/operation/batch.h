@@ -1,0 +1,51 @@
+/* Inputs and their right answers, in arrays laid out as a subject's are. */
+#ifndef ORACLE_OPERATION_BATCH_H
+#define ORACLE_OPERATION_BATCH_H
+
+#include "oracle/operation/expected.h"
+#include "oracle/operation/operation.h"
+
+struct batch {
+    struct operation op;
+    size_t n;
+    bool consecutive; /* The last operand counts up, and the others do not change. */
+    void *x[MAX_OPERANDS];
+    void *right;    /* The bits of each answer. */
+    uint8_t *rules; /* The rule of each answer. */
+    double *values; /* For an oracle that measures errors: the exact values, or nearly. */
+    size_t open;    /* How many of the rules are EXPECT_OPEN. */
+};
+
+/* An empty batch with room for this many inputs. */
+struct batch batch_make(const struct operation *op, size_t room);
+
+void batch_free(struct batch *batch);
+
+/* The n inputs from `first`, in the same arrays. */
+struct batch batch_slice(const struct batch *batch, size_t first, size_t n);
+
+static inline struct input batch_input(const struct batch *batch, size_t i) {
+    struct input input = {{0}};
+    for (int k = 0; k < MAX_OPERANDS && k < batch->op.operands; k++) {
+        input.x[k] = bits_load(batch->x[k], operand_format(&batch->op, k)->size, i);
+    }
+    return input;
+}
+
+static inline void batch_set_input(struct batch *batch, size_t i, struct input input) {
+    for (int k = 0; k < batch->op.operands; k++) {
+        bits_store(batch->x[k], operand_format(&batch->op, k)->size, i, input.x[k]);
+    }
+}
+
+static inline struct expected batch_expected(const struct batch *batch, size_t i) {
+    return (struct expected){bits_load(batch->right, batch->op.result->size, i),
+                             (enum expected_rule)batch->rules[i]};
+}
+
+static inline void batch_set_expected(struct batch *batch, size_t i, struct expected expected) {
+    bits_store(batch->right, batch->op.result->size, i, expected.bits);
+    batch->rules[i] = (uint8_t)expected.rule;
+}
+
+#endif

@@ -1,0 +1,58 @@
+/* The oracle's answer for one input: the results that it accepts. */
+#ifndef ORACLE_OPERATION_EXPECTED_H
+#define ORACLE_OPERATION_EXPECTED_H
+
+#include "oracle/format/format.h"
+
+enum expected_rule {
+    EXPECT_BITS,      /* These bits and no others. */
+    EXPECT_NAN,       /* Any NaN. */
+    EXPECT_QUIET_NAN, /* Any quiet NaN. */
+    EXPECT_OPEN,      /* The contract does not say, so the input is unjudged. */
+};
+
+/* `bits` is always one of the accepted results. Under a rule for NaNs it is a NaN, except where
+ * direct_may_give_nan holds. */
+struct expected {
+    uint64_t bits;
+    enum expected_rule rule;
+};
+
+/* Every rule as one test that a vector unit can apply: (got & mask) - low <= width. */
+struct accepted {
+    uint64_t mask;
+    uint64_t low;
+    uint64_t width;
+};
+
+static inline struct accepted expected_accepted(const struct format *f, struct expected expected) {
+    if (expected.rule == EXPECT_BITS) {
+        return (struct accepted){.mask = UINT64_MAX, .low = expected.bits};
+    }
+    if (expected.rule == EXPECT_OPEN) {
+        return (struct accepted){0};
+    }
+    const uint64_t sign = format_sign(f);
+    const bool any_payload = expected.rule == EXPECT_NAN && format_has_payloads(f);
+    const uint64_t low = any_payload ? (format_largest(f) + 2) << f->pad
+                                     : format_nan(f, (struct number){.kind = NUMBER_NAN});
+    return f->nans == NANS_FOR_MINUS_ZERO ? (struct accepted){.mask = UINT64_MAX, .low = low}
+                                          : (struct accepted){~sign, low, sign - 1 - low};
+}
+
+static inline bool expected_rule_accepts(const struct format *f, struct expected expected,
+                                         uint64_t got) {
+    const struct accepted accepted = expected_accepted(f, expected);
+    return (got & accepted.mask) - accepted.low <= accepted.width;
+}
+
+static inline bool expected_accepts(const struct format *f, struct expected expected,
+                                    uint64_t got) {
+    return got == expected.bits || expected_rule_accepts(f, expected, got);
+}
+
+static inline bool expected_equal(struct expected a, struct expected b) {
+    return a.bits == b.bits && a.rule == b.rule;
+}
+
+#endif

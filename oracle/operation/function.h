@@ -1,0 +1,45 @@
+/* What operations compute, as a table: each function by MPFR, and again on vectors of doubles. */
+#ifndef ORACLE_OPERATION_FUNCTION_H
+#define ORACLE_OPERATION_FUNCTION_H
+
+#include "oracle/fast/doubles.h"
+#include "oracle/operation/contract.h"
+
+#include <mpfr.h>
+
+/* How a function rounds to a whole number: in one mode, or as the contract does. */
+enum whole { WHOLE_NONE, WHOLE_BY_CONTRACT, WHOLE_IN_MODE };
+
+struct function {
+    const char *name;
+    enum operation_kind kind;
+    int operands;
+    doubles_function *doubles; /* Without it, MPFR decides every input. */
+    /* At most one of the next six is set. */
+    int (*unary)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
+    int (*binary)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
+    int (*ternary)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
+    unsigned relations; /* Those of x to y (or to 0) for which a comparison holds. */
+    enum whole whole;
+    bool steps; /* It is the float next to x, in the direction of y. */
+
+    bool activation; /* C's Annex F does not cover it. */
+    bool filtered;   /* `doubles` is only a filter. */
+    bool sign_only;  /* It changes only a sign, so it signals nothing and quiets no NaN. */
+};
+
+/* A conversion's. Its name is followed by the result's. */
+extern const struct function function_convert;
+
+static inline enum rounding function_whole_mode(const struct function *f,
+                                                const struct contract *c) {
+    return f->whole == WHOLE_BY_CONTRACT ? c->round : (enum rounding)(f->whole - WHOLE_IN_MODE);
+}
+
+/* Row i of the table, or NULL past its end. */
+const struct function *function_at(size_t i);
+
+/* By name in either case, or by an alias such as mulAdd. NULL if there is none. */
+const struct function *function_find(const char *name);
+
+#endif

@@ -1,0 +1,37 @@
+/* The IEEE 754 exception flags of an operation, from the direct tier, in TestFloat's bits. */
+#ifndef ORACLE_REFERENCE_FLAGS_H
+#define ORACLE_REFERENCE_FLAGS_H
+
+#include "oracle/reference/direct.h"
+
+enum {
+    FLAG_INEXACT = 1,
+    FLAG_UNDERFLOW = 2,
+    FLAG_OVERFLOW = 4,
+    FLAG_DIVIDE = 8,
+    FLAG_INVALID = 16
+};
+
+struct flagged {
+    struct expected expected;
+    unsigned flags;
+    unsigned
+        optional; /* Such as inexact, when rounding to a whole number: IEEE 754 has both forms. */
+};
+
+/* The standard gives no flags to an operation that flushes, rounds twice or only comes close. */
+static inline bool flags_defined(const struct contract *c) {
+    return !c->flush && !c->via && !c->unfused && !c->bounded;
+}
+
+/* `tiny_before` is whether underflow is judged before rounding, as on Arm, or after, as on x86. */
+struct flagged flags_answer(const struct operation *op, const struct contract *c,
+                            struct input input, bool tiny_before);
+
+/* The result that goes with those flags: a NaN, where direct_may_give_nan holds. */
+uint64_t flags_ieee_result(const struct format *f, struct expected expected);
+
+/* "05 (overflow, inexact)". */
+struct word flags_text(unsigned flags);
+
+#endif

@@ -1,0 +1,28 @@
+/* How one check's entry has changed. Whatever cannot be shown to be no worse is worse. */
+#ifndef REPORTS_RECORD_COMPARE_H
+#define REPORTS_RECORD_COMPARE_H
+
+#include "reports/record/entry.h"
+
+enum change {
+    NEWLY_FAILS,
+    FAILS_WORSE,
+    NEWLY_DEPENDS,
+    UNCOVERED,
+    FAILS_LESS,
+    FIXED,
+    ADDED,
+    STILL_FAILS,
+    UNCHANGED,
+    CHANGE_COUNT
+};
+
+struct comparison {
+    enum change change;
+    const char *why; /* For a change that is for the worse, or else NULL. */
+};
+
+/* Either entry may be NULL. Each has a `seed`, if its record does. */
+struct comparison compare_entries(const json_t *old, const json_t *new);
+
+#endif

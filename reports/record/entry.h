@@ -1,0 +1,34 @@
+/* A check as an entry of a record, and back. docs/records.md describes the keys. */
+#ifndef REPORTS_RECORD_ENTRY_H
+#define REPORTS_RECORD_ENTRY_H
+
+#include "base/json.h"
+#include "results/check.h"
+
+extern const char *const accepts_names[EXPECT_OPEN + 1];
+
+/* Returns a new reference. */
+json_t *entry_write(const struct check *check);
+
+/* Whether an entry has what every view relies on, and does not contradict itself. */
+bool entry_validate(const json_t *entry, struct message *error);
+
+/* The rest take an entry that is valid. */
+enum status entry_status(const json_t *entry);
+
+struct operation entry_operation(const json_t *entry);
+
+struct example entry_example(const struct operation *op, const json_t *example);
+
+/* The example whose error is the largest, right or wrong, or NULL. */
+const json_t *entry_largest_error(const json_t *entry);
+
+/* Whether it ended before every pass had run. */
+bool entry_stopped(const json_t *entry);
+
+bool entry_depends_on_host(const json_t *entry, enum host_env env);
+
+/* Restores the check of an entry that has a `part`. The check points into the entry. */
+bool entry_read(const json_t *entry, struct check *check, struct message *error);
+
+#endif

@@ -1,0 +1,300 @@
+#include "reports/record/entry.h"
+
+#include "oracle/format/value.h"
+#include "oracle/reference/ulps.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+const char *const accepts_names[] = {"these bits", "any NaN", "any quiet NaN", "anything"};
+
+static json_t *digest_json(uint32_t digest) {
+    return json_sprintf("%08" PRIx32, digest);
+}
+
+static json_t *options_json(const struct contract *c, const struct format *result) {
+    const struct contract_options options = contract_options(c, result);
+    json_t *array = json_array();
+    for (size_t i = 0; i < options.count; i++) {
+        json_array_append_new(array, json_string(options.words[i].text));
+    }
+    return array;
+}
+
+/* Takes over `replay`. */
+static json_t *example_json(const struct check *check, const struct example *example,
+                            const char *kind, bool has_result, char *replay) {
+    const struct operation *op = &check->op;
+    json_t *input = json_array();
+    for (int i = 0; i < op->operands; i++) {
+        json_array_append_new(
+            input, json_string(value_hex(operand_format(op, i), example->input.x[i]).text));
+    }
+    json_t *object =
+        json_pack("{so ss? ss ss ss so}", "input", input, "got",
+                  has_result ? value_hex(op->result, example->got).text : NULL, "want",
+                  value_hex(op->result, example->expected.bits).text, "accepts",
+                  accepts_names[example->expected.rule], "kind", kind, "replay", json_text(replay));
+    if (op->kind != OPERATION_ATOMIC_ADD) {
+        set_text(object, "class", class_names[class_of(op, example->input)]);
+    }
+    if (example->misfit) {
+        json_object_set_new(object, "got_value", json_sprintf("%" PRId64, example->misfit));
+    }
+    json_object_set_new(object, "alone", json_boolean(example->shows_alone));
+    free(replay);
+    return object;
+}
+
+static json_t *value_example_json(const struct check *check, const struct example *example) {
+    return example_json(check, example, "value", true, check_replay(check, example, NULL));
+}
+
+static void add_examples(json_t *object, const struct check *check) {
+    struct example kept[TALLY_EXAMPLES + FINDING_COUNT];
+    size_t n = tally_examples(&check->tally, kept);
+    json_t *examples = json_array();
+    for (size_t i = 0; i < n; i++) {
+        json_array_append_new(examples, value_example_json(check, &kept[i]));
+    }
+    json_t *findings = json_array();
+    for (enum finding_kind kind = 0; kind < FINDING_COUNT; kind++) {
+        const struct finding *f = &check->findings[kind];
+        if (!f->count) {
+            continue;
+        }
+        char *replay = check_replay_finding(check, kind);
+        json_array_append_new(findings,
+                              json_pack("{ss so so so}", "kind", finding_names[kind], "count",
+                                        json_count(f->count), "text", json_text(f->text.text),
+                                        "replay", json_text(replay)));
+        set_text(json_array_get(findings, json_array_size(findings) - 1), "host_env", f->host_env);
+        if (f->shows == SHOWS_NOTHING) {
+            free(replay);
+            continue;
+        }
+        size_t at = n++;
+        for (; at > 0 && input_compare(&f->example.input, &kept[at - 1].input) < 0; at--) {
+            kept[at] = kept[at - 1];
+        }
+        kept[at] = f->example;
+        json_array_insert_new(examples, at,
+                              example_json(check, &f->example, finding_names[kind],
+                                           f->shows == SHOWS_RESULT, replay));
+    }
+    json_object_set_new(object, "examples", examples);
+    json_object_set_new(object, "findings", findings);
+}
+
+static json_t *grid_json(const struct check *check) {
+    const size_t rows = tally_axis(&check->op, 0).length;
+    const size_t columns = tally_axis(&check->op, 1).length;
+    json_t *cells = json_array();
+    for (size_t i = 0; i < rows * columns; i++) {
+        json_array_append_new(cells, json_count(check->tally.bins[i]));
+    }
+    return json_pack("{so so so}", "rows", json_count(rows), "columns", json_count(columns),
+                     "mismatches", cells);
+}
+
+static void add_accuracy(json_t *object, const struct check *check) {
+    const struct accuracy *a = &check->tally.accuracy;
+    json_t *rows = json_array();
+    for (size_t i = 0; i < tally_axis(&check->op, 0).length; i++) {
+        json_array_append_new(rows, json_real(strtod(text_word("%.4g", a->rows[i]).text, NULL)));
+    }
+    const double error = MAX_OF(a->error, check->shuffled.error);
+    const bool only_misrounded = a->misrounded && !a->specials && !check->shuffled.specials &&
+                                 check_mismatches(check) == check->tally.mismatches;
+    const bool could_pass =
+        only_misrounded && !check->stopped && ulps_is_a_bound(check->op.result, error);
+    json_object_set_new(object, "max_ulp", json_real(a->error));
+    json_object_set_new(object, "accuracy",
+                        json_pack("{so so ss* so}", "not_correctly_rounded",
+                                  json_count(a->misrounded), "special", json_count(a->specials),
+                                  "bound", could_pass ? ulps_bound(error).text : NULL,
+                                  "by_exponent", rows));
+    if (a->error > 0 && !a->worst_fails && check->tally.mismatches) {
+        json_object_set_new(json_object_get(object, "accuracy"), "largest",
+                            value_example_json(check, &a->worst));
+    }
+}
+
+static json_t *part_json(const struct check *check) {
+    const struct part *p = &check->part;
+    const struct replay *r = &check->replay;
+    json_t *x_range = json_array();
+    for (const struct interval *at = p->x_range.at; at < p->x_range.at + p->x_range.count; at++) {
+        json_array_append_new(x_range,
+                              json_sprintf("%s:%s", value_hex(check->op.source, at->low).text,
+                                           value_hex(check->op.source, at->high).text));
+    }
+    json_t *part = json_pack(
+        "{ss so so so ss ss ss so si so so sb sb sb so so so}", "name", p->name.text, "first",
+        json_count(p->first), "count", json_count(p->count), "total", json_count(p->total), "code",
+        p->code.text, "plan", p->plan.text, "coverage", p->coverage.text, "span", x_range,
+        "density", p->density, "seed", json_count(p->seed), "excused", json_count(p->excused),
+        "idle", p->idle, "saved", p->saved, "leads", p->leads, "program", json_text(r->program),
+        "options", json_text(r->options), "rerun", json_text(r->rerun));
+    set_text(part, "sample", p->sample.text);
+    if (p->saved) {
+        json_object_set_new(part, "outputs", digest_json(check->tally.outputs));
+    }
+    return part;
+}
+
+/* A failed check's is a wrong result, though a right one may have a larger error. */
+static const struct example *worst_example(const struct tally *tally,
+                                           struct example room[TALLY_EXAMPLES]) {
+    if (tally->distance) {
+        return &tally->worst;
+    }
+    if (!tally->accuracy.worst_fails && tally_examples(tally, room)) {
+        return &room[0];
+    }
+    return tally->accuracy.error > 0 ? &tally->accuracy.worst : NULL;
+}
+
+/* What the passes after the sweep did and found. */
+static void add_passes(json_t *object, const struct check *check) {
+    const struct shuffled_results *s = &check->shuffled;
+    if (check->longest_call) {
+        json_object_set_new(object, "longest_call", json_count(check->longest_call));
+    }
+    if (s->inputs) {
+        json_object_set_new(object, "shuffled",
+                            json_pack("{so so so sf so}", "inputs", json_count(s->inputs),
+                                      "mismatches", json_count(s->mismatches), "digest",
+                                      digest_json(s->digest), "max_ulp", s->error, "special",
+                                      json_count(s->specials)));
+    }
+    json_t *hosts = json_object();
+    for (enum host_env env = HOST_FTZ; env < HOST_COUNT; env++) {
+        const struct host_results *h = &check->hosts[env];
+        if (h->inputs) {
+            json_object_set_new(hosts, host_env_names[env],
+                                json_pack("{so so}", "inputs", json_count(h->inputs), "mismatches",
+                                          json_count(h->mismatches)));
+        }
+    }
+    if (json_object_size(hosts)) {
+        json_object_set(object, "hosts", hosts);
+    }
+    json_decref(hosts);
+}
+
+/* What decides which inputs were tried. */
+static void add_plan(json_t *object, const struct check *check) {
+    set_text(object, "planned", check->planned.text);
+    if (check->replay.by_result) {
+        json_object_set_new(object, "cases", digest_json(check->cases));
+    } else if (check->effort && *check->effort) {
+        json_object_set_new(object, "seed", json_count(check->seed));
+        set_text(object, "effort", check->effort);
+    }
+    if (check->op.kind == OPERATION_ATOMIC_ADD && check->device.text[0]) {
+        set_text(object, "memory", check->memory);
+    }
+    if (check->stopped) {
+        json_object_set_new(object, "stopped", json_true());
+    }
+}
+
+static void add_whereabouts(json_t *object, const struct check *check) {
+    const struct tally *tally = &check->tally;
+    const struct format *source = check->op.source;
+    json_t *classes = json_object();
+    for (size_t c = 0; c < CLASS_COUNT; c++) {
+        json_object_set_new(classes, class_names[c], json_count(tally->classes[c].mismatches));
+    }
+    json_t *ranges = json_array();
+    uint64_t bounds[2];
+    uint64_t wrong = 0;
+    for (size_t bin = 0; tally_next_range(tally, &check->op, &bin, bounds, &wrong);) {
+        json_array_append_new(
+            ranges, json_pack("{ss ss so}", "from", value_hex(source, bounds[0]).text, "to",
+                              value_hex(source, bounds[1]).text, "mismatches", json_count(wrong)));
+    }
+    json_object_set_new(object, "classes", classes);
+    json_object_set_new(object, "ranges", ranges);
+    struct example room[TALLY_EXAMPLES];
+    const struct example *worst = worst_example(tally, room);
+    if (worst) {
+        json_object_set_new(object, "worst", value_example_json(check, worst));
+    }
+    if (tally->mismatches || tally->digest) {
+        json_object_set_new(object, "digest", digest_json(tally->digest));
+    }
+    json_t *digests = json_object();
+    for (size_t c = 0; c < CLASS_COUNT; c++) {
+        if (tally->classes[c].digest) {
+            json_object_set_new(digests, class_names[c], digest_json(tally->classes[c].digest));
+        }
+    }
+    if (json_object_size(digests)) {
+        json_object_set(object, "class_digests", digests);
+    }
+    json_decref(digests);
+    if (tally->mismatches) {
+        json_object_set_new(object, "grid", grid_json(check));
+    }
+}
+
+json_t *entry_write(const struct check *check) {
+    const struct tally *tally = &check->tally;
+    const uint64_t mismatches = check_mismatches(check);
+    const double ticks = check->stopped ? 1e9 : 1e4; /* `diff` tells two such runs apart by it. */
+    const bool measured = mismatches == tally->mismatches && tally->distance <= INT64_MAX &&
+                          tally->inputs > tally->unjudged;
+    json_t *object = json_pack(
+        "{so ss so so ss so so so sb so sf}", "id", json_text(check->id), "operation",
+        operation_name(&check->op).text, "subject", json_text(check->subject), "contract",
+        options_json(&check->contract, check->op.result), "status", status_names[check->status],
+        "inputs", json_count(tally->inputs), "mismatches", json_count(mismatches), "unjudged",
+        json_count(tally->unjudged), "exhaustive", check->exhaustive, "max_ulp",
+        measured ? json_count(tally->distance) : json_null(), "seconds",
+        round(check->seconds * ticks) / ticks);
+    set_text(object, "reason", check->reason.text);
+    set_text(object, "coverage", check->coverage.text);
+    set_text(object, "oracle", check->oracle.text);
+    set_text(object, "host_env", check->host.text);
+    set_text(object, "device", check->device.text);
+    set_text(object, "build", check->build);
+    if (json_object_size(check->symbols)) {
+        json_object_set(object, "symbols", (json_t *)check->symbols);
+    }
+    add_plan(object, check);
+    set_text(object, "primitives", check->primitives.text);
+    if (check->op.kind == OPERATION_ATOMIC_ADD) {
+        const struct contention *c = &check->contention;
+        json_object_set_new(object, "contention",
+                            json_pack("{so so so so}", "contended", json_count(c->contended),
+                                      "forced", json_count(c->forced), "links",
+                                      json_count(c->links), "moved", json_count(c->moved)));
+    } else {
+        add_whereabouts(object, check);
+        add_passes(object, check);
+    }
+    if (ulps_measured(&check->op, &check->contract) && tally->inputs > tally->unjudged &&
+        check->status != STATUS_ERROR) {
+        add_accuracy(object, check);
+    }
+    add_examples(object, check);
+    if (check->diagnosed) {
+        json_object_set_new(object, "diagnosis",
+                            json_pack("{ss so}", "summary", check->summary.text, "options",
+                                      options_json(&check->cause, check->op.result)));
+    } else {
+        set_text(object, "observation", check->summary.text);
+    }
+    json_t *notes = json_array();
+    for (size_t i = 0; i < check->note_count; i++) {
+        json_array_append_new(notes, json_text(check->notes[i].text));
+    }
+    json_object_set_new(object, "notes", notes);
+    if (check->part.total) {
+        json_object_set_new(object, "part", part_json(check));
+    }
+    return object;
+}

@@ -1,0 +1,33 @@
+/* A record: the JSON result of a run, with an entry for each check. */
+#ifndef REPORTS_RECORD_RECORD_H
+#define REPORTS_RECORD_RECORD_H
+
+#include "reports/record/entry.h"
+
+#include <stdio.h>
+
+enum { RECORD_VERSION = 1, LARGEST_RECORD = 128 << 20 };
+
+/* A record with no checks yet, for a run that starts now. */
+json_t *record_new(uint64_t seed, int threads);
+
+/* Takes over the entry. */
+void record_add(json_t *record, json_t *entry);
+
+/* A valid record from a file, or from standard input for "-". NULL on an error. */
+json_t *record_read(const char *path, struct message *error);
+
+/* An output_write printer. */
+void record_print(FILE *file, const void *record);
+
+static inline json_t *record_checks(const json_t *record) {
+    return json_object_get(record, "checks");
+}
+
+/* How many checks have a status, in an array of records. */
+size_t records_count(const json_t *records, enum status status);
+
+/* STATUS_FAIL if any check failed; else STATUS_ERROR if any has no answer or none passed. */
+enum status records_status(const json_t *records);
+
+#endif

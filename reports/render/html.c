@@ -1,0 +1,93 @@
+/* Fills the template in page/ with the style, the script and the records, which the script draws.
+ */
+#include "reports/render/renderers.h"
+
+#include "base/embedded.h"
+#include "base/output.h"
+#include "oracle/format/value.h"
+#include "reports/render/terminal.h"
+
+#include <stdlib.h>
+
+static json_t *format_json(const struct format *f) {
+    return json_pack("{ss si si si si sb}", "name", f->name, "width", f->width, "mantissa",
+                     f->mantissa, "bias", f->bias, "pad", f->pad, "float", format_is_float(f));
+}
+
+static json_t *example_json(const struct operation *op, const json_t *example) {
+    const struct example e = entry_example(op, example);
+    json_t *input = json_array();
+    for (int i = 0; i < op->operands; i++) {
+        json_array_append_new(input,
+                              json_pack("[ss]", text_word("%c", operand_name(op, i)).text,
+                                        value_text(operand_format(op, i), e.input.x[i]).text));
+    }
+    return json_pack("{so ss ss}", "input", input, "got", example_got(op->result, &e).text, "want",
+                     value_expected(op->result, e.expected).text);
+}
+
+/* What the script would need an oracle to work out. */
+static json_t *view_json(const json_t *entry) {
+    const struct operation op = entry_operation(entry);
+    json_t *examples = json_array();
+    FOR_EACH(example, json_object_get(entry, "examples")) {
+        json_array_append_new(examples, example_json(&op, example));
+    }
+    return json_pack("{so so so so so so}", "verdict", json_text(view_verdict(entry, 0).text),
+                     "rows", view_rows(entry), "examples", examples, "x", format_json(op.source),
+                     "y", format_json(operand_format(&op, operation_lead(&op) + 1)), "result",
+                     format_json(op.result));
+}
+
+/* With no '<' in it, nothing can end the script element early. */
+static int write_inert(const char *bytes, size_t n, void *file) {
+    for (size_t i = 0; i < n; i++) {
+        if (bytes[i] == '<') {
+            fputs("\\u003c", file);
+        } else {
+            fputc_unlocked(bytes[i], file);
+        }
+    }
+    return 0;
+}
+
+static void print_data(FILE *file, const json_t *records) {
+    json_t *data =
+        json_pack("{ss ss so}", "status", status_names[records_status(records)], "totals",
+                  view_totals(records).text, "records", json_deep_copy(records));
+    FOR_EACH(record, json_object_get(data, "records")) {
+        FOR_EACH(entry, record_checks(record)) {
+            json_object_set_new(entry, "view", view_json(entry));
+        }
+    }
+    json_dump_callback(data, write_inert, file, JSON_COMPACT);
+    json_decref(data);
+}
+
+static void print_plain(FILE *file, const json_t *records) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = text_stream(&text, &size);
+    terminal_print(stream, records);
+    fclose(stream);
+    output_escaped(file, text);
+    free(text);
+}
+
+void html_print(FILE *file, const void *records) {
+    const char *rest = embedded_text(embedded_page, "page.html");
+    for (const char *slot = NULL; (slot = strstr(rest, "{{")); rest = strstr(slot, "}}") + 2) {
+        const struct word name = text_word("%.*s", (int)strcspn(slot + 2, "}"), slot + 2);
+        fwrite(rest, 1, (size_t)(slot - rest), file);
+        if (strcmp(name.text, "data") == 0) {
+            print_data(file, records);
+        } else if (strcmp(name.text, "plain") == 0) {
+            print_plain(file, records);
+        } else {
+            fputs(strcmp(name.text, "totals") ? embedded_text(embedded_page, name.text)
+                                              : view_totals(records).text,
+                  file);
+        }
+    }
+    fputs(rest, file);
+}

@@ -1,0 +1,66 @@
+#include "results/check.h"
+
+#include "oracle/format/value.h"
+
+#include <stdio.h>
+#include <string.h>
+
+const char *const status_names[STATUS_COUNT] = {"incomplete", "pass", "fail", "error", "skipped"};
+
+const char *const finding_names[FINDING_COUNT] = {"crash",  "hang", "shape", "host",  "neighbour",
+                                                  "single", "sum",  "chain", "flags", "order"};
+
+uint64_t check_mismatches(const struct check *check) {
+    uint64_t total = check->tally.mismatches;
+    for (size_t kind = 0; kind < FINDING_COUNT; kind++) {
+        total += check->findings[kind].count;
+    }
+    return total;
+}
+
+struct word check_part_coverage(const struct check *check) {
+    const bool plain = strcmp(check->part.coverage.text, "exhaustive") == 0;
+    return text_word("%s%s%s", check->part.name.text, plain ? "" : " of ",
+                     plain ? "" : check->part.coverage.text);
+}
+
+struct message *check_note(struct check *check) {
+    check->note_count = MIN_OF(check->note_count + 1, NOTES_KEPT);
+    check->notes[check->note_count - 1].text[0] = '\0';
+    return &check->notes[check->note_count - 1];
+}
+
+char *check_replay(const struct check *check, const struct example *example, const char *host_env) {
+    const struct replay *replay = &check->replay;
+    char *text = NULL;
+    size_t size = 0;
+    FILE *line = text_stream(&text, &size);
+    if (!example->shows_alone && !replay->by_result) {
+        fprintf(line, "%s %s", replay->program, replay->rerun);
+    } else {
+        fprintf(line, "%s explain %s %s%s%s", replay->program, operation_name(&check->op).text,
+                value_operands(&check->op, example->input).text, *replay->options ? " " : "",
+                replay->options);
+        if (replay->by_result) {
+            fprintf(line, " --got %s", value_hex(check->op.result, example->got).text);
+        } else if (host_env) {
+            fprintf(line, " --host-env %s", host_env);
+        }
+    }
+    fclose(line);
+    return text;
+}
+
+char *check_replay_finding(const struct check *check, enum finding_kind kind) {
+    const struct finding *finding = &check->findings[kind];
+    const struct replay *replay = &check->replay;
+    if (kind != FINDING_FLAGS) {
+        return check_replay(check, &finding->example, finding->host_env);
+    }
+    char *text = NULL;
+    size_t size = 0;
+    FILE *line = text_stream(&text, &size);
+    fprintf(line, "echo %s | %s %s", finding->line.text, replay->program, replay->rerun);
+    fclose(line);
+    return text;
+}

@@ -1,0 +1,76 @@
+#include "runner/catalogue.h"
+
+#include "base/names.h"
+#include "subjects/library/registry.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool matches(const char *pattern, const struct library_entry *entry) {
+    /* An operation may be spelled in other ways, as in F32-to-F16 or ui8_atomic_add. */
+    const size_t length = strcspn(pattern, "/");
+    struct operation op;
+    struct message spelled;
+    text_set(&spelled, "%.*s", (int)length, pattern);
+    if (operation_find(spelled.text, &op)) {
+        text_set(&spelled, "%s", operation_name(&op).text);
+    }
+    text_add(&spelled, "%s", pattern + length);
+    return !fnmatch(spelled.text, entry->id.text, FNM_CASEFOLD) ||
+           !fnmatch(spelled.text, operation_name(&entry->subject.op).text, FNM_CASEFOLD);
+}
+
+static bool matches_any(const char *pattern, const struct library *library, struct message *error) {
+    struct suggestion suggestion = {.typed = pattern};
+    for (size_t i = 0; i < library->count; i++) {
+        if (matches(pattern, &library->at[i])) {
+            return true;
+        }
+    }
+    for (const struct library_entry *e = library->at; e < library->at + library->count; e++) {
+        suggestion_offer(&suggestion,
+                         strchr(pattern, '/') ? e->id.text : operation_name(&e->subject.op).text);
+    }
+    return fail(error, "no check of the library matches '%s'%s 'everyfloat list' names them all",
+                pattern, suggestion_text(&suggestion).text);
+}
+
+struct library *catalogue_select(const struct strings *patterns, enum device device,
+                                 struct message *error) {
+    struct library *library = allocate(1, sizeof *library);
+    if (device != DEVICE_CUDA) {
+        library_add_conversions(library);
+        library_add_arithmetic(library);
+        library_add_atomics(library);
+    }
+    if (device != DEVICE_CPU) {
+        library_add_device_code(library);
+    }
+    for (size_t p = 0; p < patterns->count; p++) {
+        if (!matches_any(patterns->at[p], library, error)) {
+            free(library);
+            return NULL;
+        }
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < library->count; i++) {
+        bool wanted = !patterns->count;
+        for (size_t p = 0; p < patterns->count; p++) {
+            wanted = wanted || matches(patterns->at[p], &library->at[i]);
+        }
+        if (wanted) {
+            library->at[kept++] = library->at[i];
+        }
+    }
+    library->count = kept;
+    return library;
+}
+
+int catalogue_id_width(const struct library *library) {
+    size_t width = 0;
+    for (size_t i = 0; i < library->count; i++) {
+        width = MAX_OF(width, strlen(library->at[i].id.text));
+    }
+    return (int)width;
+}

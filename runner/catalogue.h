@@ -1,0 +1,15 @@
+/* Picks checks of the library by pattern. */
+#ifndef RUNNER_CATALOGUE_H
+#define RUNNER_CATALOGUE_H
+
+#include "runner/settings.h"
+#include "subjects/library/library.h"
+
+/* The checks for a device that match any pattern, or all if there are no patterns. Free them.
+ * A pattern is a glob over ids, or over operations; one that matches nothing is an error. */
+struct library *catalogue_select(const struct strings *patterns, enum device device,
+                                 struct message *error);
+
+int catalogue_id_width(const struct library *library);
+
+#endif

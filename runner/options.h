@@ -1,0 +1,104 @@
+/* The options, as one table that feeds the parser, the help and the replay commands. */
+#ifndef RUNNER_OPTIONS_H
+#define RUNNER_OPTIONS_H
+
+#include "base/process.h"
+
+#include <stdio.h>
+
+enum option_group {
+    GROUP_SUBJECT = 1,
+    GROUP_CONTRACT = 2,
+    GROUP_PLACE = 4, /* Where and how the subject runs. */
+    GROUP_INPUTS = 8,
+    GROUP_RUN = 16,
+    GROUP_SPLIT = 32,
+    GROUP_RECORD = 64,
+    GROUP_REPORT = 128,
+    GROUP_FLAGS = 256,
+    GROUP_EXPLAIN = 512,
+};
+
+enum option_id {
+    OPTION_EXPR,
+    OPTION_INCLUDE,
+    OPTION_LINK,
+    OPTION_CFLAGS,
+    OPTION_LANG,
+    OPTION_TYPE,
+    OPTION_ARRAY,
+    OPTION_ARCH,
+    OPTION_PYTHON,
+    OPTION_IMPORT,
+    OPTION_EXEC,
+    OPTION_VECTORS,
+    OPTION_LIBRARY,
+    OPTION_NAME,
+    OPTION_ROUND,
+    OPTION_OVERFLOW,
+    OPTION_FLUSH,
+    OPTION_VIA,
+    OPTION_UNFUSED,
+    OPTION_NAN,
+    OPTION_MAX_ULP,
+    OPTION_DEVICE,
+    OPTION_HOST_ENV,
+    OPTION_TIMEOUT,
+    OPTION_QUICK,
+    OPTION_FULL,
+    OPTION_RANGE,
+    OPTION_SEED,
+    OPTION_ORACLE,
+    OPTION_MEMORY,
+    OPTION_THREADS,
+    OPTION_SHARD,
+    OPTION_RESUME,
+    OPTION_JSON,
+    OPTION_HTML,
+    OPTION_JUNIT,
+    OPTION_MARKDOWN,
+    OPTION_TININESS,
+    OPTION_GOT,
+    OPTION_COUNT
+};
+
+struct options {
+    char **argv; /* The whole command line. */
+    bool help;
+    struct strings arguments;
+    struct strings values[OPTION_COUNT]; /* As typed; "" for an option that takes none. */
+};
+
+/* argv[0] is the command's name. Free the options even if this fails. */
+bool options_parse(struct options *options, int argc, char **argv, unsigned groups,
+                   struct message *error);
+
+void options_free(struct options *options);
+
+void options_print_help(unsigned groups);
+
+struct option_row {
+    const char *name;
+    const char *value; /* NULL for an option that takes none. */
+    enum option_group group;
+    const char *help;
+    bool repeats;
+};
+
+extern const struct option_row option_rows[OPTION_COUNT];
+
+static inline const char *option_name(enum option_id id) {
+    return option_rows[id].name;
+}
+
+/* An option's value, or NULL if it was not given. */
+const char *option(const struct options *options, enum option_id id);
+
+/* The index of an option's value among `names`, or 0 if it was not given; -1 on error. */
+int option_choice(const struct options *options, enum option_id id, const char *const names[],
+                  struct message *error);
+
+/* Appends the options of some groups, as they would be typed again.  */
+void options_repeat(const struct options *options, unsigned groups, struct strings *to);
+
+#endif

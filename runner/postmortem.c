@@ -1,0 +1,179 @@
+#include "runner/postmortem.h"
+
+#include "oracle/format/value.h"
+#include "oracle/reference/direct.h"
+#include "runner/replays.h"
+
+#include <string.h>
+
+/* Part of a domain, run in order on one thread, `step` inputs at a time. */
+struct search {
+    struct domain domain;
+    struct range range;
+    enum host_env env;
+    size_t step;
+    bool fills_vector; /* A lone input is repeated, to reach the code for a whole vector. */
+    double patience;   /* If set, it gives up after so many seconds. */
+};
+
+static void search_work(struct worker *worker, const void *context, struct check *check) {
+    enum { VECTOR = 256 };
+    const struct search *search = context;
+    const size_t copies = search->fills_vector ? VECTOR : 1;
+    struct batch inputs = batch_make(&check->op, search->step * copies);
+    const uint64_t end = search->range.first + search->range.count;
+    const double began = process_clock();
+
+    status_set_stage(worker->status, "finding the input", search->range.count);
+    for (uint64_t at = search->range.first; at < end; at += search->step) {
+        const struct range batch = {at, MIN_OF(search->step, end - at)};
+        domain_fill(&search->domain, batch, &inputs);
+        while (inputs.n < copies) {
+            batch_set_input(&inputs, inputs.n++, batch_input(&inputs, 0));
+        }
+        memset(inputs.right, 0, inputs.n * check->op.result->size); /* Nothing is judged here. */
+        worker->status->slots[0].range = batch;
+        if (!worker_call_batch(worker, 0, search->env, &inputs)) {
+            break;
+        }
+        worker->status->done += batch.count;
+        if (search->patience > 0 && process_clock() - began > search->patience) {
+            break;
+        }
+    }
+    batch_free(&inputs);
+}
+
+/* If the subject dies again, shrinks the range to the call in which it did. `*done` is how many
+ * inputs it got through. */
+static bool narrow(const struct job *job, const struct check *check, struct search *search,
+                   size_t step, uint64_t *done) {
+    search->step = step;
+    struct worker_report *report =
+        supervise(&(struct job){job->subject, 1, job->env, search_work, search, NULL}, check);
+    const struct range last = report->status.slots[0].range;
+    const bool died = last.count && (report->ending == ENDED_CRASH || report->ending == ENDED_HANG);
+    if (died) {
+        search->range = last;
+    }
+    *done = report->status.done;
+    supervisor_free(report);
+    return died;
+}
+
+/* From the lowest input that any thread had in hand to the highest. */
+static struct search in_hand(const struct job *job, const struct worker_report *report) {
+    struct search search = {.domain = report->status.domain, .range.first = UINT64_MAX};
+    uint64_t end = 0;
+    for (int i = 0; i < job->threads; i++) {
+        const struct thread_status *slot = &report->status.slots[i];
+        if (slot->range.count && (report->ending != ENDED_HANG || i == report->suspect)) {
+            search.range.first = MIN_OF(search.range.first, slot->range.first);
+            search.env = MAX_OF(search.env, slot->env);
+            end = MAX_OF(end, slot->range.first + slot->range.count);
+        }
+    }
+    search.range.count = end ? end - search.range.first : 0;
+    return search;
+}
+
+static void blame(struct finding *finding, const struct check *check, struct input input) {
+    finding->shows = SHOWS_INPUT;
+    finding->example =
+        (struct example){input, .expected = direct_expected(&check->op, &check->contract, input)};
+}
+
+/* Names the one input that the search has come down to, or else those that it could not part. */
+static void describe_search(const struct job *job, const struct check *check,
+                            const struct search *search, const char *otherwise,
+                            struct finding *finding) {
+    const struct input first = domain_at(&search->domain, search->range.first);
+    if (otherwise) {
+        text_add(&finding->text, " among the %s inputs from %s, but not again %s",
+                 text_count(search->range.count).text, value_operands(&check->op, first).text,
+                 otherwise);
+    } else {
+        blame(finding, check, first);
+        finding->example.shows_alone = replays_die(job, check, first, search->env);
+        text_add(&finding->text, " on the input %s%s", value_input(&check->op, first).text,
+                 finding->example.shows_alone ? "" : ", after the inputs before it");
+    }
+    if (search->env != HOST_OWN) {
+        finding->host_env = host_env_names[search->env];
+        text_add(&finding->text, ", with --host-env %s", finding->host_env);
+    }
+}
+
+static const char no_one_input[] = "on any one of them alone";
+
+static void examine_crash(const struct job *job, const struct check *check, struct search *search,
+                          struct finding *finding) {
+    uint64_t done = 0;
+    if (!narrow(job, check, search, job->subject->batch_size, &done)) {
+        describe_search(job, check, search,
+                        "on one thread. If it is not thread-safe, use --threads 1", finding);
+        return;
+    }
+    if (job->subject->foreign) {
+        narrow(job, check, search, 1024, &done); /* Its calls are slow, and its batches are long. */
+    }
+    search->fills_vector = job->subject->array;
+    const bool alone = narrow(job, check, search, 1, &done);
+    describe_search(job, check, search, alone ? NULL : no_one_input, finding);
+}
+
+/* A stall is a hang only if it comes again, and if the subject's pace does not account for it. */
+static void examine_stall(const struct job *job, const struct check *check, struct search *search,
+                          struct postmortem *found) {
+    const uint64_t length = search->range.count;
+    uint64_t done = 0;
+    search->patience = job->subject->timeout / 2;
+    if (narrow(job, check, search, 1, &done)) {
+        describe_search(job, check, search, NULL, &found->finding);
+        return;
+    }
+    const size_t limit = job->subject->longest_call;
+    if (done > 0 && done < length && limit != 1) {
+        /* Calls of about an eighth of the timeout, and shorter than they were. */
+        const uint64_t fits = MIN_OF(done / 4, limit ? limit / 2 : length);
+        found->blame = BLAME_SLOWNESS;
+        found->longest_call = bits_one(MAX_OF(bits_length(fits), 1) - 1);
+        return;
+    }
+    search->patience = 0;
+    if (!narrow(job, check, search, length, &done)) {
+        found->blame = BLAME_NOBODY;
+        describe_search(job, check, search, "on one thread", &found->finding);
+        return;
+    }
+    search->fills_vector = true;
+    const bool alone = narrow(job, check, search, 1, &done);
+    describe_search(job, check, search, alone ? NULL : no_one_input, &found->finding);
+}
+
+struct postmortem postmortem(const struct job *job, const struct worker_report *report) {
+    const struct check *check = &report->check;
+    struct postmortem found = {BLAME_SUBJECT, .finding = {.count = 1}};
+    struct finding *finding = &found.finding;
+    struct search search = in_hand(job, report);
+    text_set(&finding->text, "it %s", report->how.text);
+    if (search.range.count && report->ending == ENDED_HANG) {
+        examine_stall(job, check, &search, &found);
+        return found;
+    }
+    if (search.range.count) {
+        examine_crash(job, check, &search, finding);
+        return found;
+    }
+    text_add(&finding->text, " %s", report->status.doing.text);
+    /* Only a hang says which of several threads was at fault. */
+    if (check->op.kind == OPERATION_ATOMIC_ADD && report->ending == ENDED_HANG &&
+        !job->subject->foreign) {
+        const struct input input = report->status.slots[report->suspect].input;
+        text_add(&finding->text, ", adding %s to a cell that held %s",
+                 value_text(check->op.source, input.x[1]).text,
+                 value_text(check->op.source, input.x[0]).text);
+        blame(finding, check, input);
+    }
+    return found;
+}

@@ -1,0 +1,20 @@
+/* Finds the input on which a subject crashed or hung. */
+#ifndef RUNNER_POSTMORTEM_H
+#define RUNNER_POSTMORTEM_H
+
+#include "runner/supervisor.h"
+
+struct postmortem {
+    enum {
+        BLAME_SUBJECT,
+        BLAME_SLOWNESS, /* It was only slow, and would keep up with calls of `longest_call`. */
+        BLAME_NOBODY,   /* It stalled once, and not again. */
+    } blame;
+    size_t longest_call;
+    struct finding finding;
+};
+
+/* Describes a worker's death, running the subject again in new workers to narrow it down. */
+struct postmortem postmortem(const struct job *job, const struct worker_report *report);
+
+#endif

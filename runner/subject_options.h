@@ -1,0 +1,22 @@
+/* Reads the options that describe a subject, and refuses those that would have no effect. */
+#ifndef RUNNER_SUBJECT_OPTIONS_H
+#define RUNNER_SUBJECT_OPTIONS_H
+
+#include "runner/settings.h"
+#include "subjects/spec.h"
+
+struct subject_kind {
+    enum option_id option;
+    subject_maker *make;
+    bool is_process;
+    const char *variable; /* Of the environment, which a replay must keep. */
+};
+
+/* The kind that the options name, or NULL unless they name exactly one. */
+const struct subject_kind *subject_kind(const struct options *options);
+
+/* The spec owns its cflags and includes, even if this fails, and borrows the rest. */
+bool subject_options_read(const struct options *options, const struct settings *settings,
+                          const struct operation *op, struct spec *spec, struct message *error);
+
+#endif

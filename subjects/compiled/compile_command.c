@@ -1,0 +1,286 @@
+#include "subjects/compiled/compile_command.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct toolchain {
+    const char *variable;
+    const char *compiler;
+    const char *source;
+    const char *flags; /* After the user's, so that these hold. */
+} toolchains[] = {
+    [LANGUAGE_C] = {"CC", "cc", "adapter.c",
+                    "-fPIC -fvisibility=hidden -frandom-seed=1 -Wno-error "
+                    "-Werror=implicit-function-declaration "
+                    "-Werror=incompatible-pointer-types -Werror=int-conversion"},
+    [LANGUAGE_CXX] = {"CXX", "c++", "adapter.cpp",
+                      "-fPIC -fvisibility=hidden -frandom-seed=1 -Wno-error"},
+    [LANGUAGE_CUDA] = {"CUDACXX", "nvcc", "adapter.cu", "-Xcompiler -fPIC,-fvisibility=hidden"},
+};
+
+bool compile_emulates(const struct spec *spec, const struct operation *op) {
+    return spec->language == LANGUAGE_CUDA && !spec->on_gpu && op->kind == OPERATION_ATOMIC_ADD;
+}
+
+static const struct toolchain *toolchain(const struct spec *spec, const struct operation *op) {
+    return &toolchains[compile_emulates(spec, op) ? LANGUAGE_CXX : spec->language];
+}
+
+bool compile_uses_nvcc(const struct spec *spec, const struct operation *op) {
+    return toolchain(spec, op) == &toolchains[LANGUAGE_CUDA];
+}
+
+const char *compile_source_name(const struct spec *spec, const struct operation *op) {
+    return toolchain(spec, op)->source;
+}
+
+const char *compile_variable(const struct spec *spec, const struct operation *op) {
+    return toolchain(spec, op)->variable;
+}
+
+static void add_pair(struct strings *argv, const char *option, const char *value) {
+    strings_add(argv, "%s", option);
+    strings_add(argv, "%s", value);
+}
+
+static bool add_compiler(const struct spec *spec, const struct operation *op, struct strings *argv,
+                         struct message *error) {
+    const struct toolchain *tools = toolchain(spec, op);
+    return strings_split_command(argv, process_variable(tools->variable, tools->compiler), error) &&
+           strings_split(argv, "-O2", error);
+}
+
+bool compile_users_part(const struct spec *spec, const struct operation *op, struct strings *argv,
+                        struct message *error) {
+    const bool added = add_compiler(spec, op, argv, error);
+    strings_add_all(argv, &spec->links);
+    strings_add_all(argv, &spec->cflags);
+    return added;
+}
+
+static void add_source(const struct build *build, const char *path, struct strings *argv) {
+    const char *ending = strrchr(path, '.');
+    const bool as_cxx =
+        compile_emulates(build->spec, build->op) && ending && !strcmp(ending, ".cu");
+    strings_cut(argv, as_cxx ? "-x c++" : "", " ");
+    strings_add(argv, "%s", path);
+    strings_cut(argv, as_cxx ? "-x none" : "", " ");
+}
+
+/* nvcc splits an option's value at spaces, unless it is in quotes. */
+static void add_search_folder(const struct build *build, const char *folder, struct strings *argv) {
+    strings_cut(argv, "-Xlinker -rpath -Xlinker", " ");
+    strings_add(argv, compile_uses_nvcc(build->spec, build->op) ? "\"%s\"" : "%s", folder);
+}
+
+/* A shared library is found again at run time in the folder where it was linked. */
+static bool add_link(const struct build *build, const char *file, struct strings *argv,
+                     struct message *error) {
+    if (file[0] == '-') {
+        strings_add(argv, "%s", file);
+        return true;
+    }
+    const char *slash = strrchr(file, '/');
+    char *parent = slash ? strndup(file, (size_t)(slash - file) + 1) : strdup(".");
+    char *folder = parent ? realpath(parent, NULL) : NULL;
+    const bool found = folder && access(file, F_OK) == 0;
+    if (found) {
+        struct strings path = {0};
+        strings_add(&path, "%s/%s", folder, slash ? slash + 1 : file);
+        add_source(build, path.at[0], argv);
+        strings_free(&path);
+        add_search_folder(build, folder, argv);
+    } else {
+        text_set(error, "cannot link '%s': %s", file, strerror(errno));
+    }
+    free(parent);
+    free(folder);
+    return found;
+}
+
+/* The libraries in LD_PRELOAD come before all others, as they would in the user's program. */
+static bool add_preloaded(const struct build *build, struct strings *argv, struct message *error) {
+    struct strings names = {0};
+    bool added = true;
+    strings_cut(&names, process_variable("LD_PRELOAD", ""), ": ");
+    for (size_t i = 0; added && i < names.count; i++) {
+        void *library = dlopen(names.at[i], RTLD_LAZY | RTLD_NOLOAD);
+        struct link_map *loaded = NULL;
+        if (!library || dlinfo(library, RTLD_DI_LINKMAP, &loaded) != 0 ||
+            dlsym(library, "__asan_init")) {
+            continue;
+        }
+        strings_cut(argv, "-Xlinker --push-state -Xlinker --no-as-needed", " ");
+        added = add_link(build, loaded->l_name, argv, error);
+        add_pair(argv, "-Xlinker", "--pop-state");
+    }
+    strings_free(&names);
+    return added;
+}
+
+static void add_definitions(const struct spec *spec, const struct operation *op, bool returns_void,
+                            struct strings *argv) {
+    const bool atomic = op->kind == OPERATION_ATOMIC_ADD;
+    strings_add(argv, "-DEVERYFLOAT_%s",
+                atomic                       ? "ATOMIC"
+                : op->kind == OPERATION_AXPY ? "AXPY"
+                : spec->array                ? "ARRAY"
+                                             : "SCALAR");
+    strings_add(argv, "-DEVERYFLOAT_OPERANDS=%d", op->operands);
+    strings_add(argv, "-DEVERYFLOAT_X_BITS=uint%zu_t", 8 * op->source->size);
+    strings_add(argv, "-DEVERYFLOAT_OUT_BITS=uint%zu_t", 8 * op->result->size);
+    if (!format_is_float(op->result)) {
+        strings_add(argv, "-DEVERYFLOAT_SIGNED=%d", op->result->is_signed);
+    } else if (op->result == format_find("bf16") && !spec->result_type) {
+        strings_add(argv, "-DEVERYFLOAT_NOT_F16");
+    }
+    strings_add(argv, "-DEVERYFLOAT_MAY_MISFIT=%d", subject_may_misfit(op));
+    strings_add(argv, "-DEVERYFLOAT_VOID=%d", returns_void);
+    if (compile_emulates(spec, op)) {
+        strings_add(argv, "-D__CUDA_ARCH__=%d", spec->arch ? spec->arch : 900);
+        strings_add(argv, "-fno-strict-aliasing"); /* CUDA code puns freely. */
+    } else if (spec->on_gpu) {
+        strings_add(argv, "-DEVERYFLOAT_CUDA");
+        strings_add(argv, "-arch=%s",
+                    spec->arch ? text_word("sm_%d", spec->arch / 10).text : "native");
+    }
+}
+
+/* The start of both commands, up to the adapter's source. */
+static bool add_adapter(const struct build *build, struct strings *argv, struct message *error) {
+    const struct spec *spec = build->spec;
+    if (!add_compiler(spec, build->op, argv, error)) {
+        return false;
+    }
+    add_definitions(spec, build->op, build->returns_void, argv);
+    if (compile_emulates(spec, build->op)) {
+        strings_add(argv, "-I%s/cuda", build->folder);
+        strings_add(argv, "-include");
+        strings_add(argv, "%s/emulation.hpp", build->folder);
+    }
+    const bool nvcc = compile_uses_nvcc(spec, build->op);
+    if (nvcc) {
+        strings_add(argv, "--keep"); /* Its digest is of the files that it keeps. */
+        add_pair(argv, "--keep-dir", build->folder);
+    }
+    for (size_t i = 0; i < build->called.count; i++) {
+        strings_add(argv, "%s-fno-builtin-%s", nvcc ? "-Xcompiler=" : "", build->called.at[i]);
+    }
+    strings_add(argv, "-I.");
+    strings_add(argv, "%s/%s", build->folder, compile_source_name(spec, build->op));
+    return true;
+}
+
+bool compile_command(const struct build *build, struct strings *argv, struct message *error) {
+    const struct spec *spec = build->spec;
+    if (!add_adapter(build, argv, error) || !add_preloaded(build, argv, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < spec->links.count; i++) {
+        if (!add_link(build, spec->links.at[i], argv, error)) {
+            return false;
+        }
+    }
+    strings_add_all(argv, &spec->cflags);
+    strings_add_all(argv, &build->runtime);
+    for (size_t i = 0, n = argv->count; i < n; i++) { /* So that -lNAME is found at run time too. */
+        if (!strncmp(argv->at[i], "-L", 2) && (argv->at[i][2] || i + 1 < n)) {
+            add_search_folder(build, argv->at[i][2] ? argv->at[i] + 2 : argv->at[i + 1], argv);
+        }
+    }
+    strings_add(argv, "-o");
+    strings_add(argv, "%s/subject.so", build->folder);
+    strings_cut(argv, toolchain(spec, build->op)->flags, " ");
+    /* Its references bind to its own definitions, and one that has none is a build error. */
+    strings_cut(argv,
+                "-shared -lm -Xlinker -Bsymbolic -Xlinker --no-undefined "
+                "-Xlinker --disable-new-dtags -Xlinker --trace",
+                " ");
+    return true;
+}
+
+static bool matches_any(const char *word, const char *const patterns[]) {
+    for (; *patterns; patterns++) {
+        if (fnmatch(*patterns, word, 0) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool compile_digest_command(const struct build *build, struct strings *argv,
+                            struct message *error) {
+    /* clang-format off */
+    static const char *const left_out[] = {
+        "-l?*", "*.so", "*.so.*", "*.a", "*.o", "-Wl,*", "-pthread", "-shared-libsan",
+        "-*coverage*", "-fprofile-arcs", "-fprofile-*generate*", "-*sanitize*", NULL};
+    /* clang-format on */
+    const struct spec *spec = build->spec;
+    if (!add_adapter(build, argv, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < spec->links.count; i++) {
+        if (!matches_any(spec->links.at[i], left_out)) {
+            add_source(build, spec->links.at[i], argv);
+        }
+    }
+    for (size_t i = 0; i < spec->cflags.count; i++) {
+        const char *flag = spec->cflags.at[i];
+        if (!strcmp(flag, "-Xlinker") || !strcmp(flag, "-l")) {
+            i++; /* The next word goes with it. */
+        } else if (!matches_any(flag, left_out)) {
+            strings_add(argv, "%s", flag);
+        }
+    }
+    strings_add(argv, "-o");
+    strings_add(argv, "%s/digest.o", build->folder);
+    strings_cut(argv, toolchain(spec, build->op)->flags, " ");
+    strings_cut(argv, "-r -nostdlib -g0 -fno-lto -w -U__FILE__ -D__FILE__=\"\" -Xlinker -x", " ");
+    return true;
+}
+
+struct printed compile_run(const struct build *build, compile_writer *write, struct strings *argv,
+                           struct message *error) {
+    if (!write(build, argv, error)) {
+        return (struct printed){.status = -1};
+    }
+    struct strings folder = {0};
+    strings_add(&folder, "TMPDIR=%s", build->folder);
+    const struct printed log =
+        process_run(argv, (const char *const[]){folder.at[0], "LD_PRELOAD=", NULL}, error);
+    strings_free(&folder);
+    if (log.status > 0) {
+        text_set(error, "%s %s\n%s", argv->at[0], process_ending(log.status).text, log.errors);
+    }
+    return log;
+}
+
+bool compile_again(const struct build *build, compile_writer *write, struct message *error) {
+    struct strings argv = {0};
+    struct printed log = compile_run(build, write, &argv, error);
+    const bool built = log.status == 0;
+    printed_free(&log);
+    strings_free(&argv);
+    return built;
+}
+
+bool compile_add_runtime(struct build *build) {
+    struct strings argv = {0};
+    struct message unused;
+    add_compiler(build->spec, build->op, &argv, &unused);
+    strings_add(&argv, "-print-runtime-dir");
+    struct printed folder = process_run(&argv, (const char *const[]){"LD_PRELOAD=", NULL}, &unused);
+    const bool known = folder.status == 0;
+    if (known) {
+        strings_add(&build->runtime, "-shared-libsan");
+        strings_add(&build->runtime, "-L%.*s", (int)strcspn(folder.output, "\n"), folder.output);
+    }
+    printed_free(&folder);
+    strings_free(&argv);
+    return known;
+}

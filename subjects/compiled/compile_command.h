@@ -1,0 +1,53 @@
+/* The compiler's argument vector for an expression. */
+#ifndef SUBJECTS_COMPILED_COMPILE_COMMAND_H
+#define SUBJECTS_COMPILED_COMPILE_COMMAND_H
+
+#include "subjects/spec.h"
+
+/* Whether CUDA code is compiled for the host, against emulated primitives. */
+bool compile_emulates(const struct spec *spec, const struct operation *op);
+
+/* The file in the temporary folder that is to hold the adapter. */
+const char *compile_source_name(const struct spec *spec, const struct operation *op);
+
+/* The variable that names the compiler: CC, CXX or CUDACXX. */
+const char *compile_variable(const struct spec *spec, const struct operation *op);
+
+/* The user's part of the command: their compiler, flags and files. */
+bool compile_users_part(const struct spec *spec, const struct operation *op, struct strings *argv,
+                        struct message *error);
+
+/* One run of the compiler, in a temporary folder. */
+struct build {
+    const struct spec *spec;
+    const struct operation *op;
+    const char *folder;
+    bool returns_void;
+    struct strings runtime; /* Flags that link Clang's sanitizer runtime. */
+    struct strings called;  /* Functions that it must call, and not replace by code of its own. */
+};
+
+/* The whole command, which writes subject.so in the folder and prints the files that it links. */
+bool compile_command(const struct build *build, struct strings *argv, struct message *error);
+
+/* A command that writes the code of the sources to digest.o, without what differs from one build
+ * or one folder to the next: paths, debugging data and instruments. */
+bool compile_digest_command(const struct build *build, struct strings *argv, struct message *error);
+
+typedef bool compile_writer(const struct build *build, struct strings *argv, struct message *error);
+
+/* Runs one of those two commands, and leaves it in `argv`. */
+struct printed compile_run(const struct build *build, compile_writer *write, struct strings *argv,
+                           struct message *error);
+
+/* The same, for a build that has worked before. */
+bool compile_again(const struct build *build, compile_writer *write, struct message *error);
+
+/* Clang leaves a sanitizer's runtime for a program to link, where GCC links it to a shared object.
+ * This asks for it. False if the compiler is not Clang. */
+bool compile_add_runtime(struct build *build);
+
+/* Whether nvcc builds it. */
+bool compile_uses_nvcc(const struct spec *spec, const struct operation *op);
+
+#endif

@@ -1,0 +1,377 @@
+#include "sweeps/arrays/shape.h"
+
+#include "sweeps/arrays/array_inputs.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { EVERY_LENGTH_TO = 257, ALIGNMENT = 64, GUARD_BYTE = 0xA5 };
+
+/* Past this many elements, our threads share the work of laying a call out and comparing it. */
+enum { PIECE = 16 * ARRAY_INPUTS };
+
+/* Scales up to this get several calls each. None of those is longer than PIECE. */
+enum { CHEAP = 1 << 14 };
+
+/* An axpy's pass is made with an `a` that uses every bit, and then, thinly, with those that code
+ * often treats apart: 1, -1 and 0. */
+static const uint32_t axpy_scales[] = {0x3F9E0653, 0x3F800000, 0xBF800000, 0};
+
+/* One pass over the lengths, with one array inputs. */
+struct round {
+    struct worker *worker;
+    struct array_inputs *inputs;
+    struct shape_results *results;
+    uint64_t seed;
+    size_t scale; /* The next to try. */
+    size_t longest;
+    bool thin;      /* It takes a few of the alignments for each length. */
+    double seconds; /* That the quickest call of the latest length took. */
+};
+
+struct shape {
+    size_t n;
+    size_t start; /* In the array inputs. */
+    char *out;
+    char *x[MAX_OPERANDS];
+};
+
+/* Copies n elements from the array inputs, going round it as often as it takes. */
+static void tile(char *to, const void *inputs, size_t size, size_t start, size_t n) {
+    for (size_t i = 0, length = 0; i < n; i += length, start = 0) {
+        length = MIN_OF(n - i, ARRAY_INPUTS - start);
+        memcpy(to + i * size, (const char *)inputs + start * size, length * size);
+    }
+}
+
+/* Whether n elements are those that `tile` would write. */
+static bool is_tiled(const char *array, const void *inputs, size_t size, size_t start, size_t n) {
+    for (size_t i = 0, length = 0; i < n; i += length, start = 0) {
+        length = MIN_OF(n - i, ARRAY_INPUTS - start);
+        if (memcmp(array + i * size, (const char *)inputs + start * size, length * size) != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool matches_array_inputs(const char *array, const void *inputs, size_t size,
+                                 const struct shape *shape) {
+    if (shape->n <= PIECE) {
+        return is_tiled(array, inputs, size, shape->start, shape->n);
+    }
+    bool matches = true;
+#pragma omp parallel for reduction(&& : matches)
+    for (size_t at = 0; at < shape->n; at += PIECE) {
+        matches = matches && is_tiled(array + at * size, inputs, size, shape->start,
+                                      MIN_OF(PIECE, shape->n - at));
+    }
+    return matches;
+}
+
+static void judge_operands(const struct worker *worker, const struct array_inputs *inputs,
+                           const struct shape *shape, struct finding *finding) {
+    const struct operation *op = &worker->subject->op;
+    const int kept = op->kind == OPERATION_AXPY ? 2 : op->operands; /* Its y is its to change. */
+    for (int k = 0; k < kept; k++) {
+        if (!matches_array_inputs(shape->x[k], inputs->batch.x[k], operand_format(op, k)->size,
+                                  shape) &&
+            !finding->count++) {
+            text_set(&finding->text, "it wrote to %c, %s", operand_name(op, k),
+                     worker->status->doing.text);
+        }
+    }
+}
+
+static void judge_guards(const struct worker *worker, const struct shape *shape,
+                         struct finding *finding) {
+    const unsigned char *before = (unsigned char *)shape->out - EVERYFLOAT_GUARD;
+    const size_t size = worker->subject->op.result->size;
+    const unsigned char *after = (unsigned char *)shape->out + shape->n * size;
+    unsigned char touched = 0;
+    for (size_t i = 0; i < EVERYFLOAT_GUARD; i++) {
+        touched |= (before[i] ^ GUARD_BYTE) | (after[i] ^ GUARD_BYTE);
+    }
+    if (!touched || finding->count++) {
+        return;
+    }
+    size_t i = 0;
+    while (after[i] == GUARD_BYTE && before[EVERYFLOAT_GUARD - 1 - i] == GUARD_BYTE) {
+        i++;
+    }
+    const bool past = after[i] != GUARD_BYTE;
+    text_set(&finding->text, "it wrote outside the array, to position %s%zu, %s", past ? "" : "-",
+             past ? shape->n + i / size : i / size + 1, worker->status->doing.text);
+}
+
+static void judge_results(const struct worker *worker, struct array_inputs *inputs,
+                          const struct shape *shape, struct finding *finding) {
+    const struct format *f = worker->subject->op.result;
+    if (matches_array_inputs(shape->out, inputs->batch.right, f->size, shape)) {
+        return;
+    }
+    for (size_t at = 0, length = 0, start = shape->start; at < shape->n; at += length, start = 0) {
+        length = MIN_OF(shape->n - at, ARRAY_INPUTS - start);
+        if (!memcmp(shape->out + at * f->size, (const char *)inputs->batch.right + start * f->size,
+                    length * f->size)) {
+            continue;
+        }
+        for (size_t i = 0; i < length; i++) {
+            const uint64_t got = bits_load(shape->out, f->size, at + i);
+            const struct expected expected = inputs->answers[start + i];
+            if (got == batch_expected(&inputs->batch, start + i).bits ||
+                inputs->excused[start + i] || array_inputs_passes(inputs, start + i, got) ||
+                finding->count++) {
+                continue;
+            }
+            const bool unwritten = got == bits_load(inputs->poison, f->size, start + i) &&
+                                   !*port_misfit(&worker->ports[0]);
+            text_set(&finding->text, "position %zu is %s, %s", at + i,
+                     unwritten ? "never written" : "wrong", worker->status->doing.text);
+            finding->shows = SHOWS_RESULT;
+            finding->example =
+                (struct example){batch_input(&inputs->batch, start + i), got, .expected = expected};
+        }
+    }
+}
+
+static void describe(struct worker *worker, const struct array_inputs *inputs,
+                     const struct shape *shape) {
+    const struct operation *op = &worker->subject->op;
+    struct message *doing = &worker->status->doing;
+    const int lead = operation_lead(op);
+    text_set(doing, "in a call of length %zu with alignment ", shape->n);
+    for (int k = lead; k < op->operands - lead; k++) {
+        text_add(doing, "%c+%zu, ", operand_name(op, k),
+                 (size_t)((uintptr_t)shape->x[k] % ALIGNMENT));
+    }
+    text_add(doing, "%s+%zu bytes", lead ? "y" : "out",
+             (size_t)((uintptr_t)shape->out % ALIGNMENT));
+    if (lead) {
+        text_add(doing, " and a = %.9g", *(const float *)inputs->batch.x[0]);
+    }
+    if (shape->x[lead] + shape->n * op->source->size == worker->ports[0].x_end[lead]) {
+        text_add(doing, ", where nothing after %s can be read",
+                 op->operands > 1 + 2 * lead ? "an operand" : "x");
+    }
+}
+
+static void lay_out_piece(const struct array_inputs *inputs, const struct shape *shape, size_t at,
+                          size_t n) {
+    const struct operation *op = &inputs->batch.op;
+    for (int k = 0; k < op->operands; k++) {
+        const size_t size = operand_format(op, k)->size;
+        tile(shape->x[k] + at * size, inputs->batch.x[k], size, shape->start, n);
+    }
+    tile(shape->out + at * op->result->size, inputs->poison, op->result->size, shape->start, n);
+}
+
+static void lay_out(const struct array_inputs *inputs, const struct shape *shape) {
+    memset(shape->out - EVERYFLOAT_GUARD, GUARD_BYTE, EVERYFLOAT_GUARD);
+    memset(shape->out + shape->n * inputs->batch.op.result->size, GUARD_BYTE, EVERYFLOAT_GUARD);
+    if (shape->n <= PIECE) {
+        lay_out_piece(inputs, shape, 0, shape->n);
+        return;
+    }
+#pragma omp parallel for
+    for (size_t at = 0; at < shape->n; at += PIECE) {
+        lay_out_piece(inputs, shape, at, MIN_OF(PIECE, shape->n - at));
+    }
+}
+
+struct attempt {
+    struct round *round;
+    const struct shape *shape;
+};
+
+static void call_subject(void *context) {
+    struct round *round = ((struct attempt *)context)->round;
+    const struct shape *shape = ((struct attempt *)context)->shape;
+    struct worker *worker = round->worker;
+    const struct everyfloat_call call = {
+        shape->out, {shape->x[0], shape->x[1], shape->x[2]}, .n = shape->n};
+    const double began = process_clock();
+    struct message error;
+    *port_misfit(&worker->ports[0]) = 0;
+    const enum outcome outcome = worker_try(worker, 0, HOST_OWN, call, &error);
+    round->seconds = MIN_OF(round->seconds, process_clock() - began);
+    if (outcome == OUTCOME_REFUSED && shape->n == 0) {
+        worker->refuses_empty = true;
+        worker_reopen(worker);
+        return;
+    }
+    worker_report(worker, outcome, &error);
+}
+
+static bool try_shape(struct round *round, const struct shape *shape) {
+    struct worker *worker = round->worker;
+    struct finding *finding = &round->results->finding;
+    describe(worker, round->inputs, shape);
+    lay_out(round->inputs, shape);
+    if (round->scale <= CHEAP) {
+        call_subject(&(struct attempt){round, shape}); /* These all run apart already. */
+    } else {
+        worker_apart(worker, call_subject, &(struct attempt){round, shape});
+    }
+    if (worker->outcome != OUTCOME_DONE || (shape->n == 0 && worker->refuses_empty)) {
+        return false;
+    }
+    judge_operands(worker, round->inputs, shape, finding);
+    judge_guards(worker, shape, finding);
+    judge_results(worker, round->inputs, shape, finding);
+    round->results->longest_call = MAX_OF(round->results->longest_call, shape->n);
+    return true;
+}
+
+/* How many layouts keep the arrays in step: one for each alignment of the smallest element. */
+static size_t layouts_in_step(const struct operation *op) {
+    return ALIGNMENT / MIN_OF(op->source->size, op->result->size);
+}
+
+/* After those come some with the arrays out of step. In this last one, the operands end against
+ * pages that cannot be read. */
+static size_t last_layout(const struct operation *op) {
+    return layouts_in_step(op) + layouts_in_step(op) / 4;
+}
+
+static struct shape shape_of(const struct round *round, size_t n, size_t layout) {
+    const struct operation *op = &round->worker->subject->op;
+    const struct port *port = &round->worker->ports[0];
+    const uint64_t r = bits_random(round->seed + n, layout);
+    const bool in_step = layout < layouts_in_step(op);
+    const uint64_t skipped = n > EVERY_LENGTH_TO ? r >> 32 | 1 : r >> 32;
+    struct shape shape = {
+        .n = n,
+        .start = r % ARRAY_INPUTS,
+        .out = port->out + (in_step ? layout : skipped) * op->result->size % ALIGNMENT,
+        .x = {port->x[0], port->x[1], port->x[2]},
+    };
+    for (int i = 0; i < op->operands; i++) {
+        const size_t size = operand_format(op, i)->size;
+        shape.x[i] += (in_step ? layout : r >> (48 - 6 * i)) * size % ALIGNMENT;
+        if (layout == last_layout(op)) {
+            shape.x[i] = port->x_end[i] - n * size;
+        }
+    }
+    return shape;
+}
+
+/* Whether a call of twice the latest length could come near the timeout. */
+static bool is_too_slow(const struct round *round) {
+    return round->seconds > round->worker->subject->timeout / 8;
+}
+
+static void try_every_length(struct round *round) {
+    struct worker *worker = round->worker;
+    const size_t stride = round->thin ? 11 : 1;
+    for (size_t n = worker->refuses_empty; n <= EVERY_LENGTH_TO && worker->outcome == OUTCOME_DONE;
+         n++) {
+        round->seconds = INFINITY;
+        for (size_t k = n % stride; k <= last_layout(&worker->subject->op); k += stride) {
+            const struct shape shape = shape_of(round, n, k);
+            if (!try_shape(round, &shape)) {
+                break;
+            }
+        }
+        worker->status->done++;
+        if (n > 0 && is_too_slow(round)) {
+            return;
+        }
+    }
+}
+
+/* A length a little over `scale` that leaves a long tail after any vector, and that no usual
+ * number of threads divides. */
+static size_t awkward_length(size_t scale, uint64_t r) {
+    size_t n = scale + (r % (scale / 8) | 31);
+    while (n % 3 == 0 || n % 5 == 0 || n % 7 == 0) {
+        n += 32;
+    }
+    return n;
+}
+
+/* Code often changes its ways at some length, so each doubling gets calls of its own. */
+static void try_scale(struct round *round, size_t scale) {
+    const size_t longest = round->longest;
+    const size_t last = last_layout(&round->worker->subject->op);
+    const uint64_t r = bits_random(round->seed, scale);
+    struct shape shapes[6];
+    size_t count = 0;
+    if (scale <= CHEAP || scale == longest) {
+        shapes[count++] = shape_of(round, scale, 0);
+        shapes[count++] = shape_of(round, scale - 1, last);
+    }
+    if (scale <= CHEAP && scale < longest) {
+        shapes[count++] = shape_of(round, scale + 1, 1);
+        shapes[count++] = shape_of(round, scale + r % scale, last - 1);
+        shapes[count++] = shape_of(round, awkward_length(scale, r >> 32), 0);
+    }
+    if (scale < longest) {
+        shapes[count++] = shape_of(round, awkward_length(scale, r), last);
+    }
+    round->seconds = INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        if (!try_shape(round, &shapes[i])) {
+            return;
+        }
+    }
+    /* One slow call may be the machine's doing, so the subject gets a second chance. */
+    if (is_too_slow(round) && count == 1) {
+        struct shape_results again = {0};
+        struct round second = *round;
+        second.results = round->results->finding.count ? &again : round->results;
+        try_shape(&second, &shapes[0]);
+        round->seconds = second.seconds;
+    }
+}
+
+static void try_scales_to(struct round *round, size_t last) {
+    while (round->scale <= MIN_OF(last, round->longest) && round->worker->outcome == OUTCOME_DONE &&
+           !is_too_slow(round)) {
+        try_scale(round, round->scale);
+        round->scale *= 2;
+    }
+}
+
+static void try_short_calls(void *round) {
+    try_every_length(round);
+    try_scales_to(round, CHEAP);
+}
+
+static bool run_round(struct worker *worker, const struct shape_pass *pass, size_t number,
+                      struct shape_results *results) {
+    struct round round = {worker,
+                          allocate(1, sizeof *round.inputs),
+                          results,
+                          pass->domain->seed,
+                          .scale = 512,
+                          .longest = number > 0 ? MIN_OF(pass->longest, CHEAP) : pass->longest,
+                          .thin = number > 0 || pass->domain->density == DENSITY_TOUCH};
+    status_set_stage(worker->status, "shapes", EVERY_LENGTH_TO + 1);
+    array_inputs_fill(round.inputs, pass->oracle, pass->domain, axpy_scales[number]);
+    /* After a clean sweep nothing is excused, so a wrong result seen here can never pass. */
+    bool ok = pass->clean || array_inputs_excuse(worker, round.inputs, &pass->domain->x_range);
+    for (size_t i = 0; i < ARRAY_INPUTS; i++) {
+        results->excused += round.inputs->excused[i];
+    }
+    ok = ok && worker_apart(worker, try_short_calls, &round);
+    if (round.longest == LARGEST_CALL) {
+        madvise(worker->ports[0].memory, worker->ports[0].size, MADV_HUGEPAGE);
+    }
+    try_scales_to(&round, round.longest);
+    batch_free(&round.inputs->batch);
+    free(round.inputs);
+    return ok && worker->outcome == OUTCOME_DONE;
+}
+
+bool shape_run(struct worker *worker, const struct shape_pass *pass,
+               struct shape_results *results) {
+    const size_t rounds = pass->domain->op.kind == OPERATION_AXPY ? COUNT_OF(axpy_scales) : 1;
+    bool ok = true;
+    for (size_t round = 0; ok && round < rounds; round++) {
+        ok = run_round(worker, pass, round, results);
+    }
+    return ok;
+}

@@ -1,0 +1,29 @@
+/* The shape pass. Consecutive inputs give neighbouring lanes the same result, so an ordered sweep
+ * cannot see an array function swap its lanes, mishandle a tail or write out of bounds. */
+#ifndef SWEEPS_ARRAYS_SHAPE_H
+#define SWEEPS_ARRAYS_SHAPE_H
+
+#include "oracle/oracle.h"
+#include "results/check.h"
+#include "sweeps/worker.h"
+
+struct shape_pass {
+    const struct oracle *oracle;
+    const struct domain *domain;
+    bool clean;     /* The sweep of the domain found no mismatch. */
+    size_t longest; /* The length that its calls grow to. */
+};
+
+struct shape_results {
+    struct finding finding;
+    uint64_t excused;    /* Inputs that were wrong in order too. */
+    size_t longest_call; /* Less than was asked for, if the subject is too slow for that. */
+};
+
+/* Calls the subject on shuffled inputs of mixed classes: at every length to 257 and every element
+ * alignment, and then at odd, misaligned lengths of every scale. A failure is a call that touches a
+ * guard or an operand, or a wrong result for an input that the subject gets right in order. False
+ * if the subject could not be run. */
+bool shape_run(struct worker *worker, const struct shape_pass *pass, struct shape_results *results);
+
+#endif

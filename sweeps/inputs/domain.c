@@ -1,0 +1,184 @@
+#include "sweeps/inputs/domain.h"
+
+#include "oracle/format/value.h"
+#include "sweeps/inputs/boundaries.h"
+#include "sweeps/inputs/cases.h"
+#include "sweeps/inputs/shuffled.h"
+#include "sweeps/judge/lanes.h"
+
+/* A pattern's key is the codes of its operands, side by side. These are the bits after x's. */
+static int rest_width(const struct operation *op) {
+    return (op->operands - 1) * op->source->width;
+}
+
+static uint64_t interval_count(const struct operation *op, struct interval interval) {
+    return (((interval.high - interval.low) >> op->source->pad) + 1) << rest_width(op);
+}
+
+static void use_boundaries(struct domain *d) {
+    d->boundaries = true;
+    d->count = d->op.operands == 1 ? boundaries_count(d) : cases_count(d);
+}
+
+struct domain domain_make(const struct operation *op, struct x_range x_range, enum density density,
+                          uint64_t seed) {
+    struct domain d = {*op, x_range, density, .seed = seed};
+    const int most = density <= DENSITY_QUICK                      ? 20
+                     : density == DENSITY_WALK && op->operands > 1 ? 48
+                                                                   : 32;
+    uint64_t last = x_range.count - 1; /* The number of x's patterns, less one. */
+    for (size_t i = 0; i < x_range.count; i++) {
+        last += (x_range.at[i].high - x_range.at[i].low) >> op->source->pad;
+    }
+    if (op->kind == OPERATION_AXPY || bits_length(last) + rest_width(op) > most) {
+        use_boundaries(&d);
+    } else {
+        d.count = (last + 1) << rest_width(op);
+    }
+    return d;
+}
+
+struct domain domain_thinned(const struct domain *domain, enum density most) {
+    return domain_make(&domain->op, domain->x_range, MIN_OF(domain->density, most), domain->seed);
+}
+
+struct domain domain_sample(const struct domain *domain) {
+    struct domain sample = domain_thinned(domain, DENSITY_TOUCH);
+    use_boundaries(&sample);
+    return sample;
+}
+
+struct domain domain_shuffled(const struct domain *domain) {
+    struct domain shuffled = *domain;
+    shuffled.boundaries = shuffled.shuffled = true;
+    shuffled.count = bits_one(domain->density == DENSITY_TOUCH ? 11 : 17);
+    return shuffled;
+}
+
+static bool is_whole(const struct domain *domain) {
+    const struct interval *first = domain->x_range.at;
+    return first->low == 0 && first->high == format_mask(domain->op.source);
+}
+
+bool domain_is_exhaustive(const struct domain *domain) {
+    return is_whole(domain) && !domain->boundaries;
+}
+
+struct word domain_describe(const struct domain *domain) {
+    if (is_whole(domain)) {
+        return text_word("%s", domain->boundaries ? "boundaries" : "exhaustive");
+    }
+    struct message text;
+    text_set(&text, "%s", domain->boundaries ? "boundaries in" : "range");
+    for (size_t i = 0; i < domain->x_range.count; i++) {
+        text_add(&text, "%s %s:%s", i ? "," : "",
+                 value_hex(domain->op.source, domain->x_range.at[i].low).text,
+                 value_hex(domain->op.source, domain->x_range.at[i].high).text);
+    }
+    return text_word("%s", text.text);
+}
+
+/* The keys from that of `index` to the end of its interval. */
+static struct range keys_from(const struct domain *domain, uint64_t index) {
+    const struct operation *op = &domain->op;
+    const struct interval *interval = domain->x_range.at;
+    if (index >= interval_count(op, *interval)) {
+        index -= interval_count(op, *interval++);
+    }
+    return (struct range){(interval->low >> op->source->pad << rest_width(op)) + index,
+                          interval_count(op, *interval) - index};
+}
+
+size_t domain_call_length(const struct domain *domain, uint64_t index, size_t batch_size) {
+    const struct range keys = domain->boundaries ? (struct range){index, domain->count - index}
+                                                 : keys_from(domain, index);
+    return MIN_OF(keys.count, batch_size - (keys.first & (batch_size - 1)));
+}
+
+uint64_t domain_call_start(const struct domain *domain, uint64_t index, size_t batch_size) {
+    if (index >= domain->count) {
+        return domain->count;
+    }
+    if (domain->boundaries) {
+        return index - index % batch_size;
+    }
+    const uint64_t second = interval_count(&domain->op, domain->x_range.at[0]);
+    return index - MIN_OF(keys_from(domain, index).first % batch_size,
+                          index < second ? index : index - second);
+}
+
+struct range domain_share(const struct domain *domain, struct share share, size_t batch_size) {
+    enum { VECTOR = 64 };
+    const uint64_t each = domain->count / share.count;
+    uint64_t ends[2];
+    for (uint64_t k = 0; k < 2; k++) {
+        const uint64_t i = share.index + k;
+        const uint64_t cut =
+            (uint64_t)(__extension__(unsigned __int128) domain->count * i / share.count);
+        ends[k] = domain_call_start(domain, cut,
+                                    each >= batch_size ? batch_size
+                                    : each >= VECTOR   ? VECTOR
+                                                       : 1);
+    }
+    return (struct range){ends[0], ends[1] - ends[0]};
+}
+
+static void fill_patterns(const struct domain *domain, struct range range, struct batch *batch) {
+    const struct format *f = domain->op.source;
+    const int last = domain->op.operands - 1;
+    for (size_t at = 0, n = 0; at < range.count; at += n) {
+        const struct range keys = keys_from(domain, range.first + at);
+        const uint64_t code = keys.first & bits_mask(f->width);
+        n = MIN_OF(MIN_OF(range.count - at, keys.count) - 1, bits_mask(f->width) - code) + 1;
+        lanes_count_up((char *)batch->x[last] + at * f->size, f->size, n, code << f->pad, f->pad);
+        for (int k = 0; k < last; k++) {
+            lanes_fill((char *)batch->x[k] + at * f->size, f->size, n,
+                       (keys.first >> ((last - k) * f->width) & bits_mask(f->width)) << f->pad);
+        }
+        batch->consecutive = n == range.count;
+    }
+}
+
+void domain_fill(const struct domain *domain, struct range range, struct batch *batch) {
+    batch->n = range.count;
+    batch->consecutive = false;
+    if (!domain->boundaries) {
+        fill_patterns(domain, range, batch);
+    } else if (domain->shuffled) {
+        shuffled_fill(domain, range, batch);
+    } else if (domain->op.operands == 1) {
+        boundaries_fill(domain, range, batch);
+    } else {
+        cases_fill(domain, range, batch);
+    }
+}
+
+struct input domain_at(const struct domain *domain, uint64_t index) {
+    union {
+        uint8_t byte;
+        uint16_t half;
+        uint32_t word;
+        uint64_t wide;
+    } room[MAX_OPERANDS] = {{0}};
+    struct batch one = {domain->op, .x = {&room[0], &room[1], &room[2]}};
+    domain_fill(domain, (struct range){index, 1}, &one);
+    return batch_input(&one, 0);
+}
+
+/* The bits of the last operand that change within a batch. */
+static uint64_t place_mask(const struct format *f, size_t batch_size) {
+    return ((batch_size - 1) << f->pad) & format_mask(f);
+}
+
+struct input domain_neighbour(const struct operation *op, struct input input, size_t batch_size,
+                              size_t place) {
+    const struct format *f = operand_format(op, op->operands - 1);
+    uint64_t *x = &input.x[op->operands - 1];
+    *x = (*x & ~place_mask(f, batch_size)) | ((place << f->pad) & place_mask(f, batch_size));
+    return input;
+}
+
+size_t domain_place(const struct operation *op, struct input input, size_t batch_size) {
+    const struct format *f = operand_format(op, op->operands - 1);
+    return (input.x[op->operands - 1] & place_mask(f, batch_size)) >> f->pad;
+}

@@ -1,0 +1,146 @@
+#include "sweeps/inputs/targets.h"
+
+enum origin {
+    FROM_ZERO,
+    FROM_LEAST_NORMAL,
+    FROM_LARGEST,
+    FROM_NORMAL_POWER, /* Any power of two. */
+    FROM_SUBNORMAL_POWER,
+    FROM_ANY_NORMAL,
+    FROM_ANY_SUBNORMAL,
+};
+
+/* A threshold is some floats from an origin, and then some quarters of the way to the next float.
+ * Directed rounding changes at 0 quarters, and rounding to nearest at 2. ci/find_factors has the
+ * significands of the fixed ones. */
+static const struct float_row {
+    enum origin origin;
+    int floats;
+    unsigned quarters;
+} float_rows[] = {
+    {FROM_ZERO, 0, 1},
+    {FROM_ZERO, 0, 2}, /* Half the least subnormal. */
+    {FROM_ZERO, 1, 0},
+    {FROM_ZERO, 1, 2},
+    {FROM_ZERO, 2, 2},
+    {FROM_LEAST_NORMAL, -2, 2},
+    {FROM_LEAST_NORMAL, -1, 0},
+    {FROM_LEAST_NORMAL, -1, 1},
+    {FROM_LEAST_NORMAL, -1, 2}, /* From here, the nearest float is normal. */
+    {FROM_LEAST_NORMAL, -1, 3}, /* From here, it is so with an unbounded exponent too. */
+    {FROM_LEAST_NORMAL, 0, 0},  /* From here, the value is not tiny before rounding. */
+    {FROM_LEAST_NORMAL, 0, 2},
+    {FROM_LARGEST, -1, 2},
+    {FROM_LARGEST, 0, 0}, /* Past here, rounding away from zero overflows. */
+    {FROM_LARGEST, 0, 2}, /* Rounding to nearest does. */
+    {FROM_LARGEST, 1, 0}, /* Rounding toward zero does. */
+    {FROM_LARGEST, 2, 0}, /* The next power of two, where the last code is a NaN. */
+
+    {FROM_NORMAL_POWER, -1, 0},
+    {FROM_NORMAL_POWER, -1, 2}, /* Rounding carries into the next binade. */
+    {FROM_NORMAL_POWER, 0, 0},
+    {FROM_NORMAL_POWER, 0, 2},
+    {FROM_SUBNORMAL_POWER, -1, 2},
+    {FROM_SUBNORMAL_POWER, 0, 0},
+    {FROM_SUBNORMAL_POWER, 0, 2},
+    /* There are many of these, so they have more than a row each. */
+    {FROM_ANY_NORMAL, 0, 0},
+    {FROM_ANY_NORMAL, 0, 2},
+    {FROM_ANY_NORMAL, 0, 2},
+    {FROM_ANY_SUBNORMAL, 0, 2},
+    {FROM_ANY_SUBNORMAL, 0, 0},
+    {FROM_ANY_SUBNORMAL, 0, 2},
+    {FROM_ANY_NORMAL, 0, 0},
+    {FROM_ANY_NORMAL, 0, 2},
+};
+
+_Static_assert(COUNT_OF(float_rows) == TARGETS_FLOAT, "each threshold has a row");
+
+int targets_precision(const struct format *f) {
+    return format_is_float(f) ? f->mantissa + 1 : f->width - f->is_signed;
+}
+
+struct tops targets_normal_tops(const struct format *f) {
+    if (!format_is_float(f)) {
+        return (struct tops){1, targets_precision(f)};
+    }
+    return (struct tops){2 - f->bias, (int)(format_largest(f) >> f->mantissa) + 1 - f->bias};
+}
+
+/* The magnitude code of the first float in a random binade. */
+static uint64_t any_binade(const struct format *f, struct tops tops, struct dice *dice) {
+    const struct tops normal = targets_normal_tops(f);
+    const int top = dice_favouring_ends(dice, tops.low, tops.high);
+    const int field = MIN_OF(MAX_OF(top, normal.low), normal.high) - normal.low + 1;
+    return (uint64_t)field << f->mantissa;
+}
+
+static uint64_t origin_code(const struct format *f, enum origin origin, struct tops tops,
+                            struct dice *dice) {
+    switch (origin) {
+    case FROM_ZERO:
+        return 0;
+    case FROM_LEAST_NORMAL:
+        return bits_one(f->mantissa);
+    case FROM_LARGEST:
+        return format_largest(f);
+    case FROM_NORMAL_POWER:
+        return any_binade(f, tops, dice);
+    case FROM_SUBNORMAL_POWER:
+        return bits_one(dice_between(dice, 0, f->mantissa - 1));
+    case FROM_ANY_NORMAL: {
+        const uint64_t fraction = dice_significand(dice, f->mantissa + 1) - bits_one(f->mantissa);
+        return any_binade(f, tops, dice) | fraction;
+    }
+    default:
+        return dice_significand(dice, dice_between(dice, 1, f->mantissa));
+    }
+}
+
+/* The value some quarters past a magnitude code. The exponent has no upper limit here. */
+static struct dyadic past_code(const struct format *f, uint64_t code, unsigned quarters) {
+    const uint64_t binade = MAX_OF(code >> f->mantissa, 1) - 1;
+    const uint64_t significand = code - (binade << f->mantissa);
+    return (struct dyadic){false, 4 * significand + quarters,
+                           format_least_exponent(f) + (int)binade - 2};
+}
+
+struct target targets_float(const struct format *f, size_t k, struct tops tops, struct dice *dice) {
+    const struct float_row *row = &float_rows[k];
+    const uint64_t code = origin_code(f, row->origin, tops, dice) + (uint64_t)row->floats;
+    const bool movable = row->origin == FROM_ANY_NORMAL || row->origin == FROM_ANY_SUBNORMAL;
+    return (struct target){past_code(f, code, row->quarters), movable};
+}
+
+/* Each power of two has five thresholds, from 1 below it to 1 above it in halves. */
+enum { AROUND_POWER = 5 };
+
+/* 2^0 and 2^1 give the thresholds beside zero, and the rest are the ends of the integer formats. */
+static const int whole_powers[] = {0, 1, 7, 8, 15, 16, 31, 32, 63, 64};
+
+_Static_assert(COUNT_OF(whole_powers) * AROUND_POWER + TARGETS_RANDOM == TARGETS_WHOLE,
+               "a random whole number and a random midpoint come last");
+
+struct target targets_whole(size_t k, struct tops tops, struct dice *dice) {
+    if (k < COUNT_OF(whole_powers) * AROUND_POWER) {
+        const uint128 one_below = ((uint128)1 << whole_powers[k / AROUND_POWER]) - 1;
+        return (struct target){{false, 4 * one_below + 2 * (k % AROUND_POWER), -2}, false};
+    }
+    const uint128 whole = dice_significand(dice, dice_between(dice, tops.low, tops.high));
+    return (struct target){{false, 4 * whole + 2 * (k % 2), -2}, true};
+}
+
+struct dyadic targets_moved(const struct format *f, struct dyadic target, struct dyadic x) {
+    const unsigned quarters = (unsigned)(target.significand % 4);
+    const bool negative = x.negative;
+    x.negative = false;
+    struct dyadic moved;
+    if (f) {
+        moved = past_code(f, dyadic_cut(f, x) >> f->pad, quarters);
+    } else {
+        const uint128 whole = dyadic_cut(format_find("u64"), x);
+        moved = (struct dyadic){false, 4 * whole + quarters, -2};
+    }
+    moved.negative = negative;
+    return moved;
+}

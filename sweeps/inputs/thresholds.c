@@ -1,0 +1,142 @@
+#include "sweeps/inputs/thresholds.h"
+
+#include "oracle/operation/function.h"
+#include "sweeps/inputs/aim.h"
+
+#include <string.h>
+
+enum { SIDES = 3, SIGNS = 2 };
+
+typedef struct input aimer(struct aim *aim);
+
+static const struct {
+    const char *function;
+    aimer *build;
+} aimers[] = {
+    {"add", aim_add}, {"sub", aim_sub}, {"inc", aim_inc},  {"dec", aim_dec},   {"mul", aim_mul},
+    {"div", aim_div}, {"fma", aim_fma}, {"axpy", aim_fma}, {"sqrt", aim_sqrt}, {"recip", aim_recip},
+};
+
+/* An axpy is called once for each run of one `a`, and only a long run reaches its vector code. So
+ * each of its cases starts a run, and it takes fewer turns. */
+static const struct effort {
+    uint64_t turns;
+    uint64_t axpy_turns;
+    uint64_t axpy_run;
+} efforts[] = {
+    [DENSITY_TOUCH] = {.turns = 8, .axpy_turns = 2, .axpy_run = 16},
+    [DENSITY_QUICK] = {.turns = 1024, .axpy_turns = 32, .axpy_run = 64},
+    [DENSITY_USUAL] = {.turns = 8192, .axpy_turns = 256, .axpy_run = 64},
+};
+
+struct layout {
+    aimer *build; /* NULL if the operation has no threshold cases. */
+    bool whole;   /* The result is a whole number. */
+    uint64_t targets;
+    uint64_t turns;
+    uint64_t run;
+};
+
+static aimer *aimer_of(const struct operation *op) {
+    if (op->kind == OPERATION_CONVERT || op->function->whole != WHOLE_NONE) {
+        return aim_round;
+    }
+    for (size_t i = 0; i < COUNT_OF(aimers); i++) {
+        if (strcmp(op->function->name, aimers[i].function) == 0) {
+            return aimers[i].build;
+        }
+    }
+    return NULL;
+}
+
+static struct layout layout_of(const struct domain *d) {
+    const struct effort *effort = &efforts[MIN_OF(d->density, DENSITY_USUAL)];
+    const bool axpy = d->op.kind == OPERATION_AXPY;
+    const bool whole = !format_is_float(d->op.result) || d->op.function->whole != WHOLE_NONE;
+    return (struct layout){
+        .build = aimer_of(&d->op),
+        .whole = whole,
+        .targets = whole ? TARGETS_WHOLE : TARGETS_FLOAT,
+        .turns = axpy ? effort->axpy_turns : effort->turns,
+        .run = axpy ? effort->axpy_run : 1,
+    };
+}
+
+/* The sizes of the results that may need rounding. */
+static struct tops rounded_tops(const struct operation *op, const struct layout *layout,
+                                uint64_t turn) {
+    const int precision = targets_precision(op->source);
+    if (layout->whole) {
+        return (struct tops){1, precision};
+    }
+    if (layout->build == aim_inc || layout->build == aim_dec) {
+        /* Either x is lost beside 1, or 1 is lost beside x. */
+        const int tops[] = {1, precision + 1, 2, precision + 2, 0, precision};
+        const int top = tops[turn % COUNT_OF(tops)];
+        return (struct tops){top, top};
+    }
+    const struct tops result = targets_normal_tops(op->result);
+    if (op->kind != OPERATION_CONVERT) {
+        return result;
+    }
+    const struct tops source = targets_normal_tops(op->source);
+    return (struct tops){MAX_OF(source.low, result.low), MIN_OF(source.high, result.high)};
+}
+
+/* A single operand has few ways to meet a fixed threshold. Once it has tried a miss by each of its
+ * bits, more would be repeats, so the turns go to random thresholds. */
+static size_t target_number(const struct operation *op, const struct layout *layout, uint64_t row,
+                            uint64_t turn) {
+    if (op->operands > 1 || turn < (uint64_t)targets_precision(op->source)) {
+        return row;
+    }
+    const bool underflows = op->kind == OPERATION_CONVERT && !layout->whole &&
+                            format_least_exponent(op->source) < format_least_exponent(op->result);
+    const uint64_t random = TARGETS_RANDOM + (underflows ? TARGETS_RANDOM_SUBNORMAL : 0);
+    return layout->targets - 1 - row % random;
+}
+
+static struct input aimed_input(const struct domain *d, const struct layout *layout,
+                                uint64_t number) {
+    const uint64_t row = number / SIDES / SIGNS % layout->targets;
+    struct aim aim = {
+        .domain = d,
+        .side = (enum side)(SIDE_BELOW + (int)(number % SIDES)),
+        .turn = number / SIDES / SIGNS / layout->targets,
+        .dice = {.seed = bits_random(d->seed + 3, number)},
+    };
+    const size_t k = target_number(&d->op, layout, row, aim.turn);
+    const struct tops tops = rounded_tops(&d->op, layout, aim.turn);
+    const struct target target = layout->whole ? targets_whole(k, tops, &aim.dice)
+                                               : targets_float(d->op.result, k, tops, &aim.dice);
+    aim.target = target.value;
+    aim.target.negative = number / SIDES % SIGNS;
+    aim.movable = target.movable;
+    return layout->build(&aim);
+}
+
+/* The run of an axpy has the aimed y first, and then its neighbours on alternate sides. */
+static struct input in_axpy_run(const struct format *f, struct input aimed, uint64_t place) {
+    const enum side side = place % 2 ? SIDE_ABOVE : SIDE_BELOW;
+    const uint64_t y = dyadic_beside(f, dyadic_of(f, aimed.x[2]), side, (place + 1) / 2);
+    return (struct input){{aimed.x[1], aimed.x[0], y}};
+}
+
+uint64_t thresholds_count(const struct domain *domain) {
+    const struct layout layout = layout_of(domain);
+    return layout.build ? layout.turns * layout.targets * SIGNS * SIDES * layout.run : 0;
+}
+
+void thresholds_fill(const struct domain *domain, uint64_t first, struct batch *batch,
+                     size_t done) {
+    const struct layout layout = layout_of(domain);
+    const bool axpy = domain->op.kind == OPERATION_AXPY;
+    for (uint64_t index = first; done < batch->n;) {
+        const struct input aimed = aimed_input(domain, &layout, index / layout.run);
+        for (uint64_t place = index % layout.run; place < layout.run && done < batch->n; place++) {
+            batch_set_input(batch, done++,
+                            axpy ? in_axpy_run(domain->op.result, aimed, place) : aimed);
+            index++;
+        }
+    }
+}

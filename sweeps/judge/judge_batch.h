@@ -1,0 +1,15 @@
+/* Judges the results for a batch of inputs against the batch's own answers. */
+#ifndef SWEEPS_JUDGE_JUDGE_BATCH_H
+#define SWEEPS_JUDGE_JUDGE_BATCH_H
+
+#include "oracle/oracle.h"
+#include "results/tally.h"
+
+/* The most inputs in one batch. */
+enum { LARGEST_BATCH = 1 << 16 };
+
+/* Adds the batch to a tally. */
+void judge_batch(const struct oracle *oracle, const struct batch *batch, const void *out,
+                 struct tally *tally);
+
+#endif

@@ -1,0 +1,26 @@
+/* Judges the results for consecutive inputs against the step table, a run at a time. */
+#ifndef SWEEPS_JUDGE_ORDERED_H
+#define SWEEPS_JUDGE_ORDERED_H
+
+#include "oracle/oracle.h"
+#include "results/tally.h"
+
+/* One thread's place in the table. Start with `{.oracle = oracle}`. */
+struct ordered {
+    const struct oracle *oracle;
+    size_t step;
+    bool has_class; /* The latest run of one class, kept because finding its end takes a search. */
+    enum input_class category;
+    uint64_t class_first;
+    uint64_t class_last;
+    uint64_t class_guess;
+};
+
+/* Fills the outputs for the n inputs from `first` with wrong results. */
+void ordered_poison(struct ordered *judge, uint64_t first, size_t n, void *out);
+
+/* Adds the n inputs from `first` to a tally that holds only lower inputs. They must share a bin. */
+void ordered_judge(struct ordered *judge, uint64_t first, size_t n, const void *out,
+                   struct tally *tally);
+
+#endif

@@ -1,0 +1,33 @@
+/* Says what a subject does where the contract leaves the result open, and how to judge that. */
+#ifndef SWEEPS_JUDGE_UNJUDGED_H
+#define SWEEPS_JUDGE_UNJUDGED_H
+
+#include "oracle/oracle.h"
+#include "results/check.h"
+#include "sweeps/worker.h"
+
+enum open_kind { OPEN_TOO_LARGE, OPEN_INFINITY, OPEN_NAN, OPEN_KINDS };
+
+/* What all the results of each kind have had in common. Start with zeros. */
+struct unjudged {
+    struct open_results {
+        uint64_t count;
+        uint64_t first;
+        uint64_t like_first;
+        uint64_t saturated;
+        uint64_t wrapped;
+        bool misfits; /* Some were values that the format cannot hold. */
+    } of[OPEN_KINDS];
+};
+
+void unjudged_add(struct unjudged *seen, const struct check *check, struct input input,
+                  uint64_t got);
+
+/* Adds a note, if anything was seen. */
+void unjudged_note(const struct unjudged *seen, struct check *check);
+
+/* Tries the open inputs of a sample, and adds the note. False if the subject could not be run. */
+bool unjudged_try(struct worker *worker, const struct oracle *oracle, const struct domain *domain,
+                  struct check *check);
+
+#endif
