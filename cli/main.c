@@ -5,7 +5,6 @@
 #include "cli/command.h"
 #include "runner/startup.h"
 
-#include <errno.h>
 #include <mpfr.h>
 #include <string.h>
 
@@ -80,7 +79,7 @@ int main(int argc, char **argv) {
         text_set(&error, "interrupted");
         code = EXIT_INTERRUPTED;
     } else if ((fflush(stdout) != 0 || ferror(stdout)) && !error.text[0]) {
-        text_set(&error, "cannot write to standard output: %s", strerror(errno));
+        text_set(&error, "cannot write to standard output: it is closed, or its disk is full");
         code = code == EXIT_WRONG ? code : EXIT_UNANSWERED;
     }
     if (error.text[0]) {

@@ -44,6 +44,7 @@ struct finding {
     enum { SHOWS_NOTHING, SHOWS_INPUT, SHOWS_RESULT } shows;
     struct example example;
     const char *host_env; /* The --host-env that it needs, or NULL. */
+    uint32_t digest;      /* Of its wrong results, if it has any. */
     struct word line;     /* The case of a vector file that shows it. */
 };
 
@@ -76,6 +77,7 @@ struct shuffled_results {
 struct host_results {
     uint64_t inputs;
     uint64_t mismatches;
+    uint32_t digest;
 };
 
 /* A range of a domain's indexes, and what it takes to join it to the other ranges. */

@@ -27,8 +27,8 @@ static void disown_results(struct check *check) {
 }
 
 /* Returns whether to run the check again, with shorter calls. */
-static bool record_death(const struct job *job, const struct worker_report *report,
-                         struct check *check) {
+static bool record_death(const struct job *job, const struct check *asked,
+                         const struct worker_report *report, struct check *check) {
     struct message reason;
     if (!report->finished && report->suspect < 0) {
         check->status = STATUS_ERROR;
@@ -43,7 +43,7 @@ static bool record_death(const struct job *job, const struct worker_report *repo
         end_early(check, STATUS_ERROR, reason.text);
         return false;
     }
-    const struct postmortem found = postmortem(job, report);
+    const struct postmortem found = postmortem(job, asked, report);
     const bool stalled = report->ending == ENDED_HANG;
     if (stalled && process_interrupted()) {
         end_early(check, STATUS_INCOMPLETE, "interrupted while a stall was being looked into");
@@ -64,15 +64,15 @@ static bool record_death(const struct job *job, const struct worker_report *repo
     return false;
 }
 
-static bool record_ending(const struct job *job, const struct worker_report *report,
-                          struct check *check) {
+static bool record_ending(const struct job *job, const struct check *asked,
+                          const struct worker_report *report, struct check *check) {
     struct message reason;
     switch (report->ending) {
     case ENDED_WELL:
         break;
     case ENDED_CRASH:
     case ENDED_HANG:
-        return record_death(job, report, check);
+        return record_death(job, asked, report, check);
     case ENDED_INTERRUPT:
         check->stopped = true;
         if (!report->status.settled) {
@@ -109,7 +109,7 @@ void run_job(const struct job *job, struct task *task) {
     for (bool again = true; again;) {
         struct worker_report *report = supervise(job, check);
         struct check *found = memcpy(allocate(1, sizeof *found), &report->check, sizeof *found);
-        again = record_ending(job, report, found);
+        again = record_ending(job, check, report, found);
         if (!again) {
             *check = *found;
             task->symbols = json_loads(report->bindings, 0, NULL);

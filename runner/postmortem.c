@@ -151,7 +151,17 @@ static void examine_stall(const struct job *job, const struct check *check, stru
     describe_search(job, check, search, alone ? NULL : no_one_input, &found->finding);
 }
 
-struct postmortem postmortem(const struct job *job, const struct worker_report *report) {
+static bool stalls_again(const struct job *job, const struct check *asked) {
+    struct job again = *job;
+    again.look = NULL;
+    struct worker_report *report = supervise(&again, asked);
+    const bool stalled = report->ending == ENDED_HANG;
+    supervisor_free(report);
+    return stalled;
+}
+
+struct postmortem postmortem(const struct job *job, const struct check *asked,
+                             const struct worker_report *report) {
     const struct check *check = &report->check;
     struct postmortem found = {BLAME_SUBJECT, .finding = {.count = 1}};
     struct finding *finding = &found.finding;
@@ -174,6 +184,11 @@ struct postmortem postmortem(const struct job *job, const struct worker_report *
                  value_text(check->op.source, input.x[1]).text,
                  value_text(check->op.source, input.x[0]).text);
         blame(finding, check, input);
+    }
+    if (check->op.kind != OPERATION_ATOMIC_ADD && report->ending == ENDED_HANG &&
+        !stalls_again(job, asked)) {
+        found.blame = BLAME_NOBODY;
+        text_add(&finding->text, ", but not again");
     }
     return found;
 }

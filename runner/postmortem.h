@@ -15,6 +15,7 @@ struct postmortem {
 };
 
 /* Describes a worker's death, running the subject again in new workers to narrow it down. */
-struct postmortem postmortem(const struct job *job, const struct worker_report *report);
+struct postmortem postmortem(const struct job *job, const struct check *asked,
+                             const struct worker_report *report);
 
 #endif

@@ -156,6 +156,13 @@ bool task_build(const struct options *options, struct task *task, struct message
                  names);
         free(names);
     }
+    if (compiled.vector_forms.count) {
+        char *names = strings_quoted(&compiled.vector_forms);
+        text_set(check_note(&task->check),
+                 "the compiler also calls the C library's vector code: %s", names);
+        free(names);
+    }
+    strings_free(&compiled.vector_forms);
     free(compiled.command);
     strings_free(&compiled.builtins);
     const char *sanitizer = linkage_sanitizer(&task->subject.linkage);

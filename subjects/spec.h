@@ -26,10 +26,11 @@ typedef bool subject_maker(const struct spec *spec, struct subject *subject, str
 
 subject_maker expression_subject, exec_subject, python_subject;
 
-/* The caller frees both. */
+/* The caller frees each. */
 struct compiled {
-    char *command;           /* The user's part of it. */
-    struct strings builtins; /* Math functions that the compiler replaced by code of its own. */
+    char *command;               /* The user's part of it. */
+    struct strings builtins;     /* Math functions that the compiler replaced by code of its own. */
+    struct strings vector_forms; /* Functions of the system's vector library that it calls. */
 };
 
 /* Compiles an expression's subject. If the code is at fault, the compiler's message has gone to

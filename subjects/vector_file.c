@@ -74,21 +74,23 @@ static const char *split(const char *c, struct fields *f) {
 }
 
 /* Whether a line has a value for each operand and for the result, though with other text among
- * them, as in "a=3C00 b=0 r=16'h3C00". A value is hex after an =, or as long as the format's. */
+ * them, as in "a=3C00 b:0 r=16'hxxxx". A value follows a name and = or :, or is as long as the
+ * format's. A simulator writes x or z for a digit that it does not know. */
 static bool holds_a_case(const struct operation *op, const char *line, const char *end) {
     int values = 0;
-    for (const char *c = line; c < end && kind_at(c) != STOP; c++) {
-        size_t digits = 0;
-        bool has_figure = false;
-        for (; kinds[(unsigned char)c[digits]] & DIGIT; digits++) {
-            has_figure |= c[digits] <= '9';
-        }
-        const bool assigned = c > line && c[-1] == '=' && !isalpha((unsigned char)c[digits]);
-        const bool whole = digits == 2 * op->source->size || digits == 2 * op->result->size;
-        const bool in_word = !has_figure && ((c > line && isalpha((unsigned char)c[-1])) ||
-                                             isalpha((unsigned char)c[digits]));
-        values += digits && (assigned || (whole && !in_word));
-        c += digits ? digits - 1 : 0;
+    for (const char *c = line; c < end && kind_at(c) != STOP;) {
+        c += c[0] == '0' && tolower((unsigned char)c[1]) == 'x' ? 2 : 0;
+        const size_t digits = strspn(c, "0123456789abcdefABCDEFxXzZ");
+        const unsigned char before = c > line ? (unsigned char)c[-1] : ' ';
+        const bool ends_word = !isalpha((unsigned char)c[digits]);
+        const bool follows_name =
+            c > line + 1 && strchr("=:", before) && !isdigit((unsigned char)c[-2]);
+        const bool assigned = ends_word && (before == '=' || follows_name);
+        const bool has_figure = strcspn(c, "0123456789") < digits;
+        const bool stands_alone = ends_word && (!isalpha(before) || before == 'h');
+        const bool full_width = digits == 2 * op->source->size || digits == 2 * op->result->size;
+        values += digits && (assigned || (full_width && (has_figure || stands_alone)));
+        c += MAX_OF(digits, 1);
     }
     return values > op->operands;
 }

@@ -103,7 +103,7 @@ static void report(const struct host_pass *pass, struct tally *control) {
     for (enum host_env env = HOST_FTZ; env < HOST_COUNT; env++) {
         const struct tally *tally = &pass->tallies[env];
         struct contract followed = check->contract;
-        check->hosts[env] = (struct host_results){tally->inputs, tally->mismatches};
+        check->hosts[env] = (struct host_results){tally->inputs, tally->mismatches, tally->digest};
         if (!tally->mismatches) {
             continue;
         }

@@ -105,7 +105,8 @@ static void count_late_results(const struct tally *tally, struct check *check) {
         return;
     }
     struct finding *finding = &check->findings[FINDING_ORDER];
-    *finding = (struct finding){tally->mismatches, .shows = SHOWS_RESULT, .example = examples[0]};
+    *finding = (struct finding){tally->mismatches, .shows = SHOWS_RESULT, .example = examples[0],
+                                .digest = tally->digest};
     text_set(&finding->text,
              "the sweep found nothing, but a second pass over %s inputs, in another order, has a "
              "wrong result",

@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -41,12 +42,17 @@ static bool is_bits(const char *text) {
 }
 
 /* Whether text such as 3E00, 0400 or 0B10 could as well be the format's bits without their 0x.
- * Nobody writes a decimal with a leading zero, and one such as 1e30 has a small e. */
+ * Nobody writes a decimal with a leading zero, and one such as 1e30 has a small e and is in range.
+ */
 static bool resembles_bits(const struct format *f, const char *text) {
     if (!all_hex(text) || strlen(text) != 2 * f->size) {
         return false;
     }
-    return text[0] == '0' || strchr(text, 'E') || strstr(text, "e0");
+    if (text[0] == '0' || strchr(text, 'E') || strstr(text, "e0")) {
+        return true;
+    }
+    const bool overflows = strtod(text, NULL) >= ldexp(2, f->bias + 1);
+    return format_is_float(f) && strchr(text, 'e') && overflows;
 }
 
 bool value_is_bits(const char *text) {

@@ -124,6 +124,29 @@ static const json_t *finding_of(const json_t *entry, const char *kind) {
     return NULL;
 }
 
+/* A fault may show only in a long call, by chance, or between threads. */
+static const char *conditions_lost(const json_t *old, const json_t *new) {
+    const bool had_findings = json_array_size(json_object_get(old, "findings")) > 0;
+    if (had_findings && !same_member(old, new, "seed")) {
+        return "another --seed may have missed what it found before";
+    }
+    if (had_findings && json_object_get(old, "effort") && effort_of(new) < effort_of(old)) {
+        return "a lighter check may have missed what it found before";
+    }
+    if (finding_of(old, "shape") && !get_count(new, "longest_call")) {
+        return "it had no shape pass";
+    }
+    bool shows_alone = true;
+    FOR_EACH(example, json_object_get(old, "examples")) {
+        shows_alone = shows_alone && !json_is_false(json_object_get(example, "alone"));
+    }
+    const bool may_race = entry_stopped(old) || (!shows_alone && !finding_of(old, "shape"));
+    if (may_race && get_count(new, "threads") == 1 && get_count(old, "threads") > 1) {
+        return "one thread would not show a race";
+    }
+    return NULL;
+}
+
 /* Why the new run may not have tried all that the old one did, or NULL. */
 static const char *coverage_lost(const json_t *old, const json_t *new) {
     if (!is_answered(new)) {
@@ -145,10 +168,8 @@ static const char *coverage_lost(const json_t *old, const json_t *new) {
         get_count(new, "longest_call") < get_count(old, "longest_call")) {
         return "its longest call is shorter";
     }
-    if (json_array_size(json_object_get(old, "findings")) && !same_member(old, new, "seed")) {
-        return "another --seed may have missed what it found before";
-    }
-    return inputs_lost(old, new);
+    const char *lost = has_status(old, STATUS_FAIL) ? conditions_lost(old, new) : NULL;
+    return lost ? lost : inputs_lost(old, new);
 }
 
 static bool newly_depends_on_host(const json_t *old, const json_t *new) {
@@ -158,7 +179,7 @@ static bool newly_depends_on_host(const json_t *old, const json_t *new) {
         const bool same_sample =
             was && same_member(was, now, "inputs") && same_member(old, new, "seed");
         if ((entry_depends_on_host(new, env) && !entry_depends_on_host(old, env)) ||
-            (same_sample && get_count(now, "mismatches") > get_count(was, "mismatches"))) {
+            (same_sample && get_count(now, "mismatches") && !json_equal(was, now))) {
             return true;
         }
     }
@@ -231,7 +252,8 @@ static bool findings_are_no_worse(const json_t *old, const json_t *new) {
             return false;
         }
         if (!is_stress_run(old) &&
-            !(same_member(was, now, "count") && same_member(was, now, "text"))) {
+            !(same_member(was, now, "count") && same_member(was, now, "text") &&
+              (!json_object_get(was, "digest") || same_member(was, now, "digest")))) {
             return false;
         }
     }
@@ -281,7 +303,7 @@ static struct comparison compare_answers(const json_t *old, const json_t *new) {
     }
     if (!failed && newly_depends_on_host(old, new)) {
         return (struct comparison){NEWLY_DEPENDS,
-                                   "more results change with FTZ or the rounding mode"};
+                                   "other results change with FTZ or the rounding mode"};
     }
     if (!fails) {
         return (struct comparison){.change = failed ? FIXED : UNCHANGED};

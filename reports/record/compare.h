@@ -22,7 +22,7 @@ struct comparison {
     const char *why; /* For a change that is for the worse, or else NULL. */
 };
 
-/* Either entry may be NULL. Each has a `seed`, if its record does. */
+/* Either entry may be NULL. Each has its record's `seed` and `threads`. */
 struct comparison compare_entries(const json_t *old, const json_t *new);
 
 #endif

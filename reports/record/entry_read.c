@@ -180,6 +180,7 @@ static void read_findings(const json_t *entry, struct check *check) {
             &check->findings[index_of(finding_names, FINDING_COUNT, get_text(each, "kind")) %
                              FINDING_COUNT];
         f->count = get_count(each, "count");
+        f->digest = (uint32_t)bits_of(json_object_get(each, "digest"));
         text_set(&f->text, "%s", get_text(each, "text"));
         f->host_env = json_string_value(json_object_get(each, "host_env"));
         FOR_EACH(example, json_object_get(entry, "examples")) {
@@ -205,7 +206,8 @@ static void read_passes(const json_t *entry, struct check *check) {
     for (enum host_env env = HOST_FTZ; env < HOST_COUNT; env++) {
         const json_t *host = json_object_get(json_object_get(entry, "hosts"), host_env_names[env]);
         check->hosts[env] =
-            (struct host_results){get_count(host, "inputs"), get_count(host, "mismatches")};
+            (struct host_results){get_count(host, "inputs"), get_count(host, "mismatches"),
+                                  (uint32_t)bits_of(json_object_get(host, "digest"))};
     }
 }
 

@@ -70,6 +70,10 @@ static void add_examples(json_t *object, const struct check *check) {
                                         json_count(f->count), "text", json_text(f->text.text),
                                         "replay", json_text(replay)));
         set_text(json_array_get(findings, json_array_size(findings) - 1), "host_env", f->host_env);
+        if (f->digest) {
+            json_object_set_new(json_array_get(findings, json_array_size(findings) - 1), "digest",
+                                digest_json(f->digest));
+        }
         if (f->shows == SHOWS_NOTHING) {
             free(replay);
             continue;
@@ -174,8 +178,9 @@ static void add_passes(json_t *object, const struct check *check) {
         const struct host_results *h = &check->hosts[env];
         if (h->inputs) {
             json_object_set_new(hosts, host_env_names[env],
-                                json_pack("{so so}", "inputs", json_count(h->inputs), "mismatches",
-                                          json_count(h->mismatches)));
+                                json_pack("{so so so}", "inputs", json_count(h->inputs),
+                                          "mismatches", json_count(h->mismatches), "digest",
+                                          digest_json(h->digest)));
         }
     }
     if (json_object_size(hosts)) {

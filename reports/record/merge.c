@@ -131,6 +131,7 @@ static void add_part(struct check *whole, const struct check *part) {
         add_note(whole, text_word("some inputs went to %s", part->subject).text);
     }
     for (enum host_env env = HOST_FTZ; env < HOST_COUNT; env++) {
+        whole->hosts[env].digest += part->hosts[env].digest;
         whole->hosts[env].inputs += part->hosts[env].inputs;
         whole->hosts[env].mismatches += part->hosts[env].mismatches;
     }

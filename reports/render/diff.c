@@ -66,19 +66,20 @@ static void print_pair(FILE *file, const struct pair *pair) {
 }
 
 /* A record's entries, under their ids. An id that comes again is numbered, so that neither hides
- * the other. An entry with no seed of its own is given the record's. */
+ * the other. Each is given the record's `threads`, and its `seed` if it has none. */
 static json_t *entries_by_id(const json_t *record) {
     json_t *entries = json_object();
     json_t *times = json_object();
-    json_t *seed = json_object_get(json_object_get(record, "environment"), "seed");
+    const json_t *environment = json_object_get(record, "environment");
     FOR_EACH(entry, record_checks(record)) {
         const char *id = get_text(entry, "id");
         const uint64_t before = get_count(times, id);
         json_t *key = json_sprintf("%llu %s", (unsigned long long)before, id);
         json_t *copy = json_copy(entry);
         if (!json_object_get(copy, "seed")) {
-            json_object_set(copy, "seed", seed);
+            json_object_set(copy, "seed", json_object_get(environment, "seed"));
         }
+        json_object_set(copy, "threads", json_object_get(environment, "threads"));
         json_object_set_new(entries, text_of(key), copy);
         json_object_set_new(times, id, json_count(before + 1));
         json_decref(key);

@@ -156,7 +156,7 @@ bool compile_subject(const struct spec *spec, struct subject *subject, struct co
     built = built && compile_users_part(spec, &subject->op, &shown, error) &&
             write_sources(spec, &subject->op, &scratch, error) &&
             build_object(&build, &subject->linkage, error) &&
-            stand_ins_remove(&build, &subject->linkage, &compiled->builtins, error);
+            stand_ins_remove(&build, &subject->linkage, compiled, error);
     if (built && spec->wants_digest) {
         built = fingerprint_build(&build, &shown, &subject->linkage, &subject->sources, error);
     }

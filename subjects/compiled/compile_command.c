@@ -171,6 +171,10 @@ static bool add_adapter(const struct build *build, struct strings *argv, struct 
     for (size_t i = 0; i < build->called.count; i++) {
         strings_add(argv, "%s-fno-builtin-%s", nvcc ? "-Xcompiler=" : "", build->called.at[i]);
     }
+    if (build->called.count && !nvcc) {
+        strings_add(argv, "-include");
+        strings_add(argv, "%s/called.h", build->folder);
+    }
     strings_add(argv, "-I.");
     strings_add(argv, "%s/%s", build->folder, compile_source_name(spec, build->op));
     return true;
@@ -217,7 +221,7 @@ bool compile_digest_command(const struct build *build, struct strings *argv,
                             struct message *error) {
     /* clang-format off */
     static const char *const left_out[] = {
-        "-l?*", "*.so", "*.so.*", "*.a", "*.o", "-Wl,*", "-pthread", "-shared-libsan",
+        "-l?*", "*.so", "*.so.*", "*.a", "*.o", "-Wl,*", "-s", "-pthread", "-shared-libsan",
         "-*coverage*", "-fprofile-arcs", "-fprofile-*generate*", "-*sanitize*", NULL};
     /* clang-format on */
     const struct spec *spec = build->spec;
@@ -244,8 +248,33 @@ bool compile_digest_command(const struct build *build, struct strings *argv,
     return true;
 }
 
+/* C++'s std::floor and the like name the builtin itself, which -fno-builtin leaves alone. So while
+ * <cmath> is read, each such name stands for a call. */
+static void write_called(const struct build *build) {
+    struct strings path = {0};
+    strings_add(&path, "%s/called.h", build->folder);
+    FILE *file = fopen(path.at[0], "we");
+    strings_free(&path);
+    if (!file) {
+        return; /* The compiler will say that it is missing. */
+    }
+    fputs("#ifdef __cplusplus\n#pragma GCC system_header\n", file);
+    for (size_t i = 0; i < build->called.count; i++) {
+        if (linkage_is_math(build->called.at[i])) {
+            fprintf(file, "#define __builtin_%s ::%s\n", build->called.at[i], build->called.at[i]);
+        }
+    }
+    fputs("#include <cmath>\n", file);
+    for (size_t i = 0; i < build->called.count; i++) {
+        fprintf(file, "#undef __builtin_%s\n", build->called.at[i]);
+    }
+    fputs("#endif\n", file);
+    fclose(file);
+}
+
 struct printed compile_run(const struct build *build, compile_writer *write, struct strings *argv,
                            struct message *error) {
+    write_called(build);
     if (!write(build, argv, error)) {
         return (struct printed){.status = -1};
     }

@@ -41,7 +41,8 @@ static bool check_bindings(struct subject *subject, void *first, struct message 
     json_t *named = NULL;
     json_object_foreach(subject->linkage.imports, name, named) {
         const char *file = file_of(first, subject->object, name);
-        if (*text_of(named) && !output_same_file(file, text_of(named))) {
+        /* A thread-local variable is in no file. */
+        if (*text_of(named) && *file && !output_same_file(file, text_of(named))) {
             return fail(
                 error,
                 "%.200s would come from '%s', and not from '%s' as asked. The loader finds "

@@ -6,9 +6,8 @@
 #include "subjects/compiled/compile_command.h"
 
 /* Builds the object again, if need be, so that it calls every function that the user supplies,
- * and reads its linkage. `builtins` gets the other math functions that the expression names and
- * the compiler replaced. */
-bool stand_ins_remove(struct build *build, struct linkage *linkage, struct strings *builtins,
+ * and reads its linkage. `compiled` gets what stands in for the C library's. */
+bool stand_ins_remove(struct build *build, struct linkage *linkage, struct compiled *compiled,
                       struct message *error);
 
 #endif

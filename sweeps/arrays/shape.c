@@ -122,8 +122,11 @@ static void judge_results(const struct worker *worker, struct array_inputs *inpu
             const uint64_t got = bits_load(shape->out, f->size, at + i);
             const struct expected expected = inputs->answers[start + i];
             if (got == batch_expected(&inputs->batch, start + i).bits ||
-                inputs->excused[start + i] || array_inputs_passes(inputs, start + i, got) ||
-                finding->count++) {
+                inputs->excused[start + i] || array_inputs_passes(inputs, start + i, got)) {
+                continue;
+            }
+            finding->digest += example_digest(&(struct example){{{shape->n, at + i}}, .got = got});
+            if (finding->count++) {
                 continue;
             }
             const bool unwritten = got == bits_load(inputs->poison, f->size, start + i) &&
@@ -282,48 +285,42 @@ static void try_every_length(struct round *round) {
     }
 }
 
-/* A length a little over `scale` that leaves a long tail after any vector, and that no usual
+/* A length a little over `scale` that is `tail` more than a multiple of 64, and that no usual
  * number of threads divides. */
-static size_t awkward_length(size_t scale, uint64_t r) {
-    size_t n = scale + (r % (scale / 8) | 31);
+static size_t awkward_length(size_t scale, size_t tail, uint64_t r) {
+    size_t n = scale + r % (scale / 8) / 64 * 64 + tail;
     while (n % 3 == 0 || n % 5 == 0 || n % 7 == 0) {
-        n += 32;
+        n += 64;
     }
     return n;
 }
 
-/* Code often changes its ways at some length, so each doubling gets calls of its own. */
+/* Code often changes its ways at some length, and again if its arrays are aligned. So each doubling
+ * gets a short tail on aligned arrays, and a long one on misaligned arrays. */
 static void try_scale(struct round *round, size_t scale) {
-    const size_t longest = round->longest;
-    const size_t last = last_layout(&round->worker->subject->op);
+    enum { ALIGNED = 0, SHORT_TAIL = 3, LONG_TAIL = 63 };
+    const size_t misaligned = last_layout(&round->worker->subject->op);
     const uint64_t r = bits_random(round->seed, scale);
-    struct shape shapes[6];
+    struct shape shapes[7];
     size_t count = 0;
-    if (scale <= CHEAP || scale == longest) {
-        shapes[count++] = shape_of(round, scale, 0);
-        shapes[count++] = shape_of(round, scale - 1, last);
+    if (scale <= CHEAP || scale == round->longest) {
+        shapes[count++] = shape_of(round, scale, ALIGNED);
+        shapes[count++] = shape_of(round, scale - 1, misaligned);
+        shapes[count++] = shape_of(round, scale - 64 + SHORT_TAIL, ALIGNED);
     }
-    if (scale <= CHEAP && scale < longest) {
+    if (scale <= CHEAP && scale < round->longest) {
         shapes[count++] = shape_of(round, scale + 1, 1);
-        shapes[count++] = shape_of(round, scale + r % scale, last - 1);
-        shapes[count++] = shape_of(round, awkward_length(scale, r >> 32), 0);
+        shapes[count++] = shape_of(round, scale + r % scale, misaligned - 1);
     }
-    if (scale < longest) {
-        shapes[count++] = shape_of(round, awkward_length(scale, r), last);
+    if (scale < round->longest) {
+        shapes[count++] = shape_of(round, awkward_length(scale, SHORT_TAIL, r >> 32), ALIGNED);
+        shapes[count++] = shape_of(round, awkward_length(scale, LONG_TAIL, r), misaligned);
     }
     round->seconds = INFINITY;
     for (size_t i = 0; i < count; i++) {
         if (!try_shape(round, &shapes[i])) {
             return;
         }
-    }
-    /* One slow call may be the machine's doing, so the subject gets a second chance. */
-    if (is_too_slow(round) && count == 1) {
-        struct shape_results again = {0};
-        struct round second = *round;
-        second.results = round->results->finding.count ? &again : round->results;
-        try_shape(&second, &shapes[0]);
-        round->seconds = second.seconds;
     }
 }
 

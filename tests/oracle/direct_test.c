@@ -6,11 +6,11 @@
 
 enum { A_NAN = -1 };
 
-static void check(const char *name, struct contract c, uint64_t x, int64_t expected) {
+static void check(const char *name, struct contract c, uint64_t x, int64_t bits) {
     const struct operation op = operation(name);
     const struct expected expected = direct_expected(&op, &c, (struct input){{x}});
-    assert_int_equal(expected.rule, expected == A_NAN ? EXPECT_NAN : EXPECT_BITS);
-    assert_true(expected == A_NAN || expected.bits == (uint64_t)expected);
+    assert_int_equal(expected.rule, bits == A_NAN ? EXPECT_NAN : EXPECT_BITS);
+    assert_true(bits == A_NAN || expected.bits == (uint64_t)bits);
 }
 
 TEST(published_values_come_out_right) {
