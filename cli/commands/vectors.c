@@ -17,8 +17,8 @@ static size_t write_batch(const struct domain *domain, const struct contract *c,
         const struct input input = batch_input(&batch, i);
         const struct flagged answer = flags_answer(&domain->op, c, input, tiny_before);
         if (answer.expected.rule != EXPECT_OPEN) {
-            end = vector_write(&domain->op,
-                               &(struct vector){input, answer.expected.bits, answer.flags, 0}, end);
+            const uint64_t result = flags_ieee_result(domain->op.result, answer.expected);
+            end = vector_write(&domain->op, &(struct vector){input, result, answer.flags, 0}, end);
         }
     }
     batch_free(&batch);

@@ -261,7 +261,11 @@ static void write_called(const struct build *build) {
     fputs("#ifdef __cplusplus\n#pragma GCC system_header\n", file);
     for (size_t i = 0; i < build->called.count; i++) {
         if (linkage_is_math(build->called.at[i])) {
-            fprintf(file, "#define __builtin_%s ::%s\n", build->called.at[i], build->called.at[i]);
+            const char *name = build->called.at[i];
+            fprintf(file,
+                    "#define __builtin_%s(...) (__builtin_is_constant_evaluated() ? "
+                    "__builtin_%s(__VA_ARGS__) : ::%s(__VA_ARGS__))\n",
+                    name, name, name);
         }
     }
     fputs("#include <cmath>\n", file);

@@ -91,6 +91,13 @@ class Slowness(Plain):
         entry = self.check(*subject, "--timeout=0.5", cwd=self.folder, code=2)
         self.assertIn("--timeout", entry["reason"])
 
+    def test_a_stall_in_one_shape_that_does_not_come_again_is_no_answer(self):
+        once = """({ if (n == 100 && !mkdir("stalled", 0700)) pause();
+                     for (size_t i = 0; i < n; i++) out[i] = x[i] ^ 0x8000; })"""
+        subject = ["f16_neg", "--array", "--include=unistd.h", "--include=sys/stat.h"]
+        entry = self.check(*subject, "--expr", once, "--timeout=0.5", cwd=self.folder, code=2)
+        self.assertIn("but not again", entry["reason"])
+
 
 class Signals(Plain):
     def at_the_gate(self, *options):

@@ -116,6 +116,30 @@ class Doubts(Case):
         says(self, steady, depends, "NEWLY DEPENDS", 1)
         says(self, depends, steady, "0 worse", 0)
 
+    def test_as_many_but_other_wrong_results_in_a_later_pass_are_worse(self):
+        loop = "for (size_t i = 0; i < n; i++) out[i] = x[i] ^ 0x8000 ^ (%s ? atoi(getenv(\"W\")) : 0)"
+        for when, saying in [
+            ("n == 100 && i > 90", "FAILS DIFFERENTLY"),
+            ("x[i] == 5 && fegetround()", "NEWLY DEPENDS"),
+        ]:
+            subject = ["f16_neg", "--array", "--include=stdlib.h", "--include=fenv.h", "--quick"]
+            subject.append("--expr=({ %s; })" % (loop % when))
+            old, same, other = (saved(self, *subject, env={"W": mask}) for mask in "112")
+            says(self, old, same, "0 worse", 0)
+            says(self, old, other, saying, 1)
+
+    def test_one_thread_does_not_show_that_a_race_is_fixed(self):
+        crashes = ["f16_neg", "--expr=x == 0 ? (__builtin_trap(), 0) : x ^ 0x8000", "--threads=2"]
+        alone = saved(self, "f16_neg", "--expr=x ^ 0x8000", "--threads=1")
+        says(self, saved(self, *crashes), alone, "one thread", 1)
+
+    def test_a_refused_merge_leaves_no_old_pass(self):
+        shards = [saved(self, "f16_neg", "--expr=x ^ 0x8000", f"--shard={i}/2") for i in (1, 2)]
+        whole = self.folder / "whole"
+        self.run_program("merge", *shards, "--json", whole, code=0)
+        self.run_program("merge", shards[0], "--json", whole, code=2)
+        self.assertEqual(json.loads(whole.read_text())["checks"][0]["status"], "error")
+
     def test_nothing_is_taken_on_trust_behind_a_crash(self):
         crashes = ["f16_neg", "--expr=x == 0 ? (__builtin_trap(), 0) : x ^ 0x8000"]
         old = saved(self, *crashes)

@@ -41,7 +41,7 @@ class SuppliedFunctions(Plain):
         library = shared_library(self, "libmine.so", LIBM)
         inside = self.write("inside.h", "#include <math.h>\n#define ABS(x) fabsf(x)\n")
         absolute = ["f32_abs", *NEAR_ONE, "--include", inside, "--expr", "ABS(x)"]
-        self.assertEqual(self.check(*absolute, code=0)["notes"], [])
+        self.assertIn("builtin", self.check(*absolute, code=0)["notes"][0])
         for options in [
             ["--link", source],
             ["--link", self.folder / "libwrong.a"],
@@ -53,8 +53,21 @@ class SuppliedFunctions(Plain):
             with self.subTest(options):
                 self.check(*absolute, *options, code=1)
         self.check(*absolute, env={"LD_PRELOAD": str(library)}, code=1)
-        dropped = ["--link", source, "--cflags=-flto"]
-        self.check("f32_sqrt", *NEAR_ONE, "--expr=sqrtf(x)", *dropped, code=1)
+        for flags in ["-flto", "-s", "-ffunction-sections -Wl,--gc-sections"]:
+            dropped = ["--link", source, f"--cflags={flags}"]
+            self.check("f32_sqrt", *NEAR_ONE, "--expr=sqrtf(x)", *dropped, code=1)
+
+    def test_no_builtin_stands_in_behind_a_name_of_the_cpp_library(self):
+        library = shared_library(self, "libmine.so", LIBM)
+        subject = ["f32_abs", *NEAR_ONE, "--lang=c++", "--include=cmath", "--expr=std::abs(x)"]
+        self.assertIn("builtin", self.check(*subject, code=0)["notes"][0])
+        self.check(*subject, "--link", library, code=1)
+
+    def test_a_librarys_thread_local_variable_is_no_obstacle(self):
+        library = shared_library(self, "libmode.so", "__thread int mode;")
+        header = self.write("mode.h", "extern __thread int mode;")
+        subject = ["--include", header, "--link", library, "--expr=x ^ 0x8000 ^ mode"]
+        self.check("f16_neg", *subject, code=0)
 
     def test_a_builtin_that_stands_in_for_the_c_library_is_noted(self):
         for operation, call in [("f32_sqrt", "sqrtf(x)"), ("f32_abs", "fabsf(x)")]:

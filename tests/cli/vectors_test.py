@@ -43,6 +43,7 @@ class Vectors(Case):
             ("xxxx xxxx xxxx xx\n" + ADDS, "line 1"),
             ("3C00 3C00\n", "2 operands"),
             ("a=3C00 b=3C00 r=4001\n" + ADDS, "line 1"),
+            ("a=3C00 b=3C00 r=xxxx\n" + ADDS, "line 1"),
             ("x=0 y=0 sum=1\n" + ADDS, "line 1"),
             ("got 16'h3C00 and 16'h3C00 giving 16'h4001\n" + ADDS, "line 1"),
             ("13C00 3C00 4000 00\n", "bits that f16 lacks"),

@@ -25,6 +25,10 @@ class Lengths(Plain):
             self.assertIn("never written", self.findings(entry)["shape"])
         self.replay(entry["findings"][0]["replay"])
 
+    def test_a_short_tail_of_a_long_aligned_call_is_caught(self):
+        for when in ("(uintptr_t)out % 16 == 0", "n % 16 < 8"):
+            self.array(f"right_array(out, x, n > 40000 && {when} ? n - n % 8 : n)", code=1)
+
     def test_the_longest_calls_are_misaligned_too(self):
         self.array("drops_head_from(16000000, out, x, n)", code=1)
         self.assertEqual(self.array("right_array(out, x, n)", code=0)["longest_call"], 1 << 24)
@@ -247,7 +251,7 @@ class Explanations(Case):
                 f"input         {bits}",
                 self.run_program("explain", "f16_to_f32", typed, code=0).stdout,
             )
-        for typed in ("3E00", "3e00", "0400", "0B10"):
+        for typed in ("3E00", "3e00", "3e80", "0400", "0B10"):
             self.refused("explain", "f16_to_f32", typed, saying="ambiguous")
         self.refused("check", "f16_neg", "--expr=x", "--range=3E00:7E00", saying="0x3E00")
         self.refused("explain", "f16_to_f32", "0b1.1", saying="not a value")
