@@ -2,7 +2,7 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
-#include "runner/options.h"
+#include "request/options.h"
 
 enum exit_code { EXIT_PASS, EXIT_WRONG, EXIT_UNANSWERED, EXIT_INTERRUPTED = 130 };
 

@@ -56,14 +56,18 @@ static enum exit_code run(int argc, char **argv, struct message *error) {
         print_overview(stdout);
         return EXIT_PASS;
     }
-    const struct command *command = find_command(argv[1 + help], error);
+    const struct command *command = find_command(help ? argv[2] : argv[1], error);
+    if (!command) {
+        return EXIT_UNANSWERED;
+    }
     struct options options = {.argv = argv, .help = help};
+    const bool parsed = help || options_parse(&options, (size_t)argc - 1, argv + 1, command->groups, error);
     enum exit_code code = EXIT_UNANSWERED;
-    if (command && (help || options_parse(&options, argc - 1, argv + 1, command->groups, error))) {
-        if (options.help) {
-            print_help(command);
-        }
-        code = options.help ? EXIT_PASS : command->run(&options, error);
+    if (parsed && options.help) {
+        print_help(command);
+        code = EXIT_PASS;
+    } else if (parsed) {
+        code = command->run(&options, error);
     }
     options_free(&options);
     return code;

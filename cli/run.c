@@ -4,66 +4,9 @@
 #include "reports/render/terminal.h"
 #include "runner/job.h"
 #include "runner/ranks.h"
-#include "runner/replays.h"
-#include "runner/resume.h"
 #include "runner/shards.h"
-#include "sweeps/vector_check.h"
 
 #include <stdlib.h>
-
-struct order {
-    const struct settings *settings;
-    struct task *task;
-    struct share share;
-    struct resume *resume; /* NULL without --resume. */
-};
-
-static void check_work(struct worker *worker, const void *context, struct check *check) {
-    const struct order *order = context;
-    const struct settings *s = order->settings;
-    const struct task *task = order->task;
-    if (task->vectors) {
-        vector_check(worker, task->vectors, s->tiny_before, check);
-    } else if (check->op.kind == OPERATION_ATOMIC_ADD) {
-        stress_check(worker, &(struct stress_plan){s->effort, s->memory, s->seed, s->oracle},
-                     check);
-    } else {
-        const struct values_plan plan = {
-            task->domain,          s->effort,         s->oracle, order->share,
-            order->resume != NULL, task->from_library};
-        values_check(worker, &plan, check);
-    }
-}
-
-static void save_progress(const struct worker_status *status, const void *context) {
-    const struct order *order = context;
-    resume_look(order->resume, &order->task->check, status);
-}
-
-/* Returns the entry for this process's share of a task. */
-static json_t *run_task(const struct order *order) {
-    struct task *task = order->task;
-    json_t *entry = order->resume ? resume_begin(order->resume, &task->check) : NULL;
-    if (entry) {
-        return entry;
-    }
-    if (process_interrupted()) {
-        text_set(&task->check.reason, "interrupted before it began");
-        return entry_write(&task->check);
-    }
-    const struct settings *s = order->settings;
-    const struct job job = {&task->subject, s->threads, s->host_env,
-                            check_work,     order,      order->resume ? save_progress : NULL};
-    run_job(&job, task);
-    if (!task->vectors && task->check.status == STATUS_FAIL) {
-        replays_try(&job, &task->check);
-    }
-    entry = entry_write(&task->check);
-    if (order->resume && !process_interrupted()) {
-        resume_keep(order->resume, &task->check, entry);
-    }
-    return entry;
-}
 
 static bool device_was_there(const json_t *record, const struct settings *settings,
                              struct message *error) {
@@ -85,8 +28,12 @@ static enum exit_code conclude(const struct options *options, const struct setti
         fprintf(terminal->file, "%s\n", view_totals(records).text);
     }
     enum exit_code code = outputs_verdict(records, error);
-    code = code == EXIT_WRONG || device_was_there(record, settings, error) ? code : EXIT_UNANSWERED;
-    code = outputs_write(options, records, error) ? code : EXIT_UNANSWERED;
+    if (code != EXIT_WRONG && !device_was_there(record, settings, error)) {
+        code = EXIT_UNANSWERED;
+    }
+    if (!outputs_write(options, records, error)) {
+        code = EXIT_UNANSWERED;
+    }
     json_decref(records);
     return code;
 }
@@ -94,7 +41,7 @@ static enum exit_code conclude(const struct options *options, const struct setti
 /* One command's tasks, and what runs them. */
 struct run {
     const struct options *options;
-    const struct settings *settings;
+    const struct settings *settings; /* All of its tasks have the same. */
     struct task *tasks;
     size_t count;
     struct ranks ranks;
@@ -108,7 +55,7 @@ static json_t *unanswered(const struct run *run, enum status status, const char 
     for (size_t i = 0; i < run->count; i++) {
         const struct check *asked = &run->tasks[i].check;
         *check = (struct check){asked->id,      asked->op,    asked->contract,
-                                asked->subject, asked->build, .status = status};
+                                asked->subject, asked->build, .coverage = asked->coverage, .status = status, .own_keys = asked->own_keys};
         text_set(&check->reason, "%s", reason);
         record_add(record, entry_write(check));
     }
@@ -137,28 +84,24 @@ static void write_no_answer(const struct run *run, const struct message *error) 
 static bool prepare(struct run *run, bool in_parts, struct message *error) {
     const char *saved = option(run->options, OPTION_RESUME);
     for (struct task *task = run->tasks; task < run->tasks + run->count; task++) {
-        task->spec.wants_digest = in_parts;
-        if (task->check.op.kind != OPERATION_ATOMIC_ADD && !task->vectors) {
-            task->check.planned = domain_describe(&task->domain);
-        }
-        if (!task_build(run->options, task, error)) {
+        task->request.spec.wants_digest = in_parts;
+        if (!task_build(task, error)) {
             return false;
         }
     }
     if (!ranks_start(&run->ranks, error)) {
         return false;
     }
-    if (in_parts && !split_tasks(run->settings, run->ranks.own, run->tasks, run->count, error)) {
+    if (in_parts && !split_tasks(run->ranks.own, run->tasks, run->count, error)) {
         return false;
     }
-    return !saved || resume_open(&run->resume, saved, run->settings, run->ranks.own, run->tasks,
+    return !saved || resume_open(&run->resume, saved, run->ranks.own, run->tasks,
                                  run->count, error);
 }
 
 /* Returns the record, or NULL if the ranks' parts cannot be joined. */
 static json_t *run_all(struct run *run, const struct terminal *terminal, struct message *error) {
     const struct settings *settings = run->settings;
-    const struct share share = split_share(settings->shard, run->ranks.own);
     struct resume *resume = run->resume.record ? &run->resume : NULL;
     json_t *record = record_new(settings->seed, settings->threads);
     if (run->ranks.own.count > 1) {
@@ -167,7 +110,7 @@ static json_t *run_all(struct run *run, const struct terminal *terminal, struct 
     }
     for (size_t i = 0; i < run->count; i++) {
         const bool quiet = process_interrupted();
-        json_t *entry = run_task(&(struct order){settings, &run->tasks[i], share, resume});
+        json_t *entry = run_task(&run->tasks[i], resume);
         if (!ranks_join(&run->ranks, settings->shard, &entry, error)) {
             json_decref(record);
             return NULL;
@@ -180,18 +123,21 @@ static json_t *run_all(struct run *run, const struct terminal *terminal, struct 
     return record;
 }
 
-enum exit_code run_tasks(const struct options *options, const struct settings *settings,
-                         struct task *tasks, size_t count, int id_width, struct message *error) {
+enum exit_code run_tasks(const struct options *options, struct task *tasks, size_t count, int id_width, struct message *error) {
+    const struct settings *settings = &tasks->request.settings;
     struct run run = {options, settings, tasks, .count = count};
     const bool writes = ranks_expected().index == 0;
-    const bool in_parts =
-        settings->shard.count > 1 || ranks_expected().count > 1 || option(options, OPTION_RESUME);
-    if (in_parts && tasks->vectors) {
-        text_set(error, "a file of vectors is one stream, which cannot be split or resumed");
+    const bool in_parts = settings->shard.count > 1 || ranks_expected().count > 1 || settings->saves;
+    for (size_t i = 0; in_parts && i < count; i++) {
+        if (tasks[i].method->cannot_split) {
+            text_set(error, "%s", tasks[i].method->cannot_split);
+            return EXIT_UNANSWERED;
+        }
+    }
+    if (!option(options, OPTION_SHARD) && !ranks_can_share(error)) {
         return EXIT_UNANSWERED;
     }
-    if ((!option(options, OPTION_SHARD) && !ranks_can_share(error)) ||
-        (writes && !claim_outputs(&run, error))) {
+    if (writes && !claim_outputs(&run, error)) {
         return EXIT_UNANSWERED;
     }
     const struct terminal terminal = terminal_open(outputs_text_stream(options), id_width);

@@ -29,8 +29,8 @@ add_custom_target(everyfloat_build_info
   VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
-     base/*.c oracle/*.c results/*.c subjects/*.c sweeps/*.c gpu_stress/*.c reports/*.c runner/*.c
-     cli/*.c)
+     base/*.c oracle/*.c results/*.c subjects/*.c sweeps/*.c request/*.c gpu_stress/*.c
+     methods/*.c reports/*.c runner/*.c cli/*.c)
 list(FILTER sources EXCLUDE REGEX "/(main|module).c$")
 add_library(everyfloat_harness STATIC ${sources} ${generated}/adapters.c ${generated}/page.c)
 add_dependencies(everyfloat_harness everyfloat_build_info)

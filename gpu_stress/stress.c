@@ -4,7 +4,7 @@
 #include "gpu_stress/judge.h"
 #include "gpu_stress/launch_cpu.h"
 #include "oracle/reference/direct.h"
-#include "sweeps/cause/causes.h"
+#include "sweeps/cause/search.h"
 
 #include <malloc.h>
 #include <stdlib.h>
@@ -50,12 +50,32 @@ static const struct geometry {
 
 struct stress {
     struct worker *worker;
-    const struct stress_plan *plan;
+    const struct settings *settings;
     struct check *check;
     const struct oracle *fast; /* As for struct trial. */
     struct emulation_report emulation;
-    uint64_t contended[2]; /* Among the sums, and in the chain. */
+    struct contention seen;
+    uint64_t contended_sums;  /* Contended adds in the workloads for the sum judge, */
+    uint64_t contended_links; /* and in those for the chain judge. */
+    struct word primitives;   /* The emulated CUDA atomics that ran. */
 };
+
+/* Done after every trial, so that the figures outlive a crash. */
+static void record_figures(const struct stress *s) {
+    json_t *keys = json_pack("{ss so s{so so so so}}", "unit", "adds", "evidence",
+        json_sprintf("%s contended", text_count(s->seen.contended).text), "contention", "contended",
+        json_count(s->seen.contended), "forced", json_count(s->emulation.forced), "links",
+        json_count(s->seen.links), "moved", json_count(s->seen.moved));
+    struct message text = {{0}};
+    set_text(keys, "primitives", s->primitives.text);
+    json_dumpb(keys, text.text, sizeof text.text - 1, JSON_COMPACT);
+    s->check->own_keys = text;
+    json_decref(keys);
+}
+
+static bool has_every_pair(const struct operation *op, enum effort effort) {
+    return op->source->width == 8 || (op->source->width == 16 && effort == EFFORT_FULL);
+}
 
 static void run_trial(struct stress *s, const struct workload *workload, const struct geometry *g,
                       uint64_t seed, struct range rounds) {
@@ -85,22 +105,23 @@ static void run_trial(struct stress *s, const struct workload *workload, const s
         worker_leave(s->worker, 0);
         worker_report(s->worker, outcome, &error);
     } else {
-        const bool together = workload->adds > 1 && workload->values >= VALUES_SUMS;
+        const bool together = workload->adds > 1 && (workload->values == VALUES_SUMS || workload->values == VALUES_CHAIN);
         launch_cpu(s->worker, &trial.contract, &trial.launch, together, &s->emulation);
     }
     if (s->worker->outcome == OUTCOME_DONE) {
-        judge_trial(&trial, s->check);
+        judge_trial(&trial, s->check, &s->seen);
+        record_figures(s);
     }
     trial_free(&trial);
 }
 
-/* Runs a workload in each geometry, or in the first that suits the plan. */
+/* Runs a workload in each geometry, or in the first that --memory allows. */
 static void run_workload(struct stress *s, const struct workload *workload, uint64_t seed,
                          uint64_t rounds, bool once) {
     const bool on_gpu = s->worker->subject->atomic->launch != NULL;
     status_set_stage(s->worker->status, workload->name, rounds);
     for (const struct geometry *g = geometries; g < geometries + COUNT_OF(geometries); g++) {
-        if (on_gpu && s->plan->memory == (g->shared ? MEMORY_GLOBAL : MEMORY_SHARED)) {
+        if (on_gpu && s->settings->memory == (g->shared ? MEMORY_GLOBAL : MEMORY_SHARED)) {
             continue;
         }
         for (uint64_t at = 0; at < rounds && s->worker->outcome == OUTCOME_DONE;
@@ -115,36 +136,37 @@ static void run_workload(struct stress *s, const struct workload *workload, uint
     }
 }
 
-static void run_shapes(struct stress *s, enum values values, uint64_t seed, uint64_t rounds) {
-    const uint64_t before = s->check->contention.contended;
+/* Returns how many of its adds were contended. */
+static uint64_t run_shapes(struct stress *s, enum values values, uint64_t seed, uint64_t rounds) {
+    const uint64_t before = s->seen.contended;
+    const uint64_t first_stream = values == VALUES_CHAIN ? 1 : 0;
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         struct workload workload = shapes[i];
         workload.values = values;
         workload.adds = ROUND_ADDS;
         if (!workload.rivals || s->worker->subject->atomic->emulation) {
-            run_workload(s, &workload, bits_random(seed, 2 * i + (values == VALUES_CHAIN)), rounds,
-                         false);
+            run_workload(s, &workload, bits_random(seed, first_stream + 2 * i), rounds, false);
         }
     }
-    s->contended[values == VALUES_CHAIN] += s->check->contention.contended - before;
+    return s->seen.contended - before;
 }
 
 /* What the judges that rely on a race have had to work with: the lesser of the two counts. */
 static uint64_t contention(const struct stress *s) {
     const bool chained = s->worker->subject->atomic->returns_old;
-    return chained ? MIN_OF(s->contended[0], s->contended[1]) : s->contended[0];
+    return chained ? MIN_OF(s->contended_sums, s->contended_links) : s->contended_sums;
 }
 
 static void run_wide_pairs(struct stress *s) {
     const struct operation *op = &s->check->op;
     const struct domain pairs =
-        domain_make(op, x_range_whole(op->source), DENSITY_USUAL, s->plan->seed);
+        domain_make(op, x_range_whole(op->source), DENSITY_USUAL, s->settings->seed);
     struct oracle oracle = {0};
     if (!format_is_float(op->result) ||
         engine_oracle(s->worker, &pairs, &s->check->contract, ORACLE_AUTO, &oracle)) {
-        s->fast = s->plan->oracle == ORACLE_AUTO ? &oracle : NULL;
+        s->fast = s->settings->oracle == ORACLE_AUTO ? &oracle : NULL;
         s->check->oracle = text_word("%s", tier_names[s->fast ? oracle.tier : TIER_DIRECT]);
-        run_workload(s, &every_pair, s->plan->seed, pairs.count / ROUND_ADDS, true);
+        run_workload(s, &every_pair, s->settings->seed, pairs.count / ROUND_ADDS, true);
         s->fast = NULL;
     }
     oracle_close(&oracle);
@@ -153,11 +175,11 @@ static void run_wide_pairs(struct stress *s) {
 static void run_all(struct stress *s) {
     static const uint64_t rounds[] = {
         [EFFORT_QUICK] = 40, [EFFORT_NORMAL] = 320, [EFFORT_FULL] = 2560};
-    const enum effort effort = s->plan->effort;
-    const uint64_t seed = s->plan->seed;
+    const enum effort effort = s->settings->effort;
+    const uint64_t seed = s->settings->seed;
     const int width = s->check->op.source->width;
-    const bool all_pairs = width == 8 || (width == 16 && effort == EFFORT_FULL);
-    s->check->coverage = text_word("stopped early");
+    const bool all_pairs = has_every_pair(&s->check->op, effort);
+    s->check->coverage.reach = REACH_SOME;
     run_workload(s, &lone, seed, MOST_ROUNDS, false);
     if (width > 8) {
         run_workload(s, &boundaries, seed, 4 * rounds[effort], false);
@@ -171,16 +193,16 @@ static void run_all(struct stress *s) {
     const double deadline = process_clock() + PATIENCE_SECONDS;
     uint64_t attempt = 0;
     do {
-        run_shapes(s, VALUES_SUMS, seed + attempt, rounds[effort]);
-        run_shapes(s, VALUES_CHAIN, seed + attempt++, rounds[effort]);
+        s->contended_sums += run_shapes(s, VALUES_SUMS, seed + attempt, rounds[effort]);
+        s->contended_links += run_shapes(s, VALUES_CHAIN, seed + attempt++, rounds[effort]);
     } while (can_race && contention(s) < ENOUGH_CONTENTION && !check_mismatches(s->check) &&
              s->worker->outcome == OUTCOME_DONE && process_clock() < deadline);
     if (s->worker->outcome == OUTCOME_DONE) {
-        s->check->coverage = text_word("stress, %s", all_pairs ? "every pair" : "boundaries");
+        s->check->coverage.reach = REACH_ALL;
     }
 }
 
-static void report_emulation(const struct stress *s) {
+static void report_emulation(struct stress *s) {
     static const char *const primitives[] = {EVERYFLOAT_PRIMITIVES};
     struct message used = {{0}};
     for (size_t i = 0; i < COUNT_OF(primitives); i++) {
@@ -188,68 +210,94 @@ static void report_emulation(const struct stress *s) {
             text_add(&used, "%s%s", used.text[0] ? ", " : "", primitives[i]);
         }
     }
-    s->check->primitives = text_word("%.90s", used.text[0] ? used.text : "none");
-    s->check->contention.forced = s->emulation.forced;
+    s->primitives = text_word("%.90s", used.text[0] ? used.text : "none");
+    record_figures(s);
     text_set(check_note(s->check),
              "it ran on the CPU; emulated primitives used: %s; %s forced retries",
-             s->check->primitives.text, text_count(s->emulation.forced).text);
+             s->primitives.text, text_count(s->emulation.forced).text);
     if (s->emulation.straight) {
         text_set(check_note(s->check), "the expression went straight to everyfloat's emulated "
                                        "atomicAdd, so no code of yours was tested");
     }
 }
 
-/* A few contracts at most are tried in full, and one is named only if the whole check passes. */
-static bool find_contract(const struct stress *s) {
-    struct check *check = s->check;
-    const struct example *example = &check->findings[FINDING_SINGLE].example;
+/* Whether the whole stress passes under a contract. */
+static bool holds(const struct stress *s, struct cause_search *search, const struct contract *c) {
     struct check *again = allocate(1, sizeof *again);
-    struct example later = *example;
-    size_t count = 0;
-    struct contract *candidates = causes_list(&check->op, &check->contract, &count);
-    for (size_t i = 0, tries = 0; i < count && tries < 8 && !check->diagnosed; i++) {
-        const struct contract *c = &candidates[i];
-        if (c->via ||
-            !expected_accepts(check->op.result, direct_expected(&check->op, c, example->input),
-                              example->got) ||
-            !expected_accepts(check->op.result, direct_expected(&check->op, c, later.input),
-                              later.got)) {
-            continue;
-        }
-        *again = (struct check){.op = check->op, .contract = *c};
-        run_all(&(struct stress){.worker = s->worker, .plan = s->plan, .check = again});
-        later =
-            again->findings[FINDING_SINGLE].count ? again->findings[FINDING_SINGLE].example : later;
-        check->diagnosed = !check_mismatches(again) && s->worker->outcome == OUTCOME_DONE;
-        check->cause = *c;
-        tries++;
+    *again = (struct check){.op = s->check->op, .contract = *c};
+    run_all(&(struct stress){.worker = s->worker, .settings = s->settings, .check = again});
+    if (again->findings[FINDING_SINGLE].count) {
+        cause_search_learn(search, &again->findings[FINDING_SINGLE].example);
     }
-    free(candidates);
+    const bool passed = !check_mismatches(again) && s->worker->outcome == OUTCOME_DONE;
     free(again);
-    return check->diagnosed;
+    return passed;
+}
+
+/* Each test is a whole stress run, so only a few contracts get one. */
+static void find_contract(const struct stress *s) {
+    enum { MOST_TESTS = 8 };
+    struct cause_search search = cause_search_open(s->check);
+    cause_search_learn(&search, &s->check->findings[FINDING_SINGLE].example);
+    for (int tests = 0; tests < MOST_TESTS && !s->check->diagnosed; tests++) {
+        const struct contract *candidate = cause_search_next(&search);
+        if (candidate && holds(s, &search, candidate)) {
+            cause_name(s->check, candidate);
+        }
+    }
+    cause_search_close(&search);
 }
 
 static void name_cause(const struct stress *s) {
     struct check *check = s->check;
-    const struct finding *findings = check->findings;
-    if (findings[FINDING_NEIGHBOUR].count) {
+    if (check->findings[FINDING_NEIGHBOUR].count) {
         text_set(&check->summary, "it changes memory beside the cell");
-    } else if (!findings[FINDING_SINGLE].count) {
+        return;
+    }
+    if (!check->findings[FINDING_SINGLE].count) {
         text_set(&check->summary,
                  "single adds are right, but adds that race are not: it is not atomic");
-    } else if (format_is_float(check->op.result) && find_contract(s)) {
-        check->summary = causes_describe(&check->contract, &check->cause);
-    } else {
+        return;
+    }
+    if (format_is_float(check->op.result)) {
+        find_contract(s);
+    }
+    if (!check->diagnosed) {
         text_set(&check->summary, "it is wrong even when no other thread adds to the cell");
     }
 }
 
-void stress_check(struct worker *worker, const struct stress_plan *plan, struct check *check) {
-    struct stress s = {.worker = worker, .plan = plan, .check = check};
+void stress_plan(const struct settings *settings, struct check *check) {
+    const bool every = has_every_pair(&check->op, settings->effort);
+    check->coverage = (struct coverage){INPUTS_DRAWN, x_range_whole(check->op.source),
+        .label = every ? "stress, every pair" : "stress, boundaries"};
+    if (every) {
+        coverage_add_extra(&check->coverage, "every pair");
+    }
+    record_figures(&(struct stress){.check = check});
+}
+
+/* These are known only once the subject is loaded. */
+static void add_extras(const struct stress *s) {
+    const struct everyfloat_atomic *atomic = s->worker->subject->atomic;
+    if (atomic->returns_old) {
+        coverage_add_extra(&s->check->coverage, "the chain judge");
+    }
+    if (atomic->launch && s->settings->memory != MEMORY_SHARED) {
+        coverage_add_extra(&s->check->coverage, "global memory");
+    }
+    if (atomic->launch && s->settings->memory != MEMORY_GLOBAL) {
+        coverage_add_extra(&s->check->coverage, "shared memory");
+    }
+}
+
+void stress_check(struct worker *worker, const struct settings *settings, struct check *check) {
+    struct stress s = {.worker = worker, .settings = settings, .check = check};
     /* Each launch's arrays then reuse the pages of the one before. */
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 256 << 20);
     check->oracle = text_word("direct");
+    add_extras(&s);
     run_all(&s);
     if (worker->outcome != OUTCOME_DONE) {
         return;
@@ -272,7 +320,7 @@ void stress_check(struct worker *worker, const struct stress_plan *plan, struct 
                  "only %s adds met another thread's, too few to show that it is atomic; it needs "
                  "two threads on free cores",
                  text_count(contention(&s)).text);
-    } else if (10 * check->contention.moved < 9 * check->contention.links) {
+    } else if (10 * s.seen.moved < 9 * s.seen.links) {
         text_set(&check->reason,
                  "under 90%% of the chain's adds changed their cell, too few to judge");
     } else {

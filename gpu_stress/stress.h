@@ -2,18 +2,13 @@
 #ifndef GPU_STRESS_STRESS_H
 #define GPU_STRESS_STRESS_H
 
-#include "sweeps/values.h"
+#include "request/settings.h"
+#include "results/check.h"
 
-enum memory_space { MEMORY_BOTH, MEMORY_GLOBAL, MEMORY_SHARED };
-
-struct stress_plan {
-    enum effort effort;
-    enum memory_space memory;
-    uint64_t seed;
-    enum oracle_choice oracle;
-};
+/* Says in the check what the stress will cover. */
+void stress_plan(const struct settings *settings, struct check *check);
 
 /* Fills in the check and gives it a status, unless the worker reports that something went wrong. */
-void stress_check(struct worker *worker, const struct stress_plan *plan, struct check *check);
+void stress_check(struct worker *worker, const struct settings *settings, struct check *check);
 
 #endif

@@ -7,8 +7,12 @@
 
 const char *const status_names[STATUS_COUNT] = {"incomplete", "pass", "fail", "error", "skipped"};
 
+const char *const ending_names[ENDING_COUNT] = {"finished", "error", "refused", "stopped", "absent", "crash", "hang", "interrupted"};
+
 const char *const finding_names[FINDING_COUNT] = {"crash",  "hang", "shape", "host",  "neighbour",
                                                   "single", "sum",  "chain", "flags", "order"};
+
+const char *const observed_names[OBSERVED_COUNT] = {"", "no-fit", "nans", "integer-bits", "unrelated"};
 
 uint64_t check_mismatches(const struct check *check) {
     uint64_t total = check->tally.mismatches;
@@ -16,12 +20,6 @@ uint64_t check_mismatches(const struct check *check) {
         total += check->findings[kind].count;
     }
     return total;
-}
-
-struct word check_part_coverage(const struct check *check) {
-    const bool plain = strcmp(check->part.coverage.text, "exhaustive") == 0;
-    return text_word("%s%s%s", check->part.name.text, plain ? "" : " of ",
-                     plain ? "" : check->part.coverage.text);
 }
 
 struct message *check_note(struct check *check) {
@@ -54,7 +52,7 @@ char *check_replay(const struct check *check, const struct example *example, con
 char *check_replay_finding(const struct check *check, enum finding_kind kind) {
     const struct finding *finding = &check->findings[kind];
     const struct replay *replay = &check->replay;
-    if (kind != FINDING_FLAGS) {
+    if (!finding->line.text[0]) {
         return check_replay(check, &finding->example, finding->host_env);
     }
     char *text = NULL;

@@ -5,8 +5,8 @@
 
 #include "base/host.h"
 #include "base/json.h"
-#include "oracle/format/x_range.h"
 #include "oracle/operation/contract.h"
+#include "results/coverage.h"
 #include "results/tally.h"
 
 /* A check is incomplete until something shows otherwise. */
@@ -20,6 +20,26 @@ enum status {
 };
 
 extern const char *const status_names[STATUS_COUNT];
+
+/* How a worker ended. */
+enum ending {
+    ENDED_WELL,
+    ENDED_ERROR,   /* No result of the worker can be trusted. */
+    ENDED_REFUSED, /* The subject gave an error, or was too slow to load. Earlier results stand. */
+    ENDED_STOPPED, /* By no fault of the subject's. Earlier results stand. */
+    ENDED_ABSENT,  /* The device or the instruction set is not there. */
+    ENDED_CRASH,
+    ENDED_HANG,
+    ENDED_INTERRUPT,
+    ENDING_COUNT
+};
+
+extern const char *const ending_names[ENDING_COUNT];
+
+/* Whether the check has results that stand, but did not run every pass. */
+static inline bool ending_is_early(enum ending ending) {
+    return ending != ENDED_WELL && ending != ENDED_ERROR && ending != ENDED_ABSENT;
+}
 
 enum finding_kind {
     FINDING_CRASH,
@@ -45,7 +65,7 @@ struct finding {
     struct example example;
     const char *host_env; /* The --host-env that it needs, or NULL. */
     uint32_t digest;      /* Of its wrong results, if it has any. */
-    struct word line;     /* The case of a vector file that shows it. */
+    struct word line;     /* If set, it is replayed by giving this line to the whole command. */
 };
 
 /* Shell text. `everyfloat explain OPERATION INPUT` and then `options` replays an example. */
@@ -54,14 +74,6 @@ struct replay {
     const char *options;
     const char *rerun; /* Runs the whole check again. */
     bool by_result;    /* There is no code to run, so an example is replayed by --got. */
-};
-
-/* What a stress run of an atomic add saw. */
-struct contention {
-    uint64_t contended; /* Adds during which another thread changed the cell. */
-    uint64_t forced;    /* Compare-and-swaps that were made to lose. */
-    uint64_t links;     /* Adds with arbitrary addends. */
-    uint64_t moved;     /* Those of them that changed the value. */
 };
 
 /* What the pass over shuffled inputs found. Some may be wrong in the sweep too. */
@@ -88,18 +100,28 @@ struct part {
     uint64_t total;       /* 0 for a check that is not split. */
     struct word code;     /* A digest of the subject. */
     struct word plan;     /* The options that bear on the result, besides those below. */
-    struct word coverage; /* Of the whole domain, which the next three make. */
-    struct x_range x_range;
-    int density;
+    int density; /* With the seed and the check's x_range, it makes the domain again. */
     uint64_t seed;
     bool leads; /* It has the first share, and so the passes that cannot be split. */
-    struct word
-        sample;       /* A digest of the subject's results for a few inputs, if it is not sealed. */
+    struct word sample;       /* A digest of its results for a few inputs, if it is not sealed. */
     uint64_t excused; /* Wrong results of the shape pass that were left for a sweep to count. */
     bool idle;        /* It has no input to judge. */
     bool saved;       /* It is unfinished, and its tally is that of its first inputs. */
-    const char *source; /* The file that it was read from. */
+    const json_t *entry; /* What it was read from, */
+    const char *source; /* and in which file. */
 };
+
+/* What was seen of a failure that no contract explains. */
+enum observed {
+    OBSERVED_NOTHING,   /* No cause was sought, or the search did not end. */
+    OBSERVED_NO_FIT,    /* Only that every contract was refuted. */
+    OBSERVED_NANS,      /* A contract explains all but the NaNs. */
+    OBSERVED_INTEGER,   /* It takes the bits of x for an integer. */
+    OBSERVED_UNRELATED, /* Its outputs do not track its inputs. */
+    OBSERVED_COUNT
+};
+
+extern const char *const observed_names[OBSERVED_COUNT];
 
 #define NOTHING_JUDGED "nothing was judged: the contract leaves every result open"
 
@@ -113,32 +135,30 @@ struct check {
     const char *build;     /* The command that compiled the subject, or NULL. */
     const json_t *symbols; /* The file that each symbol came from, or NULL. */
     struct replay replay;
-    struct word planned; /* The coverage that was asked for. */
-    const char *effort;  /* "quick", "normal" or "full". */
-    const char *memory;  /* The --memory of a stress run. */
+    const char *effort;  /* "quick", "normal" or "full"; NULL if that picks no inputs. */
     uint64_t seed;
+    struct coverage coverage;
     struct part part;
 
     enum status status;
     struct message reason; /* For any status but pass and fail. */
     struct tally tally;
     struct finding findings[FINDING_COUNT];
-    struct contention contention;
+    struct message own_keys; /* A JSON object: what only this check's method has to record. */
     struct shuffled_results shuffled;
     struct host_results hosts[HOST_COUNT];
     uint64_t longest_call; /* In the shape pass. */
-    uint32_t cases;        /* A digest of the inputs of a vector file. */
-    bool stopped;          /* It ended before every pass had run. */
+    uint32_t cases;        /* A digest of listed inputs. */
+    enum ending ending;
     bool exhaustive;
-    struct word coverage;
     struct word oracle;
     struct word host;
     struct word device;
-    struct word primitives; /* The emulated CUDA atomics that ran. */
     double seconds;
 
     bool diagnosed;
     struct contract cause;  /* If diagnosed, it gives every output. */
+    enum observed observed; /* If not. */
     struct message summary; /* The cause in words, or why none is named. */
     size_t note_count;
     struct message notes[NOTES_KEPT];
@@ -147,8 +167,10 @@ struct check {
 /* Wrong values and findings together. */
 uint64_t check_mismatches(const struct check *check);
 
-/* The coverage of a part that has run to its end. */
-struct word check_part_coverage(const struct check *check);
+/* Whether it has only some of its domain. */
+static inline bool check_is_partial(const struct check *check) {
+    return check->part.count < check->part.total;
+}
 
 /* A blank note to write in. */
 struct message *check_note(struct check *check);

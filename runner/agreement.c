@@ -3,7 +3,7 @@
 #include "base/process.h"
 #include "oracle/oracle.h"
 #include "oracle/reference/ulps.h"
-#include "sweeps/cause/causes.h"
+#include "sweeps/cause/search.h"
 #include "sweeps/inputs/domain.h"
 
 #include <omp.h>
@@ -39,7 +39,7 @@ static const struct contract *kept_by(const struct check *part) {
 /* Compares the two contracts on every `stride`th batch of a part. */
 static bool holds_on(const struct check *check, const struct contract *cause, uint64_t stride) {
     const struct part *part = &check->part;
-    if (causes_changes(kept_by(check), cause) == 0) {
+    if (contract_changes(kept_by(check), cause) == 0) {
         return true;
     }
     const struct domain domain =
@@ -119,11 +119,11 @@ void agreement_diagnose(struct check *whole, const struct check *parts, size_t c
     }
     free(candidates);
     if (whole->diagnosed) {
-        whole->summary = causes_describe(&whole->contract, &whole->cause);
-    } else if (one_voice && !strstr(parts->summary.text, causes_none(parts))) {
+        whole->summary = contract_describe(&whole->contract, &whole->cause);
+    } else if (one_voice && !strstr(parts->summary.text, cause_none(parts))) {
         whole->summary = parts->summary;
     } else {
         text_set(&whole->summary, "no single cause: %s",
-                 untried ? "none was shown to hold on every part" : causes_none(whole));
+                 untried ? "none was shown to hold on every part" : cause_none(whole));
     }
 }

@@ -1,13 +1,13 @@
 #include "runner/job.h"
 
 #include "runner/postmortem.h"
+#include "runner/replays.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* Wrong results that were seen make a failure, however the check ends. */
 static void end_early(struct check *check, enum status otherwise, const char *reason) {
-    check->stopped = true;
     if (check_mismatches(check)) {
         check->status = STATUS_FAIL;
         text_set(check_note(check), "the check stopped early: %s", reason);
@@ -23,14 +23,16 @@ static void disown_results(struct check *check) {
     check->tally = (struct tally){.inputs = check->tally.inputs, .unjudged = check->tally.unjudged};
     memset(check->findings, 0, sizeof check->findings);
     check->summary.text[0] = '\0';
+    check->observed = OBSERVED_NOTHING;
     check->exhaustive = check->diagnosed = false;
 }
 
 /* Returns whether to run the check again, with shorter calls. */
-static bool record_death(const struct job *job, const struct check *asked,
+static bool record_death(const struct job *job, const struct task *task,
                          const struct worker_report *report, struct check *check) {
     struct message reason;
     if (!report->finished && report->suspect < 0) {
+        check->ending = ENDED_ERROR;
         check->status = STATUS_ERROR;
         text_set(&check->reason,
                  "the worker %s outside any call to the subject, which may have "
@@ -40,12 +42,14 @@ static bool record_death(const struct job *job, const struct check *asked,
     }
     if (report->status.loading && report->exited) {
         text_set(&reason, "the subject %s instead of loading", report->how.text);
+        check->ending = ENDED_REFUSED;
         end_early(check, STATUS_ERROR, reason.text);
         return false;
     }
-    const struct postmortem found = postmortem(job, asked, report);
+    const struct postmortem found = postmortem(job, task, report);
     const bool stalled = report->ending == ENDED_HANG;
     if (stalled && process_interrupted()) {
+        check->ending = ENDED_INTERRUPT;
         end_early(check, STATUS_INCOMPLETE, "interrupted while a stall was being looked into");
     } else if (found.blame == BLAME_SLOWNESS) {
         job->subject->longest_call = found.longest_call;
@@ -55,26 +59,27 @@ static bool record_death(const struct job *job, const struct check *asked,
             &reason,
             "%s. On a busy machine, raise --timeout; if it is not thread-safe, use --threads 1",
             found.finding.text.text);
+        check->ending = ENDED_STOPPED;
         end_early(check, STATUS_INCOMPLETE, reason.text);
     } else {
         check->status = STATUS_FAIL;
-        check->stopped = true;
         check->findings[stalled ? FINDING_HANG : FINDING_CRASH] = found.finding;
     }
     return false;
 }
 
-static bool record_ending(const struct job *job, const struct check *asked,
+static bool record_ending(const struct job *job, const struct task *task,
                           const struct worker_report *report, struct check *check) {
     struct message reason;
+    check->ending = report->ending;
     switch (report->ending) {
     case ENDED_WELL:
+    case ENDING_COUNT:
         break;
     case ENDED_CRASH:
     case ENDED_HANG:
-        return record_death(job, asked, report, check);
+        return record_death(job, task, report, check);
     case ENDED_INTERRUPT:
-        check->stopped = true;
         if (!report->status.settled) {
             check->status = STATUS_INCOMPLETE;
             text_set(&check->reason, "interrupted after %s inputs",
@@ -109,7 +114,7 @@ void run_job(const struct job *job, struct task *task) {
     for (bool again = true; again;) {
         struct worker_report *report = supervise(job, check);
         struct check *found = memcpy(allocate(1, sizeof *found), &report->check, sizeof *found);
-        again = record_ending(job, check, report, found);
+        again = record_ending(job, task, report, found);
         if (!again) {
             *check = *found;
             task->symbols = json_loads(report->bindings, 0, NULL);
@@ -121,8 +126,53 @@ void run_job(const struct job *job, struct task *task) {
     if (check->status == STATUS_ERROR) {
         disown_results(check);
     }
-    if (check->status == STATUS_FAIL && !check->coverage.text[0]) {
-        check->coverage = text_word("stopped early");
+    if (check->status == STATUS_FAIL && check->coverage.reach == REACH_NONE) {
+        check->coverage.reach = REACH_SOME;
     }
     check->seconds += process_clock() - began;
+}
+
+struct running {
+    const struct task *task;
+    struct resume *resume;
+};
+
+static void run_method(struct worker *worker, const void *context, struct check *check) {
+    const struct task *task = ((const struct running *)context)->task;
+    task->method->run(worker, &task->request, check);
+}
+
+static void save_progress(const struct worker_status *status, const void *context) {
+    const struct running *running = context;
+    resume_look(running->resume, &running->task->check, status);
+}
+
+json_t *run_task(struct task *task, struct resume *resume) {
+    json_t *entry = resume ? resume_begin(resume, &task->check) : NULL;
+    if (entry) {
+        return entry;
+    }
+    if (process_interrupted()) {
+        task->check.ending = ENDED_INTERRUPT;
+        text_set(&task->check.reason, "interrupted before it began");
+        return entry_write(&task->check);
+    }
+    const struct running running = {task, resume};
+    const struct job job = {
+        .subject = &task->subject,
+        .threads = task->request.settings.threads,
+        .env = task->request.settings.host_env,
+        .work = run_method,
+        .context = &running,
+        .look = resume ? save_progress : NULL,
+    };
+    run_job(&job, task);
+    if (task->check.status == STATUS_FAIL && !task->method->cannot_explain) {
+        replays_try(&job, &task->check);
+    }
+    entry = entry_write(&task->check);
+    if (resume && !process_interrupted()) {
+        resume_keep(resume, &task->check, entry);
+    }
+    return entry;
 }

@@ -2,10 +2,13 @@
 #ifndef RUNNER_JOB_H
 #define RUNNER_JOB_H
 
+#include "runner/resume.h"
 #include "runner/supervisor.h"
-#include "runner/task.h"
 
 /* Gives the task's check its status, however the worker ends. */
 void run_job(const struct job *job, struct task *task);
+
+/* Runs the task's method, and returns the entry for this process's share. `resume` may be NULL. */
+json_t *run_task(struct task *task, struct resume *resume);
 
 #endif

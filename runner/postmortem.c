@@ -83,7 +83,7 @@ static void blame(struct finding *finding, const struct check *check, struct inp
         (struct example){input, .expected = direct_expected(&check->op, &check->contract, input)};
 }
 
-/* Names the one input that the search has come down to, or else those that it could not part. */
+/* Names the one input that the search has come down to, or else the inputs that remain. */
 static void describe_search(const struct job *job, const struct check *check,
                             const struct search *search, const char *otherwise,
                             struct finding *finding) {
@@ -160,7 +160,7 @@ static bool stalls_again(const struct job *job, const struct check *asked) {
     return stalled;
 }
 
-struct postmortem postmortem(const struct job *job, const struct check *asked,
+struct postmortem postmortem(const struct job *job, const struct task *task,
                              const struct worker_report *report) {
     const struct check *check = &report->check;
     struct postmortem found = {BLAME_SUBJECT, .finding = {.count = 1}};
@@ -176,17 +176,12 @@ struct postmortem postmortem(const struct job *job, const struct check *asked,
         return found;
     }
     text_add(&finding->text, " %s", report->status.doing.text);
-    /* Only a hang says which of several threads was at fault. */
-    if (check->op.kind == OPERATION_ATOMIC_ADD && report->ending == ENDED_HANG &&
-        !job->subject->foreign) {
-        const struct input input = report->status.slots[report->suspect].input;
-        text_add(&finding->text, ", adding %s to a cell that held %s",
-                 value_text(check->op.source, input.x[1]).text,
-                 value_text(check->op.source, input.x[0]).text);
-        blame(finding, check, input);
+    if (report->ending != ENDED_HANG) {
+        return found;
     }
-    if (check->op.kind != OPERATION_ATOMIC_ADD && report->ending == ENDED_HANG &&
-        !stalls_again(job, asked)) {
+    if (task->method->describe_hang) {
+        task->method->describe_hang(job->subject, &report->status.slots[report->suspect], check, finding);
+    } else if (!stalls_again(job, &task->check)) {
         found.blame = BLAME_NOBODY;
         text_add(&finding->text, ", but not again");
     }

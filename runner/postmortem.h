@@ -3,6 +3,7 @@
 #define RUNNER_POSTMORTEM_H
 
 #include "runner/supervisor.h"
+#include "runner/task.h"
 
 struct postmortem {
     enum {
@@ -15,7 +16,7 @@ struct postmortem {
 };
 
 /* Describes a worker's death, running the subject again in new workers to narrow it down. */
-struct postmortem postmortem(const struct job *job, const struct check *asked,
+struct postmortem postmortem(const struct job *job, const struct task *task,
                              const struct worker_report *report);
 
 #endif

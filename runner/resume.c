@@ -23,28 +23,40 @@ static bool save(struct resume *resume) {
     return saved;
 }
 
-static bool same_tasks(const json_t *saved, const json_t *fresh, struct message *error) {
-    struct check *check = allocate(1, sizeof *check);
-    bool same =
-        json_array_size(saved) == json_array_size(fresh) || fail(error, "it is of other checks");
-    for (size_t i = 0; same && i < json_array_size(saved); i++) {
-        const json_t *a = json_array_get(saved, i);
-        const json_t *b = json_array_get(fresh, i);
-        const json_t *parts[] = {json_object_get(a, "part"), json_object_get(b, "part")};
-        same = (same_member(a, b, "id") ||
-                fail(error, "it is of other checks, such as %s", get_text(a, "id"))) &&
-               (parts[0] || fail(error, "it is a record, but not one that --resume saved")) &&
-               (same_member(parts[0], parts[1], "code") ||
-                fail(error, "the subject's code has changed")) &&
-               (merge_compatible(a, b, error) ||
-                fail(error, "that run and this one do not match: %s", error->text)) &&
-               ((same_member(parts[0], parts[1], "first") &&
-                 same_member(parts[0], parts[1], "count")) ||
-                fail(error, "it is of %s", get_text(parts[0], "name"))) &&
-               entry_read(a, check, error);
+static bool same_task(const json_t *saved, const json_t *fresh, struct message *error) {
+    const json_t *saved_part = json_object_get(saved, "part");
+    const json_t *fresh_part = json_object_get(fresh, "part");
+    if (!same_member(saved, fresh, "id")) {
+        return fail(error, "it is of other checks, such as %s", get_text(saved, "id"));
     }
+    if (!saved_part) {
+        return fail(error, "it is a record, but not one that --resume saved");
+    }
+    if (!same_member(saved_part, fresh_part, "code")) {
+        return fail(error, "the subject's code has changed");
+    }
+    if (!merge_compatible(saved, fresh, error)) {
+        return fail(error, "that run and this one do not match: %s", error->text);
+    }
+    if (!same_member(saved_part, fresh_part, "first") || !same_member(saved_part, fresh_part, "count")) {
+        return fail(error, "it is of %s", get_text(saved_part, "name"));
+    }
+    struct check *check = allocate(1, sizeof *check);
+    const bool is_readable = entry_read(saved, check, error);
     free(check);
-    return same;
+    return is_readable;
+}
+
+static bool same_tasks(const json_t *saved, const json_t *fresh, struct message *error) {
+    if (json_array_size(saved) != json_array_size(fresh)) {
+        return fail(error, "it is of other checks");
+    }
+    FOR_EACH(entry, saved) {
+        if (!same_task(entry, json_array_get(fresh, entry_at), error)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static bool is_finished(const json_t *record) {
@@ -56,8 +68,7 @@ static bool is_finished(const json_t *record) {
     return true;
 }
 
-bool resume_open(struct resume *resume, const char *path, const struct settings *settings,
-                 struct share rank, const struct task *tasks, size_t count, struct message *error) {
+bool resume_open(struct resume *resume, const char *path, struct share rank, const struct task *tasks, size_t count, struct message *error) {
     text_set(&resume->path, rank.count > 1 ? "%s.rank%" PRIu64 : "%s", path, rank.index);
     path = resume->path.text;
     struct stat status;
@@ -65,6 +76,7 @@ bool resume_open(struct resume *resume, const char *path, const struct settings 
     if (!strcmp(path, "-") || (exists && !S_ISREG(status.st_mode))) {
         return fail(error, "--resume takes a plain file, not '%s'", path);
     }
+    const struct settings *settings = &tasks->request.settings;
     json_t *fresh = record_new(settings->seed, settings->threads);
     for (size_t i = 0; i < count; i++) {
         json_t *entry = entry_write(&tasks[i].check);
@@ -128,7 +140,7 @@ void resume_look(struct resume *resume, const struct check *check,
 
 void resume_keep(struct resume *resume, const struct check *check, json_t *entry) {
     /* Only a crash is sure to end it early again. */
-    if (check->stopped && !check->findings[FINDING_CRASH].count) {
+    if (ending_is_early(check->ending) && check->ending != ENDED_CRASH) {
         return;
     }
     json_array_set(record_checks(resume->record), resume->current - 1, entry);
@@ -138,8 +150,12 @@ void resume_keep(struct resume *resume, const struct check *check, json_t *entry
 }
 
 bool resume_close(struct resume *resume, struct message *error) {
-    const bool saved = !resume->record || (!resume->failure.text[0] && save(resume)) ||
-                       (resume->current && save(resume));
+    /* If the very first save failed, resume_open has said so already. */
+    const bool never_opened = resume->failure.text[0] && !resume->current;
+    const bool saved = !resume->record || (!never_opened && save(resume));
     json_decref(resume->record);
-    return saved || fail(error, "%s", resume->failure.text);
+    if (!saved) {
+        *error = resume->failure;
+    }
+    return saved;
 }

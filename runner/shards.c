@@ -10,15 +10,6 @@ struct word split_name(struct share shard, struct share rank) {
     return rank.count == 1 ? name : text_word("%s, rank %" PRIu64, name.text, rank.index);
 }
 
-static struct word plan(const struct settings *s) {
-    static const char *const efforts[] = {"", " --quick", " --full"};
-    static const char *const oracles[] = {"auto", "direct", "audit"};
-    static const char *const memories[] = {"", " --memory global", " --memory shared"};
-    return text_word("--oracle %s%s%s%s%s", oracles[s->oracle], efforts[s->effort],
-                     memories[s->memory], s->host_env ? " --host-env " : "",
-                     s->host_env ? host_env_names[s->host_env] : "");
-}
-
 static void digest_work(struct worker *worker, const void *subject, struct check *check) {
     struct message error;
     process_hold_children();
@@ -43,39 +34,54 @@ static bool digest_code(const struct task *task, struct word *code, struct messa
     return made;
 }
 
-bool split_tasks(const struct settings *settings, struct share rank, struct task *tasks,
-                 size_t count, struct message *error) {
-    const struct share share = split_share(settings->shard, rank);
-    struct word code;
-    /* Several tasks are all of the library, and so all one code. */
-    if (!digest_code(tasks, &code, error)) {
-        return false;
+/* Drawn inputs cannot be split, so the shares take such checks in turn, each one whole. */
+static struct range take_turn(struct task *task, size_t number) {
+    const struct share share = task->request.share;
+    const uint64_t owner = number % share.count;
+    task->check.part.total = 1;
+    if (share.index == owner) {
+        return (struct range){0, 1};
     }
+    task->check.part.idle = true;
+    task->absent = "another part runs this check";
+    return (struct range){.first = share.index < owner ? 0 : 1};
+}
+
+static struct range take_range(struct task *task) {
+    const struct request *request = &task->request;
+    task->check.part.total = request->domain.count;
+    task->check.part.density = (int)request->domain.density;
+    return engine_range(&task->subject, &request->domain, request->share);
+}
+
+static void split_task(struct share rank, struct task *task, size_t number) {
+    struct request *request = &task->request;
+    const struct share shard = request->settings.shard;
+    struct part *part = &task->check.part;
+    request->share = (struct share){shard.index * rank.count + rank.index, shard.count * rank.count};
+    part->name = split_name(shard, rank);
+    part->plan = settings_shared(&request->settings);
+    part->seed = request->settings.seed;
+    part->leads = request->share.index == 0;
+    const bool is_drawn = task->check.coverage.inputs == INPUTS_DRAWN;
+    const struct range range = is_drawn ? take_turn(task, number) : take_range(task);
+    part->first = range.first;
+    part->count = range.count;
+}
+
+bool split_tasks(struct share rank, struct task *tasks, size_t count, struct message *error) {
+    struct word library = {{0}}; /* All of its functions are in one file, so one digest serves. */
     for (size_t i = 0; i < count; i++) {
-        struct task *task = &tasks[i];
-        struct part *part = &task->check.part;
-        *part = (struct part){.name = split_name(settings->shard, rank),
-                              .code = code,
-                              .plan = plan(settings),
-                              .seed = settings->seed,
-                              .leads = share.index == 0};
-        struct range range = {0};
-        if (task->check.op.kind == OPERATION_ATOMIC_ADD) {
-            /* A stress run cannot be split, so the shares take these checks in turn. */
-            range = (struct range){share.index > i % share.count, share.index == i % share.count};
-            part->total = 1;
-            part->x_range = x_range_whole(task->check.op.source);
-            part->idle = !range.count;
-            task->absent = part->idle ? "another part runs this check" : task->absent;
-        } else {
-            range = engine_range(&task->subject, &task->domain, share);
-            part->total = task->domain.count;
-            part->x_range = task->domain.x_range;
-            part->density = (int)task->domain.density;
-            part->coverage = domain_describe(&task->domain);
+        struct word *code = &tasks[i].check.part.code;
+        const bool is_of_library = request_is_of_library(&tasks[i].request);
+        if (is_of_library && library.text[0]) {
+            *code = library;
+        } else if (!digest_code(&tasks[i], code, error)) {
+            return false;
+        } else if (is_of_library) {
+            library = *code;
         }
-        part->first = range.first;
-        part->count = range.count;
+        split_task(rank, &tasks[i], i);
     }
     return true;
 }

@@ -4,15 +4,9 @@
 
 #include "runner/task.h"
 
-/* A rank's share of a shard, as a share of the whole. */
-static inline struct share split_share(struct share shard, struct share rank) {
-    return (struct share){shard.index * rank.count + rank.index, shard.count * rank.count};
-}
-
-/* "shard 2/4", "rank 0" or both. */
+/* "shard 2/4", or "shard 2/4, rank 0". */
 struct word split_name(struct share shard, struct share rank);
 
-bool split_tasks(const struct settings *settings, struct share rank, struct task *tasks,
-                 size_t count, struct message *error);
+bool split_tasks(struct share rank, struct task *tasks, size_t count, struct message *error);
 
 #endif

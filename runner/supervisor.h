@@ -16,17 +16,6 @@ struct job {
     void (*look)(const struct worker_status *status, const void *context);
 };
 
-enum ending {
-    ENDED_WELL,
-    ENDED_ERROR,   /* No result of the worker can be trusted. */
-    ENDED_REFUSED, /* The subject gave an error, or was too slow to load. Earlier results stand. */
-    ENDED_STOPPED, /* By no fault of the subject's. Earlier results stand. */
-    ENDED_ABSENT,
-    ENDED_CRASH,
-    ENDED_HANG,
-    ENDED_INTERRUPT,
-};
-
 /* What a worker leaves behind, in memory that it shares with the supervisor. */
 struct worker_report {
     struct check check;

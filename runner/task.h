@@ -1,38 +1,24 @@
-/* One check that is ready to run: its subject, its inputs, and the text that its entry points to.
- */
+/* A request that is ready to run: with its method, its subject, and the check that it will fill. */
 #ifndef RUNNER_TASK_H
 #define RUNNER_TASK_H
 
-#include "runner/settings.h"
-#include "subjects/library/library.h"
-#include "subjects/spec.h"
+#include "methods/method.h"
 
 struct task {
+    struct request request;
+    const struct method *method;
     struct subject subject;
-    struct domain domain;
     struct check check;
-    bool from_library; /* So dependence on the host environment is a failure. */
-    const char *absent;
-    const char *vectors; /* The file that stands for the subject, if one does. */
-    struct spec spec;
+    const char *absent; /* Why it is skipped, or NULL. */
     json_t *symbols;
-    struct strings owned;
 };
 
-/* A check of the library. Free the task even if this fails. */
-bool task_from_library(const struct options *options, const struct settings *settings,
-                       const struct library_entry *entry, struct task *task, struct message *error);
-
-/* A check of the subject that the options describe. */
-bool task_from_options(const struct options *options, const struct settings *settings,
-                       const struct operation *op, struct task *task, struct message *error);
+/* Fills in the rest from the request, which must name a subject. */
+bool task_plan(struct task *task, struct message *error);
 
 /* Compiles the subject, if it is an expression. One that needs a sanitizer's runtime starts the
  * whole program again. */
-bool task_build(const struct options *options, struct task *task, struct message *error);
-
-/* Whether the options describe a subject at all. */
-bool task_has_subject(const struct options *options);
+bool task_build(struct task *task, struct message *error);
 
 void task_free(struct task *task);
 

@@ -24,7 +24,7 @@ struct spec {
 /* Sets up a subject whose `op` is set. */
 typedef bool subject_maker(const struct spec *spec, struct subject *subject, struct message *error);
 
-subject_maker expression_subject, exec_subject, python_subject;
+subject_maker expression_subject, exec_subject, python_subject, file_subject;
 
 /* The caller frees each. */
 struct compiled {

@@ -1,4 +1,4 @@
-#include "subjects/subject.h"
+#include "subjects/spec.h"
 
 #include <errno.h>
 #include <string.h>
@@ -9,11 +9,12 @@ enum outcome subject_outcome(const char *failure, struct message *error) {
     if (!failure) {
         return OUTCOME_DONE;
     }
-    const enum outcome outcome = failure[0] == '!'   ? OUTCOME_FAULT
-                                 : failure[0] == '-' ? OUTCOME_ABSENT
-                                                     : OUTCOME_ERROR;
-    text_set(error, "%s", failure + (outcome != OUTCOME_ERROR));
-    return outcome;
+    if (failure[0] == '!' || failure[0] == '-') {
+        text_set(error, "%s", failure + 1);
+        return failure[0] == '!' ? OUTCOME_FAULT : OUTCOME_ABSENT;
+    }
+    text_set(error, "%s", failure);
+    return OUTCOME_ERROR;
 }
 
 static enum outcome direct_load(struct subject *subject, struct message *error) {
@@ -33,6 +34,15 @@ enum outcome subject_call(struct port *port, const struct everyfloat_call *call,
 }
 
 const struct driver direct_driver = {.load = direct_load, .call = subject_call};
+
+/* A file of results has no code to run. */
+bool file_subject(const struct spec *spec, struct subject *subject, struct message *error) {
+    (void)spec;
+    (void)error;
+    subject->driver = &direct_driver;
+    subject->foreign = true;
+    return true;
+}
 
 void subject_free(struct subject *subject) {
     strings_free(&subject->command);

@@ -10,14 +10,9 @@ static enum exit_code check(const struct options *options, struct message *error
             "check takes one operation, as in: everyfloat check f32_to_f16 --expr '(_Float16)x'");
         return EXIT_UNANSWERED;
     }
-    struct settings settings;
-    struct operation op;
     struct task *task = allocate(1, sizeof *task);
-    const bool ready = operation_parse(options->arguments.at[0], &op, error) &&
-                       settings_read(options, &settings, error) &&
-                       task_from_options(options, &settings, &op, task, error);
-    const enum exit_code code =
-        ready ? run_tasks(options, &settings, task, 1, 0, error) : EXIT_UNANSWERED;
+    const bool ready = request_read(&task->request, options, true, error) && task_plan(task, error);
+    const enum exit_code code = ready ? run_tasks(options, task, 1, 0, error) : EXIT_UNANSWERED;
     task_free(task);
     free(task);
     return code;

@@ -3,35 +3,29 @@
 #include "cli/command.h"
 #include "oracle/format/value.h"
 #include "runner/job.h"
-
-#include "sweeps/cause/causes.h"
+#include "sweeps/cause/search.h"
 #include "sweeps/probe.h"
 
 #include <stdlib.h>
 
 /* Prints each way of changing the contract least that gives this result. */
-static void print_contracts(const struct check *check, struct input input, uint64_t got) {
+static void print_contracts(const struct check *check, const struct example *example) {
     enum { SHOWN = 6 };
-    const struct operation *op = &check->op;
-    size_t count = 0;
-    size_t shown = 0;
-    size_t least = SIZE_MAX;
-    struct contract *candidates = causes_list(op, &check->contract, &count);
-    for (const struct contract *c = candidates; c < candidates + count && shown < SHOWN; c++) {
-        const size_t changes = causes_changes(&check->contract, c);
-        if (changes <= least && expected_accepts(op->result, direct_expected(op, c, input), got)) {
-            const struct message text = contract_text(c, op->result);
-            explain_row(shown++ ? "" : "right if", "%s: %s",
-                        causes_describe(&check->contract, c).text,
-                        text.text[0] ? text.text : "the default");
-            /* The formats come widest first, and a narrower one would explain less. */
-            least = c->via == check->contract.via ? changes : 0;
-        }
-    }
-    if (!shown) {
+    struct cause_search search = cause_search_open(check);
+    cause_search_learn(&search, example);
+    const struct contract *c = cause_search_next(&search);
+    const size_t fewest_changes = c ? contract_changes(&check->contract, c) : 0;
+    if (!c) {
         explain_row("right if", "nothing: no contract gives this result");
     }
-    free(candidates);
+    for (size_t shown = 0; c && shown < SHOWN && contract_changes(&check->contract, c) == fewest_changes; shown++) {
+        const struct message text = contract_text(c, check->op.result);
+        explain_row(shown ? "" : "right if", "%s: %s", contract_describe(&check->contract, c).text,
+                    text.text[0] ? text.text : "the default");
+        /* The formats come widest first, and a narrower one would explain less. */
+        c = c->via == check->contract.via ? cause_search_next(&search) : NULL;
+    }
+    cause_search_close(&search);
 }
 
 static bool judge(const struct check *check, const char *label, const struct example *example) {
@@ -44,7 +38,7 @@ static bool judge(const struct check *check, const char *label, const struct exa
     }
     const bool right = explain_verdict(&check->op, &check->contract, label, example);
     if (!right) {
-        print_contracts(check, example->input, example->got);
+        print_contracts(check, example);
     }
     return right;
 }
@@ -64,11 +58,11 @@ static void ask_work(struct worker *worker, const void *context, struct check *c
     }
 }
 
-static enum exit_code ask_subject(const struct settings *settings, const struct task *model,
+static enum exit_code ask_subject(const struct task *model,
                                   struct input input, struct message *error) {
     struct task *task = allocate(1, sizeof *task);
     *task = *model;
-    run_job(&(struct job){&task->subject, 1, settings->host_env, ask_work, &input, NULL}, task);
+    run_job(&(struct job){&task->subject, 1, task->request.settings.host_env, ask_work, &input, NULL}, task);
     const struct check *check = &task->check;
     enum exit_code code = EXIT_WRONG;
     if (check->status == STATUS_PASS) {
@@ -100,12 +94,7 @@ static size_t read_questions(const struct strings *arguments, const struct opera
                              struct question *questions, struct message *error) {
     const size_t each = (size_t)op->operands;
     if (arguments->count == 1 || (arguments->count - 1) % each) {
-        text_set(error, "%s needs %s", operation_name(op).text,
-                 op->kind == OPERATION_ATOMIC_ADD ? "two inputs: the old value and the addend"
-                 : op->kind == OPERATION_AXPY     ? "three inputs: a, x and y"
-                 : each == 3                      ? "three inputs: x, y and z"
-                 : each == 2                      ? "two inputs: x and y"
-                                                  : "an input, such as 0x3C or 1.5");
+        text_set(error, "%s needs %s", operation_name(op).text, operation_inputs_text(op).text);
         return 0;
     }
     for (size_t i = 0; i + 1 < arguments->count; i++) {
@@ -123,60 +112,82 @@ static bool read_got(const struct options *options, const struct operation *op, 
                      uint64_t *got, struct message *error) {
     const char *text = option(options, OPTION_GOT);
     bool rounded = false;
-    return !text ||
-           ((questions == 1 || fail(error, "--got goes with one input")) &&
-            value_parse(op->result, text, got, &rounded, error) &&
-            (!rounded || fail(error, "--got %s is not exactly a value of %s; give its bits", text,
-                              op->result->name)));
+    if (!text) {
+        return true;
+    }
+    if (questions != 1) {
+        return fail(error, "--got goes with one input");
+    }
+    if (!value_parse(op->result, text, got, &rounded, error)) {
+        return false;
+    }
+    if (rounded) {
+        return fail(error, "--got %s is not exactly a value of %s; give its bits", text, op->result->name);
+    }
+    return true;
 }
 
-static bool prepare(const struct options *options, const struct settings *settings,
-                    struct task *task, struct message *error) {
-    const struct operation op = task->check.op;
-    if (!task_has_subject(options)) {
-        return settings_contract(options, &op, &task->check.contract, error);
+static bool prepare(struct task *task, struct message *error) {
+    if (!task->request.kind) {
+        task->check.op = task->request.op;
+        task->check.contract = task->request.contract;
+        return true;
     }
-    return (!option(options, OPTION_VECTORS) ||
-            fail(error, "explain takes a result with --got, not --vectors")) &&
-           (op.kind != OPERATION_ATOMIC_ADD ||
-            fail(error, "an atomic add shows its faults under stress: use 'everyfloat check'")) &&
-           task_from_options(options, settings, &op, task, error) &&
-           task_build(options, task, error);
+    const char *obstacle = method_for(&task->request)->cannot_explain;
+    if (obstacle) {
+        return fail(error, "%s", obstacle);
+    }
+    return task_plan(task, error) && task_build(task, error);
+}
+
+/* `got` is NULL without --got. */
+static enum exit_code answer(const struct task *task, const struct question *q, const uint64_t *got, struct message *error) {
+    const struct operation *op = &task->check.op;
+    const struct contract *c = &task->check.contract;
+    printf("%s\n", operation_name(op).text);
+    for (int i = 0; i < op->operands; i++) {
+        explain_operand(operation_shows_names(op) ? operand_name(op, i) : "input", operand_format(op, i), q->input.x[i], q->rounded[i] ? q->typed[i] : NULL);
+    }
+    explain_rounding(op, c, q->input);
+    bool right = true;
+    if (got) {
+        const struct example given = {q->input, *got, .expected = direct_expected(op, c, q->input)};
+        right = judge(&task->check, "got", &given);
+    }
+    const enum exit_code asked = task->request.kind ? ask_subject(task, q->input, error) : EXIT_PASS;
+    return asked == EXIT_PASS && !right ? EXIT_WRONG : asked;
+}
+
+static enum exit_code answer_all(const struct options *options, struct task *task, struct question *questions, struct message *error) {
+    const struct operation *op = &task->request.op;
+    const size_t count = read_questions(&options->arguments, op, questions, error);
+    uint64_t got = 0;
+    if (!count || !read_got(options, op, count, &got, error) || !prepare(task, error)) {
+        return EXIT_UNANSWERED;
+    }
+    enum exit_code code = EXIT_PASS;
+    for (size_t i = 0; i < count && code != EXIT_UNANSWERED; i++) {
+        if (i > 0) {
+            putchar('\n');
+        }
+        const enum exit_code one = answer(task, &questions[i], option(options, OPTION_GOT) ? &got : NULL, error);
+        if (one != EXIT_PASS) {
+            code = one;
+        }
+    }
+    return code;
 }
 
 static enum exit_code explain(const struct options *options, struct message *error) {
-    struct settings settings;
+    if (!options->arguments.count) {
+        text_set(error, "explain takes an operation and an input, as in: everyfloat explain f32_to_f16 0.1");
+        return EXIT_UNANSWERED;
+    }
     struct task *task = allocate(1, sizeof *task);
     struct question *questions = allocate(options->arguments.count, sizeof *questions);
-    const struct operation *op = &task->check.op;
-    const bool named =
-        (options->arguments.count || fail(error, "explain takes an operation and an input, as in: "
-                                                 "everyfloat explain f32_to_f16 0.1")) &&
-        operation_parse(options->arguments.at[0], &task->check.op, error);
-    const size_t count = named ? read_questions(&options->arguments, op, questions, error) : 0;
-    uint64_t got = 0;
-    const bool ready = count && read_got(options, op, count, &got, error) &&
-                       settings_read(options, &settings, error) &&
-                       prepare(options, &settings, task, error);
-    enum exit_code code = ready ? EXIT_PASS : EXIT_UNANSWERED;
-    for (const struct question *q = questions; code != EXIT_UNANSWERED && q < questions + count;
-         q++) {
-        printf("%s%s\n", q > questions ? "\n" : "", operation_name(op).text);
-        for (int i = 0; i < op->operands; i++) {
-            const bool lettered = op->operands > 1 && op->kind != OPERATION_ATOMIC_ADD;
-            explain_operand(lettered ? text_word("%c", operand_name(op, i)).text : "input",
-                            operand_format(op, i), q->input.x[i],
-                            q->rounded[i] ? q->typed[i] : NULL);
-        }
-        explain_rounding(op, &task->check.contract, q->input);
-        const struct example given = {
-            q->input, got, .expected = direct_expected(op, &task->check.contract, q->input)};
-        if (option(options, OPTION_GOT) && !judge(&task->check, "got", &given)) {
-            code = EXIT_WRONG;
-        }
-        const enum exit_code asked =
-            task->subject.driver ? ask_subject(&settings, task, q->input, error) : EXIT_PASS;
-        code = MAX_OF(code, asked);
+    enum exit_code code = EXIT_UNANSWERED;
+    if (request_read(&task->request, options, false, error)) {
+        code = answer_all(options, task, questions, error);
     }
     task_free(task);
     free(task);

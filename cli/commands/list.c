@@ -1,6 +1,6 @@
 /* everyfloat list: names the checks that verify would run. */
 #include "cli/command.h"
-#include "runner/catalogue.h"
+#include "request/catalogue.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* everyfloat vectors: writes cases in TestFloat's layout. */
 #include "cli/command.h"
 #include "oracle/reference/flags.h"
-#include "runner/settings.h"
+#include "methods/method.h"
 #include "subjects/vector_file.h"
 
 #include <stdlib.h>
@@ -49,29 +49,31 @@ static uint64_t write_all(const struct domain *domain, const struct contract *c,
     return bytes;
 }
 
+static bool write_vectors(const struct request *request, struct message *error) {
+    const struct method *method = method_for(request);
+    if (method->cannot_list) {
+        return fail(error, "%s", method->cannot_list);
+    }
+    if (!flags_defined(&request->contract)) {
+        return fail(error, "IEEE 754 gives no flags for %s", contract_text(&request->contract, request->op.result).text);
+    }
+    const bool full = request->settings.effort == EFFORT_FULL;
+    const struct domain domain = domain_thinned(&request->domain, full ? DENSITY_WALK : DENSITY_TOUCH);
+    if (!write_all(&domain, &request->contract, &request->settings) && !ferror(stdout)) {
+        return fail(error, "the contract leaves every result open");
+    }
+    return true;
+}
+
 static enum exit_code vectors(const struct options *options, struct message *error) {
-    struct settings settings;
-    struct operation op;
-    struct contract c = {0};
-    struct domain domain;
-    const bool ready =
-        (options->arguments.count == 1 ||
-         fail(error, "vectors takes one operation, as in: everyfloat vectors bf16_add")) &&
-        operation_parse(options->arguments.at[0], &op, error) &&
-        (op.kind != OPERATION_ATOMIC_ADD ||
-         fail(error, "an atomic add has no vectors; those of an add have its sums")) &&
-        settings_read(options, &settings, error) && settings_contract(options, &op, &c, error) &&
-        (flags_defined(&c) ||
-         fail(error, "IEEE 754 gives no flags for --flush, --via, --unfused or --max-ulp")) &&
-        settings_domain(options, &settings, &op, &domain, error);
-    if (!ready) {
+    if (options->arguments.count != 1) {
+        text_set(error, "vectors takes one operation, as in: everyfloat vectors bf16_add");
         return EXIT_UNANSWERED;
     }
-    domain = domain_thinned(&domain, settings.effort == EFFORT_FULL ? DENSITY_WALK : DENSITY_TOUCH);
-    return write_all(&domain, &c, &settings) || ferror(stdout) ||
-                   fail(error, "the contract leaves every result open")
-               ? EXIT_PASS
-               : EXIT_UNANSWERED;
+    struct request request;
+    const bool written = request_read(&request, options, false, error) && write_vectors(&request, error);
+    request_free(&request);
+    return written ? EXIT_PASS : EXIT_UNANSWERED;
 }
 
 const struct command vectors_command = {

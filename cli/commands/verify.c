@@ -1,6 +1,6 @@
 /* everyfloat verify: checks the library. */
 #include "cli/run.h"
-#include "runner/catalogue.h"
+#include "request/catalogue.h"
 
 #include <stdlib.h>
 
@@ -15,9 +15,9 @@ static enum exit_code verify(const struct options *options, struct message *erro
     struct task *tasks = allocate(library->count, sizeof *tasks);
     bool ready = true;
     for (size_t i = 0; ready && i < library->count; i++) {
-        ready = task_from_library(options, &settings, &library->at[i], &tasks[i], error);
+        ready = request_for_verify(&tasks[i].request, options, &library->at[i], error) && task_plan(&tasks[i], error);
     }
-    const enum exit_code code = ready ? run_tasks(options, &settings, tasks, library->count,
+    const enum exit_code code = ready ? run_tasks(options, tasks, library->count,
                                                   catalogue_id_width(library), error)
                                       : EXIT_UNANSWERED;
     for (size_t i = 0; i < library->count; i++) {

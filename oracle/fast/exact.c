@@ -9,6 +9,10 @@
 #include <stdlib.h>
 
 bool exact_serves(const struct operation *op, const struct contract *c) {
+    static const char *const parts[] = {"round", "overflow", "flush", "via", "unfused", "nan", "max-ulp", NULL};
+    if (!contract_uses_only(c, parts)) {
+        return false;
+    }
     const bool converts = op->kind == OPERATION_CONVERT;
     const struct format *product = direct_product_format(op, c);
     /* A sticky bit needs room below the result's last place. */

@@ -7,7 +7,8 @@
 #include <string.h>
 
 bool steps_serve(const struct operation *op, const struct contract *c) {
-    return !c->bounded && op->kind == OPERATION_CONVERT && op->source->width >= 32 &&
+    static const char *const parts[] = {"round", "overflow", "flush", "via", "nan", NULL};
+    return contract_uses_only(c, parts) && op->kind == OPERATION_CONVERT && op->source->width >= 32 &&
            op->result->width <= 19;
 }
 

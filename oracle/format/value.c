@@ -161,12 +161,16 @@ struct word value_operands(const struct operation *op, struct input input) {
 }
 
 struct message value_input(const struct operation *op, struct input input) {
-    const bool named = op->operands > 1 && op->kind != OPERATION_ATOMIC_ADD;
+    const bool named = operation_shows_names(op);
     struct message text = {{0}};
     for (int i = 0; i < op->operands; i++) {
-        text_add(&text, "%s%s%s", i ? (named ? ", " : " plus ") : "",
-                 named ? text_word("%c ", operand_name(op, i)).text : "",
-                 value_text(operand_format(op, i), input.x[i]).text);
+        if (i > 0) {
+            text_add(&text, "%s", named ? ", " : " plus ");
+        }
+        if (named) {
+            text_add(&text, "%s ", operand_name(op, i));
+        }
+        text_add(&text, "%s", value_text(operand_format(op, i), input.x[i]).text);
     }
     return text;
 }

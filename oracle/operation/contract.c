@@ -1,130 +1,135 @@
+/* What is done with a contract, for whichever parts the table in contract_parts.c has. */
 #include "oracle/operation/contract.h"
 
 #include "base/names.h"
-#include "oracle/format/value.h"
-#include "oracle/operation/function.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
-const char *const rounding_names[] = {"nearest-even", "nearest-away", "toward-zero", "up",
-                                      "down",         "odd",          NULL};
-const char *const overflow_names[] = {"format", "saturate", "saturate-finite", NULL};
-const char *const flush_names[] = {"none", "inputs", "results",     "both",
-                                   "tiny", "x86",    "x86-results", NULL};
-const char *const nan_names[] = {"any", "quiet", "payload", NULL};
+static unsigned choice_of(const struct contract_part *part, const struct contract *c) {
+    unsigned choice = 0;
+    memcpy(&choice, (const char *)c + part->offset, sizeof choice);
+    return choice;
+}
 
-static bool set_nan(struct contract *c, const struct operation *op, const char *value,
-                    struct message *error) {
-    value = strcmp(value, "0") ? value : "0x0";
-    const int rule =
-        value_is_bits(value) ? NAN_PATTERN : name_find(nan_names, value, "--nan", error);
-    if (rule < 0) {
-        text_add(error, ", or bits such as %s",
-                 value_hex(op->result, format_sign(op->result) - 1).text);
+static void set_choice(const struct contract_part *part, struct contract *c, unsigned choice) {
+    memcpy((char *)c + part->offset, &choice, sizeof choice);
+}
+
+static struct word print(const struct contract_part *part, const struct contract *c,
+                         const struct format *result) {
+    if (part->print) {
+        return part->print(c, result);
+    }
+    const unsigned choice = choice_of(part, c);
+    return text_word("%s", choice ? part->choices[choice] : "");
+}
+
+static bool parse(const struct contract_part *part, struct contract *c, const struct operation *op,
+                  const char *text, struct message *error) {
+    if (part->parse) {
+        return part->parse(c, op, text, error);
+    }
+    const int choice = name_find(part->choices, text, text_word("--%s", part->name).text, error);
+    if (choice < 0) {
         return false;
     }
-    c->nan = (enum nan_rule)rule;
-    if (op->kind == OPERATION_ATOMIC_ADD && c->nan > NAN_QUIET) {
-        return fail(error, "an atomic add takes only any or quiet for --nan");
-    }
-    return c->nan == NAN_PATTERN
-               ? value_parse_bits(op->result, value, &c->nan_bits, error)
-               : c->nan != NAN_PAYLOAD || op->kind == OPERATION_CONVERT ||
-                     op->function->sign_only ||
-                     fail(error, "--nan payload goes with a conversion, neg or abs");
+    set_choice(part, c, (unsigned)choice);
+    return true;
 }
 
-static bool set_via(struct contract *c, const struct operation *op, const char *value,
-                    struct message *error) {
-    c->via = format_parse(value, error);
-    return c->via && (format_is_float(c->via) || fail(error, "--via takes a float format")) &&
-           (op->kind != OPERATION_ATOMIC_ADD || fail(error, "an atomic add takes no --via"));
-}
-
-static bool set_bound(struct contract *c, const struct operation *op, const char *value,
-                      struct message *error) {
-    char *end = NULL;
-    c->bounded = true;
-    c->bound = strtod(value, &end);
-    if (end == value || *end || !(c->bound >= 0 && c->bound < 1e30)) {
-        return fail(error, "--max-ulp takes a number from 0 to 1e30, such as 1 or 0.75, not '%s'",
-                    value);
+const struct contract_part *contract_part_find(const char *name) {
+    for (size_t i = 0; contract_part_at(i); i++) {
+        if (strcmp(contract_part_at(i)->name, name) == 0) {
+            return contract_part_at(i);
+        }
     }
-    return (format_is_float(op->result) && op->kind != OPERATION_ATOMIC_ADD) ||
-           fail(error, "--max-ulp goes with a float result, and not with an atomic add");
-}
-
-static bool set_part(struct contract *c, const struct operation *op, const char *name,
-                     const char *value, struct message *error) {
-    int choice = -1;
-    if (!strcmp(name, "round") &&
-        (choice = name_find(rounding_names, value, "--round", error)) >= 0) {
-        c->round = (enum rounding)choice;
-    } else if (!strcmp(name, "overflow") &&
-               (choice = name_find(overflow_names, value, "--overflow", error)) >= 0) {
-        c->overflow = (enum overflow)choice;
-    } else if (!strcmp(name, "flush") &&
-               (choice = name_find(flush_names, value, "--flush", error)) >= 0) {
-        c->flush = (enum flush)choice;
-    } else if (!strcmp(name, "unfused")) {
-        c->unfused = true;
-        return operation_fuses(op) || fail(error, "--unfused goes with fma or axpy");
-    } else if (!strcmp(name, "max-ulp")) {
-        return set_bound(c, op, value, error);
-    } else if (!strcmp(name, "via") || !strcmp(name, "nan")) {
-        return (name[0] == 'v' ? set_via : set_nan)(c, op, value, error);
-    }
-    return choice >= 0;
+    return NULL;
 }
 
 bool contract_set(struct contract *c, const struct operation *op, const char *name,
                   const char *value, struct message *error) {
-    struct message why;
-    text_set(&why, "--%.40s is no part of a contract", name);
-    if (!set_part(c, op, name, value, &why)) {
-        return fail(error, "%s", why.text);
+    const struct contract_part *part = contract_part_find(name);
+    if (!part) {
+        return fail(error, "--%.40s is no part of a contract", name);
     }
-    const bool rounds = c->round || c->overflow || c->via || c->nan;
-    if (op->kind == OPERATION_COMPARE && rounds) {
+    if (!parse(part, c, op, value, error)) {
+        return false;
+    }
+    if (op->kind == OPERATION_COMPARE && !contract_uses_only(c, (const char *[]){"flush", NULL})) {
         return fail(error, "a comparison is exact, and its only contract option is --flush");
     }
-    return op->kind != OPERATION_ATOMIC_ADD || format_is_float(op->result) ||
-           !(rounds || c->flush) || fail(error, "integer adds wrap, and take no contract options");
+    if (operation_wraps(op) && !contract_uses_only(c, (const char *[]){NULL})) {
+        return fail(error, "integer adds wrap, and take no contract options");
+    }
+    return true;
 }
 
-static void add(struct contract_options *options, const char *name, const char *value) {
-    options->words[options->count++] = text_word("%s", name);
-    options->words[options->count++] = text_word("%s", value);
+bool contract_differs(const struct contract_part *part, const struct contract *a,
+                      const struct contract *b) {
+    const struct format *any = &format_bool; /* It only pads the text. */
+    return strcmp(print(part, a, any).text, print(part, b, any).text) != 0;
+}
+
+size_t contract_changes(const struct contract *a, const struct contract *b) {
+    size_t changes = 0;
+    for (size_t i = 0; contract_part_at(i); i++) {
+        changes += contract_differs(contract_part_at(i), a, b);
+    }
+    return changes;
+}
+
+bool contract_uses_only(const struct contract *c, const char *const names[]) {
+    const struct contract usual = {0};
+    size_t changes = 0;
+    for (size_t i = 0; names[i]; i++) {
+        changes += contract_differs(contract_part_find(names[i]), &usual, c);
+    }
+    return changes == contract_changes(&usual, c);
+}
+
+bool contract_vary(const struct contract_part *part, struct contract *c, const struct operation *op,
+                   size_t i) {
+    if (part->vary) {
+        return part->vary(c, op, i);
+    }
+    if (!part->behaviours || !part->choices[i]) {
+        return false;
+    }
+    set_choice(part, c, (unsigned)i);
+    return true;
+}
+
+struct message contract_describe(const struct contract *asked, const struct contract *found) {
+    const size_t changes = contract_changes(asked, found);
+    struct message text = {"it"};
+    for (size_t i = 0, told = 0; contract_part_at(i); i++) {
+        const struct contract_part *part = contract_part_at(i);
+        if (!contract_differs(part, asked, found)) {
+            continue;
+        }
+        if (told++ > 0) {
+            text_add(&text, "%s", told < changes ? "," : " and");
+        }
+        if (part->describe) {
+            text_add(&text, " %s", part->describe(found).text);
+        } else {
+            text_add(&text, " %s", part->behaviours[choice_of(part, found)]);
+        }
+    }
+    return text;
 }
 
 struct contract_options contract_options(const struct contract *c, const struct format *result) {
     struct contract_options options = {0};
-    if (c->round) {
-        add(&options, "--round", rounding_names[c->round]);
-    }
-    if (c->overflow) {
-        add(&options, "--overflow", overflow_names[c->overflow]);
-    }
-    if (c->flush) {
-        add(&options, "--flush", flush_names[c->flush]);
-    }
-    if (c->via) {
-        add(&options, "--via", c->via->name);
-    }
-    if (c->unfused) {
-        options.words[options.count++] = text_word("--unfused");
-    }
-    if (c->nan == NAN_PATTERN) {
-        add(&options, "--nan", text_word("0x%0*" PRIX64, 2 * (int)result->size, c->nan_bits).text);
-    } else if (c->nan) {
-        add(&options, "--nan", nan_names[c->nan]);
-    }
-    if (c->bounded) {
-        const struct word brief = text_word("%.15g", c->bound);
-        add(&options, "--max-ulp",
-            strtod(brief.text, NULL) == c->bound ? brief.text : text_word("%.17g", c->bound).text);
+    for (size_t i = 0; contract_part_at(i); i++) {
+        const struct contract_part *part = contract_part_at(i);
+        const struct word value = print(part, c, result);
+        if (value.text[0]) {
+            options.words[options.count++] = text_word("--%s", part->name);
+        }
+        if (value.text[0] && part->value) {
+            options.words[options.count++] = value;
+        }
     }
     return options;
 }

@@ -52,18 +52,66 @@ static inline bool contract_flushes_as_x86(const struct contract *c) {
     return c->flush == FLUSH_X86 || c->flush == FLUSH_X86_RESULTS;
 }
 
-/* Option values, in the order of their enums and ended by NULL. */
-extern const char *const rounding_names[], *const overflow_names[], *const flush_names[],
-                                                                        *const nan_names[];
+/* In the order of the enum, and ended by NULL. */
+extern const char *const rounding_names[];
+
+/* One part of a contract, and the option that sets it. The table of these drives parsing, printing,
+ * help, completion and the search for a cause. */
+struct contract_part {
+    const char *name;  /* The option, without its dashes. */
+    const char *value; /* What the help calls its value, or NULL if it takes none. */
+    const char *help;
+    const char *const *choices; /* The words that it takes, ended by NULL; or NULL. */
+    bool moves_rounding;        /* It changes results by about an ulp, which a bound would hide. */
+
+    /* For a part that is just one of its choices: where its enum is in struct contract, and what
+     * code does that keeps each. Such a part needs none of the functions below. */
+    size_t offset;
+    const char *const *behaviours;
+
+    bool (*parse)(struct contract *c, const struct operation *op, const char *text,
+                  struct message *error);
+    /* Its value as typed, or "" for the default. */
+    struct word (*print)(const struct contract *c, const struct format *result);
+    /* Sets the part to value `i` of those that might explain a failure. False past the last. */
+    bool (*vary)(struct contract *c, const struct operation *op, size_t i);
+    struct word (*describe)(const struct contract *c);
+};
+
+enum { MOST_CONTRACT_PARTS = 16 };
+
+/* Row i of the table, or NULL past its end. */
+const struct contract_part *contract_part_at(size_t i);
+
+/* By the option's name, without its dashes. NULL if there is none. */
+const struct contract_part *contract_part_find(const char *name);
 
 /* Applies one option, named without its dashes. */
 bool contract_set(struct contract *c, const struct operation *op, const char *name,
                   const char *value, struct message *error);
 
+/* Whether two contracts differ in one part. */
+bool contract_differs(const struct contract_part *part, const struct contract *a,
+                      const struct contract *b);
+
+/* In how many parts they differ. */
+size_t contract_changes(const struct contract *a, const struct contract *b);
+
+/* Whether each part is at its default, except for these, which end with NULL. A fast tier names the
+ * parts that it serves, so that any other falls to MPFR. */
+bool contract_uses_only(const struct contract *c, const char *const names[]);
+
+/* Sets a part to value `i` of those that might explain a failure. False past the last. */
+bool contract_vary(const struct contract_part *part, struct contract *c, const struct operation *op,
+                   size_t i);
+
+/* What code does that keeps `found` where `asked` was wanted: "it rounds up". */
+struct message contract_describe(const struct contract *asked, const struct contract *found);
+
 /* The command-line options that select a contract: none for the default. */
 struct contract_options {
     size_t count;
-    struct word words[13];
+    struct word words[2 * MOST_CONTRACT_PARTS];
 };
 
 struct contract_options contract_options(const struct contract *c, const struct format *result);

@@ -14,11 +14,11 @@ static int decrement(mpfr_ptr r, mpfr_srcptr x, mpfr_rnd_t mode) {
 
 /* MPFR's min and max pass over a NaN. These two give one. */
 static int minimum(mpfr_ptr r, mpfr_srcptr x, mpfr_srcptr y, mpfr_rnd_t mode) {
-    return (mpfr_unordered_p(x, y) ? mpfr_add : mpfr_min)(r, x, y, mode);
+    return mpfr_unordered_p(x, y) ? mpfr_add(r, x, y, mode) : mpfr_min(r, x, y, mode);
 }
 
 static int maximum(mpfr_ptr r, mpfr_srcptr x, mpfr_srcptr y, mpfr_rnd_t mode) {
-    return (mpfr_unordered_p(x, y) ? mpfr_add : mpfr_max)(r, x, y, mode);
+    return mpfr_unordered_p(x, y) ? mpfr_add(r, x, y, mode) : mpfr_max(r, x, y, mode);
 }
 
 static int reciprocal(mpfr_ptr r, mpfr_srcptr x, mpfr_rnd_t mode) {
@@ -27,7 +27,7 @@ static int reciprocal(mpfr_ptr r, mpfr_srcptr x, mpfr_rnd_t mode) {
 
 /* MPFR gives +Inf for -0, where IEEE 754 and C give -Inf. */
 static int reciprocal_root(mpfr_ptr r, mpfr_srcptr x, mpfr_rnd_t mode) {
-    return (mpfr_zero_p(x) ? reciprocal : mpfr_rec_sqrt)(r, x, mode);
+    return mpfr_zero_p(x) ? reciprocal(r, x, mode) : mpfr_rec_sqrt(r, x, mode);
 }
 
 #define FILTERED(name, function)                                                                   \
@@ -42,12 +42,15 @@ static int reciprocal_root(mpfr_ptr r, mpfr_srcptr x, mpfr_rnd_t mode) {
 
 const struct function function_convert = {"to_", OPERATION_CONVERT, 1, .doubles = doubles_same};
 
+static const struct signature axpy = {{{"a", ROLE_CALL, "f32"}, {"x", ROLE_ELEMENT, NULL}, {"y", ROLE_IN_OUT, "f32"}}, .result = "f32"};
+static const struct signature update = {.operands = {{"x", ROLE_CELL, NULL}, {"y", ROLE_ELEMENT, NULL}}};
+
 static const struct function functions[] = {
     {"add", OPERATION_ARITHMETIC, 2, doubles_add, .binary = mpfr_add},
     {"sub", OPERATION_ARITHMETIC, 2, doubles_sub, .binary = mpfr_sub},
     {"mul", OPERATION_ARITHMETIC, 2, doubles_mul, .binary = mpfr_mul},
     {"div", OPERATION_ARITHMETIC, 2, doubles_div, .binary = mpfr_div},
-    {"fma", OPERATION_ARITHMETIC, 3, doubles_fma, .ternary = mpfr_fma},
+    {"fma", OPERATION_ARITHMETIC, 3, doubles_fma, .ternary = mpfr_fma, .fuses = true},
 
     {"neg", OPERATION_ARITHMETIC, 1, doubles_neg, .unary = mpfr_neg, .sign_only = true},
     {"abs", OPERATION_ARITHMETIC, 1, doubles_abs, .unary = mpfr_abs, .sign_only = true},
@@ -65,8 +68,8 @@ static const struct function functions[] = {
     {"gt", OPERATION_COMPARE, 2, doubles_compare, .relations = GREATER},
     {"ge", OPERATION_COMPARE, 2, doubles_compare, .relations = GREATER | EQUAL},
     {"to_bool", OPERATION_COMPARE, 1, doubles_compare, .relations = LESS | GREATER | UNORDERED},
-    {"axpy", OPERATION_AXPY, 3, doubles_fma, .ternary = mpfr_fma},
-    {"atomic_add", OPERATION_ATOMIC_ADD, 2, doubles_add, .binary = mpfr_add},
+    {"axpy", OPERATION_ARITHMETIC, 3, doubles_fma, .ternary = mpfr_fma, .fuses = true, .signature = &axpy},
+    {"atomic_add", OPERATION_ATOMIC_ADD, 2, doubles_add, .binary = mpfr_add, .signature = &update},
     {"sqrt", OPERATION_MATH, 1, doubles_sqrt, .unary = mpfr_sqrt},
     {"recip", OPERATION_MATH, 1, doubles_recip, .unary = reciprocal},
     WHOLE("floor", WHOLE_IN_MODE + ROUND_DOWN),

@@ -5,28 +5,59 @@
 
 #include <string.h>
 
-static bool takes(const struct function *function, const struct format *f) {
-    switch (function->kind) {
-    case OPERATION_MATH:
-        return format_is_float(f) && (function->operands == 1 || f->width <= 16);
-    case OPERATION_ATOMIC_ADD:
-        return !format_is_float(f) || (f->has_infinity && f->width >= 16 && !f->pad);
-    case OPERATION_AXPY: /* An f32 must hold x exactly. */
-        return f->width <= (format_is_float(f) ? 32 : 16);
-    default:
-        return format_is_float(f);
+static const struct signature elementwise = {.operands = {{.name = "x"}, {.name = "y"}, {.name = "z"}}};
+
+static bool takes(const struct operation *op) {
+    const struct format *f = op->source;
+    if (op->kind == OPERATION_MATH) {
+        return format_is_float(f) && (op->operands == 1 || f->width <= 16);
     }
+    if (op->kind == OPERATION_ATOMIC_ADD) {
+        return !format_is_float(f) || (f->has_infinity && f->width >= 16 && !f->pad);
+    }
+    if (op->signature->result) { /* The result's format must hold x exactly. */
+        return f->width <= (format_is_float(f) ? op->result->width : op->result->mantissa + 1);
+    }
+    return format_is_float(f);
 }
 
 static struct operation make(const struct function *function, const struct format *source) {
-    const struct format *result = function->kind == OPERATION_COMPARE ? &format_bool
-                                  : function->kind == OPERATION_AXPY  ? format_find("f32")
-                                                                      : source;
-    return (struct operation){function->kind, function->operands, source, result, function};
+    const struct signature *signature = function->signature ? function->signature : &elementwise;
+    struct operation op = {function->kind, function->operands, source, source, function, .signature = signature};
+    if (function->kind == OPERATION_COMPARE) {
+        op.result = &format_bool;
+    } else if (signature->result) {
+        op.result = format_find(signature->result);
+    }
+    for (int i = 0; i < op.operands; i++) {
+        const struct operand *operand = &signature->operands[i];
+        op.fixed[i] = operand->format ? format_find(operand->format) : NULL;
+        if (strcmp(operand->name, "x") == 0) {
+            op.lead = i;
+        }
+    }
+    return op;
 }
 
 struct operation operation_convert(const struct format *source, const struct format *result) {
-    return (struct operation){OPERATION_CONVERT, 1, source, result, &function_convert};
+    struct operation op = make(&function_convert, source);
+    op.result = result;
+    return op;
+}
+
+struct word operation_inputs_text(const struct operation *op) {
+    static const char *const numbers[MAX_OPERANDS + 1] = {"no", "one", "two", "three"};
+    if (op->operands == 1) {
+        return text_word("an input, such as 0x3C or 1.5");
+    }
+    if (operation_has(op, ROLE_CELL)) {
+        return text_word("two inputs: the old value and the addend");
+    }
+    struct message names = {{0}};
+    for (int i = 0; i < op->operands - 1; i++) {
+        text_add(&names, "%s%s", i ? ", " : "", operand_name(op, i));
+    }
+    return text_word("%s inputs: %.40s and %s", numbers[op->operands], names.text, operand_name(op, op->operands - 1));
 }
 
 struct word operation_name(const struct operation *op) {
@@ -39,7 +70,7 @@ static bool find(const struct format *source, const char *rest, struct operation
     const struct function *function = function_find(rest);
     if (function) {
         *op = make(function, source);
-        return takes(function, source);
+        return takes(op);
     }
     if (!name_equal(text_word("%.3s", rest).text, function_convert.name)) {
         return false;

@@ -11,8 +11,26 @@ enum operation_kind {
     OPERATION_ARITHMETIC,
     OPERATION_MATH,    /* Its error is measured, in ulps. */
     OPERATION_COMPARE, /* Its result is a bool. */
-    OPERATION_AXPY,    /* a * x + y, where only x has the source format. */
     OPERATION_ATOMIC_ADD,
+};
+
+enum operand_role {
+    ROLE_ELEMENT, /* It has a value for each result. */
+    ROLE_CALL,    /* It has one value for all the results of a call, as axpy's `a` has. */
+    ROLE_IN_OUT,  /* An array that the results replace. */
+    ROLE_CELL,    /* Memory that threads update at once. */
+};
+
+struct operand {
+    const char *name; /* In expressions and messages. */
+    enum operand_role role;
+    const char *format; /* NULL for the source format. A ROLE_CALL operand names its own. */
+};
+
+/* An operation's operands and result. The C and Python adapters are made from it. */
+struct signature {
+    struct operand operands[MAX_OPERANDS];
+    const char *result; /* NULL for the source format. */
 };
 
 struct operation {
@@ -21,6 +39,9 @@ struct operation {
     const struct format *source;
     const struct format *result;
     const struct function *function;
+    const struct signature *signature;
+    const struct format *fixed[MAX_OPERANDS]; /* NULL for an operand of the source format. */
+    int lead; /* Which operand is called x. It is the one that a range bounds. */
 };
 
 /* The operands of one case, as bits. Those that the operation lacks are 0. */
@@ -38,24 +59,49 @@ struct operation operation_convert(const struct format *source, const struct for
 
 struct word operation_name(const struct operation *op);
 
-/* Whether it has a product that a contract may round before the sum. */
-static inline bool operation_fuses(const struct operation *op) {
-    return op->operands == 3;
-}
-
-/* Which operand is called x. It is the one that a range bounds. */
 static inline int operation_lead(const struct operation *op) {
-    return op->kind == OPERATION_AXPY;
+    return op->lead;
 }
 
 static inline const struct format *operand_format(const struct operation *op, int i) {
-    return op->kind == OPERATION_AXPY && i != 1 ? op->result : op->source;
+    return op->fixed[i] ? op->fixed[i] : op->source;
 }
 
-/* 'x', 'y' and 'z', or for axpy 'a', 'x' and 'y'. */
-static inline char operand_name(const struct operation *op, int i) {
-    return (op->kind == OPERATION_AXPY ? "axy" : "xyz")[i];
+static inline const char *operand_name(const struct operation *op, int i) {
+    return op->signature->operands[i].name;
 }
+
+static inline enum operand_role operand_role(const struct operation *op, int i) {
+    return op->signature->operands[i].role;
+}
+
+/* Whether any operand has this role. */
+static inline bool operation_has(const struct operation *op, enum operand_role role) {
+    for (int i = 0; i < op->operands; i++) {
+        if (operand_role(op, i) == role) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether its code is always an array function, called for one run of results at a time. */
+static inline bool operation_takes_arrays(const struct operation *op) {
+    return operation_has(op, ROLE_CALL) || operation_has(op, ROLE_IN_OUT);
+}
+
+/* Whether messages give its operands' names beside their values. */
+static inline bool operation_shows_names(const struct operation *op) {
+    return op->operands > 1 && !operation_has(op, ROLE_CELL);
+}
+
+/* Whether it is integer arithmetic modulo 2^width, which never rounds. */
+static inline bool operation_wraps(const struct operation *op) {
+    return op->kind == OPERATION_ATOMIC_ADD && !format_is_float(op->result);
+}
+
+/* "two inputs: x and y". */
+struct word operation_inputs_text(const struct operation *op);
 
 /* Orders inputs by their first operand's bits, then the next one's. */
 int input_compare(const struct input *a, const struct input *b);

@@ -108,10 +108,14 @@ struct expected direct_round(const struct format *f, const struct contract *c, s
         return to_integer(f, c, x);
     }
     const struct expected zero = {format_join(f, x.negative, 0), EXPECT_BITS};
-    if (x.kind != NUMBER_FINITE) {
-        return x.kind == NUMBER_ZERO  ? zero
-               : x.kind == NUMBER_NAN ? passed_nan(f, c, x)
-                                      : overflowed(f, c, x);
+    if (x.kind == NUMBER_ZERO) {
+        return zero;
+    }
+    if (x.kind == NUMBER_NAN) {
+        return passed_nan(f, c, x);
+    }
+    if (x.kind == NUMBER_INFINITY) {
+        return overflowed(f, c, x);
     }
     const uint64_t magnitude = direct_magnitude(f, c->round, x);
     if (magnitude > format_largest(f)) {
@@ -129,9 +133,13 @@ static struct number operand(const struct format *f, const struct contract *c, u
 }
 
 static int call(const struct function *f, mpfr_ptr r, const struct real x[], mpfr_rnd_t mode) {
-    return f->unary    ? f->unary(r, x[0].value, mode)
-           : f->binary ? f->binary(r, x[0].value, x[1].value, mode)
-                       : f->ternary(r, x[0].value, x[1].value, x[2].value, mode);
+    if (f->unary) {
+        return f->unary(r, x[0].value, mode);
+    }
+    if (f->binary) {
+        return f->binary(r, x[0].value, x[1].value, mode);
+    }
+    return f->ternary(r, x[0].value, x[1].value, x[2].value, mode);
 }
 
 static struct number compute(const struct function *f, const struct real x[], enum rounding mode) {
@@ -149,7 +157,10 @@ static enum relation relation(const struct real x[]) {
         return UNORDERED;
     }
     const int order = mpfr_cmp(x[0].value, x[1].value);
-    return order < 0 ? LESS : order > 0 ? GREATER : EQUAL;
+    if (order == 0) {
+        return EQUAL;
+    }
+    return order < 0 ? LESS : GREATER;
 }
 
 static struct number next_after(const struct format *f, uint64_t bits, const struct real x[]) {
@@ -222,7 +233,7 @@ bool direct_precisely(const struct operation *op, const struct contract *c, stru
 
 struct expected direct_expected(const struct operation *op, const struct contract *c,
                                 struct input input) {
-    if (op->kind == OPERATION_ATOMIC_ADD && !format_is_float(op->result)) {
+    if (operation_wraps(op)) {
         return (struct expected){(input.x[0] + input.x[1]) & format_mask(op->result), EXPECT_BITS};
     }
     return direct_finish(op, c, input, direct_value(op, c, input));

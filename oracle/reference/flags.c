@@ -19,10 +19,11 @@ static struct operands survey(const struct operation *op, struct input input) {
         seen.signalling |= format_is_signalling(f, x[i]);
         seen.infinite |= x[i].kind == NUMBER_INFINITY;
     }
-    /* 0 * Inf is invalid even beside a quiet NaN. The standard leaves that open; TestFloat does so.
-     */
-    seen.signalling |= operation_fuses(op) && MIN_OF(x[0].kind, x[1].kind) == NUMBER_ZERO &&
-                       MAX_OF(x[0].kind, x[1].kind) == NUMBER_INFINITY;
+    /* The standard leaves open whether 0 * Inf + a quiet NaN is invalid. TestFloat says it is. */
+    if (op->function->fuses) {
+        seen.signalling |= (x[0].kind == NUMBER_ZERO && x[1].kind == NUMBER_INFINITY) ||
+                           (x[0].kind == NUMBER_INFINITY && x[1].kind == NUMBER_ZERO);
+    }
     return seen;
 }
 
@@ -42,10 +43,14 @@ static unsigned float_flags(const struct operation *op, const struct contract *c
                             struct operands seen, struct number x, struct expected expected,
                             bool tiny_before) {
     const enum number_kind stored = format_decode(op->result, expected.bits).kind;
-    if (x.kind == NUMBER_NAN || x.kind == NUMBER_INFINITY) {
-        const bool lost = x.kind == NUMBER_NAN ? !seen.nan || !format_has_nan(op->result)
-                                               : stored != NUMBER_INFINITY;
-        return x.kind == NUMBER_INFINITY && !seen.infinite ? FLAG_DIVIDE : lost ? FLAG_INVALID : 0;
+    if (x.kind == NUMBER_NAN) {
+        return seen.nan && format_has_nan(op->result) ? 0 : FLAG_INVALID;
+    }
+    if (x.kind == NUMBER_INFINITY && !seen.infinite) {
+        return FLAG_DIVIDE;
+    }
+    if (x.kind == NUMBER_INFINITY) {
+        return stored == NUMBER_INFINITY ? 0 : FLAG_INVALID;
     }
     return x.kind == NUMBER_ZERO ? 0 : rounding_flags(op->result, c->round, x, tiny_before);
 }
@@ -55,16 +60,14 @@ static unsigned step_flags(const struct operation *op, struct input input, struc
     if (input.x[0] == input.x[1] || (input.x[0] | input.x[1]) == format_sign(op->source)) {
         return 0;
     }
-    return x.kind == NUMBER_INFINITY              ? FLAG_OVERFLOW | FLAG_INEXACT
-           : x.kind == NUMBER_ZERO || x.subnormal ? FLAG_UNDERFLOW | FLAG_INEXACT
-                                                  : 0;
+    if (x.kind == NUMBER_INFINITY) {
+        return FLAG_OVERFLOW | FLAG_INEXACT;
+    }
+    return x.kind == NUMBER_ZERO || x.subnormal ? FLAG_UNDERFLOW | FLAG_INEXACT : 0;
 }
 
 struct flagged flags_answer(const struct operation *op, const struct contract *c,
                             struct input input, bool tiny_before) {
-    if (!flags_defined(c) || op->kind == OPERATION_ATOMIC_ADD) {
-        return (struct flagged){direct_expected(op, c, input), 0, UINT8_MAX};
-    }
     const struct number x = direct_value(op, c, input);
     const struct operands seen = survey(op, input);
     const unsigned relations = op->function->relations;

@@ -15,16 +15,17 @@ enum {
 struct flagged {
     struct expected expected;
     unsigned flags;
-    unsigned
-        optional; /* Such as inexact, when rounding to a whole number: IEEE 754 has both forms. */
+    /* Those that may be raised or not, as inexact may when rounding to a whole number. */
+    unsigned optional;
 };
 
 /* The standard gives no flags to an operation that flushes, rounds twice or only comes close. */
 static inline bool flags_defined(const struct contract *c) {
-    return !c->flush && !c->via && !c->unfused && !c->bounded;
+    return contract_uses_only(c, (const char *const[]){"round", "overflow", "nan", NULL});
 }
 
-/* `tiny_before` is whether underflow is judged before rounding, as on Arm, or after, as on x86. */
+/* For a contract whose flags are defined. `tiny_before` is whether underflow is judged before
+ * rounding, as on Arm, or after, as on x86. */
 struct flagged flags_answer(const struct operation *op, const struct contract *c,
                             struct input input, bool tiny_before);
 

@@ -1,7 +1,5 @@
 #include "reports/record/compare.h"
 
-#include <stdlib.h>
-
 static bool has_status(const json_t *entry, enum status status) {
     return entry && entry_status(entry) == status;
 }
@@ -10,103 +8,131 @@ static bool is_answered(const json_t *entry) {
     return has_status(entry, STATUS_PASS) || has_status(entry, STATUS_FAIL);
 }
 
-static bool is_stress_run(const json_t *entry) {
-    return json_object_get(entry, "contention") != NULL;
+static bool is_drawn(const json_t *entry) {
+    return entry_coverage(entry).inputs == INPUTS_DRAWN;
+}
+
+static bool ended_early(const json_t *entry) {
+    return ending_is_early(entry_ending(entry));
 }
 
 static uint64_t judged(const json_t *entry) {
     return get_count(entry, "inputs") - get_count(entry, "unjudged");
 }
 
-/* Whether one coverage is every pattern of ranges that hold each of the other's. */
-static bool range_holds(const char *wide, const char *narrow) {
-    bool all =
-        !strncmp(wide, "range ", strlen("range ")) && strstr(narrow, " 0x") && !strchr(narrow, '/');
-    for (const char *n = narrow; all && (n = strstr(n, " 0x")); n++) {
-        char *ends[2];
-        const unsigned long long low = strtoull(n, &ends[0], 16);
-        all = false;
-        for (const char *w = wide; *ends[0] == ':' && (w = strstr(w, " 0x")); w++) {
-            all = all || (strtoull(w, &ends[1], 16) <= low && *ends[1] == ':' &&
-                          strtoull(ends[1] + 1, NULL, 16) >= strtoull(ends[0] + 1, NULL, 16));
-        }
-    }
-    return all;
-}
-
-/* A bound is the last of a contract's options, and no bound is the tightest. */
+/* The same contract, or one with a tighter bound. No bound is the tightest. */
 static bool asks_as_much(const json_t *old, const json_t *new) {
-    struct message texts[] = {json_joined(json_object_get(old, "contract"), " "),
-                              json_joined(json_object_get(new, "contract"), " ")};
-    double bounds[2] = {0};
-    for (size_t i = 0; i < 2; i++) {
-        char *bound = strstr(texts[i].text, "--max-ulp");
-        if (bound) {
-            bounds[i] = strtod(bound + strlen("--max-ulp"), NULL);
-            *(bound > texts[i].text ? bound - 1 : bound) = '\0';
-        }
+    struct contract was;
+    struct contract now;
+    struct message unused;
+    if (!entry_contract(old, &was, &unused) || !entry_contract(new, &now, &unused)) {
+        return same_member(old, new, "contract");
     }
-    return !strcmp(texts[0].text, texts[1].text) && bounds[1] <= bounds[0];
+    const bool is_as_tight = now.bound <= was.bound;
+    was.bounded = now.bounded = false;
+    return is_as_tight && contract_changes(&was, &now) == 0;
 }
 
-/* The coverage that the old run had or, if it stopped early, was to have. */
-static const char *old_coverage(const json_t *old) {
-    const bool knows_plan = entry_stopped(old) && json_object_get(old, "planned");
-    return get_text(old, knows_plan ? "planned" : "coverage");
+static bool x_range_contains(const struct x_range *wide, const struct x_range *narrow) {
+    size_t contained = 0;
+    for (size_t n = 0; n < narrow->count; n++) {
+        for (size_t w = 0; w < wide->count; w++) {
+            if (wide->at[w].low <= narrow->at[n].low && narrow->at[n].high <= wide->at[w].high) {
+                contained++;
+                break;
+            }
+        }
+    }
+    return contained == narrow->count;
+}
+
+/* Whether two entries pick their inputs in one way, seeds and files aside. */
+static bool same_domain(const json_t *old, const json_t *new) {
+    const json_t *was = json_object_get(old, "scope");
+    const json_t *now = json_object_get(new, "scope");
+    return same_member(was, now, "inputs") && same_member(was, now, "x");
+}
+
+static bool is_shard(const json_t *entry) {
+    const json_t *part = json_object_get(entry, "part");
+    return get_count(part, "count") < get_count(part, "total");
+}
+
+static bool domain_contains(const json_t *new, const json_t *old) {
+    const struct coverage was = entry_coverage(old);
+    const struct coverage now = entry_coverage(new);
+    if (was.inputs == INPUTS_UNKNOWN) {
+        return false;
+    }
+    if (now.inputs == INPUTS_ALL && was.inputs != INPUTS_LISTED && !is_shard(new)) {
+        return x_range_contains(&now.x_range, &was.x_range);
+    }
+    return same_domain(old, new);
+}
+
+static bool same_shard(const json_t *old, const json_t *new) {
+    const json_t *was = json_object_get(old, "part");
+    const json_t *now = json_object_get(new, "part");
+    return same_member(was, now, "first") && same_member(was, now, "count") && same_member(was, now, "total");
+}
+
+/* The first release kept no digest of the cases, so for its records the count and the name must do. */
+static bool same_cases(const json_t *old, const json_t *new) {
+    if (json_object_get(old, "cases")) {
+        return same_member(old, new, "cases");
+    }
+    return same_member(old, new, "inputs") && same_member(old, new, "subject");
 }
 
 static const char *inputs_lost(const json_t *old, const json_t *new) {
-    const char *was = old_coverage(old);
-    const char *now = get_text(new, "coverage");
-    if (get_count(new, "unjudged") > get_count(old, "unjudged") && judged(new) < judged(old)) {
+    const enum input_set inputs = entry_coverage(new).inputs;
+    const bool judged_fewer = judged(new) < judged(old);
+    if (judged_fewer && get_count(new, "unjudged") > get_count(old, "unjudged")) {
         return "fewer inputs were judged";
     }
-    if (get_flag(new, "exhaustive") && judged(new) >= judged(old)) {
+    if (get_flag(new, "exhaustive") && !judged_fewer) {
         return NULL;
     }
-    const bool gained_flags = !strcmp(was, "vectors") && !strcmp(now, "vectors, with flags");
-    if (get_flag(old, "exhaustive") || judged(new) < judged(old) ||
-        !(strcmp(was, now) == 0 || gained_flags || range_holds(now, was))) {
+    if (get_flag(old, "exhaustive") || judged_fewer || !domain_contains(new, old)) {
         return "it may have missed inputs that it ran before";
     }
-    if (strstr(now, "boundaries") && !same_member(old, new, "seed")) {
+    if (inputs == INPUTS_BOUNDARIES && !same_member(old, new, "seed")) {
         return "another --seed picks other inputs";
     }
-    if (strstr(now, "shard") && get_count(old, "inputs") != get_count(new, "inputs")) {
+    if (is_shard(new) && !same_shard(old, new)) {
         return "the shard has other inputs";
     }
-    /* The first records kept no digest of a file's cases, so there the count and the name must do.
-     */
-    const bool same_cases = json_object_get(old, "cases") ? same_member(old, new, "cases")
-                                                          : same_member(old, new, "inputs") &&
-                                                                same_member(old, new, "subject");
-    if (strstr(now, "vectors") && !same_cases) {
+    if (inputs == INPUTS_LISTED && !same_cases(old, new)) {
         return "the file has other cases";
     }
     return NULL;
 }
 
-static int effort_of(const json_t *entry) {
-    return text_is(entry, "effort", "full") - text_is(entry, "effort", "quick");
+static bool is_lighter(const json_t *old, const json_t *new) {
+    if (text_is(old, "effort", "full")) {
+        return !text_is(new, "effort", "full");
+    }
+    return text_is(old, "effort", "normal") && text_is(new, "effort", "quick");
 }
 
-/* A stress run's counts differ by chance, so its settings are compared. */
-static const char *stress_lost(const json_t *old, const json_t *new) {
-    const bool had_pairs = strstr(get_text(old, "coverage"), "every") != NULL;
-    const bool is_lighter = json_object_get(old, "effort") && effort_of(new) < effort_of(old);
-    if (is_lighter || (had_pairs && !strstr(get_text(new, "coverage"), "every"))) {
-        return "the stress is lighter";
+/* The counts of drawn inputs differ by chance, so the settings are compared. */
+static const char *draws_lost(const json_t *old, const json_t *new) {
+    if (is_lighter(old, new)) {
+        return "it is a lighter check";
     }
-    if (!same_member(old, new, "seed")) {
-        return "another --seed picks other addends";
-    }
-    if (json_object_get(old, "memory") && !same_member(old, new, "memory") &&
-        !text_is(new, "memory", "both")) {
-        return "it ran in another memory space";
-    }
-    const bool had_chain = get_count(json_object_get(old, "contention"), "links") > 0;
-    if (had_chain && !get_count(json_object_get(new, "contention"), "links")) {
-        return "the chain judge did not run";
+    return same_member(old, new, "seed") ? NULL : "another --seed picks other inputs";
+}
+
+/* The first of the old entry's extras that the new one lacks, or NULL. */
+static const char *extra_lost(const json_t *old, const json_t *new) {
+    FOR_EACH(was, json_object_get(json_object_get(old, "scope"), "extras")) {
+        bool kept = false;
+        FOR_EACH(now, json_object_get(json_object_get(new, "scope"), "extras")) {
+            kept = kept || json_equal(was, now);
+        }
+        if (!kept) {
+            return text_of(was);
+        }
     }
     return NULL;
 }
@@ -130,7 +156,7 @@ static const char *conditions_lost(const json_t *old, const json_t *new) {
     if (had_findings && !same_member(old, new, "seed")) {
         return "another --seed may have missed what it found before";
     }
-    if (had_findings && json_object_get(old, "effort") && effort_of(new) < effort_of(old)) {
+    if (had_findings && is_lighter(old, new)) {
         return "a lighter check may have missed what it found before";
     }
     if (finding_of(old, "shape") && !get_count(new, "longest_call")) {
@@ -140,7 +166,7 @@ static const char *conditions_lost(const json_t *old, const json_t *new) {
     FOR_EACH(example, json_object_get(old, "examples")) {
         shows_alone = shows_alone && !json_is_false(json_object_get(example, "alone"));
     }
-    const bool may_race = entry_stopped(old) || (!shows_alone && !finding_of(old, "shape"));
+    const bool may_race = ended_early(old) || (!shows_alone && !finding_of(old, "shape"));
     if (may_race && get_count(new, "threads") == 1 && get_count(old, "threads") > 1) {
         return "one thread would not show a race";
     }
@@ -161,8 +187,8 @@ static const char *coverage_lost(const json_t *old, const json_t *new) {
     if (json_object_get(old, "device") && !json_object_get(new, "device")) {
         return "it no longer runs on a GPU";
     }
-    if (is_stress_run(old)) {
-        return stress_lost(old, new);
+    if (is_drawn(old)) {
+        return draws_lost(old, new);
     }
     if (get_count(new, "longest_call") &&
         get_count(new, "longest_call") < get_count(old, "longest_call")) {
@@ -244,14 +270,14 @@ static bool same_values(const json_t *old, const json_t *new) {
     return same_member(old, new, "digest") && same_member(old, new, "classes");
 }
 
-/* A stress run's findings vary by chance, so only their kinds are compared. */
+/* The findings among drawn inputs vary by chance, so only their kinds are compared. */
 static bool findings_are_no_worse(const json_t *old, const json_t *new) {
     FOR_EACH(now, json_object_get(new, "findings")) {
         const json_t *was = finding_of(old, get_text(now, "kind"));
         if (!was) {
             return false;
         }
-        if (!is_stress_run(old) &&
+        if (!is_drawn(old) &&
             !(same_member(was, now, "count") && same_member(was, now, "text") &&
               (!json_object_get(was, "digest") || same_member(was, now, "digest")))) {
             return false;
@@ -265,7 +291,7 @@ static const char *failure_worsened(const json_t *old, const json_t *new) {
     if (!findings_are_no_worse(old, new)) {
         return "it has a finding that is new, or has changed";
     }
-    if (is_stress_run(old)) {
+    if (is_drawn(old)) {
         return NULL;
     }
     if (has_grown(old, new)) {
@@ -273,7 +299,7 @@ static const char *failure_worsened(const json_t *old, const json_t *new) {
     }
     const json_t *shuffled[] = {json_object_get(old, "shuffled"), json_object_get(new, "shuffled")};
     const bool same_sample = shuffled[0] && same_member(old, new, "seed") &&
-                             same_member(old, new, "planned") &&
+                             same_domain(old, new) &&
                              same_member(shuffled[0], shuffled[1], "inputs");
     if (same_values(old, new)) {
         const bool same_shuffled = same_member(shuffled[0], shuffled[1], "digest");
@@ -294,23 +320,25 @@ static const char *failure_worsened(const json_t *old, const json_t *new) {
 static struct comparison compare_answers(const json_t *old, const json_t *new) {
     const bool failed = has_status(old, STATUS_FAIL);
     const bool fails = has_status(new, STATUS_FAIL);
-    if (fails && entry_stopped(new)) {
-        return (struct comparison){FAILS_WORSE, "it stops early, which may hide anything"};
+    if (fails && ended_early(new)) {
+        return (struct comparison){FAILS_WORSE, .why = "it stops early, which may hide anything"};
     }
     const char *lost = coverage_lost(old, new);
     if (lost) {
-        return (struct comparison){UNCOVERED, lost};
+        return (struct comparison){UNCOVERED, .why = lost};
+    }
+    if (extra_lost(old, new)) {
+        return (struct comparison){UNCOVERED, "it no longer has", extra_lost(old, new)};
     }
     if (!failed && newly_depends_on_host(old, new)) {
-        return (struct comparison){NEWLY_DEPENDS,
-                                   "other results change with FTZ or the rounding mode"};
+        return (struct comparison){NEWLY_DEPENDS, .why = "other results change with FTZ or the rounding mode"};
     }
     if (!fails) {
         return (struct comparison){.change = failed ? FIXED : UNCHANGED};
     }
     const char *worsened = failure_worsened(old, new);
     if (worsened) {
-        return (struct comparison){FAILS_WORSE, worsened};
+        return (struct comparison){FAILS_WORSE, .why = worsened};
     }
     const bool fewer_kinds = json_array_size(json_object_get(new, "findings")) <
                              json_array_size(json_object_get(old, "findings"));
@@ -320,12 +348,11 @@ static struct comparison compare_answers(const json_t *old, const json_t *new) {
 
 struct comparison compare_entries(const json_t *old, const json_t *new) {
     const bool fails = has_status(new, STATUS_FAIL);
-    if (fails &&
-        json_equal(old, new)) { /* To the nanosecond, if it stopped: one and the same run. */
+    if (fails && json_equal(old, new)) { /* One and the same run, even if it ended early. */
         return (struct comparison){.change = STILL_FAILS};
     }
     if (fails && !has_status(old, STATUS_FAIL)) {
-        return (struct comparison){NEWLY_FAILS, "it did not fail before"};
+        return (struct comparison){NEWLY_FAILS, .why = "it did not fail before"};
     }
     if (is_answered(old)) {
         return compare_answers(old, new);
@@ -334,7 +361,7 @@ struct comparison compare_entries(const json_t *old, const json_t *new) {
         return (struct comparison){.change = ADDED};
     }
     if (new && !has_status(new, STATUS_SKIPPED)) {
-        return (struct comparison){UNCOVERED, "it has no answer"};
+        return (struct comparison){UNCOVERED, .why = "it has no answer"};
     }
     return (struct comparison){.change = UNCHANGED};
 }

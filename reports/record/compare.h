@@ -20,6 +20,7 @@ enum change {
 struct comparison {
     enum change change;
     const char *why; /* For a change that is for the worse, or else NULL. */
+    const char *what; /* If set, it completes `why`. It is text from a record. */
 };
 
 /* Either entry may be NULL. Each has its record's `seed` and `threads`. */

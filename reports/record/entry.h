@@ -10,6 +10,11 @@ extern const char *const accepts_names[EXPECT_OPEN + 1];
 /* Returns a new reference. */
 json_t *entry_write(const struct check *check);
 
+/* Pieces of that, which an older entry is given too. */
+json_t *entry_scope(const struct coverage *coverage, const struct format *f);
+void entry_set_bounds(json_t *entry, const struct contract *c);
+void entry_add_dependence(json_t *entry, enum host_env env);
+
 /* Whether an entry has what every view relies on, and does not contradict itself. */
 bool entry_validate(const json_t *entry, struct message *error);
 
@@ -23,8 +28,12 @@ struct example entry_example(const struct operation *op, const json_t *example);
 /* The example whose error is the largest, right or wrong, or NULL. */
 const json_t *entry_largest_error(const json_t *entry);
 
-/* Whether it ended before every pass had run. */
-bool entry_stopped(const json_t *entry);
+enum ending entry_ending(const json_t *entry);
+
+/* Without its label and its extras. */
+struct coverage entry_coverage(const json_t *entry);
+
+bool entry_contract(const json_t *entry, struct contract *c, struct message *error);
 
 bool entry_depends_on_host(const json_t *entry, enum host_env env);
 

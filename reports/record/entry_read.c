@@ -15,6 +15,12 @@ static size_t index_of(const char *const names[], size_t count, const char *text
     return i;
 }
 
+/* The same, but 0 for a text that is not among them. */
+static size_t choice_of(const char *const names[], size_t count, const char *text) {
+    const size_t i = index_of(names, count, text);
+    return i < count ? i : 0;
+}
+
 enum status entry_status(const json_t *entry) {
     return (enum status)index_of(status_names, STATUS_COUNT, get_text(entry, "status"));
 }
@@ -33,9 +39,7 @@ struct example entry_example(const struct operation *op, const json_t *example) 
     struct example e = {
         .got = bits_of(json_object_get(example, "got")),
         .expected = {bits_of(json_object_get(example, "want")),
-                     (enum expected_rule)(index_of(accepts_names, COUNT_OF(accepts_names),
-                                                   get_text(example, "accepts")) %
-                                          COUNT_OF(accepts_names))},
+                     (enum expected_rule)choice_of(accepts_names, COUNT_OF(accepts_names), get_text(example, "accepts"))},
         .shows_alone = get_flag(example, "alone"),
         .misfit = strtoll(get_text(example, "got_value"), NULL, 10),
     };
@@ -50,22 +54,28 @@ const json_t *entry_largest_error(const json_t *entry) {
     return largest ? largest : json_object_get(entry, "worst");
 }
 
-bool entry_stopped(const json_t *entry) {
-    FOR_EACH(finding, json_object_get(entry, "findings")) {
-        if (text_is(finding, "kind", "crash") || text_is(finding, "kind", "hang")) {
-            return true;
+enum ending entry_ending(const json_t *entry) {
+    return (enum ending)choice_of(ending_names, ENDING_COUNT, get_text(entry, "ending"));
+}
+
+struct coverage entry_coverage(const json_t *entry) {
+    const json_t *scope = json_object_get(entry, "scope");
+    struct coverage coverage = {
+        .inputs = (enum input_set)choice_of(input_set_names, INPUT_SET_COUNT, get_text(scope, "inputs")),
+        .reach = (enum reach)choice_of(reach_names, REACH_COUNT, get_text(scope, "reach")),
+    };
+    struct x_range *x_range = &coverage.x_range;
+    FOR_EACH(range, json_object_get(scope, "x")) {
+        if (x_range->count < COUNT_OF(x_range->at)) {
+            x_range->at[x_range->count++] = (struct interval){bits_of(json_object_get(range, "from")), bits_of(json_object_get(range, "to"))};
         }
     }
-    return get_flag(entry, "stopped");
+    return coverage;
 }
 
 bool entry_depends_on_host(const json_t *entry, enum host_env env) {
-    const json_t *hosts = json_object_get(entry, "hosts");
-    if (hosts) {
-        return get_count(json_object_get(hosts, host_env_names[env]), "mismatches") > 0;
-    }
-    FOR_EACH(note, json_object_get(entry, "notes")) { /* The first records said so only there. */
-        if (strstr(text_of(note), text_word("with --host-env %s,", host_env_names[env]).text)) {
+    FOR_EACH(name, json_object_get(entry, "depends_on_host")) {
+        if (strcmp(text_of(name), host_env_names[env]) == 0) {
             return true;
         }
     }
@@ -76,24 +86,39 @@ static bool example_is_valid(const struct operation *op, const json_t *example,
                              struct message *error) {
     const json_t *input = json_object_get(example, "input");
     uint64_t bits = 0;
-    bool valid = json_array_size(input) == (size_t)op->operands ||
-                 fail(error, "an example does not have %d operands", op->operands);
-    for (int i = 0; valid && i < op->operands; i++) {
-        valid = value_parse_bits(operand_format(op, i), text_of(json_array_get(input, (size_t)i)),
-                                 &bits, error);
+    if (json_array_size(input) != (size_t)op->operands) {
+        return fail(error, "an example does not have %d operands", op->operands);
     }
-    return valid && value_parse_bits(op->result, get_text(example, "want"), &bits, error);
+    for (int i = 0; i < op->operands; i++) {
+        if (!value_parse_bits(operand_format(op, i), text_of(json_array_get(input, (size_t)i)), &bits, error)) {
+            return false;
+        }
+    }
+    return value_parse_bits(op->result, get_text(example, "want"), &bits, error);
+}
+
+static bool scope_is_valid(const struct operation *op, const json_t *entry, struct message *error) {
+    const struct coverage coverage = entry_coverage(entry);
+    for (size_t i = 0; i < coverage.x_range.count; i++) {
+        const struct interval *at = &coverage.x_range.at[i];
+        if (at->low > at->high || ((at->low | at->high) & ~format_mask(op->source))) {
+            return fail(error, "its scope is no range of %s", op->source->name);
+        }
+    }
+    return true;
 }
 
 bool entry_validate(const json_t *entry, struct message *error) {
     const char *text = NULL;
-    json_int_t counts[3];
+    json_int_t inputs = 0;
+    json_int_t mismatches = 0;
+    json_int_t unjudged = 0;
     int exhaustive = 0;
     json_t *examples = NULL;
     json_error_t problem;
     if (json_unpack_ex((json_t *)entry, &problem, 0, "{ss ss ss sI sI sI sb so}", "id", &text,
-                       "operation", &text, "status", &text, "inputs", &counts[0], "mismatches",
-                       &counts[1], "unjudged", &counts[2], "exhaustive", &exhaustive, "examples",
+                       "operation", &text, "status", &text, "inputs", &inputs, "mismatches",
+                       &mismatches, "unjudged", &unjudged, "exhaustive", &exhaustive, "examples",
                        &examples)) {
         return fail(error, "%s", problem.text);
     }
@@ -105,8 +130,8 @@ bool entry_validate(const json_t *entry, struct message *error) {
     if (entry_status(entry) == STATUS_COUNT) {
         return fail(error, "'%.60s' is not a status", text);
     }
-    if ((counts[0] | counts[1] | counts[2]) < 0 || counts[2] > counts[0] ||
-        (entry_status(entry) == STATUS_PASS && (counts[1] || counts[0] == counts[2]))) {
+    const bool is_false_pass = entry_status(entry) == STATUS_PASS && (mismatches || inputs == unjudged);
+    if (mismatches < 0 || unjudged < 0 || unjudged > inputs || is_false_pass) {
         return fail(error, "its counts contradict its status, or each other");
     }
     FOR_EACH(example, examples) {
@@ -114,22 +139,33 @@ bool entry_validate(const json_t *entry, struct message *error) {
             return false;
         }
     }
-    const json_t *worst = json_object_get(entry, "worst");
-    return (!worst || example_is_valid(&op, worst, error)) &&
-           (!entry_largest_error(entry) ||
-            example_is_valid(&op, entry_largest_error(entry), error));
+    const json_t *const others[] = {json_object_get(entry, "worst"), entry_largest_error(entry)};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        if (others[i] && !example_is_valid(&op, others[i], error)) {
+            return false;
+        }
+    }
+    return scope_is_valid(&op, entry, error);
 }
 
 static bool read_contract(const json_t *words, const struct operation *op, struct contract *c,
                           struct message *error) {
     for (size_t i = 0; i < json_array_size(words); i++) {
-        const char *name = text_of(json_array_get(words, i));
-        const char *value = strcmp(name, "--unfused") ? text_of(json_array_get(words, ++i)) : "";
-        if (!contract_set(c, op, name + strspn(name, "-"), value, error)) {
+        const char *option = text_of(json_array_get(words, i));
+        const char *name = option + strspn(option, "-");
+        const struct contract_part *part = contract_part_find(name);
+        const char *value = part && part->value ? text_of(json_array_get(words, ++i)) : "";
+        if (!contract_set(c, op, name, value, error)) {
             return false;
         }
     }
     return true;
+}
+
+bool entry_contract(const json_t *entry, struct contract *c, struct message *error) {
+    const struct operation op = entry_operation(entry);
+    *c = (struct contract){0};
+    return read_contract(json_object_get(entry, "contract"), &op, c, error);
 }
 
 static void read_tally(const json_t *entry, const struct operation *op, struct tally *tally) {
@@ -147,7 +183,7 @@ static void read_tally(const json_t *entry, const struct operation *op, struct t
         tally->bins[i] = (uint64_t)json_integer_value(json_array_get(cells, i));
     }
     FOR_EACH(example, json_object_get(entry, "examples")) {
-        if (text_is(example, "kind", "value") && op->kind != OPERATION_ATOMIC_ADD) {
+        if (text_is(example, "kind", "value")) {
             const struct example e = entry_example(op, example);
             tally_offer_first(tally, class_of(op, e.input), &e);
             tally_offer_worst(
@@ -177,8 +213,7 @@ static void read_accuracy(const json_t *entry, struct check *check) {
 static void read_findings(const json_t *entry, struct check *check) {
     FOR_EACH(each, json_object_get(entry, "findings")) {
         struct finding *f =
-            &check->findings[index_of(finding_names, FINDING_COUNT, get_text(each, "kind")) %
-                             FINDING_COUNT];
+            &check->findings[choice_of(finding_names, FINDING_COUNT, get_text(each, "kind"))];
         f->count = get_count(each, "count");
         f->digest = (uint32_t)bits_of(json_object_get(each, "digest"));
         text_set(&f->text, "%s", get_text(each, "text"));
@@ -211,7 +246,8 @@ static void read_passes(const json_t *entry, struct check *check) {
     }
 }
 
-static bool read_part(const json_t *json, struct check *check, struct message *error) {
+static bool read_part(const json_t *entry, struct check *check, struct message *error) {
+    const json_t *json = json_object_get(entry, "part");
     struct part *part = &check->part;
     *part = (struct part){
         .name = text_word("%s", get_text(json, "name")),
@@ -220,78 +256,72 @@ static bool read_part(const json_t *json, struct check *check, struct message *e
         .total = get_count(json, "total"),
         .code = text_word("%s", get_text(json, "code")),
         .plan = text_word("%s", get_text(json, "plan")),
-        .coverage = text_word("%s", get_text(json, "coverage")),
         .density = (int)get_count(json, "density"),
         .seed = get_count(json, "seed"),
         .excused = get_count(json, "excused"),
         .idle = get_flag(json, "idle"),
         .saved = get_flag(json, "saved"),
         .sample = text_word("%s", get_text(json, "sample")),
-        /* The first records have only the name to tell by. */
-        .leads = json_object_get(json, "leads")
-                     ? get_flag(json, "leads")
-                     : !strncmp(get_text(json, "name"), "shard 1/", strlen("shard 1/")),
+        .leads = get_flag(json, "leads"),
+        .entry = entry,
     };
     check->tally.outputs = (uint32_t)bits_of(json_object_get(json, "outputs"));
-    const json_t *x_range = json_object_get(json, "span");
-    for (struct x_range *s = &part->x_range; s->count < MIN_OF(json_array_size(x_range), 2);
-         s->count++) {
-        struct x_range one;
-        if (!x_range_parse(check->op.source, text_of(json_array_get(x_range, s->count)), &one,
-                           error)) {
-            return false;
-        }
-        s->at[s->count] = one.at[0];
-    }
     check->replay = (struct replay){get_text(json, "program"), get_text(json, "options"),
                                     get_text(json, "rerun"), false};
-    return (part->x_range.count && part->total <= INT64_MAX && part->first <= part->total &&
-            part->count <= part->total - part->first) ||
-           fail(error, "its part lies outside its domain");
+    const bool is_inside = part->total <= INT64_MAX && part->first <= part->total && part->count <= part->total - part->first;
+    if (!check->coverage.x_range.count || !is_inside) {
+        return fail(error, "its part lies outside its domain");
+    }
+    return true;
+}
+
+static bool read_results(const json_t *entry, struct check *check, struct message *error) {
+    const json_t *cause = json_object_get(json_object_get(entry, "diagnosis"), "options");
+    if (!entry_contract(entry, &check->contract, error) ||
+        !read_contract(cause, &check->op, &check->cause, error) || !read_part(entry, check, error)) {
+        return false;
+    }
+    if (check->coverage.inputs != INPUTS_DRAWN) {
+        if (operation_has(&check->op, ROLE_CELL)) {
+            return fail(error, "its scope does not suit its operation");
+        }
+        read_tally(entry, &check->op, &check->tally);
+        read_accuracy(entry, check);
+        read_passes(entry, check);
+    }
+    read_findings(entry, check);
+    if (check_mismatches(check) != get_count(entry, "mismatches")) {
+        return fail(error, "its counts do not add up");
+    }
+    return true;
 }
 
 bool entry_read(const json_t *entry, struct check *check, struct message *error) {
     const json_t *diagnosis = json_object_get(entry, "diagnosis");
-    const json_t *contention = json_object_get(entry, "contention");
     *check = (struct check){
         .id = get_text(entry, "id"),
         .op = entry_operation(entry),
         .subject = get_text(entry, "subject"),
         .build = get_text(entry, "build"),
         .symbols = json_object_get(entry, "symbols"),
-        .planned = text_word("%s", get_text(entry, "planned")),
         .effort = get_text(entry, "effort"),
-        .memory = get_text(entry, "memory"),
         .seed = get_count(entry, "seed"),
-        .stopped = entry_stopped(entry),
+        .coverage = entry_coverage(entry),
+        .ending = entry_ending(entry),
         .status = entry_status(entry),
-        .contention = {get_count(contention, "contended"), get_count(contention, "forced"),
-                       get_count(contention, "links"), get_count(contention, "moved")},
         .exhaustive = get_flag(entry, "exhaustive"),
-        .coverage = text_word("%s", get_text(entry, "coverage")),
         .oracle = text_word("%s", get_text(entry, "oracle")),
         .host = text_word("%s", get_text(entry, "host_env")),
         .device = text_word("%s", get_text(entry, "device")),
-        .primitives = text_word("%s", get_text(entry, "primitives")),
         .seconds = json_number_value(json_object_get(entry, "seconds")),
         .diagnosed = diagnosis != NULL,
+        .observed = (enum observed)choice_of(observed_names, OBSERVED_COUNT, get_text(entry, "observed")),
     };
     text_set(&check->reason, "%s", get_text(entry, "reason"));
     text_set(&check->summary, "%s",
              diagnosis ? get_text(diagnosis, "summary") : get_text(entry, "observation"));
-    read_tally(entry, &check->op, &check->tally);
-    read_findings(entry, check);
-    read_passes(entry, check);
-    const bool contracted =
-        read_contract(json_object_get(entry, "contract"), &check->op, &check->contract, error);
-    if (contracted) {
-        read_accuracy(entry, check);
+    if (!read_results(entry, check, error)) {
+        return fail(error, "%s is damaged: %s", check->id, error->text);
     }
-    return (contracted &&
-            read_contract(json_object_get(diagnosis, "options"), &check->op, &check->cause,
-                          error) &&
-            read_part(json_object_get(entry, "part"), check, error) &&
-            (check_mismatches(check) == get_count(entry, "mismatches") ||
-             fail(error, "its counts do not add up"))) ||
-           fail(error, "%s is damaged: %s", check->id, error->text);
+    return true;
 }

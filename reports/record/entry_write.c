@@ -36,7 +36,7 @@ static json_t *example_json(const struct check *check, const struct example *exa
                   has_result ? value_hex(op->result, example->got).text : NULL, "want",
                   value_hex(op->result, example->expected.bits).text, "accepts",
                   accepts_names[example->expected.rule], "kind", kind, "replay", json_text(replay));
-    if (op->kind != OPERATION_ATOMIC_ADD) {
+    if (check->coverage.inputs != INPUTS_DRAWN) {
         set_text(object, "class", class_names[class_of(op, example->input)]);
     }
     if (example->misfit) {
@@ -112,7 +112,7 @@ static void add_accuracy(json_t *object, const struct check *check) {
     const bool only_misrounded = a->misrounded && !a->specials && !check->shuffled.specials &&
                                  check_mismatches(check) == check->tally.mismatches;
     const bool could_pass =
-        only_misrounded && !check->stopped && ulps_is_a_bound(check->op.result, error);
+        only_misrounded && !ending_is_early(check->ending) && ulps_is_a_bound(check->op.result, error);
     json_object_set_new(object, "max_ulp", json_real(a->error));
     json_object_set_new(object, "accuracy",
                         json_pack("{so so ss* so}", "not_correctly_rounded",
@@ -129,7 +129,8 @@ static json_t *part_json(const struct check *check) {
     const struct part *p = &check->part;
     const struct replay *r = &check->replay;
     json_t *x_range = json_array();
-    for (const struct interval *at = p->x_range.at; at < p->x_range.at + p->x_range.count; at++) {
+    for (size_t i = 0; i < check->coverage.x_range.count; i++) {
+        const struct interval *at = &check->coverage.x_range.at[i];
         json_array_append_new(x_range,
                               json_sprintf("%s:%s", value_hex(check->op.source, at->low).text,
                                            value_hex(check->op.source, at->high).text));
@@ -137,7 +138,7 @@ static json_t *part_json(const struct check *check) {
     json_t *part = json_pack(
         "{ss so so so ss ss ss so si so so sb sb sb so so so}", "name", p->name.text, "first",
         json_count(p->first), "count", json_count(p->count), "total", json_count(p->total), "code",
-        p->code.text, "plan", p->plan.text, "coverage", p->coverage.text, "span", x_range,
+        p->code.text, "plan", p->plan.text, "coverage", coverage_text(&check->coverage, check->op.source).text, "span", x_range,
         "density", p->density, "seed", json_count(p->seed), "excused", json_count(p->excused),
         "idle", p->idle, "saved", p->saved, "leads", p->leads, "program", json_text(r->program),
         "options", json_text(r->options), "rerun", json_text(r->rerun));
@@ -148,7 +149,7 @@ static json_t *part_json(const struct check *check) {
     return part;
 }
 
-/* A failed check's is a wrong result, though a right one may have a larger error. */
+/* For a failed check this is a wrong result, even if one that passes has a larger error. */
 static const struct example *worst_example(const struct tally *tally,
                                            struct example room[TALLY_EXAMPLES]) {
     if (tally->distance) {
@@ -158,6 +159,13 @@ static const struct example *worst_example(const struct tally *tally,
         return &room[0];
     }
     return tally->accuracy.error > 0 ? &tally->accuracy.worst : NULL;
+}
+
+void entry_add_dependence(json_t *entry, enum host_env env) {
+    if (!json_is_array(json_object_get(entry, "depends_on_host"))) {
+        json_object_set_new(entry, "depends_on_host", json_array());
+    }
+    json_array_append_new(json_object_get(entry, "depends_on_host"), json_string(host_env_names[env]));
 }
 
 /* What the passes after the sweep did and found. */
@@ -176,6 +184,9 @@ static void add_passes(json_t *object, const struct check *check) {
     json_t *hosts = json_object();
     for (enum host_env env = HOST_FTZ; env < HOST_COUNT; env++) {
         const struct host_results *h = &check->hosts[env];
+        if (h->mismatches) {
+            entry_add_dependence(object, env);
+        }
         if (h->inputs) {
             json_object_set_new(hosts, host_env_names[env],
                                 json_pack("{so so so}", "inputs", json_count(h->inputs),
@@ -189,20 +200,53 @@ static void add_passes(json_t *object, const struct check *check) {
     json_decref(hosts);
 }
 
-/* What decides which inputs were tried. */
-static void add_plan(json_t *object, const struct check *check) {
-    set_text(object, "planned", check->planned.text);
-    if (check->replay.by_result) {
+static struct word coverage_words(const struct check *check) {
+    const struct coverage *coverage = &check->coverage;
+    const struct word whole = coverage_text(coverage, check->op.source);
+    if (coverage->reach != REACH_ALL) {
+        return text_word("%s", coverage->reach == REACH_SOME ? "stopped early" : "");
+    }
+    if (!check_is_partial(check)) {
+        return whole;
+    }
+    if (coverage_is_exhaustive(coverage, check->op.source)) {
+        return check->part.name;
+    }
+    return text_word("%s of %s", check->part.name.text, whole.text);
+}
+
+json_t *entry_scope(const struct coverage *coverage, const struct format *f) {
+    json_t *ranges = json_array();
+    for (size_t i = 0; i < coverage->x_range.count; i++) {
+        const struct interval *at = &coverage->x_range.at[i];
+        json_array_append_new(ranges, json_pack("{ss ss}", "from", value_hex(f, at->low).text, "to", value_hex(f, at->high).text));
+    }
+    json_t *extras = json_array();
+    for (size_t i = 0; i < MOST_EXTRAS && coverage->extras[i]; i++) {
+        json_array_append_new(extras, json_string(coverage->extras[i]));
+    }
+    return json_pack("{ss so so ss}", "inputs", input_set_names[coverage->inputs], "x", ranges, "extras", extras, "reach", reach_names[coverage->reach]);
+}
+
+void entry_set_bounds(json_t *entry, const struct contract *c) {
+    if (c->bounded) {
+        json_object_set_new(entry, "bounds", json_pack("{sf}", "max_ulp", c->bound));
+    }
+}
+
+/* Which inputs were to be tried, and how far it came. */
+static void add_coverage(json_t *object, const struct check *check) {
+    set_text(object, "coverage", coverage_words(check).text);
+    json_object_set_new(object, "scope", entry_scope(&check->coverage, check->op.source));
+    if (check->coverage.inputs == INPUTS_LISTED) {
         json_object_set_new(object, "cases", digest_json(check->cases));
-    } else if (check->effort && *check->effort) {
+    }
+    if (check->effort && *check->effort) {
         json_object_set_new(object, "seed", json_count(check->seed));
         set_text(object, "effort", check->effort);
     }
-    if (check->op.kind == OPERATION_ATOMIC_ADD && check->device.text[0]) {
-        set_text(object, "memory", check->memory);
-    }
-    if (check->stopped) {
-        json_object_set_new(object, "stopped", json_true());
+    if (check->ending != ENDED_WELL) {
+        set_text(object, "ending", ending_names[check->ending]);
     }
 }
 
@@ -249,7 +293,8 @@ static void add_whereabouts(json_t *object, const struct check *check) {
 json_t *entry_write(const struct check *check) {
     const struct tally *tally = &check->tally;
     const uint64_t mismatches = check_mismatches(check);
-    const double ticks = check->stopped ? 1e9 : 1e4; /* `diff` tells two such runs apart by it. */
+    /* `diff` tells two runs that ended early apart by their times, so those keep nanoseconds. */
+    const double ticks = ending_is_early(check->ending) ? 1e9 : 1e4;
     const bool measured = mismatches == tally->mismatches && tally->distance <= INT64_MAX &&
                           tally->inputs > tally->unjudged;
     json_t *object = json_pack(
@@ -261,7 +306,8 @@ json_t *entry_write(const struct check *check) {
         measured ? json_count(tally->distance) : json_null(), "seconds",
         round(check->seconds * ticks) / ticks);
     set_text(object, "reason", check->reason.text);
-    set_text(object, "coverage", check->coverage.text);
+    add_coverage(object, check);
+    entry_set_bounds(object, &check->contract);
     set_text(object, "oracle", check->oracle.text);
     set_text(object, "host_env", check->host.text);
     set_text(object, "device", check->device.text);
@@ -269,15 +315,10 @@ json_t *entry_write(const struct check *check) {
     if (json_object_size(check->symbols)) {
         json_object_set(object, "symbols", (json_t *)check->symbols);
     }
-    add_plan(object, check);
-    set_text(object, "primitives", check->primitives.text);
-    if (check->op.kind == OPERATION_ATOMIC_ADD) {
-        const struct contention *c = &check->contention;
-        json_object_set_new(object, "contention",
-                            json_pack("{so so so so}", "contended", json_count(c->contended),
-                                      "forced", json_count(c->forced), "links",
-                                      json_count(c->links), "moved", json_count(c->moved)));
-    } else {
+    json_t *own_keys = json_loads(check->own_keys.text, 0, NULL);
+    json_object_update(object, own_keys);
+    json_decref(own_keys);
+    if (check->coverage.inputs != INPUTS_DRAWN) {
         add_whereabouts(object, check);
         add_passes(object, check);
     }
@@ -292,6 +333,7 @@ json_t *entry_write(const struct check *check) {
                                       options_json(&check->cause, check->op.result)));
     } else {
         set_text(object, "observation", check->summary.text);
+        set_text(object, "observed", observed_names[check->observed]);
     }
     json_t *notes = json_array();
     for (size_t i = 0; i < check->note_count; i++) {

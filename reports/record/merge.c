@@ -2,13 +2,20 @@
 
 #include <stdlib.h>
 
+/* Gives the reason and, if they differ, two texts that show it. */
+static bool refuse(const char *reason, const char *a, const char *b, struct message *error) {
+    if (strcmp(a, b) == 0) {
+        return fail(error, "%s", reason);
+    }
+    return fail(error, "%s: '%.200s', and '%.200s'", reason, a, b);
+}
+
 bool merge_compatible(const json_t *a, const json_t *b, struct message *error) {
-    static const char *const keys[][2] = {{"code", "their subjects are different code"},
-                                          {"plan", "their options differ"},
-                                          {"seed", "their seeds differ"},
-                                          {"span", "their ranges differ"},
-                                          {"density", "their domains differ"},
-                                          {"total", "their domains differ"}};
+    static const struct {
+        const char *key;
+        const char *reason;
+    } shared[] = {{"plan", "their options differ"}, {"seed", "their seeds differ"}, {"span", "their ranges differ"},
+                  {"density", "their domains differ"}, {"total", "their domains differ"}};
     if (!same_member(a, b, "contract") || !same_member(a, b, "operation")) {
         const struct message first = json_joined(json_object_get(a, "contract"), " ");
         const struct message second = json_joined(json_object_get(b, "contract"), " ");
@@ -16,20 +23,20 @@ bool merge_compatible(const json_t *a, const json_t *b, struct message *error) {
                     first.text[0] ? first.text : "the default",
                     second.text[0] ? second.text : "the default");
     }
-    const json_t *parts[] = {json_object_get(a, "part"), json_object_get(b, "part")};
-    if (!parts[0] || !parts[1]) {
+    const json_t *a_part = json_object_get(a, "part");
+    const json_t *b_part = json_object_get(b, "part");
+    if (!a_part || !b_part) {
         return same_member(a, b, "subject")
                    ? fail(error, "they overlap, since one is a whole check")
                    : fail(error, "their subjects differ; --name gives each its own id");
     }
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        if (!same_member(parts[0], parts[1], keys[i][0])) {
-            const char *key = i ? keys[i][0] : "subject";
-            const char *texts[] = {get_text(i ? parts[0] : a, key),
-                                   get_text(i ? parts[1] : b, key)};
-            return strcmp(texts[0], texts[1])
-                       ? fail(error, "%s: '%.200s', and '%.200s'", keys[i][1], texts[0], texts[1])
-                       : fail(error, "%s", keys[i][1]);
+    if (!same_member(a_part, b_part, "code")) {
+        return refuse("their subjects are different code", get_text(a, "subject"), get_text(b, "subject"), error);
+    }
+    for (size_t i = 0; i < COUNT_OF(shared); i++) {
+        const char *key = shared[i].key;
+        if (!same_member(a_part, b_part, key)) {
+            return refuse(shared[i].reason, get_text(a_part, key), get_text(b_part, key), error);
         }
     }
     return true;
@@ -38,9 +45,13 @@ bool merge_compatible(const json_t *a, const json_t *b, struct message *error) {
 static int compare_parts(const void *a, const void *b) {
     const struct part *x = &((const struct check *)a)->part;
     const struct part *y = &((const struct check *)b)->part;
-    return x->first != y->first   ? (x->first > y->first) - (x->first < y->first)
-           : x->count != y->count ? (x->count > y->count) - (x->count < y->count)
-                                  : strverscmp(x->name.text, y->name.text);
+    if (x->first != y->first) {
+        return x->first < y->first ? -1 : 1;
+    }
+    if (x->count != y->count) {
+        return x->count < y->count ? -1 : 1;
+    }
+    return strverscmp(x->name.text, y->name.text);
 }
 
 static bool parts_meet(const struct check *parts, size_t count, struct message *error) {
@@ -59,14 +70,15 @@ static bool parts_meet(const struct check *parts, size_t count, struct message *
     return true;
 }
 
-/* What the ranges alone do not show to be missing or unlike. */
+/* Parts whose ranges meet may still lack a pass, or be of different code. */
 static bool parts_are_sound(const struct check *parts, size_t count, struct message *error) {
     const struct check *leader = NULL;
     const struct check *passed = NULL;
     for (const struct check *c = parts; c < parts + count; c++) {
         const bool swept = c->tally.inputs == c->part.count;
-        const bool died = c->findings[FINDING_CRASH].count || c->findings[FINDING_HANG].count;
-        if (c->tally.mismatches && swept && !died && !c->summary.text[0]) {
+        const bool died = c->ending == ENDED_CRASH || c->ending == ENDED_HANG;
+        const bool was_diagnosed = c->diagnosed || c->observed != OBSERVED_NOTHING;
+        if (c->tally.mismatches && swept && !died && !was_diagnosed) {
             return fail(error, "%s: %s (%s) did not finish its diagnosis; run it again", c->id,
                         c->part.name.text, c->part.source);
         }
@@ -87,7 +99,7 @@ static bool parts_are_sound(const struct check *parts, size_t count, struct mess
     }
     const struct part *last = &parts[count - 1].part;
     const bool spans_all = parts->part.first == 0 && last->first + last->count == last->total;
-    if (spans_all && !leader && parts->op.kind != OPERATION_ATOMIC_ADD) {
+    if (spans_all && !leader && parts->coverage.inputs != INPUTS_DRAWN) {
         return fail(error,
                     "%s: there is a gap: shard 1 is missing. It has no inputs of its own, but runs "
                     "the passes that cannot be split",
@@ -118,11 +130,14 @@ static int weight(const struct check *check) {
 static void add_part(struct check *whole, const struct check *part) {
     tally_merge(&whole->tally, &part->tally);
     for (size_t kind = 0; kind < FINDING_COUNT; kind++) {
+        struct finding *finding = &whole->findings[kind];
         /* A whole run would have stopped at its first crash or hang. */
-        const uint64_t before = whole->findings[kind].count;
-        whole->findings[kind] = before ? whole->findings[kind] : part->findings[kind];
-        whole->findings[kind].count +=
-            before && kind > FINDING_HANG ? part->findings[kind].count : 0;
+        const bool is_fatal = kind == FINDING_CRASH || kind == FINDING_HANG;
+        if (!finding->count) {
+            *finding = part->findings[kind];
+        } else if (!is_fatal) {
+            finding->count += part->findings[kind].count;
+        }
     }
     for (size_t i = 0; i < part->note_count; i++) {
         add_note(whole, part->notes[i].text);
@@ -140,7 +155,9 @@ static void add_part(struct check *whole, const struct check *part) {
         whole->shuffled = part->shuffled;
         whole->longest_call = part->longest_call;
     }
-    whole->stopped = whole->stopped || part->stopped;
+    if (ending_is_early(part->ending) && !ending_is_early(whole->ending)) {
+        whole->ending = part->ending;
+    }
     whole->seconds += part->seconds;
     whole->part.count += part->part.count;
     whole->part.excused += part->part.excused;
@@ -158,8 +175,7 @@ static void complete(struct check *whole, bool finished) {
         text_set(&whole->findings[FINDING_SHAPE].text,
                  "an input that it gets right in the sweep is wrong in the shape pass");
     }
-    whole->exhaustive = finished && strcmp(whole->part.coverage.text, "exhaustive") == 0;
-    whole->coverage = finished ? whole->part.coverage : whole->coverage;
+    whole->exhaustive = finished && coverage_is_exhaustive(&whole->coverage, whole->op.source);
 }
 
 static void join(struct check *whole, const struct check *parts, size_t count, const char *name,
@@ -179,9 +195,11 @@ static void join(struct check *whole, const struct check *parts, size_t count, c
     bool answered = true;
     for (const struct check *part = parts; part < parts + count; part++) {
         add_part(whole, part);
-        answered = answered && (weight(part) <= 1 || part->status == STATUS_FAIL);
+        if (!part->part.idle && part->status != STATUS_PASS && part->status != STATUS_FAIL) {
+            answered = false;
+        }
     }
-    if (whole->op.kind == OPERATION_ATOMIC_ADD) {
+    if (whole->coverage.inputs == INPUTS_DRAWN) {
         return; /* One part has it all. */
     }
     const bool finished = answered && whole->tally.inputs == whole->part.count;
@@ -191,21 +209,60 @@ static void join(struct check *whole, const struct check *parts, size_t count, c
     } else if (whole->status == STATUS_SKIPPED && whole->tally.inputs && !whole->part.idle) {
         text_add(&whole->reason, ", for some of the shards");
     }
-    whole->coverage = finished ? check_part_coverage(whole)
-                               : text_word("%s", whole->tally.inputs ? "stopped early" : "");
+    if (finished) {
+        whole->coverage.reach = REACH_ALL;
+    } else {
+        whole->coverage.reach = whole->tally.inputs ? REACH_SOME : REACH_NONE;
+    }
     if (whole->part.count == whole->part.total) {
         complete(whole, finished);
     }
     whole->diagnosed = false;
+    whole->observed = OBSERVED_NOTHING;
     whole->summary.text[0] = '\0';
     if (whole->tally.mismatches) {
         /* A whole run has these only if its sweep finds nothing. */
         whole->findings[FINDING_HOST].count = whole->findings[FINDING_ORDER].count = 0;
         memset(whole->hosts, 0, sizeof whole->hosts);
     }
-    if (whole->tally.mismatches && finished && !whole->stopped) {
+    if (whole->tally.mismatches && finished && !ending_is_early(whole->ending)) {
         diagnose(whole, parts, count);
     }
+}
+
+/* One part ran all of a check of drawn inputs, so its entry stands, with the joined `part`. */
+static json_t *write_joined(struct check *whole) {
+    if (!check_is_partial(whole)) {
+        whole->part.total = 0;
+    }
+    json_t *joined = entry_write(whole);
+    if (whole->coverage.inputs != INPUTS_DRAWN) {
+        return joined;
+    }
+    json_t *entry = json_copy((json_t *)whole->part.entry);
+    json_object_del(entry, "part");
+    if (whole->part.total) {
+        json_object_set(entry, "part", json_object_get(joined, "part"));
+    }
+    json_decref(joined);
+    return entry;
+}
+
+static bool read_parts(const json_t *entries, const json_t *sources, struct check *parts, struct message *error) {
+    const json_t *first = json_array_get(entries, 0);
+    FOR_EACH(entry, entries) {
+        const char *source = text_of(json_array_get(sources, entry_at));
+        if (entry_at > 0 && !merge_compatible(first, entry, error)) {
+            return fail(error, "%s: cannot merge %s with %s: %s", get_text(first, "id"),
+                   text_of(json_array_get(sources, 0)), source, error->text);
+        }
+        if (json_object_get(entry, "part") && !entry_read(entry, &parts[entry_at], error)) {
+            return fail(error, "%s: %s", source, error->text);
+        }
+        parts[entry_at].part.source = source;
+    }
+    qsort(parts, json_array_size(entries), sizeof *parts, compare_parts);
+    return true;
 }
 
 json_t *merge_entries(const json_t *entries, const json_t *sources, const char *name,
@@ -225,26 +282,11 @@ json_t *merge_entries(const json_t *entries, const json_t *sources, const char *
         }
     }
     struct check *parts = allocate(count + 1, sizeof *parts);
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
-        const char *source = text_of(json_array_get(sources, i));
-        ok = (!i || merge_compatible(first, json_array_get(entries, i), error) ||
-              fail(error, "%s: cannot merge %s with %s: %s", get_text(first, "id"),
-                   text_of(json_array_get(sources, 0)), source, error->text));
-        ok = ok && (!json_object_get(first, "part") ||
-                    entry_read(json_array_get(entries, i), &parts[i], error) ||
-                    fail(error, "%s: %s", source, error->text));
-        parts[i].part.source = source;
-    }
     json_t *merged = NULL;
-    if (ok) {
-        qsort(parts, count, sizeof *parts, compare_parts);
-    }
-    if (ok && parts_meet(parts, count, error) && parts_are_sound(parts, count, error)) {
+    if (read_parts(entries, sources, parts, error) && parts_meet(parts, count, error) && parts_are_sound(parts, count, error)) {
         struct check *whole = &parts[count];
         join(whole, parts, count, name, diagnose);
-        whole->part.total = whole->part.count == whole->part.total ? 0 : whole->part.total;
-        merged = entry_write(whole);
+        merged = write_joined(whole);
     }
     free(parts);
     return merged;

@@ -51,7 +51,7 @@ static bool is_whole(const json_t *merged, const json_t *entries, const json_t *
     FOR_EACH(entry, entries) {
         const char *name = get_text(json_object_get(entry, "part"), "name");
         if (*name && entry_status(entry) == STATUS_INCOMPLETE &&
-            !json_object_get(entry, "contention")) {
+            entry_coverage(entry).inputs != INPUTS_DRAWN) {
             return fail(error, "%s: %s (%s) did not finish, which leaves a gap",
                         get_text(entry, "id"), name, text_of(json_array_get(sources, entry_at)));
         }
@@ -60,8 +60,10 @@ static bool is_whole(const json_t *merged, const json_t *entries, const json_t *
     const json_t *part = json_object_get(merged, "part");
     const uint64_t end = get_count(part, "first") + get_count(part, "count");
     const bool at_start = get_count(part, "first") > 0;
-    return !part ||
-           fail(error,
+    if (!part) {
+        return true;
+    }
+    return fail(error,
                 "%s: there is a gap: a shard is missing for inputs %s to %s. There is only %s",
                 get_text(merged, "id"), text_count(at_start ? 0 : end).text,
                 text_count(get_count(part, at_start ? "first" : "total") - 1).text, names.text);

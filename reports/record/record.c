@@ -1,6 +1,7 @@
 #include "reports/record/record.h"
 
 #include "build_info.h"
+#include "reports/record/upgrade.h"
 
 #include <errno.h>
 #include <mpfr.h>
@@ -101,7 +102,10 @@ static bool validate(const json_t *record, struct message *error) {
                         get_text(entry, "id"), error->text);
         }
     }
-    return json_array_size(record_checks(record)) || fail(error, "has no checks");
+    if (!json_array_size(record_checks(record))) {
+        return fail(error, "has no checks");
+    }
+    return true;
 }
 
 json_t *record_read(const char *path, struct message *error) {
@@ -115,6 +119,9 @@ json_t *record_read(const char *path, struct message *error) {
         fclose(file);
     }
     if (record && validate(record, error)) {
+        FOR_EACH(entry, record_checks(record)) {
+            upgrade_entry(entry);
+        }
         return record;
     }
     text_set(error, "'%s' %s", path, error->text);
@@ -141,7 +148,8 @@ enum status records_status(const json_t *records) {
     const bool answered = records_count(records, STATUS_PASS) &&
                           !records_count(records, STATUS_ERROR) &&
                           !records_count(records, STATUS_INCOMPLETE);
-    return records_count(records, STATUS_FAIL) ? STATUS_FAIL
-           : answered                          ? STATUS_PASS
-                                               : STATUS_ERROR;
+    if (records_count(records, STATUS_FAIL)) {
+        return STATUS_FAIL;
+    }
+    return answered ? STATUS_PASS : STATUS_ERROR;
 }

@@ -61,7 +61,12 @@ static void print_pair(FILE *file, const struct pair *pair) {
         print_side(file, "now", pair->new, pair->old);
     }
     if (pair->comparison.why && change != NEWLY_FAILS) {
-        fprintf(file, "  why  %s\n", pair->comparison.why);
+        fprintf(file, "  why  %s", pair->comparison.why);
+        if (pair->comparison.what) {
+            fputc(' ', file);
+            text_print(file, pair->comparison.what, false);
+        }
+        fputc('\n', file);
     }
 }
 

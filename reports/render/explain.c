@@ -27,6 +27,16 @@ static struct word binary(uint64_t x, int digits) {
     return word;
 }
 
+static struct word exponent_meaning(const struct format *f, struct number x) {
+    if (x.kind == NUMBER_FINITE) {
+        return text_word("%s2^%d", x.subnormal ? "subnormal, " : "", x.exponent + f->mantissa);
+    }
+    if (x.kind == NUMBER_NAN) {
+        return text_word("%s NaN", format_is_signalling(f, x) ? "signalling" : "quiet");
+    }
+    return text_word("%s", x.kind == NUMBER_ZERO ? "zero" : "infinity");
+}
+
 void explain_operand(const char *label, const struct format *f, uint64_t bits, const char *typed) {
     const struct number x = format_decode(f, bits);
     const uint64_t code = bits >> f->pad;
@@ -39,12 +49,7 @@ void explain_operand(const char *label, const struct format *f, uint64_t bits, c
         explain_row("bits", "%s", binary(code, f->width).text);
         return;
     }
-    const int scale = x.exponent + f->mantissa;
-    const bool quiet = !format_is_signalling(f, x);
-    const struct word meaning =
-        x.kind == NUMBER_FINITE ? text_word("%s2^%d", x.subnormal ? "subnormal, " : "", scale)
-        : x.kind == NUMBER_NAN  ? text_word("%s NaN", quiet ? "quiet" : "signalling")
-                                : text_word("%s", x.kind == NUMBER_ZERO ? "zero" : "infinity");
+    const struct word meaning = exponent_meaning(f, x);
     explain_row("fields", "sign %d, exponent %s (%s), mantissa %s", x.negative,
                 binary(code >> f->mantissa, f->width - 1 - f->mantissa).text, meaning.text,
                 binary(code, f->mantissa).text);
@@ -74,13 +79,13 @@ static void print_place(const struct format *f, struct number x) {
     } else if (!p.round && !p.sticky) {
         explain_row("rounding", "round bit 0, sticky bit 0: %s holds it exactly", f->name);
     } else {
-        neighbour_row("below", f, x.negative, 2 * (p.below + x.negative));
-        neighbour_row("midpoint", f, x.negative, 2 * p.below + 1);
-        neighbour_row("above", f, x.negative, 2 * (p.below + !x.negative));
-        explain_row("rounding", "round bit %d, sticky bit %d: %s", p.round, p.sticky,
-                    !p.sticky               ? "a tie, exactly on the midpoint"
-                    : p.round != x.negative ? "nearer to the one above"
-                                            : "nearer to the one below");
+        const uint64_t inner = 2 * p.below; /* In half steps from zero. */
+        const uint64_t outer = inner + 2;
+        const char *nearer = p.round == x.negative ? "nearer to the one below" : "nearer to the one above";
+        neighbour_row("below", f, x.negative, x.negative ? outer : inner);
+        neighbour_row("midpoint", f, x.negative, inner + 1);
+        neighbour_row("above", f, x.negative, x.negative ? inner : outer);
+        explain_row("rounding", "round bit %d, sticky bit %d: %s", p.round, p.sticky, p.sticky ? nearer : "a tie, exactly on the midpoint");
     }
 }
 
@@ -97,7 +102,7 @@ static void print_result(const char *label, struct number x) {
 }
 
 void explain_rounding(const struct operation *op, const struct contract *c, struct input input) {
-    const bool wraps = op->kind == OPERATION_ATOMIC_ADD && !format_is_float(op->result);
+    const bool wraps = operation_wraps(op);
     const struct number x =
         wraps ? (struct number){0}
               : direct_value(op, c->unfused ? c : &(struct contract){.round = c->round}, input);
@@ -129,11 +134,11 @@ bool explain_verdict(const struct operation *op, const struct contract *c, const
     const bool right = expected_accepts(f, example->expected, example->got);
     const bool passes = ulps_passes(op, c, example->input, example->expected, example->got);
     putchar('\n');
-    explain_row(label, "%s: %s", value_text(f, example->got).text,
-                example->expected.rule == EXPECT_OPEN ? "unjudged"
-                : right                               ? "right"
-                : passes                              ? "within the bound"
-                                                      : "WRONG");
+    const char *verdict = passes ? "within the bound" : "WRONG";
+    if (right) {
+        verdict = example->expected.rule == EXPECT_OPEN ? "unjudged" : "right";
+    }
+    explain_row(label, "%s: %s", value_text(f, example->got).text, verdict);
     if (right) {
         return true;
     }

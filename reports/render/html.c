@@ -19,7 +19,7 @@ static json_t *example_json(const struct operation *op, const json_t *example) {
     json_t *input = json_array();
     for (int i = 0; i < op->operands; i++) {
         json_array_append_new(input,
-                              json_pack("[ss]", text_word("%c", operand_name(op, i)).text,
+                              json_pack("[ss]", operand_name(op, i),
                                         value_text(operand_format(op, i), e.input.x[i]).text));
     }
     return json_pack("{so ss ss}", "input", input, "got", example_got(op->result, &e).text, "want",

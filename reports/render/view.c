@@ -16,7 +16,7 @@ static uint64_t wrong_values(const json_t *entry) {
 }
 
 struct message view_verdict(const json_t *entry, int width) {
-    const json_t *contention = json_object_get(entry, "contention");
+    const char *unit = *get_text(entry, "unit") ? get_text(entry, "unit") : "inputs";
     const uint64_t others = get_count(entry, "mismatches");
     struct message text;
     if (entry_status(entry) != STATUS_PASS && entry_status(entry) != STATUS_FAIL) {
@@ -26,14 +26,15 @@ struct message view_verdict(const json_t *entry, int width) {
         return text;
     }
     const struct word inputs = text_word("%s %s", text_count(get_count(entry, "inputs")).text,
-                                         contention ? "adds" : "inputs");
+                                         unit);
     if (wrong_values(entry)) {
         text_set(&text, "%s of %s wrong", text_count(wrong_values(entry)).text, inputs.text);
     } else if (others) {
         text_set(&text, "%s %s after %s", text_count(others).text,
                  others == 1 ? "failure" : "failures", inputs.text);
     } else {
-        text_set(&text, "%*s", width && contention ? width - 2 : width, inputs.text);
+        const int digits = MAX_OF(width - (int)strlen(" inputs"), 0);
+        text_set(&text, "%*s %s", digits, text_count(get_count(entry, "inputs")).text, unit);
     }
     if (get_count(entry, "unjudged")) {
         text_add(&text, ", %s unjudged", text_count(get_count(entry, "unjudged")).text);
@@ -41,8 +42,8 @@ struct message view_verdict(const json_t *entry, int width) {
     if (json_object_get(entry, "accuracy")) {
         text_add(&text, ", max %.6g ulp", json_number_value(json_object_get(entry, "max_ulp")));
     }
-    if (contention) {
-        text_add(&text, ", %s contended", text_count(get_count(contention, "contended")).text);
+    if (*get_text(entry, "evidence")) {
+        text_add(&text, ", %s", get_text(entry, "evidence"));
     }
     text_add(&text, " (%s)  %.2f s", get_text(entry, "coverage"),
              json_number_value(json_object_get(entry, "seconds")));

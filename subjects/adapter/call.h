@@ -27,29 +27,75 @@ struct everyfloat_call {
  * own fault, such as a kernel that read a bad address. With '-', there is no device at all. */
 typedef const char *everyfloat_run(const struct everyfloat_call *call);
 
-/* An axpy's operands a, x and y are arrays like any others. It is called once for each run of one
- * `a`, on a copy of y in the output. Gives the length of the run from `at`. */
-static inline size_t everyfloat_axpy_run(const struct everyfloat_call *call, size_t at) {
-    const uint32_t *a = (const uint32_t *)call->x[0] + at;
-    const size_t left = call->n - at;
-    size_t n = left && !memcmp(a, a + 1, (left - 1) * sizeof *a) ? left : 0;
-    while (n < left && a[n] == a[0]) {
-        n++;
+/* As enum operand_role, for the roles that an array function's operands may have. */
+enum everyfloat_role { EVERYFLOAT_ELEMENT, EVERYFLOAT_CALL, EVERYFLOAT_IN_OUT };
+
+struct everyfloat_signature {
+    size_t out_size;
+    int count;
+    struct everyfloat_operand {
+        enum everyfloat_role role;
+        size_t size;
+    } operands[3];
+};
+
+/* An array function. An EVERYFLOAT_CALL operand is an array of one value, or of none if n is 0. An
+ * EVERYFLOAT_IN_OUT operand is `out` itself. */
+typedef void everyfloat_array_function(void *out, void *const *x, size_t n);
+
+/* How many of n values, from the first, are the same. */
+static inline size_t everyfloat_run_length(const char *values, size_t size, size_t n) {
+    if (n == 0 || !memcmp(values, values + size, (n - 1) * size)) {
+        return n;
     }
-    return n;
+    size_t length = 1;
+    while (!memcmp(values, values + length * size, size)) {
+        length++;
+    }
+    return length;
 }
 
-typedef void everyfloat_axpy(size_t n, float a, void *x, float *y);
+/* Starts the output as a copy of the in-out operand, if there is one. */
+static inline void everyfloat_start_output(const struct everyfloat_call *call,
+                                           const struct everyfloat_signature *signature) {
+    for (int k = 0; k < signature->count; k++) {
+        if (signature->operands[k].role == EVERYFLOAT_IN_OUT) {
+            memcpy(call->out, call->x[k], call->n * signature->out_size);
+        }
+    }
+}
 
-/* `x` and `y` are where the subject has call->x[1] and the copy of call->x[2]. */
-static inline void everyfloat_axpy_runs(const struct everyfloat_call *call, everyfloat_axpy *axpy,
-                                        void *x, size_t x_size, void *y) {
+/* In a call, every operand is an array. This calls the function once for each run in which the
+ * EVERYFLOAT_CALL operands keep their values. `out` and `x` are where the function is to find the
+ * output and the other operands, which may be on a GPU. */
+static inline void everyfloat_call_runs(const struct everyfloat_call *call,
+                                        const struct everyfloat_signature *signature,
+                                        everyfloat_array_function *function, void *out, void *const *x) {
     size_t at = 0;
     do {
-        const size_t n = everyfloat_axpy_run(call, at);
-        axpy(n, n ? ((const float *)call->x[0])[at] : 1, (char *)x + at * x_size, (float *)y + at);
+        char *run_out = (char *)out + at * signature->out_size;
+        void *run_x[3] = {run_out, run_out, run_out};
+        size_t n = call->n - at;
+        for (int k = 0; k < signature->count; k++) {
+            const struct everyfloat_operand operand = signature->operands[k];
+            if (operand.role == EVERYFLOAT_CALL) {
+                run_x[k] = (char *)call->x[k] + at * operand.size;
+                n = everyfloat_run_length((const char *)run_x[k], operand.size, n);
+            } else if (operand.role == EVERYFLOAT_ELEMENT) {
+                run_x[k] = (char *)x[k] + at * operand.size;
+            }
+        }
+        function(run_out, run_x, n);
         at += n;
     } while (at < call->n);
+}
+
+/* Makes a whole call to an array function on the host. */
+static inline void everyfloat_call_array(const struct everyfloat_call *call,
+                                         const struct everyfloat_signature *signature,
+                                         everyfloat_array_function *function) {
+    everyfloat_start_output(call, signature);
+    everyfloat_call_runs(call, signature, function, call->out, call->x);
 }
 
 /* Describes the GPU in `name`, or returns a failure of the same form. */

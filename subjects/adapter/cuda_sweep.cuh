@@ -64,23 +64,27 @@ static const char *everyfloat_cuda_scalar(const everyfloat_call *call) {
 
 /* Calls host code that launches its own kernels, on device copies of the arrays. The copies keep
  * the alignment of the originals, and the output's guards travel with it. */
-template <class Array>
-static const char *everyfloat_cuda_array(const everyfloat_call *call, void *const *operands,
-                                         int count, size_t x_size, size_t out_size, Array array) {
+static inline const char *everyfloat_cuda_array(const everyfloat_call *call,
+                                                const everyfloat_signature *signature,
+                                                everyfloat_array_function *function) {
     static __thread everyfloat_buffer x_buffers[3], out_buffer;
     void *x[3] = {};
-    for (int k = 0; k < count; k++) {
-        EVERYFLOAT_TRY(everyfloat_reserve(&x_buffers[k], call->n * x_size + 256));
-        x[k] = x_buffers[k].memory + (uintptr_t)operands[k] % 256;
-        EVERYFLOAT_TRY(everyfloat_copy(x[k], operands[k], call->n * x_size));
+    for (int k = 0; k < signature->count; k++) {
+        const size_t bytes = call->n * signature->operands[k].size;
+        if (signature->operands[k].role == EVERYFLOAT_ELEMENT) {
+            EVERYFLOAT_TRY(everyfloat_reserve(&x_buffers[k], bytes + 256));
+            x[k] = x_buffers[k].memory + (uintptr_t)call->x[k] % 256;
+            EVERYFLOAT_TRY(everyfloat_copy(x[k], call->x[k], bytes));
+        }
     }
-    const size_t guarded = call->n * out_size + 2 * EVERYFLOAT_GUARD;
+    everyfloat_start_output(call, signature);
+    const size_t guarded = call->n * signature->out_size + 2 * EVERYFLOAT_GUARD;
     char *host = (char *)call->out - EVERYFLOAT_GUARD;
     EVERYFLOAT_TRY(everyfloat_reserve(&out_buffer, guarded + 256));
     char *out = out_buffer.memory + (uintptr_t)host % 256;
     EVERYFLOAT_TRY(everyfloat_copy(out, host, guarded));
     EVERYFLOAT_TRY(cudaStreamSynchronize(cudaStreamPerThread));
-    array(out + EVERYFLOAT_GUARD, x);
+    everyfloat_call_runs(call, signature, function, out + EVERYFLOAT_GUARD, x);
     /* A grid sized from a length of zero is refused, which does no harm. */
     const cudaError_t launch = cudaGetLastError();
     if (launch != cudaSuccess && call->n) {
@@ -92,8 +96,12 @@ static const char *everyfloat_cuda_array(const everyfloat_call *call, void *cons
     EVERYFLOAT_TRY(cudaDeviceSynchronize());
     EVERYFLOAT_TRY(everyfloat_copy(host, out, guarded));
     /* The shape pass, whose lengths are seldom a power of two, looks for writes to an operand. */
-    for (int k = 0; k < count && (call->n & (call->n - 1)); k++) {
-        EVERYFLOAT_TRY(everyfloat_copy(operands[k], x[k], call->n * x_size));
+    const bool is_power_of_two = (call->n & (call->n - 1)) == 0;
+    for (int k = 0; k < signature->count && !is_power_of_two; k++) {
+        if (signature->operands[k].role == EVERYFLOAT_ELEMENT) {
+            const size_t bytes = call->n * signature->operands[k].size;
+            EVERYFLOAT_TRY(everyfloat_copy(call->x[k], x[k], bytes));
+        }
     }
     EVERYFLOAT_TRY(cudaStreamSynchronize(cudaStreamPerThread));
     return NULL;

@@ -1,8 +1,10 @@
 /* Wraps a user's expression as a subject. It is compiled as C, C++ or CUDA by the user's compiler,
- * so that the compiler sees the real declarations. It follows the user's headers and the typedefs
- * everyfloat_x and everyfloat_out, for an operand and a result. The compile command defines:
- *   EVERYFLOAT_SCALAR, _ARRAY, _AXPY or _ATOMIC   the form of the expression
- *   EVERYFLOAT_OPERANDS                    how many of x, y and z it has
+ * so that the compiler sees the real declarations. It follows the user's headers; the typedefs
+ * everyfloat_x and everyfloat_out, for x and for a result; and the operation's signature, as
+ * EVERYFLOAT_EACH(DO), which has a DO(name, index, type, role) for each operand. The compile command
+ * defines:
+ *   EVERYFLOAT_SCALAR, _ARRAY or _ATOMIC   the form of the expression
+ *   EVERYFLOAT_OPERANDS                    how many operands it has
  *   EVERYFLOAT_X_BITS, _OUT_BITS           unsigned integers of the sizes that those types need
  *   EVERYFLOAT_SIGNED                      0 or 1, if the result is an integer
  *   EVERYFLOAT_MAY_MISFIT                  0 if an integer that does not fit ends the check, or 1
@@ -100,18 +102,9 @@ EVERYFLOAT_FUNCTION bool everyfloat_misfits(uint64_t integer, bool is_signed) {
 #endif
 }
 
-/* Repeats a declaration for each operand. */
-#if EVERYFLOAT_OPERANDS == 1
-#define EVERYFLOAT_EACH(DO) DO(x, 0)
-#elif EVERYFLOAT_OPERANDS == 2
-#define EVERYFLOAT_EACH(DO) DO(x, 0) DO(y, 1)
-#else
-#define EVERYFLOAT_EACH(DO) DO(x, 0) DO(y, 1) DO(z, 2)
-#endif
-
 #if defined(EVERYFLOAT_SCALAR)
 
-#define EVERYFLOAT_LOAD(name, k)                                                                   \
+#define EVERYFLOAT_LOAD(name, k, Type, role)                                                                   \
     everyfloat_x name;                                                                             \
     memcpy((void *)&(name), &everyfloat_operands[k], sizeof(name));
 
@@ -131,21 +124,21 @@ everyfloat_scalar(const everyfloat_x_bits *everyfloat_operands, uint64_t *everyf
 
 #elif defined(EVERYFLOAT_ARRAY)
 
-#define EVERYFLOAT_POINT(name, k) everyfloat_x *name = (everyfloat_x *)everyfloat_operands[k];
+#define EVERYFLOAT_DESCRIBE(name, k, Type, role) {EVERYFLOAT_##role, sizeof(Type)},
+
+static const struct everyfloat_signature everyfloat_own_signature = {
+    sizeof(everyfloat_out), EVERYFLOAT_OPERANDS, {EVERYFLOAT_EACH(EVERYFLOAT_DESCRIBE)}};
+
+#define EVERYFLOAT_DECLARE(name, k, Type, role) EVERYFLOAT_DECLARE_##role(name, k, Type)
+#define EVERYFLOAT_DECLARE_ELEMENT(name, k, Type) __typeof__(Type) *name = (Type *)everyfloat_operands[k];
+#define EVERYFLOAT_DECLARE_IN_OUT EVERYFLOAT_DECLARE_ELEMENT
+#define EVERYFLOAT_DECLARE_CALL(name, k, Type) Type name = n ? *(Type *)everyfloat_operands[k] : 1;
 
 static void everyfloat_array(void *everyfloat_results, void *const *everyfloat_operands, size_t n) {
     everyfloat_out *out = (everyfloat_out *)everyfloat_results;
-    EVERYFLOAT_EACH(EVERYFLOAT_POINT)
+    EVERYFLOAT_EACH(EVERYFLOAT_DECLARE)
 #include "everyfloat-expression"
         ;
-}
-
-#elif defined(EVERYFLOAT_AXPY)
-
-static void everyfloat_axpy_of(size_t n, float a, void *everyfloat_operands, float *y) {
-    everyfloat_x *x = (everyfloat_x *)everyfloat_operands;
-#include "everyfloat-expression"
-    ;
 }
 
 #else
@@ -210,34 +203,22 @@ EVERYFLOAT_EXPORT const char *everyfloat_subject_run(const struct everyfloat_cal
 #if defined(EVERYFLOAT_CUDA) && defined(EVERYFLOAT_SCALAR)
     return everyfloat_cuda_scalar<everyfloat_x_bits, everyfloat_out_bits, everyfloat_scalar,
                                   EVERYFLOAT_OPERANDS, EVERYFLOAT_MAY_MISFIT>(call);
-#elif defined(EVERYFLOAT_CUDA) && defined(EVERYFLOAT_ARRAY)
-    return everyfloat_cuda_array(call, call->x, EVERYFLOAT_OPERANDS, sizeof(everyfloat_x),
-                                 sizeof(everyfloat_out),
-                                 [&](void *out, void **x) { everyfloat_array(out, x, call->n); });
 #elif defined(EVERYFLOAT_CUDA)
-    memcpy(call->out, call->x[2], call->n * sizeof(float));
-    return everyfloat_cuda_array(
-        call, call->x + 1, 1, sizeof(everyfloat_x), sizeof(float), [&](void *y, void **x) {
-            everyfloat_axpy_runs(call, everyfloat_axpy_of, x[0], sizeof(everyfloat_x), y);
-        });
-#elif defined(EVERYFLOAT_AXPY)
-    memcpy(call->out, call->x[2], call->n * sizeof(float));
-    everyfloat_axpy_runs(call, everyfloat_axpy_of, call->x[1], sizeof(everyfloat_x), call->out);
-    return NULL;
+    return everyfloat_cuda_array(call, &everyfloat_own_signature, everyfloat_array);
 #elif defined(EVERYFLOAT_ARRAY)
-    everyfloat_array(call->out, call->x, call->n);
+    everyfloat_call_array(call, &everyfloat_own_signature, everyfloat_array);
     return NULL;
 #else
-#define EVERYFLOAT_POINT(name, k)                                                                  \
+#define EVERYFLOAT_POINT(name, k, Type, role)                                                      \
     const everyfloat_x_bits *__restrict name = (const everyfloat_x_bits *)call->x[k];
-#define EVERYFLOAT_ELEMENT(name, k) (name)[i],
+#define EVERYFLOAT_PICK(name, k, Type, role) (name)[i],
     EVERYFLOAT_EACH(EVERYFLOAT_POINT)
     everyfloat_out_bits *__restrict out = (everyfloat_out_bits *)call->out;
     const size_t n = call->n;
     uint64_t misfits = 0;
     size_t i;
     for (i = 0; i < n; i++) {
-        const everyfloat_x_bits operands[] = {EVERYFLOAT_EACH(EVERYFLOAT_ELEMENT)};
+        const everyfloat_x_bits operands[] = {EVERYFLOAT_EACH(EVERYFLOAT_PICK)};
         uint64_t misfit;
         const everyfloat_out_bits bits = everyfloat_scalar(operands, &misfit);
         out[i] = EVERYFLOAT_MAY_MISFIT && misfit ? out[i] : bits;

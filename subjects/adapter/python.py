@@ -1,6 +1,6 @@
 """Serves a NumPy expression over the shared-memory form of the protocol in docs/protocol.md.
 
-Arguments: x's dtype, the operands' names, the sizes of x and the result, the result's format and
+Arguments: x's dtype, the operation's signature, the sizes of x and the result, the result's format and
 its dtype (or None), the expression, and the imports.
 """
 
@@ -51,6 +51,30 @@ class Output(NamedTuple):
         if self.name in FLOAT_DTYPES:
             return -half, 2 * half - 1
         return (-half, half - 1) if self.name.startswith("i") else (0, 2 * half - 1)
+
+
+class Operand(NamedTuple):
+    """As struct operand. `dtype` is empty for an operand of x's format."""
+
+    name: str
+    role: str
+    dtype: str
+
+
+def read_signature(text: str) -> list[Operand]:
+    return [Operand(*word.split(":")) for word in text.split()]
+
+
+def runs(n: int, constants: list[Any]) -> list[tuple[int, int]]:
+    """The start and end of each run in which all of these arrays keep their bits."""
+    import numpy as np
+
+    ends = {0, n}
+    for array in constants:
+        bits = array.view(f"u{array.itemsize}")
+        ends.update((np.flatnonzero(bits[1:] != bits[:-1]) + 1).tolist())
+    ordered = sorted(ends)
+    return list(zip(ordered, ordered[1:])) if n else [(0, 0)]
 
 
 def dtype_name(dtype: Any) -> str:
@@ -122,7 +146,9 @@ def prepare(memory: mmap.mmap, arguments: list[str]) -> Callable[..., None]:
     """A function that answers one request."""
     import numpy as np
 
-    dtype_text, operands, x_size, size, result_name, result_text, text, *imports = arguments
+    dtype_text, signature, x_size, size, result_name, result_text, text, *imports = arguments
+    operands = read_signature(signature)
+    in_out = next((operand.name for operand in operands if operand.role == "in-out"), None)
     np.seterr(all="ignore")  # Overflow and NaN are among the inputs on purpose.
     names: dict[str, Any] = {"np": np, "numpy": np}
     for module in imports:
@@ -141,38 +167,37 @@ def prepare(memory: mmap.mmap, arguments: list[str]) -> Callable[..., None]:
     result_dtype = dtype_name(declared) if declares_float else FLOAT_DTYPES.get(result_name)
     output = Output(result_name, int(size), result_dtype)
     linecache.cache["--python"] = (len(text), None, text.splitlines(True), "--python")
-    assigns = operands == "axy" and not isinstance(ast.parse(text.strip()).body[0], ast.Expr)
+    assigns = in_out and not isinstance(ast.parse(text.strip()).body[0], ast.Expr)
     code = compile(text.strip(), "--python", "exec" if assigns else "eval")
     misfit = np.frombuffer(memory, "u8", 1)
 
-    def axpy(out: Any, a: Any, x: Any, y: Any) -> None:
-        """One call for each run of one `a`. The expression gives the new y, or changes it."""
-        ends = np.flatnonzero(a[1:] != a[:-1]) + 1
-        for low, high in zip([0, *ends], [*ends, len(a)]):
-            scale = a[low : low + 1].view("f4")[0] if high else np.float32(1)
-            names.update(n=high - low, a=scale, x=x[low:high], y=y[low:high])
-            result = eval(code, names)
-            store(names["y"] if result is None else result, output, out[low:high], misfit)
+    def bind(operand: Operand, array: Any) -> None:
+        """Gives an operand's name its value for one run."""
+        if operand.role == "call":
+            names[operand.name] = array[0] if len(array) else array.dtype.type(1)
+            names["n"] = len(array)
+        elif torch and tensors:
+            tensor = torch.from_numpy(array)
+            names[operand.name] = tensor if operand.dtype else tensor.view(wanted)
+        else:
+            names[operand.name] = array
 
     def answer(n: int, out_at: int, *places: int) -> None:
         if dtype.itemsize != int(x_size):
             raise TypeError(f"--type gives {dtype}, but x's elements have {x_size} bytes")
         out = np.frombuffer(memory, f"u{size}", n, out_at)
-        dtypes: list[Any] = ["u4", dtype, "f4"] if operands == "axy" else [dtype] * len(operands)
-        arrays = [np.frombuffer(memory, kind, n, at) for kind, at in zip(dtypes, places)]
-        if torch and tensors:
-            x_is = "x" if operands == "axy" else "xyz"
-            arrays = [
-                array
-                if name == "a"
-                else torch.from_numpy(array).view(wanted if name in x_is else torch.float32)
-                for name, array in zip(operands, arrays)
-            ]
-        if operands == "axy":
-            axpy(out, *arrays)
-        else:
-            names.update(zip(operands, arrays))
-            store(eval(code, names), output, out, misfit)
+        arrays = {
+            operand: np.frombuffer(memory, operand.dtype or dtype, n, at)
+            for operand, at in zip(operands, places)
+        }
+        constants = [array for operand, array in arrays.items() if operand.role == "call"]
+        for low, high in runs(n, constants):
+            for operand, array in arrays.items():
+                bind(operand, array[low:high])
+            result = eval(code, names)
+            if in_out and result is None:  # The expression changed that operand in place.
+                result = names[in_out]
+            store(result, output, out[low:high], misfit)
 
     return answer
 
@@ -190,7 +215,8 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
             )
         return
     greeting = requests.read(REQUEST.size)
-    forbid_pages(memory, list(REQUEST.unpack(greeting)[3 : 3 + len(sys.argv[2])]))
+    operand_ends = REQUEST.unpack(greeting)[3:]
+    forbid_pages(memory, list(operand_ends[: len(read_signature(sys.argv[2]))]))
     replies.write(greeting[:8])  # The imports are done.
     while request := requests.read(REQUEST.size):
         answer(*REQUEST.unpack(request)[1:])

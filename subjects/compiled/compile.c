@@ -14,14 +14,24 @@
 
 /* CUDA's atomics take unsigned long long, which is not the type that <stdint.h> names. */
 static const char *operand_type(const struct spec *spec, const struct operation *op) {
-    const bool cuda_atomic = spec->language == LANGUAGE_CUDA && op->kind == OPERATION_ATOMIC_ADD;
-    return spec->source_type                                 ? spec->source_type
-           : cuda_atomic && op->source == format_find("u64") ? "unsigned long long"
-                                                             : op->source->c_type;
+    if (spec->source_type) {
+        return spec->source_type;
+    }
+    const bool cuda_atomic = spec->language == LANGUAGE_CUDA && operation_has(op, ROLE_CELL);
+    return cuda_atomic && op->source == format_find("u64") ? "unsigned long long" : op->source->c_type;
 }
 
 static const char *result_type(const struct spec *spec, const struct operation *op) {
     return spec->result_type ? spec->result_type : op->result->c_type;
+}
+
+static void print_signature(FILE *file, const struct operation *op) {
+    static const char *const roles[] = {[ROLE_ELEMENT] = "ELEMENT", [ROLE_CALL] = "CALL", [ROLE_IN_OUT] = "IN_OUT", [ROLE_CELL] = "CELL"};
+    fputs("#define EVERYFLOAT_EACH(DO)", file);
+    for (int i = 0; i < op->operands; i++) {
+        fprintf(file, " DO(%s, %d, %s, %s)", operand_name(op, i), i, op->fixed[i] ? op->fixed[i]->c_type : "everyfloat_x", roles[operand_role(op, i)]);
+    }
+    fputc('\n', file);
 }
 
 /* The user's headers come first, and by <>, so that none is mistaken for a file of ours. */
@@ -36,6 +46,7 @@ static bool write_adapter(const struct spec *spec, const struct operation *op,
     }
     fprintf(file, "#line 1 \"--type\"\ntypedef %s everyfloat_x;\ntypedef %s everyfloat_out;\n",
             operand_type(spec, op), result_type(spec, op));
+    print_signature(file, op);
     fclose(file);
     const bool written = scratch_write(scratch, compile_source_name(spec, op), text,
                                        "#include \"expression.h\"", error);
@@ -60,6 +71,34 @@ static bool write_sources(const struct spec *spec, const struct operation *op,
     return ok && write_adapter(spec, op, scratch, error) &&
            scratch_write(scratch, "everyfloat-expression", "#line 1 \"--expr\"\n", spec->text,
                          error);
+}
+
+/* "`float a`, `uint16_t *x`": the operands, as the expression sees them. */
+static struct message declarations(const struct spec *spec, const struct operation *op) {
+    struct message text = {{0}};
+    for (int i = 0; i < op->operands; i++) {
+        const bool is_array = spec->array && operand_role(op, i) != ROLE_CALL;
+        text_add(&text, "%s`%s %s%s`", i ? ", " : "", op->fixed[i] ? op->fixed[i]->c_type : operand_type(spec, op), is_array ? "*" : "", operand_name(op, i));
+    }
+    return text;
+}
+
+/* Adds what the expression is given, and what it has to do. */
+static void describe_expression(const struct spec *spec, const struct operation *op, struct message *hint) {
+    const bool atomic = operation_has(op, ROLE_CELL);
+    struct message given = declarations(spec, op);
+    if (atomic) {
+        text_set(&given, "the pointer `p` and `%s x`", operand_type(spec, op));
+    }
+    if (operation_has(op, ROLE_IN_OUT)) {
+        text_add(hint, "from %s, update the last in place, for `size_t n` elements", given.text);
+    } else if (spec->array) {
+        text_add(hint, "fill `%s *out` from %s for `size_t n` elements", result_type(spec, op), given.text);
+    } else if (!atomic && !format_is_float(op->result)) {
+        text_add(hint, "from %s, give an integer", given.text);
+    } else {
+        text_add(hint, "from %s, give the %s as an object of %zu bytes or an integer that holds its bits", given.text, op->result->name, op->result->size);
+    }
 }
 
 static void give_hint(const struct spec *spec, const struct operation *op, const char *log,
@@ -93,24 +132,7 @@ static void give_hint(const struct spec *spec, const struct operation *op, const
                                               "as a shared object, and C++ needs --lang c++");
         return;
     }
-    const char *x = operand_type(spec, op);
-    const char *const names[] = {"x", "x, y", "x, y, z"};
-    const char *const arrays[] = {"*x", "*x, *y", "*x, *y, *z"};
-    const bool atomic = op->kind == OPERATION_ATOMIC_ADD;
-    if (op->kind == OPERATION_AXPY) {
-        text_add(error, "add `float a` times `%s *x` to `float *y`, for `size_t n` elements", x);
-    } else if (spec->array) {
-        text_add(error, "fill `%s *out` from `%s %s` for `size_t n` elements",
-                 result_type(spec, op), x, arrays[op->operands - 1]);
-    } else if (!atomic && !format_is_float(op->result)) {
-        text_add(error, "from `%s %s`, give an integer", x, names[op->operands - 1]);
-    } else {
-        text_add(error,
-                 "from %s`%s %s`, give the %s as an object of %zu bytes or an integer that holds "
-                 "its bits",
-                 atomic ? "the pointer `p` and " : "", x, names[atomic ? 0 : op->operands - 1],
-                 op->result->name, op->result->size);
-    }
+    describe_expression(spec, op, error);
     text_add(error, ". --type %s=TYPE changes a type%s", op->source->name,
              spec->language == LANGUAGE_C ? ", and C++ needs --lang c++" : "");
 }
@@ -126,7 +148,7 @@ static bool build_object(struct build *build, struct linkage *linkage, struct me
         strings_free(&argv);
         log = compile_run(build, compile_command, &argv, error);
     }
-    if (log.status > 0 && build->op->kind == OPERATION_ATOMIC_ADD && !process_interrupted()) {
+    if (log.status > 0 && operation_has(build->op, ROLE_CELL) && !process_interrupted()) {
         build->returns_void = true;
         strings_free(&argv);
         struct printed void_log = compile_run(build, compile_command, &argv, error);
@@ -175,8 +197,9 @@ bool expression_subject(const struct spec *spec, struct subject *subject, struct
     (void)error;
     subject->driver = &compiled_driver;
     subject->batch_size = spec->on_gpu ? EVERYFLOAT_DEVICE_BATCH : CACHE_BATCH;
-    subject->array = spec->array || subject->op.kind == OPERATION_AXPY;
-    subject->may_skip = spec->array || subject_may_misfit(&subject->op);
+    subject->array = spec->array;
+    const bool fills_output = spec->array && !operation_has(&subject->op, ROLE_IN_OUT);
+    subject->may_skip = fills_output || subject_may_misfit(&subject->op);
     subject->foreign = spec->on_gpu;
     subject->takes_ranges = spec->on_gpu && !subject->array;
     return true;

@@ -24,7 +24,7 @@ static const struct toolchain {
 };
 
 bool compile_emulates(const struct spec *spec, const struct operation *op) {
-    return spec->language == LANGUAGE_CUDA && !spec->on_gpu && op->kind == OPERATION_ATOMIC_ADD;
+    return spec->language == LANGUAGE_CUDA && !spec->on_gpu && operation_has(op, ROLE_CELL);
 }
 
 static const struct toolchain *toolchain(const struct spec *spec, const struct operation *op) {
@@ -65,11 +65,13 @@ bool compile_users_part(const struct spec *spec, const struct operation *op, str
 
 static void add_source(const struct build *build, const char *path, struct strings *argv) {
     const char *ending = strrchr(path, '.');
-    const bool as_cxx =
-        compile_emulates(build->spec, build->op) && ending && !strcmp(ending, ".cu");
-    strings_cut(argv, as_cxx ? "-x c++" : "", " ");
-    strings_add(argv, "%s", path);
-    strings_cut(argv, as_cxx ? "-x none" : "", " ");
+    if (compile_emulates(build->spec, build->op) && ending && !strcmp(ending, ".cu")) {
+        add_pair(argv, "-x", "c++");
+        strings_add(argv, "%s", path);
+        add_pair(argv, "-x", "none");
+    } else {
+        strings_add(argv, "%s", path);
+    }
 }
 
 /* nvcc splits an option's value at spaces, unless it is in quotes. */
@@ -125,12 +127,11 @@ static bool add_preloaded(const struct build *build, struct strings *argv, struc
 
 static void add_definitions(const struct spec *spec, const struct operation *op, bool returns_void,
                             struct strings *argv) {
-    const bool atomic = op->kind == OPERATION_ATOMIC_ADD;
-    strings_add(argv, "-DEVERYFLOAT_%s",
-                atomic                       ? "ATOMIC"
-                : op->kind == OPERATION_AXPY ? "AXPY"
-                : spec->array                ? "ARRAY"
-                                             : "SCALAR");
+    if (operation_has(op, ROLE_CELL)) {
+        strings_add(argv, "-DEVERYFLOAT_ATOMIC");
+    } else {
+        strings_add(argv, "-DEVERYFLOAT_%s", spec->array ? "ARRAY" : "SCALAR");
+    }
     strings_add(argv, "-DEVERYFLOAT_OPERANDS=%d", op->operands);
     strings_add(argv, "-DEVERYFLOAT_X_BITS=uint%zu_t", 8 * op->source->size);
     strings_add(argv, "-DEVERYFLOAT_OUT_BITS=uint%zu_t", 8 * op->result->size);

@@ -75,7 +75,11 @@ static enum outcome stray_output(const struct port *port, const char *bytes, siz
     text_set(error, "stray output where a reply should start: \"");
     for (size_t i = 0; i < MIN_OF(n, 48); i++) {
         const unsigned char c = (unsigned char)text.text[i];
-        text_add(error, isprint(c) ? "%c" : c == '\n' ? "\\n" : "\\x%02X", c);
+        if (c == '\n') {
+            text_add(error, "\\n");
+        } else {
+            text_add(error, isprint(c) ? "%c" : "\\x%02X", c);
+        }
     }
     text_add(error, "\". Send messages to standard error, and exactly n results in each reply");
     return OUTCOME_ERROR;
@@ -89,7 +93,10 @@ static enum outcome reported_error(const struct port *port, const struct transfe
     size_t n = MIN_OF(reply->moved - HEADER, LONGEST);
     memcpy(text, reply->parts[1].iov_base, n);
     n = read_more(port, text, n, LONGEST);
-    text[n - (n && text[n - 1] == '\n')] = '\0';
+    if (n > 0 && text[n - 1] == '\n') {
+        n--;
+    }
+    text[n] = '\0';
     /* A traceback ends with what matters most. */
     text_set(error, "the subject reports:\n%s%s", n > ROOM ? "..." : "",
              text + (n > ROOM ? n - ROOM : 0));
@@ -245,6 +252,16 @@ static bool start_command(struct subject *subject, const char *line, struct mess
     return strings_split_command(&subject->command, line, error);
 }
 
+/* As python.py reads it: "a:call:float32 x:element: y:in-out:float32". */
+static struct message signature_text(const struct operation *op) {
+    static const char *const roles[] = {[ROLE_ELEMENT] = "element", [ROLE_CALL] = "call", [ROLE_IN_OUT] = "in-out", [ROLE_CELL] = "cell"};
+    struct message text = {{0}};
+    for (int i = 0; i < op->operands; i++) {
+        text_add(&text, "%s%s:%s:%s", i ? " " : "", operand_name(op, i), roles[operand_role(op, i)], op->fixed[i] ? op->fixed[i]->dtype : "");
+    }
+    return text;
+}
+
 bool python_subject(const struct spec *spec, struct subject *subject, struct message *error) {
     const struct operation *op = &subject->op;
     struct strings *argv = &subject->command;
@@ -258,7 +275,7 @@ bool python_subject(const struct spec *spec, struct subject *subject, struct mes
     strings_add(argv, "%s", embedded_text(embedded_adapters, "python.py"));
     strings_add(argv, "%s%s", spec->source_type ? "" : "np.",
                 spec->source_type ? spec->source_type : op->source->dtype);
-    strings_add(argv, "%.*s", op->operands, op->kind == OPERATION_AXPY ? "axy" : "xyz");
+    strings_add(argv, "%s", signature_text(op).text);
     strings_add(argv, "%zu", op->source->size);
     strings_add(argv, "%zu", op->result->size);
     strings_add(argv, "%s", op->result->name);

@@ -23,13 +23,13 @@ bool array_inputs_passes(struct array_inputs *inputs, size_t i, uint64_t got) {
 
 /* Takes each class in turn, at random, from a sample of the boundaries. */
 void array_inputs_fill(struct array_inputs *inputs, const struct oracle *oracle,
-                       const struct domain *domain, uint32_t a) {
+                       const struct domain *domain, struct number constant) {
     const struct operation *op = &domain->op;
     const struct domain sample = domain_sample(domain);
     struct batch all = batch_make(op, sample.count);
     domain_fill(&sample, (struct range){0, sample.count}, &all);
-    for (size_t i = 0; op->kind == OPERATION_AXPY && i < all.n; i++) {
-        batch_set_input(&all, i, cases_axpy(&sample, a, i));
+    for (size_t i = 0; operation_has(op, ROLE_CALL) && i < all.n; i++) {
+        batch_set_input(&all, i, cases_with_constant(&sample, constant, i));
     }
 
     uint32_t(*found)[ARRAY_INPUTS] = allocate(CLASS_COUNT, sizeof *found);

@@ -5,7 +5,7 @@
 #include "oracle/oracle.h"
 #include "sweeps/worker.h"
 
-/* The size is prime, so that repeating the array inputs lines up with no power of two. */
+/* The size is prime, so that repeating the inputs lines up with no power of two. */
 enum { ARRAY_INPUTS = 4093 };
 
 struct array_inputs {
@@ -16,9 +16,9 @@ struct array_inputs {
     uint64_t poison[ARRAY_INPUTS]; /* Packed as the subject's results are. */
 };
 
-/* `a` is the bits of every axpy's first operand. Free the batch afterwards. */
+/* `constant` is the value of any operand that has one value for a call. Free the batch afterwards. */
 void array_inputs_fill(struct array_inputs *inputs, const struct oracle *oracle,
-                       const struct domain *domain, uint32_t a);
+                       const struct domain *domain, struct number constant);
 
 /* Whether a result for input i passes. */
 bool array_inputs_passes(struct array_inputs *inputs, size_t i, uint64_t got);

@@ -1,5 +1,6 @@
 #include "sweeps/arrays/shape.h"
 
+#include "oracle/format/value.h"
 #include "sweeps/arrays/array_inputs.h"
 
 #include <math.h>
@@ -15,11 +16,11 @@ enum { PIECE = 16 * ARRAY_INPUTS };
 /* Scales up to this get several calls each. None of those is longer than PIECE. */
 enum { CHEAP = 1 << 14 };
 
-/* An axpy's pass is made with an `a` that uses every bit, and then, thinly, with those that code
- * often treats apart: 1, -1 and 0. */
-static const uint32_t axpy_scales[] = {0x3F9E0653, 0x3F800000, 0xBF800000, 0};
+/* An operand that is constant for a call gets each of these f32 values in turn. The first uses every
+ * bit. The others, which get a thinner round, are those that code often treats apart: 1, -1 and 0. */
+static const uint32_t call_constants[] = {0x3F9E0653, 0x3F800000, 0xBF800000, 0};
 
-/* One pass over the lengths, with one array inputs. */
+/* One pass over the lengths, with one set of inputs. */
 struct round {
     struct worker *worker;
     struct array_inputs *inputs;
@@ -33,12 +34,12 @@ struct round {
 
 struct shape {
     size_t n;
-    size_t start; /* In the array inputs. */
+    size_t start; /* The index of its first element among the round's inputs. */
     char *out;
     char *x[MAX_OPERANDS];
 };
 
-/* Copies n elements from the array inputs, going round it as often as it takes. */
+/* Copies n elements from the round's inputs, going round them as often as it takes. */
 static void tile(char *to, const void *inputs, size_t size, size_t start, size_t n) {
     for (size_t i = 0, length = 0; i < n; i += length, start = 0) {
         length = MIN_OF(n - i, ARRAY_INPUTS - start);
@@ -74,12 +75,14 @@ static bool matches_array_inputs(const char *array, const void *inputs, size_t s
 static void judge_operands(const struct worker *worker, const struct array_inputs *inputs,
                            const struct shape *shape, struct finding *finding) {
     const struct operation *op = &worker->subject->op;
-    const int kept = op->kind == OPERATION_AXPY ? 2 : op->operands; /* Its y is its to change. */
-    for (int k = 0; k < kept; k++) {
+    for (int k = 0; k < op->operands; k++) {
+        if (operand_role(op, k) == ROLE_IN_OUT) {
+            continue;
+        }
         if (!matches_array_inputs(shape->x[k], inputs->batch.x[k], operand_format(op, k)->size,
                                   shape) &&
             !finding->count++) {
-            text_set(&finding->text, "it wrote to %c, %s", operand_name(op, k),
+            text_set(&finding->text, "it wrote to %s, %s", operand_name(op, k),
                      worker->status->doing.text);
         }
     }
@@ -144,20 +147,26 @@ static void describe(struct worker *worker, const struct array_inputs *inputs,
                      const struct shape *shape) {
     const struct operation *op = &worker->subject->op;
     struct message *doing = &worker->status->doing;
-    const int lead = operation_lead(op);
+    const char *output = "out";
+    int arrays = 0;
     text_set(doing, "in a call of length %zu with alignment ", shape->n);
-    for (int k = lead; k < op->operands - lead; k++) {
-        text_add(doing, "%c+%zu, ", operand_name(op, k),
-                 (size_t)((uintptr_t)shape->x[k] % ALIGNMENT));
+    for (int k = 0; k < op->operands; k++) {
+        if (operand_role(op, k) == ROLE_IN_OUT) {
+            output = operand_name(op, k);
+        } else if (operand_role(op, k) == ROLE_ELEMENT) {
+            text_add(doing, "%s+%zu, ", operand_name(op, k), (size_t)((uintptr_t)shape->x[k] % ALIGNMENT));
+            arrays++;
+        }
     }
-    text_add(doing, "%s+%zu bytes", lead ? "y" : "out",
-             (size_t)((uintptr_t)shape->out % ALIGNMENT));
-    if (lead) {
-        text_add(doing, " and a = %.9g", *(const float *)inputs->batch.x[0]);
+    text_add(doing, "%s+%zu bytes", output, (size_t)((uintptr_t)shape->out % ALIGNMENT));
+    for (int k = 0; k < op->operands; k++) {
+        if (operand_role(op, k) == ROLE_CALL) {
+            const uint64_t bits = batch_input(&inputs->batch, 0).x[k];
+            text_add(doing, " and %s = %s", operand_name(op, k), value_decimal(operand_format(op, k), bits).text);
+        }
     }
-    if (shape->x[lead] + shape->n * op->source->size == worker->ports[0].x_end[lead]) {
-        text_add(doing, ", where nothing after %s can be read",
-                 op->operands > 1 + 2 * lead ? "an operand" : "x");
+    if (shape->x[op->lead] + shape->n * op->source->size == worker->ports[0].x_end[op->lead]) {
+        text_add(doing, ", where nothing after %s can be read", arrays > 1 ? "an operand" : "x");
     }
 }
 
@@ -269,7 +278,8 @@ static bool is_too_slow(const struct round *round) {
 static void try_every_length(struct round *round) {
     struct worker *worker = round->worker;
     const size_t stride = round->thin ? 11 : 1;
-    for (size_t n = worker->refuses_empty; n <= EVERY_LENGTH_TO && worker->outcome == OUTCOME_DONE;
+    const size_t shortest = worker->refuses_empty ? 1 : 0;
+    for (size_t n = shortest; n <= EVERY_LENGTH_TO && worker->outcome == OUTCOME_DONE;
          n++) {
         round->seconds = INFINITY;
         for (size_t k = n % stride; k <= last_layout(&worker->subject->op); k += stride) {
@@ -347,7 +357,8 @@ static bool run_round(struct worker *worker, const struct shape_pass *pass, size
                           .longest = number > 0 ? MIN_OF(pass->longest, CHEAP) : pass->longest,
                           .thin = number > 0 || pass->domain->density == DENSITY_TOUCH};
     status_set_stage(worker->status, "shapes", EVERY_LENGTH_TO + 1);
-    array_inputs_fill(round.inputs, pass->oracle, pass->domain, axpy_scales[number]);
+    const struct number constant = format_decode(format_find("f32"), call_constants[number]);
+    array_inputs_fill(round.inputs, pass->oracle, pass->domain, constant);
     /* After a clean sweep nothing is excused, so a wrong result seen here can never pass. */
     bool ok = pass->clean || array_inputs_excuse(worker, round.inputs, &pass->domain->x_range);
     for (size_t i = 0; i < ARRAY_INPUTS; i++) {
@@ -365,7 +376,7 @@ static bool run_round(struct worker *worker, const struct shape_pass *pass, size
 
 bool shape_run(struct worker *worker, const struct shape_pass *pass,
                struct shape_results *results) {
-    const size_t rounds = pass->domain->op.kind == OPERATION_AXPY ? COUNT_OF(axpy_scales) : 1;
+    const size_t rounds = operation_has(&pass->domain->op, ROLE_CALL) ? COUNT_OF(call_constants) : 1;
     bool ok = true;
     for (size_t round = 0; ok && round < rounds; round++) {
         ok = run_round(worker, pass, round, results);

@@ -2,108 +2,105 @@
 
 #include "oracle/operation/function.h"
 #include "oracle/reference/ulps.h"
-#include "sweeps/cause/causes.h"
+#include "sweeps/cause/search.h"
 #include "sweeps/engine.h"
 
 #include <stdlib.h>
 
 enum { PROBES = 256 };
 
-/* Outputs that the subject is known to give. Each refuted candidate adds its counterexamples. */
-struct evidence {
-    struct example *at;
-    size_t count;
+struct diagnosis {
+    struct worker *worker;
+    const struct shape_pass *pass;
     struct share share; /* Of the domain, that a cause must hold on. */
+    struct cause_search search;
 };
 
-static void add_evidence(struct evidence *evidence, const struct tally *tally) {
-    evidence->count += tally_examples(tally, evidence->at + evidence->count);
-}
-
-/* A cause may not hide outputs by leaving them unjudged. But which values fit an integer at all
- * depends on how they are rounded. */
-static bool may_leave_open(const struct check *check, const struct contract *c) {
-    if (format_is_float(check->op.result)) {
-        return c->nan == NAN_OPEN;
-    }
-    if (c->via || c->overflow != check->contract.overflow) {
-        return false;
-    }
-    return c->nan == NAN_OPEN || c->round != check->contract.round;
-}
-
-static bool fits(const struct check *check, const struct contract *c,
-                 const struct evidence *evidence) {
-    for (size_t i = 0; i < evidence->count; i++) {
-        const struct expected expected = direct_expected(&check->op, c, evidence->at[i].input);
-        if ((expected.rule == EXPECT_OPEN && !may_leave_open(check, c)) ||
-            !ulps_passes(&check->op, c, evidence->at[i].input, expected, evidence->at[i].got)) {
-            return false;
-        }
-    }
-    return true;
-}
-
 /* Whether a domain passes, with no more than so many inputs unjudged. */
-static bool passes(struct worker *worker, const struct oracle *oracle, const struct domain *domain,
-                   uint64_t most_unjudged, struct evidence *evidence) {
+static bool passes(struct diagnosis *d, const struct oracle *oracle, const struct domain *domain,
+                   uint64_t most_unjudged) {
     struct tally tally = {0};
-    const struct sweep sweep = {"diagnosis",
-                                oracle,
-                                domain,
-                                evidence->share,
-                                .one_thread = domain->shuffled,
-                                .stop_early = true,
-                                .tallies = {&tally}};
-    const bool ran = engine_sweep(worker, &sweep);
-    add_evidence(evidence, &tally);
+    const struct sweep sweep = {"diagnosis", oracle, domain, d->share, .one_thread = domain->shuffled,
+                                .stop_early = true, .tallies = {&tally}};
+    const bool ran = engine_sweep(d->worker, &sweep);
+    cause_search_learn_tally(&d->search, &tally);
     return ran && !tally.mismatches && tally.unjudged <= most_unjudged;
 }
 
-static bool open_oracle(struct worker *worker, const struct shape_pass *pass,
-                        const struct domain *domain, const struct contract *c,
+static bool open_oracle(const struct diagnosis *d, const struct domain *domain, const struct contract *c,
                         struct oracle *oracle) {
-    return engine_oracle(worker, domain, c,
-                         pass->oracle->tier == TIER_DIRECT ? ORACLE_DIRECT : ORACLE_AUTO, oracle);
+    const bool direct = d->pass->oracle->tier == TIER_DIRECT;
+    return engine_oracle(d->worker, domain, c, direct ? ORACLE_DIRECT : ORACLE_AUTO, oracle);
 }
 
 /* These refute most wrong candidates at a fraction of the cost. They take in the whole range, so
  * they are not for a shard. */
-static bool holds_on_samples(struct worker *worker, const struct shape_pass *pass,
-                             const struct contract *c, struct evidence *evidence) {
-    if (evidence->share.count > 1) {
+static bool holds_on_samples(struct diagnosis *d, const struct contract *c) {
+    if (d->share.count > 1) {
         return true;
     }
-    const struct domain quick = domain_thinned(pass->domain, DENSITY_QUICK);
-    const struct domain shuffled = domain_shuffled(pass->domain);
+    const struct domain quick = domain_thinned(d->pass->domain, DENSITY_QUICK);
+    const struct domain shuffled = domain_shuffled(d->pass->domain);
     struct oracle oracle;
-    bool held = open_oracle(worker, pass, &quick, c, &oracle) &&
-                passes(worker, &oracle, &shuffled, UINT64_MAX, evidence);
-    if (held && quick.count != pass->domain->count) {
-        held = passes(worker, &oracle, &quick, UINT64_MAX, evidence);
+    bool held = open_oracle(d, &quick, c, &oracle) && passes(d, &oracle, &shuffled, UINT64_MAX);
+    if (held && quick.count != d->pass->domain->count) {
+        held = passes(d, &oracle, &quick, UINT64_MAX);
     }
     oracle_close(&oracle);
     return held;
 }
 
 /* Whether the whole check passes, with as much of it judged as before. */
-static bool holds(struct worker *worker, const struct shape_pass *pass, const struct check *check,
-                  const struct contract *c, struct evidence *evidence) {
-    if (!holds_on_samples(worker, pass, c, evidence)) {
+static bool holds(struct diagnosis *d, const struct contract *c) {
+    if (!holds_on_samples(d, c)) {
         return false;
     }
-    const uint64_t most_unjudged = may_leave_open(check, c) ? UINT64_MAX : check->tally.unjudged;
+    const struct check *check = d->search.check;
+    const struct domain *domain = d->pass->domain;
+    const uint64_t most_unjudged = cause_may_leave_open(check, c) ? UINT64_MAX : check->tally.unjudged;
     struct oracle oracle;
-    struct shape_results shapes = {0};
-    bool held = open_oracle(worker, pass, pass->domain, c, &oracle) &&
-                passes(worker, &oracle, pass->domain, most_unjudged, evidence);
-    if (held && worker->subject->array) {
-        held = shape_run(worker, &(struct shape_pass){&oracle, pass->domain, true, pass->longest},
-                         &shapes) &&
-               !shapes.finding.count;
+    bool held = open_oracle(d, domain, c, &oracle) && passes(d, &oracle, domain, most_unjudged);
+    if (held && d->worker->subject->array) {
+        const struct shape_pass again = {&oracle, domain, .clean = true, .longest = d->pass->longest};
+        struct shape_results shapes = {0};
+        held = shape_run(d->worker, &again, &shapes) && !shapes.finding.count;
     }
     oracle_close(&oracle);
     return held;
+}
+
+/* The first of the remaining candidates under which the whole check passes, or NULL. */
+static const struct contract *find_contract(struct diagnosis *d) {
+    while (d->worker->outcome == OUTCOME_DONE) {
+        const struct contract *candidate = cause_search_next(&d->search);
+        if (!candidate || holds(d, candidate)) {
+            return candidate;
+        }
+    }
+    return NULL;
+}
+
+/* Code that rounds the wrong way often has no case for NaN either. The two are not one cause, but
+ * it helps to know the first. So this searches again, with NaNs left unjudged. */
+static const struct contract *find_contract_for_numbers(struct diagnosis *d) {
+    struct cause_search *search = &d->search;
+    const struct check *check = search->check;
+    const uint64_t wrong_nans = check->tally.classes[CLASS_NAN].mismatches;
+    if (wrong_nans == 0 || wrong_nans == check->tally.mismatches) {
+        return NULL;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < search->count; i++) {
+        /* A format with no Inf would turn numbers into NaNs, and so leave them unjudged too. */
+        struct contract c = search->candidates[i];
+        if (c.nan == check->contract.nan && (!c.via || c.via->has_infinity)) {
+            c.nan = NAN_OPEN;
+            search->candidates[kept++] = c;
+        }
+    }
+    search->count = kept;
+    search->next = 0;
+    return find_contract(d);
 }
 
 /* The subject's results for some ordinary inputs, on which a guess at its fault is tested. */
@@ -120,7 +117,9 @@ static void run_probes(struct worker *worker, const struct shape_pass *pass,
     for (uint64_t draw = 0; batch.n < PROBES && draw < (uint64_t)64 * PROBES; draw++) {
         const struct input input = domain_at(&quick, bits_random(quick.seed, draw) % quick.count);
         batch_set_input(&batch, batch.n, input);
-        batch.n += class_of(op, input) == CLASS_NORMAL;
+        if (class_of(op, input) == CLASS_NORMAL) {
+            batch.n++;
+        }
     }
     oracle_answer(pass->oracle, &batch);
     text_set(&worker->status->doing, "on a sample of normal inputs");
@@ -142,7 +141,7 @@ static bool reads_bits_as_integer(const struct operation *op, const struct examp
     }
     struct operation integer = *op;
     integer.source = format_find("u16");
-    size_t telling = 0; /* An Inf is what many faults give. */
+    size_t telling = 0; /* Many faults give Inf or NaN, so only finite results count. */
     for (const struct example *e = examples; e < examples + count; e++) {
         /* The integer result is either converted, or cut to size. */
         const struct number value = direct_value(&integer, &(struct contract){0}, e->input);
@@ -155,14 +154,14 @@ static bool reads_bits_as_integer(const struct operation *op, const struct examp
         if (!converted && !(may_be_cut && e->got == cut)) {
             return false;
         }
-        telling += format_decode(op->result, e->got).kind <= NUMBER_FINITE;
+        const enum number_kind kind = format_decode(op->result, e->got).kind;
+        telling += kind == NUMBER_ZERO || kind == NUMBER_FINITE;
     }
     return telling >= EXAMPLES_KEPT;
 }
 
-/* Any code, however badly it rounds, mostly gives the larger of two right results the larger
- * output, or mostly the smaller. A constant never does, and bits from the wrong register do half
- * the time. */
+/* Whether the outputs rise, or fall, with the right results. They mostly do, however badly the code
+ * rounds. A constant output never does, and bits from the wrong register do half the time. */
 static bool tracks_input(const struct format *f, const struct probes *probes) {
     const uint64_t magnitude = format_sign(f) - 1;
     const struct example *const end = probes->at + probes->count;
@@ -186,82 +185,51 @@ static bool tracks_input(const struct format *f, const struct probes *probes) {
     return pairs < PROBES || 3 * MAX_OF(rises, falls) >= 2 * pairs || 4 * right >= probes->count;
 }
 
-/* Finds the first of the candidates under which the whole check passes. */
-static bool search(struct worker *worker, const struct shape_pass *pass, const struct check *check,
-                   const struct contract *candidates, size_t count, struct evidence *evidence,
-                   struct contract *found) {
-    for (size_t i = 0; i < count && worker->outcome == OUTCOME_DONE; i++) {
-        if (fits(check, &candidates[i], evidence) &&
-            holds(worker, pass, check, &candidates[i], evidence)) {
-            *found = candidates[i];
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Code that rounds the wrong way often has no case for NaN either. The two are not one cause, but
- * it helps to know the first. Overwrites the candidates. */
-static bool search_numbers(struct worker *worker, const struct shape_pass *pass,
-                           const struct check *check, struct contract *candidates, size_t count,
-                           struct evidence *evidence, struct contract *found) {
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        /* A format with no Inf would turn numbers into NaNs, and so leave them unjudged too. */
-        const struct contract c = candidates[i];
-        if (c.nan == check->contract.nan && (!c.via || c.via->has_infinity)) {
-            candidates[kept] = c;
-            candidates[kept++].nan = NAN_OPEN;
-        }
-    }
-    const uint64_t wrong_nans = check->tally.classes[CLASS_NAN].mismatches;
-    const bool mixed = wrong_nans > 0 && check->tally.mismatches > wrong_nans;
-    return mixed && search(worker, pass, check, candidates, kept, evidence, found);
-}
-
-static void observe(struct worker *worker, const struct shape_pass *pass, struct check *check,
-                    const struct evidence *evidence) {
+static void observe(const struct diagnosis *d, struct check *check) {
+    const struct operation *op = &check->op;
     const struct tally *tally = &check->tally;
-    text_set(&check->summary, "no single cause: ");
+    const bool mostly_wrong = tally->classes[CLASS_NORMAL].mismatches && 2 * tally->mismatches > tally->inputs;
     struct probes probes;
-    run_probes(worker, pass, &probes);
-    if (reads_bits_as_integer(&check->op, evidence->at, evidence->count) &&
-        reads_bits_as_integer(&check->op, probes.at, probes.count)) {
+    run_probes(d->worker, d->pass, &probes);
+    text_set(&check->summary, "no single cause: ");
+    if (reads_bits_as_integer(op, d->search.known, d->search.known_count) &&
+        reads_bits_as_integer(op, probes.at, probes.count)) {
+        check->observed = OBSERVED_INTEGER;
         text_add(&check->summary,
                  "it takes the bits of x for an integer. x holds the bits of the %s unless "
                  "--type %s=TYPE names its type",
-                 check->op.source->name, check->op.source->name);
-    } else if (!check->findings[FINDING_SHAPE].count && tally->classes[CLASS_NORMAL].mismatches &&
-               2 * tally->mismatches > tally->inputs && !tracks_input(check->op.result, &probes)) {
+                 op->source->name, op->source->name);
+    } else if (mostly_wrong && !check->findings[FINDING_SHAPE].count && !tracks_input(op->result, &probes)) {
+        check->observed = OBSERVED_UNRELATED;
         text_add(&check->summary,
                  "the output does not track the input at all. That is how an ABI mismatch looks: "
                  "check that the declaration and the compiled code agree on the types");
     } else {
-        text_add(&check->summary, "%s", causes_none(check));
+        check->observed = OBSERVED_NO_FIT;
+        text_add(&check->summary, "%s", cause_none(check));
     }
+}
+
+static void describe_numbers(struct contract found, struct check *check) {
+    found.nan = check->contract.nan;
+    check->observed = OBSERVED_NANS;
+    text_set(&check->summary, "no single cause: it mishandles %s, and on all the others %s",
+             check->op.kind == OPERATION_CONVERT ? "NaN inputs" : "inputs that should give NaN",
+             contract_describe(&check->contract, &found).text);
 }
 
 bool diagnose(struct worker *worker, const struct shape_pass *pass, struct share share,
               struct check *check) {
-    size_t count = 0;
-    struct contract *candidates = causes_list(&check->op, &check->contract, &count);
-    struct evidence evidence = {allocate((6 * count + 1) * TALLY_EXAMPLES, sizeof *evidence.at), 0,
-                                share};
-    add_evidence(&evidence, &check->tally);
-    struct contract found;
-    if (search(worker, pass, check, candidates, count, &evidence, &found)) {
-        check->diagnosed = true;
-        check->cause = found;
-        check->summary = causes_describe(&check->contract, &found);
-    } else if (search_numbers(worker, pass, check, candidates, count, &evidence, &found)) {
-        found.nan = check->contract.nan;
-        text_set(&check->summary, "no single cause: it mishandles %s, and on all the others %s",
-                 check->op.kind == OPERATION_CONVERT ? "NaN inputs" : "inputs that should give NaN",
-                 causes_describe(&check->contract, &found).text);
+    struct diagnosis d = {worker, pass, share, cause_search_open(check)};
+    const struct contract *for_all = find_contract(&d);
+    const struct contract *for_numbers = for_all ? NULL : find_contract_for_numbers(&d);
+    if (for_all) {
+        cause_name(check, for_all);
+    } else if (for_numbers) {
+        describe_numbers(*for_numbers, check);
     } else if (worker->outcome == OUTCOME_DONE) {
-        observe(worker, pass, check, &evidence);
+        observe(&d, check);
     }
-    free(evidence.at);
-    free(candidates);
+    cause_search_close(&d.search);
     return worker->outcome == OUTCOME_DONE;
 }

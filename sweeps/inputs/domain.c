@@ -1,6 +1,5 @@
 #include "sweeps/inputs/domain.h"
 
-#include "oracle/format/value.h"
 #include "sweeps/inputs/boundaries.h"
 #include "sweeps/inputs/cases.h"
 #include "sweeps/inputs/shuffled.h"
@@ -20,17 +19,23 @@ static void use_boundaries(struct domain *d) {
     d->count = d->op.operands == 1 ? boundaries_count(d) : cases_count(d);
 }
 
+/* A domain with more patterns than 2 to this power is run on its boundaries. */
+static int most_input_bits(const struct operation *op, enum density density) {
+    if (density == DENSITY_TOUCH || density == DENSITY_QUICK) {
+        return 20;
+    }
+    return density == DENSITY_WALK && op->operands > 1 ? 48 : 32;
+}
+
 struct domain domain_make(const struct operation *op, struct x_range x_range, enum density density,
                           uint64_t seed) {
     struct domain d = {*op, x_range, density, .seed = seed};
-    const int most = density <= DENSITY_QUICK                      ? 20
-                     : density == DENSITY_WALK && op->operands > 1 ? 48
-                                                                   : 32;
+    const int most = most_input_bits(op, density);
     uint64_t last = x_range.count - 1; /* The number of x's patterns, less one. */
     for (size_t i = 0; i < x_range.count; i++) {
         last += (x_range.at[i].high - x_range.at[i].low) >> op->source->pad;
     }
-    if (op->kind == OPERATION_AXPY || bits_length(last) + rest_width(op) > most) {
+    if (operation_takes_arrays(op) || bits_length(last) + rest_width(op) > most) {
         use_boundaries(&d);
     } else {
         d.count = (last + 1) << rest_width(op);
@@ -55,27 +60,8 @@ struct domain domain_shuffled(const struct domain *domain) {
     return shuffled;
 }
 
-static bool is_whole(const struct domain *domain) {
-    const struct interval *first = domain->x_range.at;
-    return first->low == 0 && first->high == format_mask(domain->op.source);
-}
-
-bool domain_is_exhaustive(const struct domain *domain) {
-    return is_whole(domain) && !domain->boundaries;
-}
-
-struct word domain_describe(const struct domain *domain) {
-    if (is_whole(domain)) {
-        return text_word("%s", domain->boundaries ? "boundaries" : "exhaustive");
-    }
-    struct message text;
-    text_set(&text, "%s", domain->boundaries ? "boundaries in" : "range");
-    for (size_t i = 0; i < domain->x_range.count; i++) {
-        text_add(&text, "%s %s:%s", i ? "," : "",
-                 value_hex(domain->op.source, domain->x_range.at[i].low).text,
-                 value_hex(domain->op.source, domain->x_range.at[i].high).text);
-    }
-    return text_word("%s", text.text);
+struct coverage domain_coverage(const struct domain *domain) {
+    return (struct coverage){domain->boundaries ? INPUTS_BOUNDARIES : INPUTS_ALL, .x_range = domain->x_range};
 }
 
 /* The keys from that of `index` to the end of its interval. */
@@ -110,15 +96,18 @@ uint64_t domain_call_start(const struct domain *domain, uint64_t index, size_t b
 struct range domain_share(const struct domain *domain, struct share share, size_t batch_size) {
     enum { VECTOR = 64 };
     const uint64_t each = domain->count / share.count;
+    size_t unit = 1;
+    if (each >= batch_size) {
+        unit = batch_size;
+    } else if (each >= VECTOR) {
+        unit = VECTOR;
+    }
     uint64_t ends[2];
     for (uint64_t k = 0; k < 2; k++) {
         const uint64_t i = share.index + k;
         const uint64_t cut =
             (uint64_t)(__extension__(unsigned __int128) domain->count * i / share.count);
-        ends[k] = domain_call_start(domain, cut,
-                                    each >= batch_size ? batch_size
-                                    : each >= VECTOR   ? VECTOR
-                                                       : 1);
+        ends[k] = domain_call_start(domain, cut, unit);
     }
     return (struct range){ends[0], ends[1] - ends[0]};
 }

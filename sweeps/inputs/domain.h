@@ -2,8 +2,8 @@
 #ifndef SWEEPS_INPUTS_DOMAIN_H
 #define SWEEPS_INPUTS_DOMAIN_H
 
-#include "oracle/format/x_range.h"
 #include "oracle/operation/batch.h"
+#include "results/coverage.h"
 
 struct range {
     uint64_t first;
@@ -47,10 +47,7 @@ struct domain domain_sample(const struct domain *domain);
 /* A few inputs of the range, in an order that shows up a subject which remembers its last. */
 struct domain domain_shuffled(const struct domain *domain);
 
-bool domain_is_exhaustive(const struct domain *domain);
-
-/* "exhaustive", "boundaries" or "range 0x00:0x7F". */
-struct word domain_describe(const struct domain *domain);
+struct coverage domain_coverage(const struct domain *domain);
 
 /* The inputs from `index` that go in one call. Calls end where the patterns reach a multiple of
  * the batch, so that an input's place in its call is the same however the work is split. */
@@ -67,7 +64,7 @@ void domain_fill(const struct domain *domain, struct range range, struct batch *
 
 struct input domain_at(const struct domain *domain, uint64_t index);
 
-/* The input at `place` among the `batch` consecutive ones that `input` is one of. */
+/* The input at `place` among the `batch_size` consecutive ones that `input` is one of. */
 struct input domain_neighbour(const struct operation *op, struct input input, size_t batch_size,
                               size_t place);
 

@@ -3,7 +3,7 @@
 #include "oracle/format/value.h"
 #include "oracle/operation/function.h"
 #include "oracle/oracle.h"
-#include "sweeps/cause/causes.h"
+#include "sweeps/cause/search.h"
 #include "sweeps/inputs/domain.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "tests/unit.h"
 
 #include "oracle/oracle.h"
-#include "sweeps/cause/causes.h"
+#include "sweeps/cause/search.h"
 #include "sweeps/inputs/domain.h"
 
 #include <stdlib.h>

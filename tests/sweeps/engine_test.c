@@ -1,7 +1,7 @@
 #include "tests/unit.h"
 
 #include "sweeps/engine.h"
-#include "sweeps/values.h"
+#include "methods/method.h"
 #include "tests/faults/values.h"
 
 #include <mpfr.h>
@@ -163,15 +163,15 @@ TEST(a_mismatch_that_mpfr_does_not_confirm_is_an_error) {
     worker_close(&worker);
 }
 
-TEST(a_strict_check_fails_on_dependence_on_the_host) {
+TEST(a_check_of_the_library_fails_on_dependence_on_the_host) {
     struct subject subject;
     struct worker worker = open_worker(&subject, "f32_to_f16", narrows, 2);
     struct check *check = allocate(1, sizeof *check);
-    const struct values_plan plan = {
-        domain_make(&subject.op, x_range_whole(subject.op.source), DENSITY_QUICK, 1),
-        .strict = true};
+    const struct request request = {
+        .kind = &(struct subject_kind){.option = OPTION_LIBRARY},
+        .domain = domain_make(&subject.op, x_range_whole(subject.op.source), DENSITY_QUICK, 1)};
     check->op = subject.op;
-    values_check(&worker, &plan, check);
+    elements_method.run(&worker, &request, check);
     assert_int_equal(check->status, STATUS_FAIL);
     assert_int_equal(check->tally.mismatches, 0);
     assert_string_equal(check->findings[FINDING_HOST].host_env, "up");
@@ -181,4 +181,4 @@ TEST(a_strict_check_fails_on_dependence_on_the_host) {
 
 RUN_TESTS(cmocka_unit_test(tallies_depend_on_neither_the_tier_nor_the_threads),
           cmocka_unit_test(a_mismatch_that_mpfr_does_not_confirm_is_an_error),
-          cmocka_unit_test(a_strict_check_fails_on_dependence_on_the_host))
+          cmocka_unit_test(a_check_of_the_library_fails_on_dependence_on_the_host))

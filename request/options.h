@@ -1,8 +1,9 @@
 /* The options, as one table that feeds the parser, the help and the replay commands. */
-#ifndef RUNNER_OPTIONS_H
-#define RUNNER_OPTIONS_H
+#ifndef REQUEST_OPTIONS_H
+#define REQUEST_OPTIONS_H
 
 #include "base/process.h"
+#include "oracle/operation/contract.h"
 
 #include <stdio.h>
 
@@ -34,14 +35,8 @@ enum option_id {
     OPTION_VECTORS,
     OPTION_LIBRARY,
     OPTION_NAME,
-    OPTION_ROUND,
-    OPTION_OVERFLOW,
-    OPTION_FLUSH,
-    OPTION_VIA,
-    OPTION_UNFUSED,
-    OPTION_NAN,
-    OPTION_MAX_ULP,
-    OPTION_DEVICE,
+    OPTION_CONTRACT, /* The first of the contract's parts, which have a table of their own. */
+    OPTION_DEVICE = OPTION_CONTRACT + MOST_CONTRACT_PARTS,
     OPTION_HOST_ENV,
     OPTION_TIMEOUT,
     OPTION_QUICK,
@@ -69,9 +64,12 @@ struct options {
     struct strings values[OPTION_COUNT]; /* As typed; "" for an option that takes none. */
 };
 
-/* argv[0] is the command's name. Free the options even if this fails. */
-bool options_parse(struct options *options, int argc, char **argv, unsigned groups,
+/* words[0] is the command's name. Free the options even if this fails. */
+bool options_parse(struct options *options, size_t count, char *const words[], unsigned groups,
                    struct message *error);
+
+/* Leaves out the arguments. */
+struct options options_copy(const struct options *options);
 
 void options_free(struct options *options);
 
@@ -83,12 +81,14 @@ struct option_row {
     enum option_group group;
     const char *help;
     bool repeats;
+    const char *const *choices; /* For completion: ended by NULL, or NULL. */
 };
 
-extern const struct option_row option_rows[OPTION_COUNT];
+/* An id that no part of a contract uses has a row that is in no group. */
+struct option_row option_row(enum option_id id);
 
 static inline const char *option_name(enum option_id id) {
-    return option_rows[id].name;
+    return option_row(id).name;
 }
 
 /* An option's value, or NULL if it was not given. */
@@ -98,7 +98,7 @@ const char *option(const struct options *options, enum option_id id);
 int option_choice(const struct options *options, enum option_id id, const char *const names[],
                   struct message *error);
 
-/* Appends the options of some groups, as they would be typed again.  */
+/* Appends the options of some groups, as they would be typed again. */
 void options_repeat(const struct options *options, unsigned groups, struct strings *to);
 
 #endif

@@ -1,4 +1,4 @@
-#include "runner/catalogue.h"
+#include "request/catalogue.h"
 
 #include "base/names.h"
 #include "subjects/library/registry.h"

@@ -1,8 +1,8 @@
 /* Reads the options that describe a subject, and refuses those that would have no effect. */
-#ifndef RUNNER_SUBJECT_OPTIONS_H
-#define RUNNER_SUBJECT_OPTIONS_H
+#ifndef REQUEST_SUBJECT_OPTIONS_H
+#define REQUEST_SUBJECT_OPTIONS_H
 
-#include "runner/settings.h"
+#include "request/settings.h"
 #include "subjects/spec.h"
 
 struct subject_kind {

@@ -1,4 +1,4 @@
-#include "runner/subject_options.h"
+#include "request/subject_options.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +8,7 @@ static const struct subject_kind kinds[] = {
     {.option = OPTION_EXPR, .make = expression_subject},
     {.option = OPTION_PYTHON, .make = python_subject, .variable = "PYTHON", .is_process = true},
     {.option = OPTION_EXEC, .make = exec_subject, .is_process = true},
-    {.option = OPTION_VECTORS},
+    {.option = OPTION_VECTORS, .make = file_subject},
     {.option = OPTION_LIBRARY},
 };
 
@@ -22,16 +22,14 @@ const struct subject_kind *subject_kind(const struct options *options) {
     return count == 1 ? named : NULL;
 }
 
-static bool check_combination(const struct options *options, const struct operation *op,
-                              struct message *error) {
+static bool check_combination(const struct options *options, struct message *error) {
     static const enum option_id needs[][2] = {
         {OPTION_INCLUDE, OPTION_EXPR},  {OPTION_LINK, OPTION_EXPR},
         {OPTION_CFLAGS, OPTION_EXPR},   {OPTION_LANG, OPTION_EXPR},
         {OPTION_ARRAY, OPTION_EXPR},    {OPTION_ARCH, OPTION_EXPR},
         {OPTION_IMPORT, OPTION_PYTHON}, {OPTION_TININESS, OPTION_VECTORS},
     };
-    const struct subject_kind *kind = subject_kind(options);
-    if (!kind) {
+    if (!subject_kind(options)) {
         return fail(
             error,
             "name the code to check with one of --expr, --python, --exec, --vectors and --library");
@@ -42,19 +40,11 @@ static bool check_combination(const struct options *options, const struct operat
                         option_name(needs[i][1]));
         }
     }
-    for (enum option_id id = 0; option(options, OPTION_VECTORS) && id < OPTION_COUNT; id++) {
-        if (option(options, id) && (option_rows[id].group & (GROUP_PLACE | GROUP_INPUTS))) {
-            return fail(error, "--%s does not go with --vectors, which judges every line",
-                        option_name(id));
-        }
-    }
     if (option(options, OPTION_TYPE) && !option(options, OPTION_EXPR) &&
         !option(options, OPTION_PYTHON)) {
         return fail(error, "--type goes with --expr or --python");
     }
-    return op->kind != OPERATION_ATOMIC_ADD ||
-           !(kind->is_process || kind->option == OPTION_VECTORS || option(options, OPTION_ARRAY)) ||
-           fail(error, "an atomic add is checked with --expr, as an expression in p and x");
+    return true;
 }
 
 static bool read_types(const struct options *options, const struct operation *op, struct spec *spec,
@@ -80,18 +70,26 @@ static bool read_types(const struct options *options, const struct operation *op
 static bool read_arch(const char *text, int *arch, struct message *error) {
     char *end = NULL;
     const double n = strtod(text + (strncasecmp(text, "sm_", 3) ? 0 : 3), &end);
-    const double scaled = n * (strchr(text, '.') ? 100 : n < 200 ? 10 : 1);
+    double scaled = n;
+    if (strchr(text, '.')) {
+        scaled = 100 * n;
+    } else if (n < 200) {
+        scaled = 10 * n;
+    }
     *arch = scaled >= 200 && scaled < 2000 ? (int)(scaled + 0.5) : 0;
-    return (!*end && *arch && *arch % 10 == 0) ||
-           fail(error, "--arch takes a CUDA architecture such as 75, 750 or sm_75, not '%s'", text);
+    if (*end || *arch == 0 || *arch % 10 != 0) {
+        return fail(error, "--arch takes a CUDA architecture such as 75, 750 or sm_75, not '%s'", text);
+    }
+    return true;
 }
 
 static bool read_build(const struct options *options, struct spec *spec, struct message *error) {
     for (size_t i = 0; i < options->values[OPTION_INCLUDE].count; i++) {
         const char *typed = options->values[OPTION_INCLUDE].at[i];
-        const char *header = typed + (typed[0] == '<' || typed[0] == '"');
+        const bool is_quoted = typed[0] == '<' || typed[0] == '"';
+        const char *header = is_quoted ? typed + 1 : typed;
         const size_t length = strcspn(header, ">\"\r\n");
-        if (!length || (header[length] && (header == typed || header[length + 1]))) {
+        if (!length || (header[length] && (!is_quoted || header[length + 1]))) {
             return fail(error, "--include takes one header's name, not '%s'", typed);
         }
         strings_add(&spec->includes, "%.*s", (int)length, header);
@@ -102,16 +100,17 @@ static bool read_build(const struct options *options, struct spec *spec, struct 
         }
     }
     const char *arch = option(options, OPTION_ARCH);
-    return !arch ||
-           ((spec->language == LANGUAGE_CUDA || fail(error, "--arch goes with --lang cuda")) &&
-            read_arch(arch, &spec->arch, error));
+    if (arch && spec->language != LANGUAGE_CUDA) {
+        return fail(error, "--arch goes with --lang cuda");
+    }
+    return !arch || read_arch(arch, &spec->arch, error);
 }
 
 bool subject_options_read(const struct options *options, const struct settings *settings,
                           const struct operation *op, struct spec *spec, struct message *error) {
     static const char *const languages[] = {"c", "c++", "cuda", NULL};
     const int language = option_choice(options, OPTION_LANG, languages, error);
-    if (language < 0 || !check_combination(options, op, error)) {
+    if (language < 0 || !check_combination(options, error)) {
         return false;
     }
     *spec = (struct spec){
@@ -119,13 +118,13 @@ bool subject_options_read(const struct options *options, const struct settings *
         .links = options->values[OPTION_LINK],
         .imports = options->values[OPTION_IMPORT],
         .language = (enum language)language,
-        .array = option(options, OPTION_ARRAY) != NULL,
+        .array = option(options, OPTION_ARRAY) || operation_takes_arrays(op),
         .on_gpu = settings->device == DEVICE_CUDA,
     };
     if (spec->on_gpu && spec->language != LANGUAGE_CUDA && !option(options, OPTION_LIBRARY)) {
         return fail(error, "--device cuda goes with --lang cuda and --expr");
     }
-    if (settings->memory && !(spec->on_gpu && op->kind == OPERATION_ATOMIC_ADD)) {
+    if (settings->memory && !(spec->on_gpu && operation_has(op, ROLE_CELL))) {
         return fail(error, "--memory goes with an atomic add and --device cuda");
     }
     if (settings->host_env && (subject_kind(options)->is_process || spec->on_gpu)) {

@@ -1,21 +1,22 @@
-#include "sweeps/values.h"
-
+/* The method for an operation that gives a result for each input: the sweep, the shapes, shuffled
+ * inputs, host environments and diagnosis. */
+#include "methods/method.h"
 #include "sweeps/cause/diagnose.h"
-#include "sweeps/hosts.h"
+#include "methods/hosts.h"
 #include "sweeps/judge/unjudged.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 /* What was saved of a subject that is not sealed stands only if it gives those outputs still. */
-static bool confirm_saved(struct worker *worker, const struct values_plan *plan,
+static bool confirm_saved(struct worker *worker, const struct request *request,
                           struct check *check) {
     if (worker->subject->sealed || !check->tally.inputs) {
         return true;
     }
-    const struct range range = engine_range(worker->subject, &plan->domain, plan->share);
+    const struct range range = engine_range(worker->subject, &request->domain, request->share);
     uint32_t outputs = 0;
-    if (!engine_outputs(worker, "comparing with the saved run", &plan->domain,
+    if (!engine_outputs(worker, "comparing with the saved run", &request->domain,
                         (struct range){range.first, check->tally.inputs}, &outputs)) {
         return false;
     }
@@ -27,31 +28,30 @@ static bool confirm_saved(struct worker *worker, const struct values_plan *plan,
     return true;
 }
 
-static bool sweep_values(struct worker *worker, const struct values_plan *plan,
+static bool sweep_values(struct worker *worker, const struct request *request,
                          const struct oracle *oracle, struct check *check) {
     const struct sweep sweep = {"sweep",
                                 oracle,
-                                &plan->domain,
-                                plan->share,
-                                plan->saves,
-                                .digests_outputs = plan->saves && !worker->subject->sealed,
+                                &request->domain,
+                                request->share,
+                                request->settings.saves,
+                                .digests_outputs = request->settings.saves && !worker->subject->sealed,
                                 .tallies = {&check->tally}};
-    if (!confirm_saved(worker, plan, check) || !engine_sweep(worker, &sweep)) {
+    if (!confirm_saved(worker, request, check) || !engine_sweep(worker, &sweep)) {
         return false;
     }
-    const bool whole = plan->share.count < 2;
-    check->exhaustive = whole && domain_is_exhaustive(&plan->domain);
-    check->coverage = whole ? domain_describe(&plan->domain) : check_part_coverage(check);
+    check->coverage.reach = REACH_ALL;
+    check->exhaustive = !check_is_partial(check) && coverage_is_exhaustive(&check->coverage, check->op.source);
     return true;
 }
 
 /* So that `merge` can tell if shards ran other code than their digests show. */
-static bool sample_outputs(struct worker *worker, const struct values_plan *plan,
+static bool sample_outputs(struct worker *worker, const struct request *request,
                            struct check *check) {
-    if (worker->subject->sealed || plan->share.count < 2) {
+    if (worker->subject->sealed || request->share.count < 2) {
         return true;
     }
-    const struct domain sample = domain_shuffled(&plan->domain);
+    const struct domain sample = domain_shuffled(&request->domain);
     uint32_t outputs = 0;
     const bool ran =
         engine_outputs(worker, "sample", &sample, (struct range){0, sample.count}, &outputs);
@@ -59,11 +59,11 @@ static bool sample_outputs(struct worker *worker, const struct values_plan *plan
     return ran;
 }
 
-static size_t longest_call(const struct values_plan *plan) {
-    if (plan->effort != EFFORT_QUICK) {
+static size_t longest_call(const struct request *request) {
+    if (request->settings.effort != EFFORT_QUICK) {
         return LARGEST_CALL;
     }
-    return plan->domain.density == DENSITY_TOUCH ? 1 << 12 : 1 << 18;
+    return request->domain.density == DENSITY_TOUCH ? 1 << 12 : 1 << 18;
 }
 
 static bool try_shapes(struct worker *worker, const struct shape_pass *pass, struct check *check) {
@@ -114,21 +114,21 @@ static void count_late_results(const struct tally *tally, struct check *check) {
 }
 
 /* The first share has the passes that cannot be split. */
-static bool run_later_passes(struct worker *worker, const struct values_plan *plan,
+static bool run_later_passes(struct worker *worker, const struct request *request,
                              const struct shape_pass *pass, struct check *check) {
-    const bool leads = plan->share.index == 0;
+    const bool leads = request->share.index == 0;
     struct tally *tallies = allocate(2, sizeof *tallies);
-    bool ran = sample_outputs(worker, plan, check);
+    bool ran = sample_outputs(worker, request, check);
     if (ran && leads) {
         ran = try_shapes(worker, pass, check) && try_shuffled(worker, pass, check, &tallies[0]);
         count_late_results(&tallies[0], check);
     }
     if (ran && !check_mismatches(check)) {
-        ran = hosts_try(worker, plan, pass->oracle, check, &tallies[1]);
+        ran = hosts_try(worker, request, pass->oracle, check, &tallies[1]);
         count_late_results(&tallies[1], check);
     }
     if (ran && leads && !check_mismatches(check)) {
-        ran = unjudged_try(worker, pass->oracle, &plan->domain, check);
+        ran = unjudged_try(worker, pass->oracle, &request->domain, check);
     }
     free(tallies);
     return ran;
@@ -145,7 +145,7 @@ static void settle(struct worker *worker, struct check *check) {
     } else if (check->tally.inputs > check->tally.unjudged) {
         check->status = STATUS_PASS;
     } else {
-        check->part.idle = check->part.count < check->part.total;
+        check->part.idle = check_is_partial(check);
         check->status = check->part.idle ? STATUS_SKIPPED : STATUS_ERROR;
         text_set(&check->reason,
                  check->part.idle ? "this part has nothing to judge" : NOTHING_JUDGED);
@@ -153,31 +153,39 @@ static void settle(struct worker *worker, struct check *check) {
     worker->status->settled = true;
 }
 
-static void run(struct worker *worker, const struct values_plan *plan, const struct oracle *oracle,
+static void run_passes(struct worker *worker, const struct request *request, const struct oracle *oracle,
                 struct check *check) {
-    if (!sweep_values(worker, plan, oracle, check)) {
+    if (!sweep_values(worker, request, oracle, check)) {
         return;
     }
     struct oracle unaudited = *oracle;
     unaudited.audits = false;
-    const bool clean = plan->share.count < 2 && !check->tally.mismatches;
-    const struct shape_pass pass = {&unaudited, &plan->domain, clean, longest_call(plan)};
-    if (!run_later_passes(worker, plan, &pass, check)) {
+    const bool clean = request->share.count < 2 && !check->tally.mismatches;
+    const struct shape_pass pass = {&unaudited, &request->domain, clean, longest_call(request)};
+    if (!run_later_passes(worker, request, &pass, check)) {
         return;
     }
     settle(worker, check);
     if (check->tally.mismatches) {
-        diagnose(worker, &pass, plan->share, check);
+        diagnose(worker, &pass, request->share, check);
     }
 }
 
-void values_check(struct worker *worker, const struct values_plan *plan, struct check *check) {
+static void run(struct worker *worker, const struct request *request, struct check *check) {
     struct oracle oracle;
-    check->coverage = text_word("stopped early");
-    if (engine_oracle(worker, &plan->domain, &check->contract, plan->oracle, &oracle)) {
+    check->coverage.reach = REACH_SOME;
+    if (engine_oracle(worker, &request->domain, &check->contract, request->settings.oracle, &oracle)) {
         check->oracle =
             text_word("%s%s", tier_names[oracle.tier], oracle.audits ? " and direct" : "");
-        run(worker, plan, &oracle, check);
+        run_passes(worker, request, &oracle, check);
     }
     oracle_close(&oracle);
 }
+
+static bool plan(struct request *request, struct check *check, struct message *error) {
+    (void)error;
+    check->coverage = domain_coverage(&request->domain);
+    return true;
+}
+
+const struct method elements_method = {.plan = plan, .run = run};

@@ -1,8 +1,8 @@
 /* Picks checks of the library by pattern. */
-#ifndef RUNNER_CATALOGUE_H
-#define RUNNER_CATALOGUE_H
+#ifndef REQUEST_CATALOGUE_H
+#define REQUEST_CATALOGUE_H
 
-#include "runner/settings.h"
+#include "request/settings.h"
 #include "subjects/library/library.h"
 
 /* The checks for a device that match any pattern, or all if there are no patterns. Free them.

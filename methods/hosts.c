@@ -1,14 +1,13 @@
-#include "sweeps/hosts.h"
+#include "methods/hosts.h"
 
 #include "oracle/format/value.h"
-#include "oracle/reference/ulps.h"
-#include "sweeps/cause/causes.h"
+#include "sweeps/cause/search.h"
 
 #include <stdlib.h>
 
 struct host_pass {
     struct worker *worker;
-    const struct values_plan *plan;
+    const struct request *request;
     struct check *check;
     struct sweep sweep; /* Its tallies are set for each run. */
     struct tally tallies[HOST_COUNT];
@@ -35,13 +34,12 @@ static bool is_repeatable(const struct host_pass *pass, enum host_env env) {
 }
 
 static bool keeps(const struct host_pass *pass, enum host_env env, const struct contract *c) {
-    const struct operation *op = &pass->check->op;
-    struct example examples[TALLY_EXAMPLES];
-    for (size_t i = 0, n = tally_examples(&pass->tallies[env], examples); i < n; i++) {
-        const struct input input = examples[i].input;
-        if (!ulps_passes(op, c, input, direct_expected(op, c, input), examples[i].got)) {
-            return false;
-        }
+    struct cause_search search = {.check = pass->check};
+    cause_search_learn_tally(&search, &pass->tallies[env]);
+    const bool fits = cause_search_fits(&search, c);
+    cause_search_close(&search);
+    if (!fits) {
+        return false;
     }
     struct oracle oracle;
     struct tally tally;
@@ -78,7 +76,7 @@ static void report_dependence(const struct host_pass *pass, enum host_env env) {
     text_set(
         &text, "it depends on the host: with --host-env %s, %s of the %s inputs tried are wrong",
         host_env_names[env], text_count(tally->mismatches).text, text_count(tally->inputs).text);
-    if (!pass->plan->strict) {
+    if (!request_is_of_library(pass->request)) {
         text_set(check_note(check), "%s, the first being %s", text.text,
                  value_operands(&check->op, examples[0].input).text);
         return;
@@ -107,11 +105,11 @@ static void report(const struct host_pass *pass, struct tally *control) {
         if (!tally->mismatches) {
             continue;
         }
-        if (pass->plan->strict || !follows(pass, env, &followed)) {
+        if (request_is_of_library(pass->request) || !follows(pass, env, &followed)) {
             report_dependence(pass, env);
         } else if (env == HOST_FTZ) {
             text_set(check_note(check), "it follows the host: with --host-env ftz %s",
-                     causes_describe(&check->contract, &followed).text);
+                     contract_describe(&check->contract, &followed).text);
         } else {
             text_add(&modes, "%s--host-env %s", modes.text[0] ? ", " : "", host_env_names[env]);
         }
@@ -123,26 +121,26 @@ static void report(const struct host_pass *pass, struct tally *control) {
     }
 }
 
-bool hosts_try(struct worker *worker, const struct values_plan *plan, const struct oracle *oracle,
+bool hosts_try(struct worker *worker, const struct request *request, const struct oracle *oracle,
                struct check *check, struct tally *control) {
-    const bool every_input = plan->effort == EFFORT_FULL && plan->domain.count >> 33 == 0;
-    if (worker->subject->foreign || (!every_input && plan->share.index > 0)) {
+    const bool every_input = request->settings.effort == EFFORT_FULL && request->domain.count >> 33 == 0;
+    if (worker->subject->foreign || (!every_input && request->share.index > 0)) {
         return true;
     }
-    const enum density densest = plan->domain.boundaries ? DENSITY_USUAL : DENSITY_WALK;
+    const enum density densest = request->domain.boundaries ? DENSITY_USUAL : DENSITY_WALK;
     const struct domain domain =
-        domain_thinned(&plan->domain, every_input ? densest : DENSITY_QUICK);
+        domain_thinned(&request->domain, every_input ? densest : DENSITY_QUICK);
     struct host_pass *pass = allocate(1, sizeof *pass);
-    *pass = (struct host_pass){worker, plan, check,
+    *pass = (struct host_pass){worker, request, check,
                                .sweep = {"host environments", oracle, &domain,
-                                         .share = every_input ? plan->share : (struct share){0}}};
+                                         .share = every_input ? request->share : (struct share){0}}};
     for (enum host_env env = HOST_OWN; env < HOST_COUNT; env++) {
         pass->sweep.tallies[env] = &pass->tallies[env];
     }
     /* Where any wrong result is a failure, a sweep of the same inputs will do as the control. */
     const bool was_swept =
-        domain.count == plan->domain.count && (every_input || plan->share.count < 2);
-    if (plan->strict && was_swept) {
+        domain.count == request->domain.count && (every_input || request->share.count < 2);
+    if (request_is_of_library(request) && was_swept) {
         pass->sweep.tallies[HOST_OWN] = NULL;
     }
     if (engine_sweep(worker, &pass->sweep)) {

@@ -1,0 +1,11 @@
+#include "methods/method.h"
+
+const struct method *method_for(const struct request *request) {
+    static const struct method *const special[] = {&atomics_method, &vectors_method};
+    for (size_t i = 0; i < COUNT_OF(special); i++) {
+        if (special[i]->serves(request)) {
+            return special[i];
+        }
+    }
+    return &elements_method;
+}

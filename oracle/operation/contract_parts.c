@@ -1,0 +1,216 @@
+/* The parts of a contract, as a table. What each one means is in oracle/reference/direct.c. */
+#include "base/names.h"
+#include "oracle/format/value.h"
+#include "oracle/operation/contract.h"
+#include "oracle/operation/function.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+_Static_assert(sizeof(enum rounding) == sizeof(unsigned), "a choice is stored as an unsigned");
+
+#define WORDS(...) (const char *const[]){__VA_ARGS__, NULL}
+
+const char *const rounding_names[] = {"nearest-even", "nearest-away", "toward-zero", "up",
+                                      "down",         "odd",          NULL};
+static const char *const nan_names[] = {"any", "quiet", "payload", NULL};
+
+static bool parse_via(struct contract *c, const struct operation *op, const char *text,
+                      struct message *error) {
+    c->via = format_parse(text, error);
+    if (!c->via) {
+        return false;
+    }
+    if (!format_is_float(c->via)) {
+        return fail(error, "--via takes a float format");
+    }
+    if (op->kind == OPERATION_ATOMIC_ADD) {
+        return fail(error, "an atomic add takes no --via");
+    }
+    return true;
+}
+
+static struct word print_via(const struct contract *c, const struct format *result) {
+    (void)result;
+    return text_word("%s", c->via ? c->via->name : "");
+}
+
+/* Arithmetic goes through a wider format, never a narrower one. */
+static bool may_go_via(const struct operation *op, const struct format *f) {
+    if (op->kind == OPERATION_CONVERT) {
+        return f != op->source && f != op->result;
+    }
+    if (op->kind == OPERATION_COMPARE || op->kind == OPERATION_ATOMIC_ADD) {
+        return false;
+    }
+    return f->mantissa > op->result->mantissa;
+}
+
+static bool vary_via(struct contract *c, const struct operation *op, size_t i) {
+    /* Where two fit, the first is named. tf32 rounds as f16 does, and little code uses it. */
+    static const char *const likeliest_first[] = {"f64",  "f32",      "f16",      "bf16", "tf32", "e5m2",
+                                          "e4m3", "e5m2fnuz", "e4m3fnuz", "e3m2", "e2m3", "e2m1"};
+    c->via = NULL;
+    for (size_t k = 0; i > 0 && k < COUNT_OF(likeliest_first); k++) {
+        c->via = format_find(likeliest_first[k]);
+        if (may_go_via(op, c->via)) {
+            i--;
+        }
+    }
+    return i == 0;
+}
+
+static struct word describe_via(const struct contract *c) {
+    return c->via ? text_word("rounds twice, through %s", c->via->name) : text_word("rounds once");
+}
+
+static bool parse_unfused(struct contract *c, const struct operation *op, const char *text,
+                          struct message *error) {
+    (void)text;
+    if (!op->function->fuses) {
+        return fail(error, "--unfused goes with fma or axpy");
+    }
+    c->unfused = true;
+    return true;
+}
+
+static struct word print_unfused(const struct contract *c, const struct format *result) {
+    (void)result;
+    return text_word("%s", c->unfused ? "yes" : "");
+}
+
+static bool vary_unfused(struct contract *c, const struct operation *op, size_t i) {
+    c->unfused = i == 1;
+    return op->function->fuses && i < 2;
+}
+
+static struct word describe_unfused(const struct contract *c) {
+    return text_word("%s", c->unfused ? "rounds the product before it adds (unfused)"
+                                      : "fuses the multiply and the add");
+}
+
+static bool parse_nan(struct contract *c, const struct operation *op, const char *text,
+                      struct message *error) {
+    if (strcmp(text, "0") == 0) {
+        text = "0x0";
+    }
+    const int rule = value_is_bits(text) ? NAN_PATTERN : name_find(nan_names, text, "--nan", error);
+    if (rule < 0) {
+        text_add(error, ", or bits such as %s",
+                 value_hex(op->result, format_sign(op->result) - 1).text);
+        return false;
+    }
+    c->nan = (enum nan_rule)rule;
+    if (op->kind == OPERATION_ATOMIC_ADD && c->nan != NAN_ANY && c->nan != NAN_QUIET) {
+        return fail(error, "an atomic add takes only any or quiet for --nan");
+    }
+    if (c->nan == NAN_PAYLOAD && op->kind != OPERATION_CONVERT && !op->function->sign_only) {
+        return fail(error, "--nan payload goes with a conversion, neg or abs");
+    }
+    if (c->nan == NAN_PATTERN) {
+        return value_parse_bits(op->result, text, &c->nan_bits, error);
+    }
+    return true;
+}
+
+static struct word print_nan(const struct contract *c, const struct format *result) {
+    switch (c->nan) {
+    case NAN_ANY:
+        return (struct word){""};
+    case NAN_PATTERN:
+        return text_word("0x%0*" PRIX64, 2 * (int)result->size, c->nan_bits);
+    case NAN_OPEN:
+        return text_word("open");
+    default:
+        return text_word("%s", nan_names[c->nan]);
+    }
+}
+
+/* The rule stays as it is, or is loosened, if there are NaNs to loosen it to. */
+static bool vary_nan(struct contract *c, const struct operation *op, size_t i) {
+    const enum nan_rule rules[] = {c->nan, NAN_QUIET, NAN_ANY};
+    if (!format_has_nan(op->result) || c->nan == NAN_ANY || i >= COUNT_OF(rules)) {
+        return false;
+    }
+    c->nan = rules[i];
+    return true;
+}
+
+static struct word describe_nan(const struct contract *c) {
+    return text_word("gives some other %s",
+                     c->nan == NAN_QUIET ? "quiet NaN" : "NaN, not always a quiet one");
+}
+
+static bool parse_bound(struct contract *c, const struct operation *op, const char *text,
+                        struct message *error) {
+    char *end = NULL;
+    c->bounded = true;
+    c->bound = strtod(text, &end);
+    if (end == text || *end || !(c->bound >= 0 && c->bound < 1e30)) {
+        return fail(error, "--max-ulp takes a number from 0 to 1e30, such as 1 or 0.75, not '%s'",
+                    text);
+    }
+    if (!format_is_float(op->result) || op->kind == OPERATION_ATOMIC_ADD) {
+        return fail(error, "--max-ulp goes with a float result, and not with an atomic add");
+    }
+    return true;
+}
+
+static struct word print_bound(const struct contract *c, const struct format *result) {
+    (void)result;
+    if (!c->bounded) {
+        return (struct word){""};
+    }
+    const struct word brief = text_word("%.15g", c->bound);
+    return strtod(brief.text, NULL) == c->bound ? brief : text_word("%.17g", c->bound);
+}
+
+/* clang-format off */
+static const struct contract_part parts[] = {
+    {"round", "MODE", "nearest-even (default), nearest-away, toward-zero, up, down, odd",
+     rounding_names, .moves_rounding = true, .offset = offsetof(struct contract, round),
+     .behaviours = WORDS("rounds to nearest, ties to even",
+                         "rounds ties away from zero",
+                         "truncates (rounds toward zero)",
+                         "rounds up",
+                         "rounds down",
+                         "rounds to odd")},
+
+    {"overflow", "RULE", "format (default), saturate or saturate-finite",
+     WORDS("format", "saturate", "saturate-finite"), .offset = offsetof(struct contract, overflow),
+     .behaviours = WORDS("does not saturate",
+                         "saturates overflow and Inf",
+                         "saturates finite values only")},
+
+    {"flush", "WHAT", "subnormals taken for 0: inputs, results, both, tiny, x86, x86-results",
+     WORDS("none", "inputs", "results", "both", "tiny", "x86", "x86-results"),
+     .offset = offsetof(struct contract, flush),
+     .behaviours = WORDS("keeps subnormals",
+                         "flushes subnormal inputs",
+                         "flushes subnormal results",
+                         "flushes subnormal inputs and results",
+                         "flushes everything below the smallest normal, before rounding",
+                         "flushes subnormal inputs and results, as x86's FTZ and DAZ do",
+                         "flushes subnormal results, as x86's FTZ does")},
+
+    {"via", "FORMAT", "round to this format first", .moves_rounding = true,
+     .parse = parse_via, .print = print_via, .vary = vary_via, .describe = describe_via},
+
+    {"unfused", NULL, "in fma and axpy, round the product before the add", .moves_rounding = true,
+     .parse = parse_unfused, .print = print_unfused, .vary = vary_unfused,
+     .describe = describe_unfused},
+
+    {"nan", "RULE", "any (default), quiet, payload, or the bits of one pattern", nan_names,
+     .parse = parse_nan, .print = print_nan, .vary = vary_nan, .describe = describe_nan},
+
+    {"max-ulp", "N", "also accept a finite result within N ulps of the exact value",
+     .parse = parse_bound, .print = print_bound},
+};
+/* clang-format on */
+
+_Static_assert(COUNT_OF(parts) <= MOST_CONTRACT_PARTS, "raise MOST_CONTRACT_PARTS");
+
+const struct contract_part *contract_part_at(size_t i) {
+    return i < COUNT_OF(parts) ? &parts[i] : NULL;
+}

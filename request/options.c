@@ -1,0 +1,191 @@
+#include "request/options.h"
+
+#include "base/host.h"
+#include "base/names.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+static const struct option_row rows[OPTION_COUNT] = {
+    /* clang-format off */
+    [OPTION_EXPR] = {"expr", "TEXT", GROUP_SUBJECT, "a C, C++ or CUDA expression in the operands x, y and z", false, NULL},
+    [OPTION_INCLUDE] = {"include", "HEADER", GROUP_SUBJECT, "a header that the expression needs", true, NULL},
+    [OPTION_LINK] = {"link", "FILE", GROUP_SUBJECT, "a source, object or library to build it with", true, NULL},
+    [OPTION_CFLAGS] = {"cflags", "TEXT", GROUP_SUBJECT, "compiler flags, after the default -O2", true, NULL},
+    [OPTION_LANG] = {"lang", "LANGUAGE", GROUP_SUBJECT, "c (default), c++ or cuda; CC, CXX and CUDACXX are honoured", false, NULL},
+    [OPTION_TYPE] = {"type", "FORMAT=TYPE", GROUP_SUBJECT, "give a format this type in place of its bits", true, NULL},
+    [OPTION_ARRAY] = {"array", NULL, GROUP_SUBJECT, "the expression fills out from the arrays x, y and z, for n elements", false, NULL},
+    [OPTION_ARCH] = {"arch", "N", GROUP_SUBJECT, "the CUDA architecture, as 75, 750 or sm_75", false, NULL},
+    [OPTION_PYTHON] = {"python", "EXPR", GROUP_SUBJECT, "a NumPy expression in the arrays x, y and z; PYTHON is honoured", false, NULL},
+    [OPTION_IMPORT] = {"import", "MODULE", GROUP_SUBJECT, "a module that it needs; np is always there", true, NULL},
+    [OPTION_EXEC] = {"exec", "COMMAND", GROUP_SUBJECT, "a program that speaks the pipe protocol", false, NULL},
+    [OPTION_VECTORS] = {"vectors", "FILE", GROUP_SUBJECT, "results that are already in TestFloat's layout; - is standard input", false, NULL},
+    [OPTION_LIBRARY] = {"library", "VARIANT", GROUP_SUBJECT, "everyfloat's own function, such as scalar or avx2", false, NULL},
+    [OPTION_NAME] = {"name", "LABEL", GROUP_SUBJECT, "what to call the subject in the results", false, NULL},
+    [OPTION_DEVICE] = {"device", "DEVICE", GROUP_PLACE, "cpu or cuda", false, NULL},
+    [OPTION_HOST_ENV] = {"host-env", "ENV", GROUP_PLACE, "run under ftz, or rounding up, down or toward-zero", false, host_env_names},
+    [OPTION_TIMEOUT] = {"timeout", "SECONDS", GROUP_PLACE, "how long one input, or loading, may take (default 30)", false, NULL},
+    [OPTION_QUICK] = {"quick", NULL, GROUP_INPUTS, "only the boundary inputs, and a short stress", false, NULL},
+    [OPTION_FULL] = {"full", NULL, GROUP_INPUTS, "every input, in each host environment; all 16-bit atomic pairs", false, NULL},
+    [OPTION_RANGE] = {"range", "LO:HI", GROUP_INPUTS, "only the x from LO to HI, as bits or as values", false, NULL},
+    [OPTION_ORACLE] = {"oracle", "TIER", GROUP_RUN, "auto (default); direct: MPFR for each input; audit: both, compared", false, NULL},
+    [OPTION_MEMORY] = {"memory", "SPACE", GROUP_RUN, "for atomics on a GPU: both (default), global or shared", false, NULL},
+    [OPTION_THREADS] = {"threads", "N", GROUP_RUN, "default: one for each core; 1 suits code that is not thread-safe", false, NULL},
+    [OPTION_SEED] = {"seed", "N", GROUP_INPUTS, "for samples, shuffles and addends (default 1)", false, NULL},
+    [OPTION_SHARD] = {"shard", "I/N", GROUP_SPLIT, "run part I of N, counting from 1; 'merge' joins the records", false, NULL},
+    [OPTION_RESUME] = {"resume", "FILE", GROUP_SPLIT, "save progress there, and go on from an unfinished run", false, NULL},
+    [OPTION_JSON] = {"json", "FILE", GROUP_RECORD, "write the record; - is standard output", false, NULL},
+    [OPTION_HTML] = {"html", "FILE", GROUP_REPORT, "write a conformance report, as one page", false, NULL},
+    [OPTION_JUNIT] = {"junit", "FILE", GROUP_REPORT, "write JUnit XML, for GitLab and Jenkins", false, NULL},
+    [OPTION_MARKDOWN] = {"markdown", "FILE", GROUP_REPORT, "write a summary, for a GitHub step", false, NULL},
+    [OPTION_TININESS] = {"tininess", "WHEN", GROUP_FLAGS, "for the underflow flag: after (default) or before rounding", false, NULL},
+    [OPTION_GOT] = {"got", "BITS", GROUP_EXPLAIN, "a result to judge, and to find the contract for", false, NULL},
+    /* clang-format on */
+};
+
+struct option_row option_row(enum option_id id) {
+    const struct contract_part *part = id >= OPTION_CONTRACT ? contract_part_at(id - OPTION_CONTRACT) : NULL;
+    if (part) {
+        return (struct option_row){part->name, part->value, GROUP_CONTRACT, part->help, .choices = part->choices};
+    }
+    return rows[id];
+}
+
+const char *option(const struct options *options, enum option_id id) {
+    return options->values[id].count ? options->values[id].at[0] : NULL;
+}
+
+int option_choice(const struct options *options, enum option_id id, const char *const names[],
+                  struct message *error) {
+    const char *value = option(options, id);
+    return value ? name_find(names, value, text_word("--%s", option_name(id)).text, error) : 0;
+}
+
+static bool is_negative_number(const char *text) {
+    return text[0] == '-' && (isdigit((unsigned char)text[1]) || text[1] == '.' ||
+                              !strncasecmp(text + 1, "inf", 3) || !strcasecmp(text + 1, "nan"));
+}
+
+/* Abbreviations are not taken, since a new option could later make one ambiguous. */
+static bool find_option(const char *typed, const char *command, unsigned groups, enum option_id *id,
+                        struct message *error) {
+    const struct word name = text_word("%.*s", (int)strcspn(typed, "="), typed);
+    struct suggestion suggestion = {.typed = name.text};
+    suggestion_offer(&suggestion, "--help");
+    for (*id = 0; *id < OPTION_COUNT; ++*id) {
+        const struct option_row row = option_row(*id);
+        if (!row.group) {
+            continue;
+        }
+        const struct word full = text_word("--%s", row.name);
+        const bool is_named = strcmp(full.text, name.text) == 0;
+        if (is_named && (row.group & groups)) {
+            return true;
+        }
+        if (is_named) {
+            return fail(error, "%s does not take %s", command, full.text);
+        }
+        if (row.group & groups) {
+            suggestion_offer(&suggestion, full.text);
+        }
+    }
+    return fail(error, "unknown option '%s'%s 'everyfloat %s --help' lists the options", name.text,
+                suggestion_text(&suggestion).text, command);
+}
+
+/* `value` is NULL if none was given. */
+static bool add_value(struct options *options, enum option_id id, const char *value, struct message *error) {
+    const struct option_row row = option_row(id);
+    if (!row.value && value) {
+        return fail(error, "--%s takes no value", row.name);
+    }
+    if (row.value && (!value || (!*value && id != OPTION_CFLAGS))) {
+        return fail(error, "--%s needs a value", row.name);
+    }
+    if (row.value && !row.repeats && option(options, id)) {
+        return fail(error, "--%s is given twice", row.name);
+    }
+    strings_add(&options->values[id], "%s", value ? value : "");
+    return true;
+}
+
+bool options_parse(struct options *options, size_t count, char *const words[], unsigned groups,
+                   struct message *error) {
+    bool only_arguments = false;
+    for (size_t i = 1; i < count; i++) {
+        const char *word = words[i];
+        if (only_arguments || word[0] != '-' || !word[1] || is_negative_number(word)) {
+            strings_add(&options->arguments, "%s", word);
+            continue;
+        }
+        if (!strcmp(word, "--")) {
+            only_arguments = true;
+            continue;
+        }
+        if (!strcmp(word, "--help") || !strcmp(word, "-h")) {
+            options->help = true;
+            return true;
+        }
+        enum option_id id = OPTION_COUNT;
+        if (!find_option(word, words[0], groups, &id, error)) {
+            return false;
+        }
+        const char *equals = strchr(word, '=');
+        const char *value = equals ? equals + 1 : NULL;
+        if (!value && option_row(id).value && i + 1 < count) {
+            value = words[++i];
+        }
+        if (!add_value(options, id, value, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+struct options options_copy(const struct options *options) {
+    struct options copy = {.argv = options->argv};
+    for (size_t id = 0; id < OPTION_COUNT; id++) {
+        strings_add_all(&copy.values[id], &options->values[id]);
+    }
+    return copy;
+}
+
+void options_free(struct options *options) {
+    strings_free(&options->arguments);
+    for (size_t i = 0; i < OPTION_COUNT; i++) {
+        strings_free(&options->values[i]);
+    }
+}
+
+void options_print_help(unsigned groups) {
+    static const char *const headings[] = {
+        [GROUP_SUBJECT] = "Subject", [GROUP_CONTRACT] = "Contract", [GROUP_PLACE] = "Environment",
+        [GROUP_INPUTS] = "Inputs",   [GROUP_RUN] = "Run",           [GROUP_SPLIT] = "Splitting",
+        [GROUP_RECORD] = "Record",   [GROUP_REPORT] = "Reports",    [GROUP_FLAGS] = "IEEE flags",
+        [GROUP_EXPLAIN] = "Result"};
+    unsigned heading = 0;
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        const struct option_row row = option_row(id);
+        if (!(row.group & groups)) {
+            continue;
+        }
+        if (row.group != heading) {
+            heading = row.group;
+            printf("\n%s:\n", headings[heading]);
+        }
+        printf("  --%-18s %s\n", text_word("%s %s", row.name, row.value ? row.value : "").text, row.help);
+    }
+}
+
+void options_repeat(const struct options *options, unsigned groups, struct strings *to) {
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        const struct option_row row = option_row(id);
+        for (size_t i = 0; (row.group & groups) && i < options->values[id].count; i++) {
+            strings_add(to, "--%s", row.name);
+            if (row.value) {
+                strings_add(to, "%s", options->values[id].at[i]);
+            }
+        }
+    }
+}

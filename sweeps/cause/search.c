@@ -1,0 +1,137 @@
+#include "sweeps/cause/search.h"
+
+#include "oracle/reference/ulps.h"
+
+#include <stdlib.h>
+
+struct variant {
+    struct contract contract;
+    size_t changes;
+};
+
+struct variants {
+    struct variant *at;
+    size_t count;
+};
+
+/* Replaces the variants by their combinations with each value of one more part. */
+static void combine(struct variants *variants, const struct contract_part *part, const struct check *check) {
+    struct variants combined = {0};
+    for (size_t value = 0;; value++) {
+        struct contract alone = check->contract;
+        if (!contract_vary(part, &alone, &check->op, value)) {
+            break;
+        }
+        const bool is_change = contract_differs(part, &check->contract, &alone);
+        combined.at = reallocate(combined.at, (combined.count + variants->count) * sizeof *combined.at);
+        for (size_t i = 0; i < variants->count; i++) {
+            struct variant variant = variants->at[i];
+            contract_vary(part, &variant.contract, &check->op, value);
+            variant.changes += is_change;
+            combined.at[combined.count++] = variant;
+        }
+    }
+    if (combined.at) {
+        free(variants->at);
+        *variants = combined;
+    }
+}
+
+struct cause_search cause_search_open(const struct check *check) {
+    struct variants variants = {allocate(1, sizeof *variants.at), 1};
+    variants.at->contract = check->contract;
+    for (size_t i = 0; contract_part_at(i); i++) {
+        /* Within a bound, that some other rounding also passes would show nothing. */
+        if (!(check->contract.bounded && contract_part_at(i)->moves_rounding)) {
+            combine(&variants, contract_part_at(i), check);
+        }
+    }
+    struct cause_search search = {check, .candidates = allocate(variants.count, sizeof *search.candidates)};
+    for (size_t changes = 1; changes <= MOST_CONTRACT_PARTS; changes++) {
+        for (size_t i = 0; i < variants.count; i++) {
+            if (variants.at[i].changes == changes) {
+                search.candidates[search.count++] = variants.at[i].contract;
+            }
+        }
+    }
+    free(variants.at);
+    cause_search_learn_tally(&search, &check->tally);
+    return search;
+}
+
+void cause_search_close(struct cause_search *search) {
+    free(search->candidates);
+    free(search->known);
+}
+
+void cause_search_learn(struct cause_search *search, const struct example *example) {
+    search->known = reallocate(search->known, (search->known_count + 1) * sizeof *search->known);
+    search->known[search->known_count++] = *example;
+}
+
+void cause_search_learn_tally(struct cause_search *search, const struct tally *tally) {
+    struct example examples[TALLY_EXAMPLES];
+    const size_t count = tally_examples(tally, examples);
+    for (size_t i = 0; i < count; i++) {
+        cause_search_learn(search, &examples[i]);
+    }
+}
+
+/* A cause may not hide outputs by leaving them unjudged. But which values fit an integer at all
+ * depends on how they are rounded. */
+bool cause_may_leave_open(const struct check *check, const struct contract *c) {
+    if (format_is_float(check->op.result)) {
+        return c->nan == NAN_OPEN;
+    }
+    if (c->via || c->overflow != check->contract.overflow) {
+        return false;
+    }
+    return c->nan == NAN_OPEN || c->round != check->contract.round;
+}
+
+bool cause_search_fits(const struct cause_search *search, const struct contract *c) {
+    const struct operation *op = &search->check->op;
+    for (size_t i = 0; i < search->known_count; i++) {
+        const struct example *known = &search->known[i];
+        const struct expected expected = direct_expected(op, c, known->input);
+        if (expected.rule == EXPECT_OPEN && !cause_may_leave_open(search->check, c)) {
+            return false;
+        }
+        if (!ulps_passes(op, c, known->input, expected, known->got)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+const struct contract *cause_search_next(struct cause_search *search) {
+    while (search->next < search->count) {
+        const struct contract *candidate = &search->candidates[search->next++];
+        if (cause_search_fits(search, candidate)) {
+            return candidate;
+        }
+    }
+    return NULL;
+}
+
+void cause_name(struct check *check, const struct contract *c) {
+    check->diagnosed = true;
+    check->cause = *c;
+    check->summary = contract_describe(&check->contract, c);
+}
+
+const char *cause_none(const struct check *check) {
+    enum { NEAR_ULPS = 16 };
+    const struct finding *shape = &check->findings[FINDING_SHAPE];
+    const struct accuracy *accuracy = &check->tally.accuracy;
+    if (shape->count && shape->shows == SHOWS_RESULT) {
+        return "its result for an input depends on the array around it";
+    }
+    if (!accuracy->misrounded || accuracy->specials || accuracy->error >= NEAR_ULPS) {
+        return "no contract gives every one of its outputs";
+    }
+    if (accuracy->misrounded == check->tally.mismatches) {
+        return "it is not correctly rounded";
+    }
+    return "its error is over the bound";
+}
