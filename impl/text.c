@@ -1,4 +1,5 @@
-/* Printing and parsing. A double settles nearly every rounding; exact digits settle the rest. */
+/* Printing and parsing. A double approximation decides nearly every rounding, and exact decimal
+ * digits decide the rest. */
 #include <everyfloat/add.h>
 #include <everyfloat/text.h>
 #include <everyfloat/wide.h>
@@ -8,15 +9,15 @@
 /* A midpoint has fewer significant digits than this, so any after them only break a tie. */
 enum { DIGITS = 108, FAR = 1000000000 };
 
-/* 0.DDD * base^exponent, with no zero first. */
+/* The value 0.DDD * base^exponent, where the first digit is not zero. */
 struct digits {
     unsigned char at[DIGITS];
     int count;
     long long exponent;
 };
 
-/* The digits of half step k > 0: the float whose code is k / 2 or, for an odd k, the midpoint after
- * it. Dividing by 2 is multiplying by 5 and moving the point. */
+/* The exact digits of the float whose code is k / 2 or, for an odd k, of the midpoint just above
+ * it; k > 0. To divide by 2, this multiplies by 5 and moves the decimal point. */
 static struct digits expand(ef_layout_ f, uint32_t k) {
     const int binade = ef_binade_(f, k / 2);
     const int power = binade - ef_bias_(f) - f.mantissa - 1;
@@ -163,7 +164,7 @@ static uint16_t parse(ef_layout_ f, const char *text, const char **end) {
     return (uint16_t)(magnitude | (stop && *s == '-' ? 0x8000 : 0));
 }
 
-/* The first `count` digits, plus one in the last place if `up`, with no zero last. */
+/* The first `count` digits, rounded up if `up` and otherwise down, without trailing zeros. */
 static struct digits cut(const struct digits *exact, int count, bool up) {
     struct digits d = {.count = count, .exponent = exact->exponent};
     memcpy(d.at, exact->at, (size_t)count);
@@ -194,7 +195,7 @@ static struct digits shortest(ef_layout_ f, uint32_t magnitude) {
     }
 }
 
-/* Plain, or with an exponent where that is shorter. */
+/* Writes the digits in plain notation, or in scientific notation if that is shorter. */
 static void lay_out(const struct digits *d, char text[EF_TEXT_SIZE]) {
     const int point = (int)d->exponent;
     const int plain = point <= 0 ? d->count + 2 - point : point < d->count ? d->count + 1 : point;

@@ -7,8 +7,10 @@
 
 struct tally_axis tally_axis(const struct operation *op, int axis) {
     const struct format *f = operand_format(op, operation_lead(op) + axis);
-    const int low = MAX_OF(f->width - (op->operands == 1 ? 9 : 6), f->mantissa);
-    return (struct tally_axis){low + f->pad, axis < op->operands ? bits_one(f->width - low) : 1};
+    const int most_top_bits = op->operands == 1 ? 9 : 6;
+    const int low = MAX_OF(f->width - most_top_bits, f->mantissa);
+    const size_t length = axis < op->operands ? bits_one(f->width - low) : 1;
+    return (struct tally_axis){.shift = low + f->pad, .length = length};
 }
 
 size_t tally_bin(const struct operation *op, struct input input) {
@@ -20,10 +22,11 @@ size_t tally_bin(const struct operation *op, struct input input) {
 uint64_t tally_bin_run(const struct operation *op, struct input input) {
     const int last = op->operands - 1;
     const int axis = last - operation_lead(op);
-    return axis > 1 ? UINT64_MAX
-                    : ((~input.x[last] & bits_mask(tally_axis(op, axis).shift)) >>
-                       operand_format(op, last)->pad) +
-                          1;
+    if (axis > 1) { /* The operand that counts up is neither x nor y. */
+        return UINT64_MAX;
+    }
+    const uint64_t to_end_of_bin = ~input.x[last] & bits_mask(tally_axis(op, axis).shift);
+    return (to_end_of_bin >> operand_format(op, last)->pad) + 1;
 }
 
 void tally_count(struct tally *tally, enum input_class category, size_t bin, uint64_t n,
@@ -82,16 +85,17 @@ void tally_judge(struct tally *tally, const struct operation *op, const struct c
     }
 }
 
-/* Inserts into a sorted list of at most `room` examples, unless the input is there already. */
-static void insert(struct example *list, size_t *count, size_t room, const struct example *next) {
+/* Inserts into a sorted list of at most `capacity` examples, unless the input is there already. */
+static void insert(struct example *list, size_t *count, size_t capacity,
+                   const struct example *next) {
     size_t at = *count;
     while (at > 0 && input_compare(&next->input, &list[at - 1].input) < 0) {
         at--;
     }
-    if (at == room || (at > 0 && input_compare(&next->input, &list[at - 1].input) == 0)) {
+    if (at == capacity || (at > 0 && input_compare(&next->input, &list[at - 1].input) == 0)) {
         return;
     }
-    *count = MIN_OF(*count + 1, room);
+    *count = MIN_OF(*count + 1, capacity);
     for (size_t i = *count - 1; i > at; i--) {
         list[i] = list[i - 1];
     }
@@ -116,7 +120,10 @@ void tally_clear(struct tally *tally) {
         const struct accuracy kept = tally->accuracy;
         *tally = (struct tally){.accuracy = kept};
     }
-    tally->inputs = tally->unjudged = tally->accuracy.misrounded = tally->accuracy.specials = 0;
+    tally->inputs = 0;
+    tally->unjudged = 0;
+    tally->accuracy.misrounded = 0;
+    tally->accuracy.specials = 0;
     tally->outputs = 0;
 }
 
@@ -155,9 +162,9 @@ struct word example_got(const struct format *result, const struct example *examp
     if (!example->misfit) {
         return value_text(result, example->got);
     }
-    /* Only an unsigned integer can be too large for an i64. */
-    const bool is_huge = result == format_find("i64");
-    return text_word(is_huge ? "%" PRIu64 " (outside %s)" : "%" PRId64 " (outside %s)",
+    /* A result that does not fit an i64 must be a large unsigned one, so it is printed as such. */
+    const bool is_unsigned = result == format_find("i64");
+    return text_word(is_unsigned ? "%" PRIu64 " (outside %s)" : "%" PRId64 " (outside %s)",
                      example->misfit, result->name);
 }
 
@@ -177,9 +184,10 @@ size_t tally_examples(const struct tally *tally, struct example out[TALLY_EXAMPL
             insert(out, &count, TALLY_EXAMPLES, &tally->classes[c].first[i]);
         }
     }
-    if (tally->distance || tally->accuracy.worst_fails) {
-        insert(out, &count, TALLY_EXAMPLES,
-               tally->distance ? &tally->worst : &tally->accuracy.worst);
+    if (tally->distance) {
+        insert(out, &count, TALLY_EXAMPLES, &tally->worst);
+    } else if (tally->accuracy.worst_fails) {
+        insert(out, &count, TALLY_EXAMPLES, &tally->accuracy.worst);
     }
     return count;
 }

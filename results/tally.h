@@ -8,15 +8,15 @@
 
 enum { EXAMPLES_KEPT = 3, TALLY_BINS = 4096, TALLY_ROWS = 512 };
 
-/* The distance of a result that cannot be compared with the right one, such as a NaN. */
+/* The distance of a result that cannot be compared with the expected one, such as a NaN. */
 #define DISTANCE_NONE UINT64_MAX
 
 struct example {
     struct input input;
     uint64_t got;
     struct expected expected;
-    bool shows_alone; /* `explain` was seen to give a wrong result for it. */
-    int64_t misfit;   /* If not 0, the value that it got, of which `got` holds the low bits. */
+    bool shows_alone; /* The `explain` command reproduces the wrong result. */
+    int64_t misfit;   /* If not 0, a result outside the format. `got` has its low bits. */
 };
 
 struct class_tally {
@@ -28,12 +28,12 @@ struct class_tally {
 
 /* The errors against the exact values, where those are measured. */
 struct accuracy {
-    uint64_t misrounded;  /* Finite results that are not the right one, within a bound or not. */
-    uint64_t specials;    /* Results that ulps_special holds for, which have no error. */
+    uint64_t misrounded;  /* Finite results that are not the expected one, even if in bound. */
+    uint64_t specials;    /* Wrong results with no error in ulps; see ulps_special. */
     double error;         /* The largest, in ulps. */
-    struct example worst; /* The lowest input that has it, if it is not 0. */
+    struct example worst; /* The lowest input with that error, unless it is 0. */
     bool worst_fails;
-    float rows[TALLY_ROWS]; /* The largest in each row of the bins. */
+    float rows[TALLY_ROWS]; /* The largest error in each row of the bins. */
 };
 
 struct tally {
@@ -41,15 +41,16 @@ struct tally {
     uint64_t unjudged;
     uint64_t mismatches;
     struct class_tally classes[CLASS_COUNT];
-    struct example worst;      /* The lowest of the inputs that are furthest off. */
-    uint64_t distance;         /* How far that is, in places of the result's format. */
-    struct accuracy accuracy;  /* Where this is in use, `worst` and `distance` are not. */
+    struct example worst;      /* The lowest input with the largest distance. */
+    uint64_t distance;         /* That distance, as example_distance gives it. */
+    struct accuracy accuracy;  /* Replaces `worst` and `distance` if errors are measured. */
     uint32_t digest;           /* The sum of tally_mix over the mismatches. */
-    uint32_t outputs;          /* A digest of every result, in a sweep that is asked for one. */
+    uint32_t outputs;          /* A digest of every result, if the sweep was asked for one. */
     uint64_t bins[TALLY_BINS]; /* Mismatches by the top bits of x and y. */
 };
 
-/* A mismatch's key is the sum of a term for each operand, and one for the result that it got. */
+/* A mismatch is hashed as tally_mix of a sum of terms. The operands are columns 0 to 2, and the
+ * result is column MAX_OPERANDS. `low` and `high` are the halves of a 64-bit pattern. */
 static inline uint32_t tally_term(int column, uint32_t low, uint32_t high) {
     const uint32_t factors[] = {0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D, 0x27D4EB2F};
     return (low + high * 0x165667B1) * factors[column];
@@ -60,8 +61,9 @@ static inline uint32_t tally_mix(uint32_t key) {
     return x ^ x >> 15;
 }
 
-/* The bins are a grid, with a row for each value of x's top bits and a column for each of y's.
- * Those are the sign and the exponent, or as many as fit: 9 bits of one operand, or 6 of two. */
+/* The bins form a grid, with a row for each value of x's top bits and a column for each value of
+ * y's. The top bits are the sign and the exponent, cut to at most 9 bits if there is one operand,
+ * and 6 if there are more. */
 struct tally_axis {
     int shift;
     size_t length;
@@ -83,7 +85,8 @@ void tally_count(struct tally *tally, enum input_class category, size_t bin, uin
 void tally_add(struct tally *tally, const struct operation *op, enum input_class category,
                const struct example *example);
 
-/* Judges one result by the direct tier, and adds whatever there is to add but the input itself. */
+/* Judges one result by the direct tier, and records any mismatch and error. The caller counts the
+ * input. */
 void tally_judge(struct tally *tally, const struct operation *op, const struct contract *c,
                  const struct example *example);
 
@@ -98,8 +101,9 @@ void tally_offer_first(struct tally *tally, enum input_class category,
 /* Keeps a mismatch if it is the worst. */
 void tally_offer_worst(struct tally *tally, const struct example *example, uint64_t distance);
 
-/* Empties a tally that has been merged, quickly if it has no mismatches. It keeps its largest
- * errors, which do no harm if they are merged again, and spare MPFR the lesser ones. */
+/* Empties a tally after it has been merged; this is fast if it has no mismatches. The largest
+ * errors are kept. Merging them again changes nothing, and they save measuring smaller ones with
+ * MPFR. */
 void tally_clear(struct tally *tally);
 
 void tally_merge(struct tally *into, const struct tally *from);
@@ -110,7 +114,7 @@ uint32_t example_digest(const struct example *example);
 /* "0x3C00 = 1", or "-56 (outside u8)". */
 struct word example_got(const struct format *result, const struct example *example);
 
-/* How far a wrong result is from the right one. */
+/* The format_distance from a wrong result to the expected one, or DISTANCE_NONE. */
 uint64_t example_distance(const struct format *result, const struct example *example);
 
 enum { TALLY_EXAMPLES = CLASS_COUNT * EXAMPLES_KEPT + 1 };
@@ -118,7 +122,8 @@ enum { TALLY_EXAMPLES = CLASS_COUNT * EXAMPLES_KEPT + 1 };
 /* Every example that was kept, once each, ordered by input. Returns how many. */
 size_t tally_examples(const struct tally *tally, struct example out[TALLY_EXAMPLES]);
 
-/* The next run of rows with mismatches, from `*row`, as inclusive bounds on x. */
+/* Finds the next run of rows with mismatches, starting at `*row`, and moves `*row` past it.
+ * `bounds` gets its first and last x. Returns false if there is none. */
 bool tally_next_range(const struct tally *tally, const struct operation *op, size_t *row,
                       uint64_t bounds[2], uint64_t *mismatches);
 

@@ -14,8 +14,9 @@
 #if !defined(EF_PORTABLE) && (defined(__FMA__) || defined(__aarch64__))
 #define fused __builtin_fmaf
 #else
-/* The product is exact in a double. Two-sum gives what the add loses, which makes the sum one that
- * is rounded to odd, and narrowing that is the same as rounding once. */
+/* An fma without the instruction. The product is exact in a double. Two-sum gives the rounding
+ * error of the add, which is used to round the sum to odd. Narrowing that to a float gives the same
+ * result as rounding once. */
 static inline float fused(float a, float x, float y) {
     const double product = (double)a * x;
     const double sum = product + y;
@@ -44,7 +45,7 @@ static inline size_t f16_axpy_vectors(size_t n, float a, const ef_f16 *x, float 
     return i;
 }
 
-/* The quiet bit of a NaN is the arithmetic's to set. */
+/* This need not quiet a NaN, because the multiply-add will. */
 static inline float bf16_shifted(ef_bf16 x) {
     return ef_f32_from_bits_((uint32_t)x.bits << 16);
 }
@@ -53,7 +54,7 @@ static inline float bf16_shifted(ef_bf16 x) {
 #define AXPY(T, X, widen, start)                                                                   \
     static void T##_axpy(size_t n, float a, const X *x, float *y) {                                \
         const uint64_t host = enter_host();                                                        \
-        __asm__ volatile("" : "+m"(a)); /* So that a is not widened before then. */                \
+        __asm__ volatile("" : "+m"(a)); /* Keeps the compiler from widening a earlier. */          \
         const float scale = a;                                                                     \
         for (size_t i = start; i < n; i++) {                                                       \
             y[i] = fused(scale, widen(x[i]), y[i]);                                                \

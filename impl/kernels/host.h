@@ -1,5 +1,5 @@
-/* Puts the thread's floating-point environment to its default, and back. The clobbers keep loads
- * and stores, and so the arithmetic between them, inside the two calls. */
+/* Sets the thread's floating-point environment to the default, and restores it. The memory clobbers
+ * keep loads and stores, and therefore the arithmetic on them, between the two calls. */
 #ifndef IMPL_KERNELS_HOST_H
 #define IMPL_KERNELS_HOST_H
 

@@ -1,6 +1,6 @@
 /* The array functions of one path. This file is compiled once for each instruction set, with
  * EF_KERNELS naming its table; the compiler vectorises the scalar routines. */
-#define EF_VECTORS_ /* No short cuts that would stop that. */
+#define EF_VECTORS_ /* Turns off the branches that would prevent vectorising. */
 
 #include <everyfloat/array.h>
 #include <everyfloat/convert.h>

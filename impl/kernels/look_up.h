@@ -21,7 +21,7 @@ EF_INLINE size_t look_up(ef_layout_ f, float *out, const uint8_t *x, size_t n) {
         table.tops[i] = (uint16_t)(ef_widen_(f, i) >> 16);
     }
     for (size_t i = 0; i + 32 <= n; i += 32) {
-        /* Fours of bytes are dealt out so that unpacking the tops puts them back in order. */
+        /* Permute groups of four bytes, so that the unpacking below restores their order. */
         const __m256i bytes = _mm256_permutevar8x32_epi32(
             _mm256_loadu_si256((const void *)(x + i)), _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
         const __m512i index = _mm512_cvtepu8_epi16(bytes);
@@ -43,8 +43,9 @@ EF_INLINE size_t look_up(ef_layout_ f, float *out, const uint8_t *x, size_t n) {
 #elif defined(__AVX2__) && !defined(EF_PORTABLE)
 #include <immintrin.h>
 
-/* AVX2's tables have 16 rows, so these hold what to add to a shifted magnitude. The special codes
- * come first, then the subnormals; all other numbers share a row; and the last is for -0's code. */
+/* An AVX2 shuffle has only 16 rows, so each row holds a correction to add to the shifted magnitude.
+ * The rows for Inf and NaN come first, then those for subnormals. All normal numbers share one row,
+ * and the last row is for the code of -0. */
 EF_INLINE size_t look_up(ef_layout_ f, float *out, const uint8_t *x, size_t n) {
     enum { NORMAL = 14, LONE_SIGN = 15 };
     const uint32_t sign = 1U << (ef_width_(f) - 1);
@@ -67,7 +68,7 @@ EF_INLINE size_t look_up(ef_layout_ f, float *out, const uint8_t *x, size_t n) {
     const __m256i top_bit = _mm256_set1_epi8(INT8_MIN);
     const __m256i zero = _mm256_setzero_si256();
     for (size_t i = 0; i + 32 <= n; i += 32) {
-        /* Fours of bytes are dealt out so that unpacking twice puts them back in order. */
+        /* Permute groups of four bytes, so that unpacking twice restores their order. */
         const __m256i bytes = _mm256_permutevar8x32_epi32(
             _mm256_loadu_si256((const void *)(x + i)), _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7));
         const __m256i sizes = bytes & mask;

@@ -1,4 +1,5 @@
-/* Converts arrays that are too large for any cache, without reading the output first. */
+/* Converts arrays that are too large for any cache. Non-temporal stores save the CPU from reading
+ * the output into the cache before it is overwritten. */
 #ifndef IMPL_KERNELS_STREAM_H
 #define IMPL_KERNELS_STREAM_H
 
@@ -11,8 +12,8 @@ typedef void any_kernel(void *out, const void *x, size_t n);
 #if defined(__AVX__) && !defined(EF_PORTABLE)
 #include <immintrin.h>
 
-/* Each piece is converted into a buffer, and leaves it by non-temporal stores. Returns how many
- * elements are done. */
+/* Converts each piece into a buffer, and copies that out with non-temporal stores. Returns how many
+ * elements it converted. */
 EF_INLINE size_t stream(any_kernel *kernel, char *out, size_t out_size, const char *x,
                         size_t x_size, size_t n) {
     enum { PIECE = 64, AHEAD = 4096 };

@@ -2,35 +2,46 @@
 
 #include <math.h>
 
-double double_of(struct number x) {
+static double magnitude_of(struct number x) {
+    if (x.kind == NUMBER_NAN) {
+        return NAN;
+    }
+    if (x.kind == NUMBER_INFINITY) {
+        return INFINITY;
+    }
     const int drop = MAX_OF(bits_length(x.significand) - 53, 0);
-    const uint64_t odd = x.significand >> drop | ((x.significand & bits_mask(drop)) != 0);
-    const double size = x.kind == NUMBER_NAN        ? NAN
-                        : x.kind == NUMBER_INFINITY ? INFINITY
-                                                    : ldexp((double)odd, x.exponent + drop);
-    return x.negative ? -size : size;
+    const bool sticky = (x.significand & bits_mask(drop)) != 0;
+    return ldexp((double)(x.significand >> drop | sticky), x.exponent + drop);
+}
+
+double double_of(struct number x) {
+    const double magnitude = magnitude_of(x);
+    return x.negative ? -magnitude : magnitude;
 }
 
 static inline double flipped(double x, uint64_t sign) {
     return double_from_bits(double_bits(x) ^ sign);
 }
 
-/* Knuth's two-sum gives what the add lost, which decides the last bit of a sum rounded to odd. */
+/* x + y, rounded to odd. Knuth's two-sum gives the rounding error of the add. If that is not zero,
+ * the sum is truncated toward zero and its last bit is set. `flip` is the sign bit if an exact zero
+ * must be -0, as it is when rounding down, and otherwise 0. */
 static inline double odd_sum(double x, double y, uint64_t flip) {
     /* Negating both terms and the sum changes only the sign of an exact zero. */
     const double sum = flipped(flipped(x, flip) + flipped(y, flip), flip);
     const double from_y = sum - x;
-    const double lost = (x - (sum - from_y)) + (y - from_y);
-    const uint64_t odd = (double_bits(sum) - ((double_bits(sum) ^ double_bits(lost)) >> 63)) | 1;
-    return fabs(lost) > 0 ? double_from_bits(odd) : sum;
+    const double error = (x - (sum - from_y)) + (y - from_y);
+    const uint64_t odd = (double_bits(sum) - ((double_bits(sum) ^ double_bits(error)) >> 63)) | 1;
+    return fabs(error) > 0 ? double_from_bits(odd) : sum;
 }
 
-/* Whether a double spans a format's whole range, so that its sums are exact. */
-static bool sums_fit(const struct format *f) {
+/* Whether every sum of two values of the format is exact in a double. That holds for formats with
+ * at most 5 exponent bits. */
+static bool sums_are_exact(const struct format *f) {
     return f && f->width - 1 - f->mantissa <= 5;
 }
 
-/* With -0 below +0, and passing over a NaN. */
+/* The smaller operand, where -0 counts as less than +0. A single NaN operand is ignored. */
 static inline double lesser(double x, double y) {
     const double tied = double_from_bits(double_bits(x) | double_bits(y));
     return ((x < y) | (y != y)) ? x : x == y ? tied : y;
@@ -45,11 +56,13 @@ static inline double compared(double x, double y, unsigned relations) {
     return relation & relations ? 1 : 0;
 }
 
-/* `size` is that of the last place of a float's binade, as a share of the binade's start. */
-static inline double next(double x, double y, double normal, double size, double largest) {
+/* nextafter(x, y) in a format with this smallest normal value, machine epsilon and largest
+ * value. */
+static inline double next(double x, double y, double normal, double epsilon, double largest) {
     const double a = fabs(x);
     const bool inward = (x != 0) & ((x > 0) == (y < x));
-    const double step = size * double_binade(inward ? a * (1 - 0x1p-53) : a, normal);
+    /* A step toward zero from a power of two is an ulp of the binade below. */
+    const double step = epsilon * double_binade(inward ? a * (1 - 0x1p-53) : a, normal);
     const double moved = a > largest ? largest : inward ? a - step : a + step;
     const double result = copysign(moved > largest ? INFINITY : moved, x == 0 ? y : x);
     return isunordered(x, y) ? NAN : x == y ? y : result;
@@ -58,10 +71,10 @@ static inline double next(double x, double y, double normal, double size, double
 VECTORISED static void next_each(double *restrict out, const struct doubles *in) {
     const struct format *f = in->format;
     const double normal = double_power(1 - f->bias);
-    const double size = double_power(-f->mantissa);
+    const double epsilon = double_power(-f->mantissa);
     const double largest = double_of(format_half_step(f, false, 2 * format_largest(f)));
     for (size_t i = 0; i < in->n; i++) {
-        out[i] = next(in->x[i], in->y[i], normal, size, largest);
+        out[i] = next(in->x[i], in->y[i], normal, epsilon, largest);
     }
 }
 
@@ -69,10 +82,11 @@ void doubles_nextafter(double *restrict out, const struct doubles *in) {
     next_each(out, in);
 }
 
+/* Defines doubles_NAME, which evaluates the expression for each x and y. */
 #define EACH(name, expression)                                                                     \
     VECTORISED static void name##_each(double *restrict out, const struct doubles *in) {           \
         const uint64_t flip = in->down ? DOUBLE_SIGN : 0;                                          \
-        const bool fit = sums_fit(in->format) && !in->down;                                        \
+        const bool fit = sums_are_exact(in->format) && !in->down;                                  \
         for (size_t i = 0; i < in->n; i++) {                                                       \
             const double x = in->x[i];                                                             \
             const double y = in->y[i];                                                             \
@@ -84,8 +98,9 @@ void doubles_nextafter(double *restrict out, const struct doubles *in) {
         name##_each(out, in);                                                                      \
     }
 
-/* A product has at most 48 bits. A quotient or a root that is not itself a 25-bit number is at
- * least 2^-52 of its size away from one, which is further than a double's rounding moves it. */
+/* A product has at most 48 bits, so it is exact. A quotient or a square root is either a 25-bit
+ * number, or at a relative distance of at least 2^-52 from every one. Rounding it to a double moves
+ * it by less than that. */
 EACH(same, x)
 EACH(add, fit ? x + y : odd_sum(x, y, flip))
 EACH(sub, fit ? x - y : odd_sum(x, -y, flip))

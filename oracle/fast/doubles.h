@@ -1,6 +1,6 @@
-/* The functions on vectors of doubles, for the exact tier. Operands have at most 24 significant
- * bits. Each result is exact, or else lies strictly between the same two 25-bit numbers as the
- * exact value does, so that rounding it is the same as rounding once, in any mode. */
+/* The operations on arrays of doubles, for the exact tier. Operands have at most 24 significant
+ * bits. Each result is either exact, or strictly between the same two 25-bit numbers as the exact
+ * value. So rounding it to 24 bits or fewer gives the correctly rounded result, in any mode. */
 #ifndef ORACLE_FAST_DOUBLES_H
 #define ORACLE_FAST_DOUBLES_H
 
@@ -17,7 +17,7 @@ struct doubles {
     const double *z;
     const struct format *format; /* Of x and y; NULL if they may be anything. */
     bool down;                   /* The contract rounds down, so x - x is -0. */
-    unsigned relations;
+    unsigned relations;          /* For a comparison, the relations for which it is true. */
     bool sorted; /* Every x lies between the first and the last, which are finite and not 0. */
 };
 
@@ -27,7 +27,7 @@ doubles_function doubles_same, doubles_add, doubles_sub, doubles_mul, doubles_di
     doubles_sqrt, doubles_recip, doubles_neg, doubles_abs, doubles_inc, doubles_dec, doubles_min,
     doubles_max, doubles_minimum, doubles_maximum, doubles_nextafter, doubles_compare;
 
-/* A number that a double holds exactly or, with up to 64 bits, rounded to odd. */
+/* Converts a number to a double. A significand of more than 53 bits is rounded to odd. */
 double double_of(struct number x);
 
 #define DOUBLE_SIGN (UINT64_C(1) << 63)
@@ -50,7 +50,7 @@ static inline double double_power(int n) {
     return double_from_bits((uint64_t)(n + 1023) << 52);
 }
 
-/* The power of two at or below a magnitude, or `least` if that is more. */
+/* The largest power of two that is at most |x|, or `least` if that is larger. */
 static inline double double_binade(double x, double least) {
     const double power = double_from_bits(double_bits(x) & DOUBLE_EXPONENT);
     return power > least ? power : least;

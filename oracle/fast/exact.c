@@ -18,9 +18,14 @@ bool exact_serves(const struct operation *op, const struct contract *c) {
            (!c->unfused || product->has_infinity);
 }
 
+/* The value of every bit pattern, or NULL for a format of more than two bytes. */
 static double *table_of(const struct format *f) {
-    double *values = f->size <= 2 ? allocate_aligned(sizeof(double) << 8 * f->size) : NULL;
-    for (uint64_t bits = 0; values && bits >> 8 * f->size == 0; bits++) {
+    if (f->size > 2) {
+        return NULL;
+    }
+    const uint64_t patterns = bits_one(8 * (int)f->size);
+    double *values = allocate_aligned(patterns * sizeof *values);
+    for (uint64_t bits = 0; bits < patterns; bits++) {
         values[bits] = bits & ~format_mask(f) ? NAN : double_of(format_decode(f, bits));
     }
     return values;
@@ -45,15 +50,16 @@ void exact_free(struct exact *exact) {
 }
 
 double exact_value(struct number x) {
+    /* Both limits are far outside any 32-bit format's range, and inside a double's normal range. */
     x.exponent = MAX_OF(MIN_OF(x.exponent, 850), -950);
     return double_of(x);
 }
 
 /* A piece of a batch, as doubles. */
 struct piece {
-    _Alignas(64) double room[MAX_OPERANDS + 1][ROUNDER_PIECE];
+    _Alignas(64) double buffers[MAX_OPERANDS + 1][ROUNDER_PIECE]; /* The last is for a product. */
     _Alignas(64) double result[ROUNDER_PIECE];
-    const double *x[MAX_OPERANDS];
+    const double *x[MAX_OPERANDS]; /* Each points to a buffer, or into the table of values. */
     size_t n;
 };
 
@@ -99,38 +105,44 @@ static double least_normal(const struct format *f) {
     return format_is_float(f) ? double_power(1 - f->bias) : 0;
 }
 
-/* Loads the piece from `at`. What a batch holds constant is loaded once, with the first. */
+/* Loads the piece that starts at index `at`. In a consecutive batch only the last operand changes,
+ * so the others are loaded once, with the first piece. */
 static void load(const struct exact *exact, const struct batch *batch, size_t at, bool flushes,
                  struct piece *piece) {
     piece->n = MIN_OF(batch->n - at, ROUNDER_PIECE);
+    /* `k == 0` tells the static analyser that every operation has an operand. */
     for (int k = 0; k == 0 || k < exact->op.operands; k++) {
         const struct format *f = operand_format(&exact->op, k);
-        const bool counts = batch->consecutive && k == exact->op.operands - 1;
-        if (batch->consecutive && !counts && at) {
+        const bool counts_up = batch->consecutive && k == exact->op.operands - 1;
+        const bool constant = batch->consecutive && !counts_up;
+        if (constant && at > 0) {
             continue;
         }
-        if (counts && f->width <= 16) {
+        if (counts_up && f->width <= 16) {
             piece->x[k] = exact->values + bits_load(batch->x[k], f->size, at);
         } else {
-            const size_t n = batch->consecutive && !counts ? 1 : piece->n;
-            decode(piece->room[k], f, exact->values, (const char *)batch->x[k] + at * f->size, n);
-            repeat(piece->room[k] + n, piece->room[k][0], piece->n - n);
-            piece->x[k] = piece->room[k];
+            const size_t n = constant ? 1 : piece->n;
+            decode(piece->buffers[k], f, exact->values, (const char *)batch->x[k] + at * f->size,
+                   n);
+            repeat(piece->buffers[k] + n, piece->buffers[k][0], piece->n - n);
+            piece->x[k] = piece->buffers[k];
         }
         if (flushes) {
-            flush(piece->room[k], piece->x[k], piece->n, least_normal(f));
-            piece->x[k] = piece->room[k];
+            flush(piece->buffers[k], piece->x[k], piece->n, least_normal(f));
+            piece->x[k] = piece->buffers[k];
         }
     }
 }
 
+/* Whether the piece's x values are finite, nonzero, of one sign, and in order of magnitude. */
 static bool is_sorted(const struct batch *batch, const struct piece *piece) {
     const double ends = piece->x[0][0] * piece->x[0][piece->n - 1];
     return batch->consecutive && ends > 0 && ends < INFINITY &&
            fabs(piece->x[0][0]) <= fabs(piece->x[0][piece->n - 1]);
 }
 
-/* Marks where an operand is 0 or Inf, or is a NaN that the value does not follow. */
+/* Marks the inputs for which the filter has no error bound: the operand is 0 or Inf, or it is NaN
+ * and the value is not. Returns false only if it marked none. */
 VECTORISED static bool mark_operands(const double *restrict x, const double *restrict values,
                                      size_t n, uint8_t *restrict hard_cases) {
     uint64_t count = 0;
@@ -143,55 +155,72 @@ VECTORISED static bool mark_operands(const double *restrict x, const double *res
     return count;
 }
 
-static double true_value(const struct exact *exact, const struct contract *c,
-                         const struct batch *batch, size_t i) {
+static double reference_value(const struct exact *exact, const struct contract *c,
+                              const struct batch *batch, size_t i) {
     return exact_value(direct_value(&exact->op, c, batch_input(batch, i)));
 }
 
 bool exact_lean(const struct exact *exact, const struct contract *c, const struct batch *batch,
                 size_t at, size_t n, double *values) {
-    return n >= HARD_CASES_RUN && batch->consecutive &&
-           hard_cases_lean(values, n, true_value(exact, c, batch, at),
-                           true_value(exact, c, batch, at + n - 1));
+    if (n < HARD_CASES_RUN || !batch->consecutive) {
+        return false;
+    }
+    const double first = reference_value(exact, c, batch, at);
+    const double last = reference_value(exact, c, batch, at + n - 1);
+    return hard_cases_lean(values, n, first, last);
 }
 
-/* MPFR replaces the filter's values wherever they could mislead. */
+/* The first rounding that a value goes through. `c` is the tier's contract or the default one. */
+static const struct rounder *first_rounder(const struct exact *exact, const struct contract *c) {
+    if (c != &exact->contract) {
+        return &exact->nearest;
+    }
+    return c->via ? &exact->via : &exact->result;
+}
+
+/* Replaces the filter's value by MPFR's in each hard case. */
 static void resolve(const struct exact *exact, const struct contract *c, const struct batch *batch,
                     size_t at, const struct piece *piece, double *values) {
-    uint8_t hard_cases[ROUNDER_PIECE] = {0};
-    const struct rounder *first = c->via ? &exact->via : &exact->result;
-    bool any = hard_cases_mark(c == &exact->contract ? first : &exact->nearest, FILTER_MARGIN,
-                               values, piece->n, hard_cases);
-    for (int k = is_sorted(batch, piece); k < exact->op.operands; k++) {
-        any |= mark_operands(piece->x[k], values, piece->n, hard_cases);
+    uint8_t is_hard[ROUNDER_PIECE] = {0};
+    bool any = hard_cases_mark(first_rounder(exact, c), FILTER_MARGIN, values, piece->n, is_hard);
+    const bool sorted = is_sorted(batch, piece);
+    /* A sorted x is finite and nonzero, so there is nothing to mark in it. */
+    const int first_operand = sorted ? 1 : 0;
+    for (int k = first_operand; k < exact->op.operands; k++) {
+        any |= mark_operands(piece->x[k], values, piece->n, is_hard);
     }
-    if (any && exact->op.operands == 1 && is_sorted(batch, piece) &&
-        !memchr(hard_cases, 0, piece->n) && exact_lean(exact, c, batch, at, piece->n, values)) {
+    if (!any) {
         return;
     }
-    for (const uint8_t *hard_case = hard_cases;
-         any && (hard_case = memchr(hard_case, 1, piece->n - (size_t)(hard_case - hard_cases)));
-         hard_case++) {
-        const size_t i = (size_t)(hard_case - hard_cases);
-        values[i] = true_value(exact, c, batch, at + i);
+    const bool one_hard_run = exact->op.operands == 1 && sorted && !memchr(is_hard, 0, piece->n);
+    if (one_hard_run && exact_lean(exact, c, batch, at, piece->n, values)) {
+        return;
+    }
+    const uint8_t *mark = memchr(is_hard, 1, piece->n);
+    while (mark) {
+        const size_t i = (size_t)(mark - is_hard);
+        values[i] = reference_value(exact, c, batch, at + i);
+        mark = memchr(mark + 1, 1, piece->n - i - 1);
     }
 }
 
-/* The values of the piece from `at`, before any rounding but that of an unfused product. */
+/* Computes the unrounded values of the piece at index `at`. Only an unfused product is rounded. */
 static void evaluate(const struct exact *exact, const struct contract *c, const struct batch *batch,
                      size_t at, struct piece *piece, double *values) {
     static const double zeros[ROUNDER_PIECE];
     const struct function *function = exact->op.function;
-    struct doubles in = {piece->n,
-                         piece->x[0],
-                         function->operands > 1 ? piece->x[1] : zeros,
-                         function->operands > 2 ? piece->x[2] : zeros,
-                         exact->op.source,
-                         c->round == ROUND_DOWN,
-                         function->relations,
-                         is_sorted(batch, piece)};
+    const struct doubles in = {
+        .n = piece->n,
+        .x = piece->x[0],
+        .y = function->operands > 1 ? piece->x[1] : zeros,
+        .z = function->operands > 2 ? piece->x[2] : zeros,
+        .format = exact->op.source,
+        .down = c->round == ROUND_DOWN,
+        .relations = function->relations,
+        .sorted = is_sorted(batch, piece),
+    };
     if (c->unfused) {
-        double *product = piece->room[MAX_OPERANDS];
+        double *product = piece->buffers[MAX_OPERANDS];
         doubles_mul(product, &in);
         rounder_round(&exact->product, product, piece->n);
         doubles_add(values, &(struct doubles){in.n, product, in.z, .down = in.down});
@@ -214,10 +243,10 @@ VECTORISED static size_t count_rule(const uint8_t *rules, size_t n, uint8_t rule
     return count;
 }
 
-/* A double does not show whether a NaN was a signalling one, so the direct tier must look. */
-VECTORISED static bool mark_nans_passed_over(const struct piece *piece,
-                                             const double *restrict values,
-                                             uint8_t *restrict rules) {
+/* Leaves to the direct tier each input that has a NaN operand and a value that is not NaN. Its
+ * result depends on whether the NaN is signalling, which the doubles here do not record. */
+VECTORISED static bool mark_ignored_nans(const struct piece *piece, const double *restrict values,
+                                         uint8_t *restrict rules) {
     const double *x = piece->x[0];
     const double *y = piece->x[1];
     uint64_t count = 0;
@@ -249,7 +278,7 @@ void exact_answer(const struct exact *exact, struct batch *batch) {
             rounder_answer(&exact->result, values, piece.n,
                            (char *)batch->right + at * exact->op.result->size, batch->rules + at);
         if (exact->op.kind == OPERATION_MATH && exact->op.operands == 2) {
-            unsettled |= mark_nans_passed_over(&piece, values, batch->rules + at);
+            unsettled |= mark_ignored_nans(&piece, values, batch->rules + at);
         }
     }
     size_t undecided = unsettled ? count_rule(batch->rules, batch->n, RULE_UNDECIDED) : 0;
@@ -262,6 +291,7 @@ void exact_answer(const struct exact *exact, struct batch *batch) {
     batch->open = unsettled ? count_rule(batch->rules, batch->n, EXPECT_OPEN) : 0;
 }
 
+/* Joins each class with that of the operand x. A zero operand has the class `zero`. */
 VECTORISED static void join_operand(uint8_t *restrict classes, const double *restrict x, size_t n,
                                     double normal, uint64_t zero) {
     uint8_t owns[ROUNDER_PIECE];
@@ -281,13 +311,15 @@ void exact_classify(const struct exact *exact, const struct batch *batch, uint8_
     const struct operation *op = &exact->op;
     const bool compares = op->kind == OPERATION_COMPARE;
     const struct contract *c = &exact->contract;
-    const bool kept = exact->measures && !c->round && !c->flush && !c->via && !c->unfused;
+    /* Classes follow the default contract, so the batch's values serve only if they do too. */
+    const bool has_values = exact->measures && c->round == ROUND_NEAREST_EVEN &&
+                            c->flush == FLUSH_NONE && !c->via && !c->unfused;
     struct piece piece;
     for (size_t at = 0; at < batch->n; at += piece.n) {
         load(exact, batch, at, false, &piece);
         if (compares) {
             memset(classes + at, CLASS_NORMAL, piece.n);
-        } else if (kept) {
+        } else if (has_values) {
             rounder_classify(&exact->result, batch->values + at, piece.n, classes + at);
         } else {
             evaluate(exact, &(struct contract){0}, batch, at, &piece, piece.result);

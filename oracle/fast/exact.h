@@ -1,6 +1,6 @@
-/* The exact tier: the result in a double, exact or with a sticky bit, then rounded once.
- * It is also the filter tier, where the double is only close, and MPFR gives the values in doubt.
- */
+/* The exact tier computes each result in a double, exactly or with a sticky bit, and rounds it
+ * once. The same code is the filter tier, for math functions: there the double is an approximation,
+ * and MPFR recomputes the hard cases, which are too near a rounding boundary to trust it. */
 #ifndef ORACLE_FAST_EXACT_H
 #define ORACLE_FAST_EXACT_H
 
@@ -11,12 +11,12 @@ struct exact {
     struct operation op;
     struct contract contract;
     struct rounder result;
-    struct rounder nearest; /* Under the default contract, by which inputs are classed. */
+    struct rounder nearest; /* Rounds by the default contract, to classify inputs. */
     struct rounder via;
     struct rounder product;
-    double *values;  /* Of every pattern, for a source of at most 16 bits. */
+    double *values;  /* The value of every pattern, if the source has at most 16 bits. */
     double *results; /* The same for the result, where errors are measured. */
-    bool measures;
+    bool measures;   /* Errors are measured, so batches get their exact values too. */
 };
 
 bool exact_serves(const struct operation *op, const struct contract *c);
@@ -25,20 +25,23 @@ struct exact exact_make(const struct operation *op, const struct contract *c);
 
 void exact_free(struct exact *exact);
 
-/* Results of at most 32 bits as doubles, with NaN for bits that are outside the format. */
+/* Converts results of at most 32 bits to doubles. A pattern with bits outside the format gives
+ * NaN. */
 void exact_decode_results(const struct exact *exact, const void *bits, size_t n, double *values);
 
-/* A value of the direct tier as a double that rounds as it does, into at most 32 bits. */
+/* Converts a value of the direct tier to a double. Both round to the same result in any format of
+ * at most 32 bits. */
 double exact_value(struct number x);
 
-/* Fills in the batch's answers. */
+/* Fills in the batch's expected results. */
 void exact_answer(const struct exact *exact, struct batch *batch);
 
-/* Gives each input of a batch that has its answers the class that class_of does. */
+/* Computes class_of for each input of a batch. Call exact_answer on the batch first. */
 void exact_classify(const struct exact *exact, const struct batch *batch, uint8_t *classes);
 
-/* hard_cases_lean, on the filter's values for n of a batch's inputs from `at`. Returns whether they
- * are now on their true sides. */
+/* Applies hard_cases_lean to the filter's values for the n inputs from index `at` of a batch.
+ * Returns whether each value is now on the same side of its rounding boundary as the exact
+ * value. */
 bool exact_lean(const struct exact *exact, const struct contract *c, const struct batch *batch,
                 size_t at, size_t n, double *values);
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <mpfr.h>
 
-/* GCC turns calls to a function that is declared so into calls to libmvec. */
+/* With this declaration, GCC vectorises calls to c_NAME into calls to libmvec. */
 #if defined(EVERYFLOAT_HAS_LIBMVEC) && __has_attribute(simd)
 #define LIBRARY(name, ...)                                                                         \
     double c_##name(__VA_ARGS__) __asm__(#name)                                                    \
@@ -22,19 +22,19 @@
 UNARY(UNARY_LIBRARY)
 LIBRARY(atan2, double, double)
 
-/* Keeps an argument where the library is quick and the value is a finite, normal double. */
-static inline double held(double x, double least, double most) {
+/* Arguments are clamped to where the library is fast and the value is a finite, normal double. */
+static inline double clamp(double x, double least, double most) {
     const double raised = x > least ? x : least;
     return raised < most ? raised : most;
 }
 
-static inline double within(double x, double most) {
-    return held(x, -most, most);
+static inline double clamp_abs(double x, double most) {
+    return clamp(x, -most, most);
 }
 
-/* A function is NaN outside [low, high]. Where |x| is under `near` or over `far` it is straight, to
- * within 2^-48 of its value: it is smooth at 0, or is held, or has all but reached its asymptote.
- */
+/* A function is NaN outside [low, high]. Where |x| is below `near` or above `far`, it is linear to
+ * a relative error of 2^-48. That is because it is smooth at 0, or its argument is clamped, or it
+ * has nearly reached its asymptote. */
 struct shape {
     double low;
     double high;
@@ -42,37 +42,41 @@ struct shape {
     double far;
 };
 
-VECTORISED static void line(double *restrict out, const double *restrict x, size_t n,
-                            const double ends[2]) {
+/* Interpolates linearly between the values at the first and the last x. */
+VECTORISED static void interpolate(double *restrict out, const double *restrict x, size_t n,
+                                   const double ends[2]) {
     const double slope = (ends[1] - ends[0]) / (x[n - 1] - x[0]);
     for (size_t i = 0; i < n; i++) {
         out[i] = ends[0] + slope * (x[i] - x[0]);
     }
 }
 
-VECTORISED static void blank_outside(double *restrict out, const double *restrict x, size_t n,
-                                     struct shape shape) {
+VECTORISED static void set_nan_outside(double *restrict out, const double *restrict x, size_t n,
+                                       struct shape shape) {
     for (size_t i = 0; i < n; i++) {
         out[i] = x[i] >= shape.low && x[i] <= shape.high ? out[i] : NAN;
     }
 }
 
+/* Evaluates a function, and avoids the library where the function is linear or undefined. */
 static void apply(doubles_function *each, struct shape shape, double *restrict out,
                   const struct doubles *in) {
     const double x[] = {in->x[0], in->x[in->n - 1]};
     const double least = MIN_OF(x[0], x[1]);
     const double most = MAX_OF(x[0], x[1]);
-    const bool inside = in->sorted && least >= shape.low && most <= shape.high;
+    const bool all_inside = in->sorted && least >= shape.low && most <= shape.high;
+    const bool all_outside = in->sorted && (most < shape.low || least > shape.high);
     const bool close = in->n > 2 && fabs(x[1]) < 2 * fabs(x[0]) && x[0] != x[1];
-    if (inside && close && (fabs(x[1]) < shape.near || fabs(x[0]) > shape.far)) {
+    const bool linear = fabs(x[1]) < shape.near || fabs(x[0]) > shape.far;
+    if (all_inside && close && linear) {
         double ends[2];
         each(ends, &(struct doubles){2, x, .y = x});
-        line(out, in->x, in->n, ends);
-    } else if (!in->sorted || (most >= shape.low && least <= shape.high)) {
+        interpolate(out, in->x, in->n, ends);
+    } else if (!all_outside) {
         each(out, in);
     }
-    if (!inside) {
-        blank_outside(out, in->x, in->n, shape);
+    if (!all_inside) {
+        set_nan_outside(out, in->x, in->n, shape);
     }
 }
 
@@ -96,19 +100,21 @@ static void apply(doubles_function *each, struct shape shape, double *restrict o
 
 #define ANY INFINITY
 
-/* |x|^y loses under 2^-44 while the result is in range, since then |y log x| < 128. */
+/* x^y, as exp(y log |x|) with a sign. While the result is in range, |y log |x|| < 128, so the
+ * relative error is below 2^-44. */
 static inline double power(double x, double y) {
-    const double size = c_exp(within(y * c_log(held(fabs(x), 0x1p-200, 0x1p200)), 600));
+    const double size = c_exp(clamp_abs(y * c_log(clamp(fabs(x), 0x1p-200, 0x1p200)), 600));
+    /* The distance from y / 2 to the nearest integer is 0 for an even y, and 0.5 for an odd one. */
     const double half = fabs(y) < 0x1p52 ? fabs(y) / 2 : 0;
     const double fraction = fabs(half - ((half + 0x1p52) - 0x1p52));
     const double sign = x >= 0 || fraction == 0 ? 1 : fraction == 0.5 ? -1 : NAN;
     return size * (y == y || x == 1 ? sign : NAN);
 }
 
-FILTER(exp, -ANY, ANY, 0x1p-24, 600, c_exp(within(x, 600)))
-FILTER(exp2, -ANY, ANY, 0x1p-24, 900, c_exp2(within(x, 900)))
-FILTER(exp10, -ANY, ANY, 0x1p-25, 270, c_exp10(within(x, 270)))
-FILTER(expm1, -ANY, ANY, 0x1p-46, 600, c_expm1(within(x, 600)))
+FILTER(exp, -ANY, ANY, 0x1p-24, 600, c_exp(clamp_abs(x, 600)))
+FILTER(exp2, -ANY, ANY, 0x1p-24, 900, c_exp2(clamp_abs(x, 900)))
+FILTER(exp10, -ANY, ANY, 0x1p-25, 270, c_exp10(clamp_abs(x, 270)))
+FILTER(expm1, -ANY, ANY, 0x1p-46, 600, c_expm1(clamp_abs(x, 600)))
 FILTER(log, 0, ANY, 0, ANY, c_log(x))
 FILTER(log2, 0, ANY, 0, ANY, c_log2(x))
 FILTER(log10, 0, ANY, 0, ANY, c_log10(x))
@@ -117,34 +123,36 @@ FILTER(tan, -ANY, ANY, 0x1p-24, ANY, c_tan(x))
 FILTER(asin, -1, 1, 0x1p-24, ANY, c_asin(x))
 FILTER(acos, -1, 1, 0x1p-24, ANY, c_acos(x))
 FILTER(atan, -ANY, ANY, 0x1p-24, 0x1p48, c_atan(x))
-FILTER(sinh, -ANY, ANY, 0x1p-24, 600, c_sinh(within(x, 600)))
-FILTER(cosh, -ANY, ANY, 0x1p-24, 600, c_cosh(within(x, 600)))
+FILTER(sinh, -ANY, ANY, 0x1p-24, 600, c_sinh(clamp_abs(x, 600)))
+FILTER(cosh, -ANY, ANY, 0x1p-24, 600, c_cosh(clamp_abs(x, 600)))
 FILTER(tanh, -ANY, ANY, 0x1p-24, 20, c_tanh(x))
 FILTER(erf, -ANY, ANY, 0x1p-24, 6, c_erf(x))
-FILTER(erfc, -ANY, ANY, 0x1p-24, 24, c_erfc(within(x, 24)))
+FILTER(erfc, -ANY, ANY, 0x1p-24, 24, c_erfc(clamp_abs(x, 24)))
 FILTER(cbrt, -ANY, ANY, 0, ANY, c_cbrt(x))
 FILTER(rsqrt, 0, ANY, 0, ANY, 1 / sqrt(x))
-FILTER(sigmoid, -ANY, ANY, 0x1p-24, 600, 1 / (1 + c_exp(within(-x, 600))))
-FILTER(silu, -ANY, ANY, 0x1p-46, 600, held(x, -600, ANY) / (1 + c_exp(within(-x, 600))))
-FILTER(softplus, -ANY, ANY, 0x1p-24, 600, held(x, 0, ANY) + c_log1p(c_exp(within(-fabs(x), 600))))
-FILTER(gelu, -ANY, ANY, 0x1p-46, 34, held(x, -34, ANY) / 2 * c_erfc(within(-x * M_SQRT1_2, 24)))
+FILTER(sigmoid, -ANY, ANY, 0x1p-24, 600, 1 / (1 + c_exp(clamp_abs(-x, 600))))
+FILTER(silu, -ANY, ANY, 0x1p-46, 600, clamp(x, -600, ANY) / (1 + c_exp(clamp_abs(-x, 600))))
+FILTER(softplus, -ANY, ANY, 0x1p-24, 600,
+       clamp(x, 0, ANY) + c_log1p(c_exp(clamp_abs(-fabs(x), 600))))
+FILTER(gelu, -ANY, ANY, 0x1p-46, 34, clamp(x, -34, ANY) / 2 * c_erfc(clamp_abs(-x * M_SQRT1_2, 24)))
 FILTER(pow, -ANY, ANY, 0, ANY, power(x, y))
 FILTER(hypot, -ANY, ANY, 0, ANY, sqrt(x *x + y * y))
 FILTER(atan2, -ANY, ANY, 0, ANY, c_atan2(x, y))
 EACH(sin, c_sin(x))
 EACH(cos, c_cos(x))
 
-/* The library's sine is scalar, and slow, past 2^23. An f32 there is a 24-bit integer times a unit,
- * so the half turns in that unit, less whole turns, reduce every argument of its binade. They are
- * kept in parts of 29, 29 and 53 bits, which makes the first two products exact. */
-struct turns {
+/* Argument reduction for |x| >= 2^23, where the library's sine is scalar and slow. An f32 is m *
+ * unit, where m is a 24-bit integer and the unit is the ulp of its binade. So x / pi is m * (unit /
+ * pi) modulo 2, and one constant serves the whole binade. That constant is split into parts of 29,
+ * 29 and 53 bits, so that m times each of the first two is exact. */
+struct reduction {
     double unit;
-    double parts[3];
+    double parts[3]; /* Their sum is unit / pi, modulo 2. */
 };
 
-static struct turns turns_in(double unit) {
-    static _Thread_local struct turns kept;
-    if (kept.unit != unit) {
+static struct reduction reduction_for(double unit) {
+    static _Thread_local struct reduction cached;
+    if (cached.unit != unit) {
         MPFR_DECL_INIT(rest, 320);
         mpfr_const_pi(rest, MPFR_RNDN);
         mpfr_d_div(rest, unit / 2, rest, MPFR_RNDN);
@@ -152,27 +160,33 @@ static struct turns turns_in(double unit) {
         mpfr_mul_2ui(rest, rest, 1, MPFR_RNDN);
         for (int k = 0; k < 3; k++) {
             const double part = mpfr_get_d(rest, MPFR_RNDZ);
-            kept.parts[k] = k < 2 ? ldexp(trunc(ldexp(part, 28 + 29 * k)), -28 - 29 * k) : part;
-            mpfr_sub_d(rest, rest, kept.parts[k], MPFR_RNDN);
+            cached.parts[k] = k < 2 ? ldexp(trunc(ldexp(part, 28 + 29 * k)), -28 - 29 * k) : part;
+            mpfr_sub_d(rest, rest, cached.parts[k], MPFR_RNDN);
         }
-        kept.unit = unit;
+        cached.unit = unit;
     }
-    return kept;
+    return cached;
 }
 
-/* Returns whether the arguments were all large, and of one binade. A cosine is a quarter turn on.
- */
-VECTORISED static bool reduced(double *restrict out, const struct doubles *in, bool cosine) {
+/* Computes sines or cosines by that reduction, with cos(x) = sin(|x| + pi / 2). Returns false, and
+ * does nothing, unless the arguments are all in one binade from 2^23 to 2^127. */
+VECTORISED static bool try_large_arguments(double *restrict out, const struct doubles *in,
+                                           bool cosine) {
     const double *const x = in->x;
     const double binade = double_binade(x[0], 0);
-    uint64_t others = binade < 0x1p23 || binade > 0x1p127;
-    for (size_t i = in->sorted ? in->n - 1 : 0; binade >= 0x1p23 && i < in->n; i++) {
-        others |= (double_bits(x[i]) & DOUBLE_EXPONENT) ^ double_bits(binade);
-    }
-    if (others) {
+    if (binade < 0x1p23 || binade > 0x1p127) {
         return false;
     }
-    const struct turns t = turns_in(binade * 0x1p-23);
+    /* Sorted arguments all share the first one's binade if the last one does. */
+    const size_t first_to_check = in->sorted ? in->n - 1 : 0;
+    uint64_t binades_differ = 0;
+    for (size_t i = first_to_check; i < in->n; i++) {
+        binades_differ |= (double_bits(x[i]) & DOUBLE_EXPONENT) ^ double_bits(binade);
+    }
+    if (binades_differ) {
+        return false;
+    }
+    const struct reduction t = reduction_for(binade * 0x1p-23);
     const double scale = 1 / t.unit;
     const double offset = cosine ? 0.5 : 0;
     const uint64_t odd = cosine ? 0 : DOUBLE_SIGN;
@@ -181,6 +195,7 @@ VECTORISED static bool reduced(double *restrict out, const struct doubles *in, b
         const double high = m * t.parts[0];
         const double whole = high + offset + m * t.parts[1] + 0x1p52;
         const double rest = (high - (whole - 0x1p52) + offset + m * t.parts[1]) + m * t.parts[2];
+        /* An odd multiple of pi flips the sign. For a sine, so does a negative x. */
         out[i] = double_from_bits(double_bits(c_sin(M_PI * rest)) ^ double_bits(whole) << 63 ^
                                   (double_bits(x[i]) & odd));
     }
@@ -188,13 +203,13 @@ VECTORISED static bool reduced(double *restrict out, const struct doubles *in, b
 }
 
 void filter_sin(double *restrict out, const struct doubles *in) {
-    if (!reduced(out, in, false)) {
+    if (!try_large_arguments(out, in, false)) {
         apply(sin_each, (struct shape){-ANY, ANY, 0x1p-24, ANY}, out, in);
     }
 }
 
 void filter_cos(double *restrict out, const struct doubles *in) {
-    if (!reduced(out, in, true)) {
+    if (!try_large_arguments(out, in, true)) {
         apply(cos_each, (struct shape){-ANY, ANY, 0x1p-24, ANY}, out, in);
     }
 }

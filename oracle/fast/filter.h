@@ -1,13 +1,13 @@
-/* Math functions in doubles, as a filter in front of MPFR. They come from the C library: in vector
- * form from glibc's libmvec, which keeps within 4 units of a double's last place. */
+/* Approximates math functions in doubles, so that MPFR is needed only for the hard cases. They come
+ * from the C library. The vector forms are from glibc's libmvec, whose error is at most 4 ulps. */
 #ifndef ORACLE_FAST_FILTER_H
 #define ORACLE_FAST_FILTER_H
 
 #include "oracle/fast/doubles.h"
 
-/* A filter's value is trusted to this share of its size: 4,096 or more of a double's last places.
- * That does not hold where an operand or the value is 0 or Inf, or for a value beyond 2^±800, which
- * only stands for one that is out of any 32-bit format's range. */
+/* The relative error that is allowed for in a filter's value: at least 4,096 ulps of a double. The
+ * bound does not hold where an operand or the value is 0 or Inf. Nor does it hold above 2^800 or
+ * below 2^-800, where a value only shows that the result is outside any 32-bit format's range. */
 #define FILTER_MARGIN 0x1p-40
 
 doubles_function filter_exp, filter_exp2, filter_exp10, filter_expm1, filter_log, filter_log2,

@@ -7,18 +7,21 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-/* The least magnitude that a contract which flushes tiny values keeps, or 0 for any other. */
+/* The smallest unrounded magnitude that the contract does not flush as tiny. It is 0 if the
+ * contract has no tininess test. */
 static double least_not_tiny(const struct format *f, const struct contract *c, bool negative) {
     const double normal = double_power(1 - f->bias);
     if (!contract_flushes_as_x86(c)) {
         return c->flush == FLUSH_TINY ? normal : 0;
     }
-    const double last_place = normal * double_power(-f->mantissa - 1);
-    if (c->round == ROUND_NEAREST_EVEN || c->round == ROUND_NEAREST_AWAY) {
-        return normal - last_place / 2;
+    /* x86 detects tininess after rounding with an unbounded exponent. This is the ulp that such a
+     * rounding has just below the smallest normal. */
+    const double ulp = normal * double_power(-f->mantissa - 1);
+    if (rounder_mode_is_nearest(c->round)) {
+        return normal - ulp / 2;
     }
     const bool outward = c->round == (negative ? ROUND_DOWN : ROUND_UP);
-    return outward ? nextafter(normal - last_place, normal) : normal;
+    return outward ? nextafter(normal - ulp, normal) : normal;
 }
 
 struct rounder rounder_make(const struct format *f, const struct contract *c) {
@@ -38,13 +41,16 @@ struct rounder rounder_make(const struct format *f, const struct contract *c) {
         r.infinity[negative] = direct_round(f, c, x);
         r.flush_below[negative] = least_not_tiny(f, c, negative);
     }
-    r.nan.rule = c->nan == NAN_PAYLOAD ? (enum expected_rule)RULE_UNDECIDED : r.nan.rule;
+    if (c->nan == NAN_PAYLOAD) { /* The result depends on each operand's payload. */
+        r.nan.rule = (enum expected_rule)RULE_UNDECIDED;
+    }
     return r;
 }
 
-/* `big` is 2^52 units. Adding it rounds a magnitude to a whole number of units, which is then the
- * low bits of the sum. Returns the bits of that sum, corrected for the mode. */
-INLINE uint64_t round_units(double a, double big, enum rounding mode, bool negative) {
+/* Rounds the magnitude `a` to a whole number of ulps, where `big` is 2^52 ulps. The sum a + big is
+ * rounded to nearest-even by the hardware, and has that number in its low bits. Returns the bits of
+ * the sum, adjusted for the rounding mode. */
+INLINE uint64_t round_to_ulps(double a, double big, enum rounding mode, bool negative) {
     const uint64_t sum = double_bits(a + big);
     const double nearest = (a + big) - big;
     const uint64_t inward = sum - (nearest > a);
@@ -71,8 +77,9 @@ INLINE uint64_t round_units(double a, double big, enum rounding mode, bool negat
      : (mode) == ROUND_DOWN         ? loop(__VA_ARGS__, ROUND_DOWN)                                \
                                     : loop(__VA_ARGS__, ROUND_ODD))
 
-/* Magnitude codes as if the exponent had no upper limit, held under 2^31 and with the sign above.
- * Inf and NaN have the greatest of all. Returns the greatest of the magnitudes. */
+/* Rounds each value to a magnitude code in bits 0 to 30, with its sign in bit 31. Overflow is not
+ * handled here: it gives a code above the format's largest, as Inf and NaN do. Returns the greatest
+ * magnitude code. */
 INLINE uint32_t code_loop(const struct rounder *r, const double *restrict values, size_t n,
                           uint32_t *restrict codes, enum rounding mode) {
     const int spare = 52 - r->format->mantissa;
@@ -83,7 +90,7 @@ INLINE uint32_t code_loop(const struct rounder *r, const double *restrict values
         const uint64_t bits = double_bits(values[i]);
         const int64_t a = MIN_OF((int64_t)(bits & ~DOUBLE_SIGN), huge);
         const int64_t binade = MAX_OF(a & (int64_t)DOUBLE_EXPONENT, normal);
-        const uint64_t sum = round_units(
+        const uint64_t sum = round_to_ulps(
             double_from_bits((uint64_t)a),
             double_from_bits((uint64_t)binade + ((uint64_t)spare << 52)), mode, values[i] < 0);
         /* Put together in 64 bits, so that a vector of them is narrowed only once. */
@@ -96,22 +103,23 @@ INLINE uint32_t code_loop(const struct rounder *r, const double *restrict values
     return greatest;
 }
 
+/* Stores codes in the format's layout, and flushes subnormal results if the contract does. */
 INLINE void store_loop(const struct rounder *r, const uint32_t *restrict codes, size_t n,
                        void *restrict bits, size_t size) {
     const struct format *f = r->format;
     const int pad = f->pad;
-    const int lower = 32 - f->width - pad;
+    const int sign_shift = 32 - f->width - pad;
     const uint32_t least_kept = r->least_kept;
     const uint32_t zero_sign = format_has_minus_zero(f) ? 0x80000000 : 0;
     const bool plain = zero_sign && !least_kept && !pad;
     for (size_t i = 0; plain && i < n; i++) {
-        bits_store(bits, size, i, (codes[i] & 0x80000000) >> lower | codes[i]);
+        bits_store(bits, size, i, (codes[i] & 0x80000000) >> sign_shift | codes[i]);
     }
     for (size_t i = 0; !plain && i < n; i++) {
         const uint32_t magnitude = codes[i] & 0x7FFFFFFF;
         const uint32_t kept = magnitude < least_kept ? 0 : magnitude;
         bits_store(bits, size, i,
-                   (codes[i] & (kept ? 0x80000000 : zero_sign)) >> lower | kept << pad);
+                   (codes[i] & (kept ? 0x80000000 : zero_sign)) >> sign_shift | kept << pad);
     }
 }
 
@@ -119,7 +127,7 @@ INLINE uint64_t packed(struct expected expected) {
     return expected.bits | (uint64_t)expected.rule << 32;
 }
 
-/* Mends the results that have no magnitude code. */
+/* Overwrites the results for overflow, Inf and NaN, and writes every rule. */
 INLINE void special_loop(const struct rounder *r, const double *restrict values,
                          const uint32_t *restrict codes, size_t n, void *restrict bits,
                          uint8_t *restrict rules, size_t size) {
@@ -156,10 +164,12 @@ VECTORISED static bool answer_floats(const struct rounder *r, const double *valu
     } else {
         memset(rules, EXPECT_BITS, n);
     }
-    return special && r->nan.rule >= EXPECT_OPEN;
+    const bool nan_is_unsettled =
+        r->nan.rule == EXPECT_OPEN || r->nan.rule == (enum expected_rule)RULE_UNDECIDED;
+    return special && nan_is_unsettled;
 }
 
-/* A double is its own f64. One from a narrower source is never subnormal. */
+/* An f64 result needs no rounding. It comes from a narrower source, so it is never subnormal. */
 VECTORISED static bool answer_doubles(const struct rounder *r, const double *restrict values,
                                       size_t n, uint64_t *restrict bits, uint8_t *restrict rules) {
     const struct expected infinity[] = {r->infinity[0], r->infinity[1]};
@@ -176,12 +186,12 @@ VECTORISED static bool answer_doubles(const struct rounder *r, const double *res
 INLINE void whole_loop(const double *values, size_t n, double *wholes, enum rounding mode) {
     for (size_t i = 0; i < n; i++) {
         const double a = fabs(values[i]);
-        const double rounded = double_from_bits(round_units(a, 0x1p52, mode, values[i] < 0));
+        const double rounded = double_from_bits(round_to_ulps(a, 0x1p52, mode, values[i] < 0));
         wholes[i] = copysign(a < 0x1p52 ? rounded - 0x1p52 : a, values[i]);
     }
 }
 
-/* The integers of a format are from the first of these, and less than the second. */
+/* An integer x fits the format if bounds[0] <= x < bounds[1]. */
 static void integer_bounds(const struct format *f, double bounds[2]) {
     bounds[1] = double_power(f->is_signed ? f->width - 1 : f->width);
     bounds[0] = f->is_signed ? -bounds[1] : 0;
@@ -215,8 +225,8 @@ VECTORISED static bool answer_integers(const struct rounder *r, const double *va
     return true;
 }
 
-VECTORISED static bool answer_truths(const double *restrict values, size_t n,
-                                     uint8_t *restrict bits, uint8_t *restrict rules) {
+VECTORISED static bool answer_booleans(const double *restrict values, size_t n,
+                                       uint8_t *restrict bits, uint8_t *restrict rules) {
     for (size_t i = 0; i < n; i++) {
         bits[i] = values[i] != 0;
     }
@@ -226,10 +236,16 @@ VECTORISED static bool answer_truths(const double *restrict values, size_t n,
 
 bool rounder_answer(const struct rounder *r, const double *values, size_t n, void *bits,
                     uint8_t *rules) {
-    return r->format == &format_bool     ? answer_truths(values, n, bits, rules)
-           : !format_is_float(r->format) ? answer_integers(r, values, n, bits, rules)
-           : r->format->width == 64      ? answer_doubles(r, values, n, bits, rules)
-                                         : answer_floats(r, values, n, bits, rules);
+    if (r->format == &format_bool) {
+        return answer_booleans(values, n, bits, rules);
+    }
+    if (!format_is_float(r->format)) {
+        return answer_integers(r, values, n, bits, rules);
+    }
+    if (r->format->width == 64) {
+        return answer_doubles(r, values, n, bits, rules);
+    }
+    return answer_floats(r, values, n, bits, rules);
 }
 
 INLINE void value_loop(const struct rounder *r, double *restrict values, size_t n,
@@ -247,7 +263,7 @@ INLINE void value_loop(const struct rounder *r, double *restrict values, size_t 
         const double x = values[i];
         const double a = fabs(x) < 0x1p128 ? fabs(x) : 0x1p128;
         const double big = double_binade(a, normal) * scale;
-        const double rounded = double_from_bits(round_units(a, big, mode, x < 0)) - big;
+        const double rounded = double_from_bits(round_to_ulps(a, big, mode, x < 0)) - big;
         const double kept =
             (((x > flushed[0]) & (x < flushed[1])) | (rounded < least_kept)) ? 0 : rounded;
         const double finite = rounded > largest ? (x < 0 ? beyond[1] : beyond[0]) : kept;
@@ -274,7 +290,7 @@ void rounder_wholes(enum rounding mode, double *values, size_t n) {
 VECTORISED static void classify(const struct rounder *r, const double *restrict values, size_t n,
                                 uint8_t *restrict classes) {
     const struct format *f = r->format;
-    /* The integers are one binade, whose unit is 1. */
+    /* An integer format is treated as a single binade whose ulp is 1. */
     const bool is_float = format_is_float(f);
     const double binade = is_float ? double_power(1 - f->bias) : 0x1p52;
     const double normal = is_float ? binade : 0;

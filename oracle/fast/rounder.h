@@ -1,5 +1,5 @@
-/* Rounds vectors of doubles into a format, for the exact tier. What a contract does with NaN, Inf
- * and overflow is asked of the direct tier once, and kept here. */
+/* Rounds arrays of doubles to a format, for the exact tier. The contract's results for NaN, Inf and
+ * overflow are computed once by the direct tier, and stored here. */
 #ifndef ORACLE_FAST_ROUNDER_H
 #define ORACLE_FAST_ROUNDER_H
 
@@ -7,27 +7,32 @@
 #include "oracle/operation/contract.h"
 #include "oracle/operation/expected.h"
 
-/* In place of a rule: the vector code could not say, and the direct tier must. */
+/* Stored in place of a rule where the vector code cannot decide, and the direct tier must. */
 enum { RULE_UNDECIDED = EXPECT_OPEN + 1 };
 
 /* The most elements in one call. */
 enum { ROUNDER_PIECE = 512 };
 
+/* Each pair has the entry for positive values first, and then the one for negative values. */
 struct rounder {
     const struct format *format;
     enum rounding mode;
     double largest;
-    double flush_below[2];     /* Magnitudes under this become zero: positive, and negative. */
-    uint32_t least_kept;       /* Magnitude codes under this become zero after it. */
-    struct expected beyond[2]; /* For overflow, positive and negative. */
+    double flush_below[2];     /* Before rounding, smaller magnitudes become zero. */
+    uint32_t least_kept;       /* After rounding, smaller magnitude codes become zero. */
+    struct expected beyond[2]; /* The result of overflow. */
     struct expected infinity[2];
     struct expected nan;
 };
 
+static inline bool rounder_mode_is_nearest(enum rounding mode) {
+    return mode == ROUND_NEAREST_EVEN || mode == ROUND_NEAREST_AWAY;
+}
+
 struct rounder rounder_make(const struct format *f, const struct contract *c);
 
-/* Writes the bits and the rule of each answer. Returns whether any rule is EXPECT_OPEN or
- * undecided. */
+/* Writes the bits and the rule of each expected result. Returns false only if no rule is
+ * EXPECT_OPEN or RULE_UNDECIDED. */
 bool rounder_answer(const struct rounder *r, const double *values, size_t n, void *bits,
                     uint8_t *rules);
 
@@ -37,7 +42,7 @@ void rounder_round(const struct rounder *r, double *values, size_t n);
 /* Replaces each value by the whole number that it rounds to. */
 void rounder_wholes(enum rounding mode, double *values, size_t n);
 
-/* Gives each value the class that class_of does, if its operands are normal. */
+/* Gives each value the class that class_of would give it if all its operands were normal. */
 void rounder_classify(const struct rounder *r, const double *values, size_t n, uint8_t *classes);
 
 #endif

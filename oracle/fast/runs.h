@@ -6,19 +6,30 @@
 #include <stdint.h>
 
 /* The last x in [first, limit] for which `same` holds. It must hold at `first` and, once it has
- * failed, never hold again. A right `guess` at the answer less `first` takes just two calls. */
+ * failed, never hold again. If the answer is first + guess, `same` is called only twice. */
 static inline uint64_t run_end(bool (*same)(const void *context, uint64_t x), const void *context,
                                uint64_t first, uint64_t limit, uint64_t guess) {
     uint64_t low = first;
     uint64_t high = limit;
     uint64_t probe = guess < limit - first ? first + guess : limit;
-    /* Gallop away from the guess in whichever direction it was wrong, then bisect. */
-    for (uint64_t stride = 1; low < high; stride += stride < (high - low) / 2 ? stride : 0) {
+    uint64_t stride = 1;
+    /* Move away from the guess in doubling strides, until bisection would take a shorter step. */
+    while (low < high) {
         const bool inside = same(context, probe);
-        low = inside ? probe : low;
-        high = inside ? high : probe - 1;
+        if (inside) {
+            low = probe;
+        } else {
+            high = probe - 1;
+        }
         const uint64_t half = (high - low) / 2;
-        probe = stride > half ? high - half : inside ? low + stride : high + 1 - stride;
+        if (stride > half) {
+            probe = high - half;
+        } else {
+            probe = inside ? low + stride : high + 1 - stride;
+        }
+        if (stride < half) {
+            stride *= 2;
+        }
     }
     return low;
 }

@@ -23,8 +23,9 @@ static bool same_expected(const void *context, uint64_t x) {
                           run->expected);
 }
 
-/* The last input that a step from `first` may reach. Inf stands alone. A NaN's result can depend
- * only on its sign and on the payload bits that fit, so the NaNs come in runs that share those. */
+/* The last input that a step starting at `first` may include. Inf is a step of its own. A NaN's
+ * result depends only on its sign and on the payload bits that fit in the result, so a step of NaNs
+ * ends where those change. */
 static uint64_t step_limit(const struct operation *op, uint64_t first) {
     const struct format *f = op->source;
     const uint64_t sign = first & format_sign(f);
@@ -45,7 +46,8 @@ static uint64_t step_limit(const struct operation *op, uint64_t first) {
 static size_t build_half(const struct operation *op, const struct contract *c, uint64_t sign,
                          struct step *out) {
     const uint64_t end = sign | (format_sign(op->source) - 1);
-    uint64_t lengths[2] = {0}; /* Ties to even make the lengths alternate. */
+    /* Ties to even make step lengths alternate, so each is guessed from the step before last. */
+    uint64_t lengths[2] = {0};
     for (uint64_t first = sign, n = 0;; n++) {
         const struct run run = {op, c, direct_expected(op, c, (struct input){{first}})};
         const uint64_t last =
@@ -61,14 +63,15 @@ static size_t build_half(const struct operation *op, const struct contract *c, u
 
 struct steps steps_build(const struct operation *op, const struct contract *c) {
     /* One step at most for each result, and a few for the specials. */
-    const size_t room = bits_one(op->result->width) + 8;
-    struct step *at = allocate(2 * room, sizeof *at);
+    const size_t capacity = bits_one(op->result->width) + 8;
+    struct step *at = allocate(2 * capacity, sizeof *at);
     size_t counts[2];
 #pragma omp parallel for
     for (size_t half = 0; half < 2; half++) {
-        counts[half] = build_half(op, c, half ? format_sign(op->source) : 0, at + half * room);
+        const uint64_t sign = half == 0 ? 0 : format_sign(op->source);
+        counts[half] = build_half(op, c, sign, at + half * capacity);
     }
-    memmove(at + counts[0], at + room, counts[1] * sizeof *at);
+    memmove(at + counts[0], at + capacity, counts[1] * sizeof *at);
     return (struct steps){at, counts[0] + counts[1]};
 }
 
@@ -85,7 +88,11 @@ static uint64_t audit_probe(const struct steps *steps, const struct batch *sampl
     if (sample) {
         return batch_input(sample, probe).x[0];
     }
-    return probe % 2 ? steps->at[probe / 2].last : probe ? steps->at[probe / 2 - 1].last + 1 : 0;
+    const size_t step = probe / 2;
+    if (probe % 2 == 1) {
+        return steps->at[step].last;
+    }
+    return step == 0 ? 0 : steps->at[step - 1].last + 1;
 }
 
 bool steps_audit(const struct steps *steps, const struct operation *op, const struct contract *c,
@@ -93,9 +100,10 @@ bool steps_audit(const struct steps *steps, const struct operation *op, const st
     if (steps->at[steps->count - 1].last != format_mask(op->source)) {
         return fail(error, "internal error: the step table does not reach the last input");
     }
+    const size_t probes = sample ? sample->n : 2 * steps->count;
     size_t bad = SIZE_MAX;
 #pragma omp parallel for schedule(static, 1024) reduction(min : bad)
-    for (size_t probe = 0; probe < (sample ? sample->n : 2 * steps->count); probe++) {
+    for (size_t probe = 0; probe < probes; probe++) {
         const uint64_t x = audit_probe(steps, sample, probe);
         const size_t i = steps_find(steps, x, sample ? 0 : probe / 2);
         const struct run run = {op, c, step_expected(&steps->at[i])};
@@ -103,7 +111,9 @@ bool steps_audit(const struct steps *steps, const struct operation *op, const st
             bad = MIN_OF(bad, probe);
         }
     }
-    return bad == SIZE_MAX ||
-           fail(error, "internal error: the step table and MPFR disagree at 0x%" PRIX64,
-                audit_probe(steps, sample, bad));
+    if (bad != SIZE_MAX) {
+        return fail(error, "internal error: the step table and MPFR disagree at 0x%" PRIX64,
+                    audit_probe(steps, sample, bad));
+    }
+    return true;
 }

@@ -1,4 +1,4 @@
-/* The step tier: a conversion as a table of runs of inputs that share one result.
+/* The step tier stores a conversion as a table of steps: runs of inputs that share one result.
  * Rounding is monotone, so equal results at both ends of a run of finite, same-sign inputs settle
  * every input between them. */
 #ifndef ORACLE_FAST_STEPS_H
@@ -25,7 +25,8 @@ bool steps_serve(const struct operation *op, const struct contract *c);
 /* Covers every input pattern. Free `at` with free(). */
 struct steps steps_build(const struct operation *op, const struct contract *c);
 
-/* Checks a sample or, if that is NULL, both ends of every step, against the direct tier. */
+/* Checks the table against the direct tier: on a sample or, if that is NULL, at both ends of every
+ * step. */
 bool steps_audit(const struct steps *steps, const struct operation *op, const struct contract *c,
                  const struct batch *sample, struct message *error);
 

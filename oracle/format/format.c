@@ -65,7 +65,7 @@ const struct format *format_parse(const char *name, struct message *error) {
         for (size_t i = 0; i < COUNT_OF(formats); i++) {
             names[i] = formats[i].name;
         }
-        name_find(names, name, "format", error);
+        name_find(names, name, "format", error); /* It fails, and writes the error. */
     }
     return f;
 }
@@ -110,7 +110,7 @@ uint64_t format_join(const struct format *f, bool negative, uint64_t magnitude) 
     return (signed_result ? format_sign(f) : 0) | magnitude << f->pad;
 }
 
-/* x * 2^n, cut toward zero. */
+/* x * 2^n, rounded toward zero. */
 static uint64_t scale(uint64_t x, int n) {
     if (n >= 0) {
         return n < 64 ? x << n : 0;
@@ -127,9 +127,9 @@ uint64_t format_truncate(const struct format *f, struct number x) {
         return (x.negative && is_signed ? 0 - n : n) & format_mask(f);
     }
     const int least = format_least_exponent(f);
-    const int quantum = x.significand ? MAX_OF(top - 1 - f->mantissa, least) : least;
-    const uint64_t magnitude =
-        ((uint64_t)(quantum - least) << f->mantissa) + scale(x.significand, x.exponent - quantum);
+    const int ulp_exponent = x.significand ? MAX_OF(top - 1 - f->mantissa, least) : least;
+    const uint64_t magnitude = ((uint64_t)(ulp_exponent - least) << f->mantissa) +
+                               scale(x.significand, x.exponent - ulp_exponent);
     return format_join(f, x.negative, MIN_OF(magnitude, format_largest(f)));
 }
 
@@ -157,7 +157,10 @@ static uint64_t rank(const struct format *f, uint64_t bits) {
     if (!f->is_signed) {
         return bits;
     }
-    return (format_is_float(f) && (bits & sign) ? bits ^ format_mask(f) : bits ^ sign) >> f->pad;
+    if (format_is_float(f) && (bits & sign)) { /* A larger magnitude is a smaller value. */
+        return (bits ^ format_mask(f)) >> f->pad;
+    }
+    return (bits ^ sign) >> f->pad;
 }
 
 uint64_t format_distance(const struct format *f, uint64_t a, uint64_t b) {

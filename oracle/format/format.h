@@ -8,18 +8,19 @@
 /* Which codes of a float are NaNs. */
 enum nan_codes {
     NANS_NONE,
-    NANS_WITH_PAYLOAD,   /* All of the top exponent but Inf, as in IEEE 754. */
+    NANS_WITH_PAYLOAD,   /* The top exponent, except for Inf, as in IEEE 754. */
     NANS_ALL_ONES,       /* The greatest magnitude, under either sign. */
     NANS_FOR_MINUS_ZERO, /* The one code that would be -0. */
 };
 
-/* A *code* is `width` bits. The *bits* that travel in memory are the code shifted left by `pad`. */
+/* A value's *code* has `width` bits. Its *bits*, as stored in memory, are the code shifted left by
+ * `pad`. A float's *magnitude code* is its code without the sign. */
 struct format {
     const char *name;
     int width;
     size_t size; /* Bytes in memory. */
     int pad;
-    bool is_signed; /* An integer then is in two's complement. */
+    bool is_signed; /* Signed integers are in two's complement. */
 
     bool is_float;
     int mantissa;
@@ -33,7 +34,7 @@ struct format {
 
 enum number_kind { NUMBER_ZERO, NUMBER_FINITE, NUMBER_INFINITY, NUMBER_NAN };
 
-/* significand * 2^exponent when finite. A NaN's significand is its payload, at the top. */
+/* significand * 2^exponent when finite. A NaN's significand is its payload, aligned to bit 63. */
 struct number {
     enum number_kind kind;
     bool negative;
@@ -48,7 +49,7 @@ extern const struct format format_bool;
 /* Row i of the table, or NULL past its end. */
 const struct format *format_at(size_t i);
 
-/* By name in either case, or by an alias such as e4m3fn or ui32. NULL if there is none. */
+/* Finds a format by its name or an alias such as e4m3fn, ignoring case. NULL if there is none. */
 const struct format *format_find(const char *name);
 
 /* The same, with an error that suggests the nearest name. */
@@ -62,17 +63,17 @@ uint64_t format_join(const struct format *f, bool negative, uint64_t magnitude);
 /* The magnitude code of the largest finite float. */
 uint64_t format_largest(const struct format *f);
 
-/* The bits of a number cut toward zero, and held within the format's finite range. */
+/* The bits of a number, rounded toward zero and clamped to the format's finite range. */
 uint64_t format_truncate(const struct format *f, struct number x);
 
-/* Half step k from zero: the float whose magnitude code is k / 2 or, for an odd k, the midpoint
- * after it. The exponent has no upper limit here. */
+/* Numbers the floats and their midpoints from zero. An even k gives the float whose magnitude code
+ * is k / 2, and an odd k the midpoint just above that. The exponent has no upper limit here. */
 struct number format_half_step(const struct format *f, bool negative, uint64_t k);
 
 /* The bits of a quiet NaN, keeping what fits of `nan`'s sign and payload. */
 uint64_t format_nan(const struct format *f, struct number nan);
 
-/* Places in numerical order from one pattern to another, with -0 and +0 one apart. */
+/* How many steps apart two patterns are in numerical order. -0 and +0 are one step apart. */
 uint64_t format_distance(const struct format *f, uint64_t a, uint64_t b);
 
 static inline bool format_is_float(const struct format *f) {

@@ -20,8 +20,16 @@ uint64_t x_range_scatter(const struct x_range *x_range, const struct format *f, 
     return x_range->at[1].low + ((place - in_first) << f->pad);
 }
 
-/* The negative and the other values from `low` to `high` are an interval of patterns each. Both
- * zeros are in, if either is. */
+/* The pattern of the negative value that is nearest to zero, which is -0 if the format has it. */
+static uint64_t negative_nearest_zero(const struct format *f) {
+    if (!format_is_float(f)) {
+        return format_mask(f);
+    }
+    return format_has_minus_zero(f) ? format_sign(f) : format_sign(f) + 1;
+}
+
+/* The values from `low` to `high` make up to two intervals of patterns, one for each sign. If the
+ * range includes zero, it includes both +0 and -0. */
 static bool x_range_of_values(const struct format *f, uint64_t low, uint64_t high,
                               struct x_range *x_range, struct message *error) {
     const struct number a = format_decode(f, low);
@@ -29,21 +37,20 @@ static bool x_range_of_values(const struct format *f, uint64_t low, uint64_t hig
     if (a.kind == NUMBER_NAN || b.kind == NUMBER_NAN) {
         return fail(error, "a NaN, or a value beyond those of %s, cannot be an end", f->name);
     }
-    const bool a_below = a.negative && a.kind != NUMBER_ZERO;
-    const bool b_below = b.negative && b.kind != NUMBER_ZERO;
-    const bool is_float = format_is_float(f);
-    const uint64_t sign = format_sign(f);
+    const bool low_below_zero = a.negative && a.kind != NUMBER_ZERO;
+    const bool high_below_zero = b.negative && b.kind != NUMBER_ZERO;
     *x_range = (struct x_range){0};
-    if (!b_below) {
+    if (!high_below_zero) {
         x_range->at[x_range->count++] =
             (struct interval){a.negative ? 0 : low, b.negative ? 0 : high};
     }
-    const bool minus_zero = format_has_minus_zero(f);
-    if (a_below || (a.kind == NUMBER_ZERO && minus_zero)) {
-        const uint64_t nearest = minus_zero ? sign : is_float ? sign + 1 : format_mask(f);
-        const uint64_t inner = b_below ? high : nearest;
-        x_range->at[x_range->count++] =
-            is_float ? (struct interval){inner, low | sign} : (struct interval){low, inner};
+    if (low_below_zero || (a.kind == NUMBER_ZERO && format_has_minus_zero(f))) {
+        const uint64_t inner = high_below_zero ? high : negative_nearest_zero(f);
+        /* Negative floats have their patterns in order of magnitude, and integers in order of
+         * value. */
+        x_range->at[x_range->count++] = format_is_float(f)
+                                            ? (struct interval){inner, low | format_sign(f)}
+                                            : (struct interval){low, inner};
     }
     return true;
 }
@@ -51,14 +58,18 @@ static bool x_range_of_values(const struct format *f, uint64_t low, uint64_t hig
 bool x_range_parse(const struct format *f, const char *text, struct x_range *x_range,
                    struct message *error) {
     const char *colon = strchr(text, ':');
+    if (!colon) {
+        return fail(error, "it needs the form LO:HI");
+    }
     struct message first;
     text_set(&first, "%.*s", (int)strcspn(text, ":"), text);
     uint64_t low = 0;
     uint64_t high = 0;
     bool rounded = false;
-    if (!(colon || fail(error, "it needs the form LO:HI")) ||
-        !value_parse(f, first.text, &low, &rounded, error) ||
-        !value_parse(f, colon + 1, &high, &rounded, error)) {
+    if (!value_parse(f, first.text, &low, &rounded, error)) {
+        return false;
+    }
+    if (!value_parse(f, colon + 1, &high, &rounded, error)) {
         return false;
     }
     const bool bits = value_is_bits(colon + 1);
@@ -73,5 +84,8 @@ bool x_range_parse(const struct format *f, const char *text, struct x_range *x_r
     for (size_t i = 0; i < x_range->count; i++) {
         ordered = ordered && x_range->at[i].low <= x_range->at[i].high;
     }
-    return ordered || fail(error, "it is empty, since LO is above HI");
+    if (!ordered) {
+        return fail(error, "it is empty, since LO is above HI");
+    }
+    return true;
 }

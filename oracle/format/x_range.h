@@ -1,4 +1,4 @@
-/* The patterns that x may have: one or two ascending intervals, with both ends included. */
+/* The bit patterns that the operand x may have: one or two ascending intervals, ends included. */
 #ifndef ORACLE_FORMAT_X_RANGE_H
 #define ORACLE_FORMAT_X_RANGE_H
 
@@ -26,23 +26,24 @@ static inline bool x_range_holds(const struct x_range *x_range, uint64_t x) {
            (x >= last->low && x <= last->high);
 }
 
-/* A pattern of the range, picked by x. Different values of x spread evenly over the patterns. */
+/* Maps x to a pattern in the range. Different values of x spread evenly over the range. */
 uint64_t x_range_scatter(const struct x_range *x_range, const struct format *f, uint64_t x);
 
-/* x if the range holds it, or else some pattern that it does hold. */
+/* x if it is in the range, and otherwise some pattern that is. */
 static inline uint64_t x_range_fold(const struct x_range *x_range, const struct format *f,
                                     uint64_t x) {
     return x_range_holds(x_range, x) ? x : x_range_scatter(x_range, f, x);
 }
 
-/* End k of the range, in ascending order. It has two for each interval, and they repeat after. */
+/* Endpoint k of the range, in ascending order. Each interval has two, and a larger k wraps
+ * round. */
 static inline uint64_t x_range_end(const struct x_range *x_range, uint64_t k) {
     const struct interval *interval = &x_range->at[k / 2 % x_range->count];
     return k % 2 ? interval->high : interval->low;
 }
 
-/* Reads LO:HI, as two bit patterns or as two values. Values stand for every number between them,
- * and an end that the format cannot hold is rounded to nearest first. */
+/* Parses LO:HI, where both ends are bit patterns or both are values. Two values select every number
+ * between them. An end that the format cannot represent is first rounded to nearest. */
 bool x_range_parse(const struct format *f, const char *text, struct x_range *x_range,
                    struct message *error);
 

@@ -1,4 +1,4 @@
-/* Inputs and their right answers, in arrays laid out as a subject's are. */
+/* Inputs and their expected results, in arrays with the layout that a subject takes. */
 #ifndef ORACLE_OPERATION_BATCH_H
 #define ORACLE_OPERATION_BATCH_H
 
@@ -10,9 +10,9 @@ struct batch {
     size_t n;
     bool consecutive; /* The last operand counts up, and the others do not change. */
     void *x[MAX_OPERANDS];
-    void *right;    /* The bits of each answer. */
-    uint8_t *rules; /* The rule of each answer. */
-    double *values; /* For an oracle that measures errors: the exact values, or nearly. */
+    void *right;    /* The bits of each expected result. */
+    uint8_t *rules; /* The enum expected_rule of each. */
+    double *values; /* The unrounded results, if the oracle measures errors. */
     size_t open;    /* How many of the rules are EXPECT_OPEN. */
 };
 
@@ -21,7 +21,7 @@ struct batch batch_make(const struct operation *op, size_t room);
 
 void batch_free(struct batch *batch);
 
-/* The n inputs from `first`, in the same arrays. */
+/* A view of the n inputs from index `first`. It shares the batch's arrays. */
 struct batch batch_slice(const struct batch *batch, size_t first, size_t n);
 
 static inline struct input batch_input(const struct batch *batch, size_t i) {

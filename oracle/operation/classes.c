@@ -9,9 +9,9 @@ const char *const class_names[CLASS_COUNT] = {"zero",     "subnormal", "tie", "n
 struct place class_place(const struct format *f, struct number x) {
     const int least = format_is_float(f) ? format_least_exponent(f) : 0;
     const int top = x.exponent + bits_length(x.significand);
-    const int quantum = format_is_float(f) ? MAX_OF(top - 1 - f->mantissa, least) : 0;
-    const int drop = quantum - x.exponent;
-    const uint64_t binade = (uint64_t)(quantum - least) << f->mantissa;
+    const int ulp_exponent = format_is_float(f) ? MAX_OF(top - 1 - f->mantissa, least) : 0;
+    const int drop = ulp_exponent - x.exponent;
+    const uint64_t binade = (uint64_t)(ulp_exponent - least) << f->mantissa;
     if (top > (format_is_float(f) ? 1025 : 64)) {
         return (struct place){.below = UINT64_MAX, .sticky = true};
     }
@@ -25,8 +25,9 @@ struct place class_place(const struct format *f, struct number x) {
     };
 }
 
-/* The class, and for ties and normals the gap between two ties in which the input lies. Both
- * move one way with the magnitude, so equal keys at both ends hold for all between. */
+/* An input's class and, for ties and normal values, which interval between two ties it is in. Once
+ * the magnitude has grown past a key, that key never recurs. So if the two ends of a run have equal
+ * keys, every input between them has that key too. */
 struct key {
     const struct operation *op;
     enum input_class category;
@@ -60,14 +61,16 @@ static struct key key_of(const struct operation *op, struct number x) {
 
 enum input_class class_of(const struct operation *op, struct input input) {
     const bool compares = op->kind == OPERATION_COMPARE;
-    enum input_class category =
-        compares ? CLASS_NORMAL
-                 : key_of(op, direct_value(op, &(struct contract){0}, input)).category;
+    enum input_class category = CLASS_NORMAL;
+    if (!compares) {
+        category = key_of(op, direct_value(op, &(struct contract){0}, input)).category;
+    }
     for (int i = 0; i < op->operands; i++) {
         const enum input_class own =
             class_of_kind(format_decode(operand_format(op, i), input.x[i]));
-        category =
-            own != CLASS_ZERO || compares ? class_join((uint8_t)category, (uint8_t)own) : category;
+        if (own != CLASS_ZERO || compares) {
+            category = class_join((uint8_t)category, (uint8_t)own);
+        }
     }
     return category;
 }

@@ -11,14 +11,14 @@ enum expected_rule {
     EXPECT_OPEN,      /* The contract does not say, so the input is unjudged. */
 };
 
-/* `bits` is always one of the accepted results. Under a rule for NaNs it is a NaN, except where
- * direct_may_give_nan holds. */
+/* `bits` is always one of the accepted results. Under EXPECT_NAN and EXPECT_QUIET_NAN it is a NaN,
+ * except for inputs where direct_may_give_nan is true. */
 struct expected {
     uint64_t bits;
     enum expected_rule rule;
 };
 
-/* Every rule as one test that a vector unit can apply: (got & mask) - low <= width. */
+/* Any rule, as one test that vectorises: it accepts `got` if (got & mask) - low <= width. */
 struct accepted {
     uint64_t mask;
     uint64_t low;
@@ -32,12 +32,15 @@ static inline struct accepted expected_accepted(const struct format *f, struct e
     if (expected.rule == EXPECT_OPEN) {
         return (struct accepted){0};
     }
-    const uint64_t sign = format_sign(f);
+    /* The first NaN with a payload comes after the largest value and Inf. */
     const bool any_payload = expected.rule == EXPECT_NAN && format_has_payloads(f);
     const uint64_t low = any_payload ? (format_largest(f) + 2) << f->pad
                                      : format_nan(f, (struct number){.kind = NUMBER_NAN});
-    return f->nans == NANS_FOR_MINUS_ZERO ? (struct accepted){.mask = UINT64_MAX, .low = low}
-                                          : (struct accepted){~sign, low, sign - 1 - low};
+    if (f->nans == NANS_FOR_MINUS_ZERO) {
+        return (struct accepted){.mask = UINT64_MAX, .low = low};
+    }
+    const uint64_t sign = format_sign(f);
+    return (struct accepted){.mask = ~sign, .low = low, .width = sign - 1 - low};
 }
 
 static inline bool expected_rule_accepts(const struct format *f, struct expected expected,

@@ -2,58 +2,60 @@
 
 #include <stdbool.h>
 
-/* Sets r to a bound on the function's magnitude: a lower one for MPFR_RNDD, an upper for MPFR_RNDU.
- * Every step is monotone, and is rounded the way that keeps the bound. */
-typedef void bound(mpfr_ptr r, mpfr_srcptr x, mpfr_rnd_t way);
+/* Sets r to a bound on the function's magnitude: a lower bound for MPFR_RNDD, and an upper bound
+ * for MPFR_RNDU. Every step is monotone, and is rounded in the direction that keeps it a bound. */
+typedef void bound(mpfr_ptr r, mpfr_srcptr x, mpfr_rnd_t direction);
 
-static mpfr_rnd_t opposite(mpfr_rnd_t way) {
-    return way == MPFR_RNDD ? MPFR_RNDU : MPFR_RNDD;
+static mpfr_rnd_t opposite(mpfr_rnd_t direction) {
+    return direction == MPFR_RNDD ? MPFR_RNDU : MPFR_RNDD;
 }
 
-static void bound_sigmoid(mpfr_ptr r, mpfr_srcptr x, mpfr_rnd_t way) {
-    mpfr_neg(r, x, way);
-    mpfr_exp(r, r, opposite(way));
-    mpfr_add_ui(r, r, 1, opposite(way));
-    mpfr_ui_div(r, 1, r, way);
+static void bound_sigmoid(mpfr_ptr r, mpfr_srcptr x, mpfr_rnd_t direction) {
+    mpfr_neg(r, x, direction);
+    mpfr_exp(r, r, opposite(direction));
+    mpfr_add_ui(r, r, 1, opposite(direction));
+    mpfr_ui_div(r, 1, r, direction);
 }
 
-static void times_magnitude(mpfr_ptr r, mpfr_srcptr x, mpfr_rnd_t way) {
+/* Multiplies r by |x|. A zero stays zero, even if x is infinite. */
+static void times_magnitude(mpfr_ptr r, mpfr_srcptr x, mpfr_rnd_t direction) {
     if (!mpfr_zero_p(r)) {
-        mpfr_mul(r, r, x, mpfr_signbit(x) ? opposite(way) : way);
+        mpfr_mul(r, r, x, mpfr_signbit(x) ? opposite(direction) : direction);
     }
-    mpfr_abs(r, r, way);
+    mpfr_abs(r, r, direction);
 }
 
-static void bound_silu(mpfr_ptr r, mpfr_srcptr x, mpfr_rnd_t way) {
-    bound_sigmoid(r, x, way);
-    times_magnitude(r, x, way);
+static void bound_silu(mpfr_ptr r, mpfr_srcptr x, mpfr_rnd_t direction) {
+    bound_sigmoid(r, x, direction);
+    times_magnitude(r, x, direction);
 }
 
 /* max(x, 0) + log(1 + e^-|x|) */
-static void bound_softplus(mpfr_ptr r, mpfr_srcptr x, mpfr_rnd_t way) {
-    mpfr_setsign(r, x, true, way);
-    mpfr_exp(r, r, way);
-    mpfr_log1p(r, r, way);
+static void bound_softplus(mpfr_ptr r, mpfr_srcptr x, mpfr_rnd_t direction) {
+    mpfr_setsign(r, x, true, direction);
+    mpfr_exp(r, r, direction);
+    mpfr_log1p(r, r, direction);
     if (mpfr_sgn(x) > 0) {
-        mpfr_add(r, r, x, way);
+        mpfr_add(r, r, x, direction);
     }
 }
 
 /* |x| erfc(-x / sqrt 2) / 2 */
-static void bound_gelu(mpfr_ptr r, mpfr_srcptr x, mpfr_rnd_t way) {
-    const mpfr_rnd_t outward = mpfr_signbit(x) ? opposite(way) : way;
+static void bound_gelu(mpfr_ptr r, mpfr_srcptr x, mpfr_rnd_t direction) {
+    const mpfr_rnd_t outward = mpfr_signbit(x) ? opposite(direction) : direction;
     mpfr_sqr(r, x, outward);
     mpfr_div_2ui(r, r, 1, outward);
     mpfr_sqrt(r, r, outward);
-    mpfr_setsign(r, r, !mpfr_signbit(x), way);
-    mpfr_erfc(r, r, way);
-    mpfr_div_2ui(r, r, 1, way);
-    times_magnitude(r, x, way);
+    mpfr_setsign(r, r, !mpfr_signbit(x), direction);
+    mpfr_erfc(r, r, direction);
+    mpfr_div_2ui(r, r, 1, direction);
+    times_magnitude(r, x, direction);
 }
 
-/* Unless the bounds are equal, the value is strictly between them. So it is cut to what they are,
- * once the lower one and the number just under the upper one are cut to the same. Being strict is
- * what settles a value such as 1 - e^-1000000 at once. */
+/* Tries to round the value toward zero, given its bounds. Returns whether they are tight enough.
+ * Unless the bounds are equal, the value is strictly between them. So it is enough that the lower
+ * bound and the number just below the upper bound round to the same result. Excluding the upper
+ * bound settles a value such as 1 - e^-1000000 at once, with no need for more precision. */
 static bool decide(mpfr_ptr result, mpfr_ptr low, mpfr_ptr high, bool *inexact) {
     enum { FAR_BELOW_ANY_FORMAT = -100000 };
     *inexact = !mpfr_equal_p(low, high);
@@ -69,6 +71,7 @@ static bool decide(mpfr_ptr result, mpfr_ptr low, mpfr_ptr high, bool *inexact) 
     return mpfr_equal_p(result, high);
 }
 
+/* Doubles the precision until the bounds decide the result. Returns MPFR's ternary value. */
 static int evaluate(bound *magnitude, bool keeps_sign, mpfr_ptr result, mpfr_srcptr x) {
     bool inexact = false;
     bool decided = mpfr_nan_p(x);
@@ -84,7 +87,10 @@ static int evaluate(bound *magnitude, bool keeps_sign, mpfr_ptr result, mpfr_src
     }
     const bool negative = keeps_sign && mpfr_signbit(x);
     mpfr_setsign(result, result, negative, MPFR_RNDZ);
-    return negative ? inexact : -inexact;
+    if (!inexact) {
+        return 0;
+    }
+    return negative ? 1 : -1;
 }
 
 #define ACTIVATION(name, keeps_sign)                                                               \

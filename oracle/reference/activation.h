@@ -6,8 +6,9 @@
 
 typedef int activation(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t toward_zero);
 
-/* 1 / (1 + e^-x); x times that; log(1 + e^x); and x times the normal distribution function. Each
- * has its limit at an infinity, so silu and gelu give -0 for -Inf. */
+/* sigmoid(x) = 1 / (1 + e^-x), silu(x) = x sigmoid(x), softplus(x) = log(1 + e^x), and gelu(x) = x
+ * Phi(x), where Phi is the normal distribution function. At an infinity each gives its limit, so
+ * silu and gelu give -0 for -Inf. */
 activation activation_sigmoid, activation_silu, activation_softplus, activation_gelu;
 
 #endif

@@ -1,5 +1,5 @@
-/* Moves numbers into and out of MPFR, exactly. They live in one limb of our own, by MPFR's custom
- * interface, because mpfr_get_ui allocates and would cost more than the rounding does. */
+/* Converts numbers to and from MPFR, exactly. MPFR's custom interface keeps the significand in one
+ * limb that we can read directly. mpfr_get_ui allocates, and would cost more than the rounding. */
 #ifndef ORACLE_REFERENCE_MPFR_NUMBER_H
 #define ORACLE_REFERENCE_MPFR_NUMBER_H
 
@@ -9,10 +9,10 @@
 
 _Static_assert(GMP_NUMB_BITS == 64, "one limb must hold a significand");
 
-/* The precision for a value that is cut toward zero and then given to real_to_odd. */
+/* The precision for a value that is rounded toward zero and then given to real_to_odd. */
 enum { CUT_PRECISION = 63 };
 
-/* An exponent beyond any format's. real_to_odd moves a value that is further out to there. */
+/* An exponent outside every format's range. real_to_odd clamps exponents to plus or minus this. */
 enum { REAL_FAR = 9999 };
 
 /* `value` points to `limb`, so a real must not be copied. */
@@ -21,13 +21,20 @@ struct real {
     mp_limb_t limb;
 };
 
+static inline int real_kind(struct number x) {
+    if (x.kind == NUMBER_NAN) {
+        return MPFR_NAN_KIND;
+    }
+    if (x.kind == NUMBER_INFINITY) {
+        return MPFR_INF_KIND;
+    }
+    return x.significand ? MPFR_REGULAR_KIND : MPFR_ZERO_KIND;
+}
+
 /* The significand must fit the precision. A NaN loses its sign and its payload. */
 static inline mpfr_ptr real_set(struct real *real, struct number x, mpfr_prec_t precision) {
     const int length = bits_length(x.significand);
-    const int kind = x.kind == NUMBER_NAN        ? MPFR_NAN_KIND
-                     : x.kind == NUMBER_INFINITY ? MPFR_INF_KIND
-                     : length                    ? MPFR_REGULAR_KIND
-                                                 : MPFR_ZERO_KIND;
+    const int kind = real_kind(x);
     real->limb = length ? x.significand << (64 - length) : 0;
     mpfr_custom_init_set(real->value, x.negative ? -kind : kind, x.exponent + length, precision,
                          &real->limb);
@@ -47,14 +54,17 @@ static inline struct number real_get(const struct real *real) {
                            .exponent = (int)mpfr_get_exp(real->value) - 64};
 }
 
-/* A value that was cut to CUT_PRECISION bits, rounded to odd by one more bit. */
+/* Takes a value that was rounded toward zero to CUT_PRECISION bits, and appends a sticky bit. The
+ * result is the exact value rounded to odd. */
 static inline struct number real_to_odd(const struct real *cut, bool inexact) {
     struct number x = real_get(cut);
-    if (inexact && x.kind == NUMBER_ZERO) {
+    if (inexact && x.kind == NUMBER_ZERO) { /* It underflowed in MPFR. */
         x = (struct number){NUMBER_FINITE, x.negative, .significand = UINT64_MAX,
                             .exponent = -REAL_FAR};
     }
-    x.significand |= inexact && x.kind == NUMBER_FINITE;
+    if (inexact && x.kind == NUMBER_FINITE) {
+        x.significand |= 1;
+    }
     x.exponent = MAX_OF(MIN_OF(x.exponent, REAL_FAR), -REAL_FAR);
     return x;
 }

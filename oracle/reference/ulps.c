@@ -3,6 +3,10 @@
 #include "oracle/operation/function.h"
 #include "oracle/reference/mpfr_number.h"
 
+static bool is_inf_or_nan(struct number x) {
+    return x.kind == NUMBER_INFINITY || x.kind == NUMBER_NAN;
+}
+
 static bool is_one(const struct format *f, uint64_t bits) {
     return bits == (uint64_t)f->bias << f->mantissa << f->pad;
 }
@@ -11,19 +15,20 @@ bool ulps_must_be_exact(const struct operation *op, struct input input) {
     if (op->kind != OPERATION_MATH || op->function->activation) {
         return false;
     }
-    bool at_a_limit = false;
+    bool has_special_operand = false; /* 0, Inf or NaN. */
     for (int i = 0; i < op->operands; i++) {
-        at_a_limit |= format_decode(op->source, input.x[i]).kind != NUMBER_FINITE;
+        has_special_operand |= format_decode(op->source, input.x[i]).kind != NUMBER_FINITE;
     }
-    if (!at_a_limit && !is_one(op->source, input.x[0])) {
+    if (!has_special_operand && !is_one(op->source, input.x[0])) {
         return false;
     }
     const struct number value = direct_value(op, &(struct contract){0}, input);
-    if (!at_a_limit) { /* log(1) and acos(1) are 0, and pow(1, y) is 1. */
+    if (!has_special_operand) { /* log(1) and acos(1) are 0, and pow(1, y) is 1. */
         return value.kind == NUMBER_ZERO || op->function->binary == mpfr_pow;
     }
-    /* The last of 64 bits is set in a value that is not exact, such as atan(Inf). */
-    return !(value.significand >> 63 && value.significand & 1);
+    /* An inexact value, such as atan(Inf), has all 64 bits and is rounded to odd. */
+    const bool inexact = (value.significand >> 63) && (value.significand & 1);
+    return !inexact;
 }
 
 bool ulps_special(const struct operation *op, struct input input, struct expected expected,
@@ -31,11 +36,11 @@ bool ulps_special(const struct operation *op, struct input input, struct expecte
     const struct format *f = op->result;
     const struct number x = format_decode(f, got);
     const struct number right = format_decode(f, expected.bits);
-    if ((got & ~format_mask(f)) || x.kind > NUMBER_FINITE || right.kind > NUMBER_FINITE) {
+    if ((got & ~format_mask(f)) || is_inf_or_nan(x) || is_inf_or_nan(right)) {
         return true;
     }
-    const bool beside_zero = x.kind == NUMBER_ZERO || right.kind == NUMBER_ZERO;
-    if (beside_zero && x.negative != right.negative && format_has_minus_zero(f)) {
+    const bool either_is_zero = x.kind == NUMBER_ZERO || right.kind == NUMBER_ZERO;
+    if (either_is_zero && x.negative != right.negative && format_has_minus_zero(f)) {
         return true;
     }
     return got != expected.bits && ulps_must_be_exact(op, input);
@@ -45,7 +50,7 @@ double ulps_of(const struct operation *op, const struct contract *c, struct inpu
                uint64_t got) {
     const struct format *f = op->result;
     const struct number exact = direct_value(op, c, input);
-    if (exact.kind > NUMBER_FINITE) { /* The contract gives a number in its place. */
+    if (is_inf_or_nan(exact)) { /* The contract replaces it by a finite result. */
         return ULPS_MOST;
     }
     const int least = format_least_exponent(f);
@@ -55,25 +60,30 @@ double ulps_of(const struct operation *op, const struct contract *c, struct inpu
     const bool is_power = __builtin_popcountll(exact.significand) == 1;
     const bool got_under =
         result.kind == NUMBER_ZERO || result.exponent + bits_length(result.significand) < length;
-    const int top = length - (is_power && got_under ? 2 : 1) - f->mantissa;
+    const int binade = is_power && got_under ? length - 2 : length - 1;
+    const int ulp_exponent = exact.significand ? MAX_OF(binade - f->mantissa, least) : least;
     struct real real;
     MPFR_DECL_INIT(error, 128);
-    /* 64 bits are only 11 more than an f64 has. */
+    /* `exact` has only 11 bits more than an f64, so an f64 is measured against a longer value. */
     if (f->width < 64 || !direct_precisely(op, c, input, error)) {
         mpfr_set(error, real_set(&real, exact, 64), MPFR_RNDN);
     }
     mpfr_sub(error, error, real_set(&real, result, 64), MPFR_RNDA);
     mpfr_abs(error, error, MPFR_RNDA);
-    mpfr_div_2si(error, error, exact.significand ? MAX_OF(top, least) : least, MPFR_RNDA);
+    mpfr_div_2si(error, error, ulp_exponent, MPFR_RNDA);
     const double ulps = mpfr_get_d(error, MPFR_RNDA);
     return MIN_OF(ulps, ULPS_MOST);
 }
 
 bool ulps_passes(const struct operation *op, const struct contract *c, struct input input,
                  struct expected expected, uint64_t got) {
-    return expected_accepts(op->result, expected, got) ||
-           (c->bounded && !ulps_special(op, input, expected, got) &&
-            ulps_of(op, c, input, got) <= c->bound);
+    if (expected_accepts(op->result, expected, got)) {
+        return true;
+    }
+    if (!c->bounded || ulps_special(op, input, expected, got)) {
+        return false;
+    }
+    return ulps_of(op, c, input, got) <= c->bound;
 }
 
 struct word ulps_bound(double error) {

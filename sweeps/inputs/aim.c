@@ -29,7 +29,7 @@ uint64_t aim_addend(struct aim *aim, struct dyadic partial) {
         const uint64_t magnitude = (dyadic_cut(f, sticky) & ~format_sign(f)) >> f->pad;
         return format_join(f, sticky.negative, aim_is_strict(aim) ? 1 : MAX_OF(magnitude, 1));
     }
-    /* Later turns miss by a single bit, at each place in the addend. */
+    /* Turns that are not strict miss the target by one bit of the addend, at a random position. */
     const int place = aim_is_strict(aim) ? 0 : dice_between(&aim->dice, -f->mantissa, f->mantissa);
     const bool same_sign = rest.negative == aim->target.negative;
     return dyadic_beside(f, rest, same_sign ? aim->side : -aim->side, bits_one(MAX_OF(place, 0)));

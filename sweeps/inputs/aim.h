@@ -1,5 +1,5 @@
-/* Builds the operands that put an operation's exact result on a threshold, or just beside it.
- * One operand is chosen to make that possible, and the last is solved for. */
+/* Builds operands that put an operation's exact result on a rounding threshold, the target, or just
+ * to one side of it. One operand is chosen to make that possible, and the last is solved for. */
 #ifndef SWEEPS_INPUTS_AIM_H
 #define SWEEPS_INPUTS_AIM_H
 
@@ -9,25 +9,25 @@
 struct aim {
     const struct domain *domain;
     struct dyadic target; /* As in struct target, with a sign. */
-    bool movable;
-    enum side side; /* Of the result's magnitude, beside the target's. */
-    uint64_t turn;  /* How many cases have had this threshold, sign and side before. */
+    bool movable;         /* As in struct target. */
+    enum side side;       /* Where the result's magnitude should be, relative to the target's. */
+    uint64_t turn;        /* How many cases have had this threshold, sign and side before. */
     struct dice dice;
 };
 
-/* The first turns come as near to the threshold as they can, whatever the seed. */
+/* The first turns are strict: they come as near to the threshold as possible, whatever the seed. */
 static inline bool aim_is_strict(const struct aim *aim) {
     return aim->turn < 4;
 }
 
-/* x if the domain's range holds it. If not, a pattern that it does hold, with x's fraction if it
- * can, since that is what makes a case hard. */
+/* x if it is in the domain's range. Otherwise a pattern that is, with x's fraction if possible,
+ * since the fraction is what makes a case hard. */
 uint64_t aim_into_x_range(const struct aim *aim, uint64_t x);
 
-/* A float of the result's format that brings `partial` to the target, when it is added. */
+/* A float in the result's format that, added to `partial`, gives the target or its wanted side. */
 uint64_t aim_addend(struct aim *aim, struct dyadic partial);
 
-/* Something nonzero to add to the target, on the aim's side, and too small to be more than a
+/* A nonzero amount that moves the target to the wanted side. It is so small that it acts only as a
  * sticky bit. */
 struct dyadic aim_sticky(struct aim *aim);
 

@@ -13,16 +13,18 @@ static int y_precision(const struct aim *aim) {
     return targets_precision(aim->domain->op.result);
 }
 
-/* The sizes at which a format holds a significand exactly. A short one can be subnormal. */
+/* The exponents at which a format holds a significand of this length exactly. A short one also fits
+ * in a subnormal. */
 static struct tops exact_tops(const struct format *f, int length) {
     const int least = format_is_float(f) ? format_least_exponent(f) : 0;
     return (struct tops){least + length, targets_normal_tops(f).high};
 }
 
-/* An x with this odd significand, of a size that is within `wanted` if its format allows. */
+/* An x with this odd significand, and an exponent in `wanted` if its format allows. */
 static uint64_t place_x(struct aim *aim, uint64_t significand, struct tops wanted) {
     const struct format *f = aim->domain->op.source;
-    /* Code that reads a subnormal operand as zero must meet each threshold too. */
+    /* Strict turns use a normal x, so that code which flushes subnormal operands is also tested on
+     * each threshold. */
     const bool normal = aim_is_strict(aim) && f == aim->domain->op.result;
     const struct tops possible =
         normal ? targets_normal_tops(f) : exact_tops(f, bits_length(significand));
@@ -36,7 +38,7 @@ static uint64_t odd_part(uint128 significand) {
     return (uint64_t)dyadic_reduced((struct dyadic){.significand = significand}).significand;
 }
 
-/* x and y, where x has this significand and x * y is on that side of `product`. */
+/* Factors x and y, where x has this significand and x * y is on the given side of `product`. */
 static struct input split(struct aim *aim, struct dyadic product, enum side side,
                           uint64_t significand) {
     const struct operation *op = &aim->domain->op;
@@ -55,10 +57,11 @@ static struct dyadic product_of(const struct aim *aim, struct input input) {
     return dyadic_multiply(dyadic_of(op->source, input.x[0]), dyadic_of(op->result, input.x[1]));
 }
 
-/* A product at a value that cannot move. */
+/* Factors whose product is on the given side of exactly this value. */
 static struct input fixed_product(struct aim *aim, struct dyadic product, enum side side) {
     const uint64_t threshold = odd_part(product.significand);
-    /* A narrow format's nearest product takes a long search, so only the strict turns have it. */
+    /* Only f32 and f64 have tables of factors. A narrow format needs a slow search for the nearest
+     * product, so it does that only on strict turns. */
     const bool tabled = x_precision(aim) >= 24;
     if (aim_is_strict(aim) || (tabled && dice_one_in(&aim->dice, 4))) {
         const uint64_t x = factors_nearest(threshold, side, x_precision(aim), y_precision(aim));
@@ -76,7 +79,7 @@ static struct input fixed_product(struct aim *aim, struct dyadic product, enum s
     return split(aim, product, side, divisor);
 }
 
-/* The target with `extra` more bits, moved to the aim's side by a single one of those. */
+/* The target, extended by `extra` low bits, and moved to the wanted side by one of those bits. */
 static struct dyadic missed_by_a_bit(struct aim *aim, int extra) {
     const int place = aim_is_strict(aim) ? 0 : dice_between(&aim->dice, -extra, extra);
     const uint64_t miss = aim->side == SIDE_ON ? 0 : bits_one(MAX_OF(place, 0));
@@ -91,8 +94,8 @@ static uint64_t cofactor(struct aim *aim, uint64_t odd_x, uint64_t ending, int k
     return (dice_significand(&aim->dice, length) & ~low) | (ending * factors_inverse(odd_x) & low);
 }
 
-/* A product at any threshold of the target's kind and size. Every bit that rounding drops is
- * chosen, and the bits that it keeps fall as they may. */
+/* Factors whose product is at any threshold with the target's kind and binade. The bits that
+ * rounding drops are chosen, and those that it keeps are left to chance. */
 static struct input movable_product(struct aim *aim) {
     const int target_length = wide_length(aim->target.significand);
     const int most =
@@ -120,8 +123,8 @@ struct input aim_mul(struct aim *aim) {
     return aim->movable ? movable_product(aim) : fixed_product(aim, aim->target, aim->side);
 }
 
-/* The significand of an x such that some x / y is on the aim's side of an odd threshold t. It
- * solves x * 2^shift = y * t + remainder, for a small remainder whose sign is the side. */
+/* The significand of an x for which some x / y is on the wanted side of the odd threshold t. It
+ * solves x * 2^shift = y * t + remainder, with a small remainder whose sign gives the side. */
 static uint64_t dividend(struct aim *aim, uint64_t t) {
     const int precision = x_precision(aim);
     if (aim->side == SIDE_ON) {
@@ -139,7 +142,7 @@ static uint64_t dividend(struct aim *aim, uint64_t t) {
             return x;
         }
     }
-    /* No quotient is nearer to a power of two, from below, than all ones over a power of two. */
+    /* The quotient nearest below a power of two is all ones divided by a power of two. */
     return bits_mask(precision);
 }
 
@@ -167,7 +170,7 @@ static struct input product_alone(struct aim *aim) {
     return with_addend(aim_mul(aim), format_join(aim->domain->op.result, negative, 0));
 }
 
-/* The addend is a float at or next to the target, and the product is the little that is left. */
+/* The addend is a float at or next to the target, and the product is the small remainder. */
 static struct input addend_first(struct aim *aim) {
     const struct format *f = aim->domain->op.result;
     const enum side side = (enum side)dice_between(&aim->dice, SIDE_BELOW, SIDE_ABOVE);
@@ -182,8 +185,9 @@ static struct input addend_first(struct aim *aim) {
                        z);
 }
 
-/* The product has the bits that rounding drops, and the addend makes up those that it keeps. The
- * product may be far smaller than the result, or far larger, so that the addend cancels it. */
+/* The product supplies the bits that rounding drops, and the addend supplies those that it keeps.
+ * The product may be far smaller than the result, or far larger and mostly cancelled by the
+ * addend. */
 static struct input product_last_bits(struct aim *aim) {
     const int extra = dice_between(&aim->dice, 0, y_precision(aim) - 2);
     const struct dyadic sum = missed_by_a_bit(aim, extra);
@@ -199,7 +203,7 @@ static struct input product_last_bits(struct aim *aim) {
     return with_addend(factors, dyadic_cut(aim->domain->op.result, z));
 }
 
-/* The product is on the target or near it, and the addend is the little that is left. */
+/* The product is on or near the target, and the addend is the small remainder. */
 static struct input product_first(struct aim *aim) {
     const enum side side = (enum side)dice_between(&aim->dice, SIDE_BELOW, SIDE_ABOVE);
     const struct input factors = fixed_product(aim, aim->target, side);

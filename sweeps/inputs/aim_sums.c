@@ -1,7 +1,8 @@
 /* Aims sums and differences. */
 #include "sweeps/inputs/aim.h"
 
-/* The first term. The nearer it is to the target, the smaller the second is, and the finer. */
+/* The first term of the sum. The nearer it is to the target, the smaller the second term is, and so
+ * the closer the sum can come to the target. */
 static uint64_t first_term(struct aim *aim) {
     const struct format *f = aim->domain->op.source;
     const int precision = targets_precision(f);

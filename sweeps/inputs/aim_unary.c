@@ -5,7 +5,7 @@
 /* After this many, the few hard reciprocals have been tried at enough exponents. */
 enum { TABLED_TURNS = 64 };
 
-/* Each turn misses the threshold by another single bit of the operand. */
+/* Each turn misses the threshold by a different single bit of the operand. */
 struct input aim_round(struct aim *aim) {
     const struct operation *op = &aim->domain->op;
     const struct x_range *x_range = &aim->domain->x_range;
@@ -23,8 +23,9 @@ struct input aim_round(struct aim *aim) {
     return (struct input){{x_range_fold(x_range, f, x)}};
 }
 
-/* An odd root of this length, whose square is a float but for a small remainder. The root of that
- * float is then on the aim's side of it. Only remainders that are 1 modulo 8 can occur. */
+/* An odd root of this length whose square differs from a float by a small remainder. That float's
+ * square root is then just to the wanted side of the root. An odd square is 1 modulo 8, so only
+ * such remainders can occur. */
 static uint64_t hard_root(const struct aim *aim, int length) {
     const uint64_t k = aim->turn / 2;
     const uint64_t remainder = aim->side == SIDE_BELOW ? 1 + 8 * k : 1 - 8 * (k + 1);
@@ -38,14 +39,15 @@ struct input aim_sqrt(struct aim *aim) {
     uint64_t root = (uint64_t)aim->target.significand;
     if (aim->movable) {
         const bool midpoint = root % 4 != 0;
-        /* No root is a negative number, so those turns go to the neighbours of exact squares. */
+        /* A square root is never negative, so turns with a negative target test the neighbours of
+         * exact squares. */
         if (aim->side == SIDE_ON || aim->target.negative) {
             root = dice_significand(&aim->dice, dice_between(&aim->dice, 1, (precision + 1) / 2));
         } else {
-            root = hard_root(aim, precision + midpoint);
+            root = hard_root(aim, midpoint ? precision + 1 : precision);
         }
     }
-    /* Halving the exponent takes the ends of the format to the ends of the roots. */
+    /* Halving the exponent maps the format's range onto the range of its square roots. */
     const struct dyadic target = dyadic_with_top(false, root, dyadic_top(aim->target) / 2);
     const uint64_t x = dyadic_beside(f, dyadic_multiply(target, target), aim->side, 1);
     return (struct input){{aim_into_x_range(aim, x)}};
@@ -59,7 +61,7 @@ struct input aim_recip(struct aim *aim) {
     if (!aim->movable || !hard || aim->turn >= TABLED_TURNS) {
         return (struct input){{aim_into_x_range(aim, dyadic_beside(f, x, -aim->side, 1))}};
     }
-    /* Only the two last binades have subnormal reciprocals. */
+    /* Only the top two binades have subnormal reciprocals. */
     const int highest = targets_normal_tops(f).high - dice_between(&aim->dice, 0, 1);
     const struct dyadic placed = dyadic_with_top(x.negative, hard, MIN_OF(dyadic_top(x), highest));
     return (struct input){{aim_into_x_range(aim, dyadic_cut(f, placed))}};

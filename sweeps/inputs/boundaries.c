@@ -3,8 +3,8 @@
 #include "sweeps/inputs/crossings.h"
 #include "sweeps/inputs/thresholds.h"
 
-/* The boundaries are sections of anchors. Each anchor stands for itself and, in ascending order,
- * its neighbours at minus and plus 2^k for each k below `reach`. */
+/* The inputs come in sections, each a list of anchors. An anchor gives 2 * reach + 1 inputs in
+ * ascending order: itself, and the patterns 2^k below and above it for each k < reach. */
 struct section {
     enum anchor_kind {
         ANCHOR_RESULTS,
@@ -14,16 +14,34 @@ struct section {
         ANCHOR_ENDS,
         ANCHOR_CROSSINGS
     } kind;
-    uint64_t first; /* Of the results, counted in half steps from zero. */
+    uint64_t first; /* For ANCHOR_RESULTS, the first one's k in format_half_step. */
     uint64_t each;  /* Anchors of each sign. */
     uint64_t thin;  /* One anchor in this many is used. */
     int reach;
 };
 
-enum { SECTIONS = 7, SAMPLE = 1 << 16, EDGES = 5 };
+enum {
+    SECTION_SMALL_RESULTS, /* Subnormals, or the integers of a conversion to an integer. */
+    SECTION_NORMAL_RESULTS,
+    SECTION_BINADES,
+    SECTION_SAMPLE,
+    SECTION_EDGES,
+    SECTION_ENDS,
+    SECTION_CROSSINGS,
+    SECTIONS
+};
+
+enum { SAMPLE = 1 << 16, EDGES = 5 };
 
 static uint64_t most_in_section(const struct domain *d) {
-    return d->density == DENSITY_TOUCH ? 12000 : d->density == DENSITY_QUICK ? 5000000 : 1 << 24;
+    switch (d->density) {
+    case DENSITY_TOUCH:
+        return 12000;
+    case DENSITY_QUICK:
+        return 5000000;
+    default:
+        return 1 << 24;
+    }
 }
 
 static uint64_t section_width(const struct section *s) {
@@ -34,6 +52,7 @@ static uint64_t section_count(const struct section *s) {
     return 2 * s->each / s->thin * section_width(s);
 }
 
+/* The anchors from `first` up to `end`, thinned to suit the density. It is empty if reach <= 0. */
 static struct section between(const struct domain *d, enum anchor_kind kind, uint64_t first,
                               uint64_t end, int reach) {
     struct section s = {kind, first, reach > 0 && end > first ? end - first : 0, 1,
@@ -53,28 +72,32 @@ static void plan(const struct domain *d, struct section sections[SECTIONS]) {
     const bool is_float = format_is_float(from);
     const bool converts = d->op.kind == OPERATION_CONVERT;
     const int low_bits = is_float ? from->mantissa : from->width - 1;
-    sections[0] = sections[1] = between(d, ANCHOR_RESULTS, 0, 0, 0);
+    const struct section empty = between(d, ANCHOR_RESULTS, 0, 0, 0);
+    sections[SECTION_SMALL_RESULTS] = empty;
+    sections[SECTION_NORMAL_RESULTS] = empty;
     if (converts && format_is_float(to)) {
         const uint64_t normal = is_float ? bits_one(to->mantissa) : code_below(to, 0);
         const uint64_t top = is_float ? format_largest(to) : code_below(to, from->width);
         /* A subnormal result drops more bits than a normal one. */
-        sections[0] = between(d, ANCHOR_RESULTS, 0, is_float ? 2 * normal : 0,
-                              low_bits > to->mantissa ? low_bits : 0);
-        sections[1] = between(d, ANCHOR_RESULTS, 2 * normal, 2 * top + 3, low_bits - to->mantissa);
+        sections[SECTION_SMALL_RESULTS] = between(d, ANCHOR_RESULTS, 0, is_float ? 2 * normal : 0,
+                                                  low_bits > to->mantissa ? low_bits : 0);
+        sections[SECTION_NORMAL_RESULTS] =
+            between(d, ANCHOR_RESULTS, 2 * normal, 2 * top + 3, low_bits - to->mantissa);
     } else if (converts) {
-        sections[0] =
+        sections[SECTION_SMALL_RESULTS] =
             between(d, ANCHOR_RESULTS, 0, bits_one(MIN_OF(to->width, 16) + 1) + 3, low_bits);
     }
     const uint64_t binades =
         is_float ? bits_one(from->width - 1 - low_bits) : (uint64_t)from->width;
-    sections[2] = between(d, ANCHOR_BINADES, 0, binades, low_bits);
-    /* A function's hard cases lie anywhere, so it gets a larger sample. */
+    sections[SECTION_BINADES] = between(d, ANCHOR_BINADES, 0, binades, low_bits);
+    /* A function's hard cases can be anywhere, so it gets a larger sample than a conversion. */
     const uint64_t sample = converts ? MIN_OF(SAMPLE, most_in_section(d)) : most_in_section(d);
-    sections[3] = (struct section){ANCHOR_SAMPLE, 0, sample / 2, 1, 0};
-    sections[4] = (struct section){ANCHOR_EDGES, .each = EDGES, .thin = 1, .reach = 2};
-    sections[5] = (struct section){ANCHOR_ENDS, .each = d->x_range.count, .thin = 1, .reach = 2};
-    sections[6] = (struct section){ANCHOR_CROSSINGS, .each = crossings_count(&d->op) / 2, .thin = 1,
-                                   .reach = 2};
+    sections[SECTION_SAMPLE] = (struct section){ANCHOR_SAMPLE, .each = sample / 2, .thin = 1};
+    sections[SECTION_EDGES] = (struct section){ANCHOR_EDGES, .each = EDGES, .thin = 1, .reach = 2};
+    sections[SECTION_ENDS] =
+        (struct section){ANCHOR_ENDS, .each = d->x_range.count, .thin = 1, .reach = 2};
+    sections[SECTION_CROSSINGS] = (struct section){
+        ANCHOR_CROSSINGS, .each = crossings_count(&d->op) / 2, .thin = 1, .reach = 2};
 }
 
 /* Where an operand changes class, or a function's domain ends: zero, the least normal, one, the
@@ -86,38 +109,57 @@ static uint64_t edge(const struct format *f, bool negative, uint64_t k) {
     return (edges[k] << f->pad) ^ (negative ? format_sign(f) : 0);
 }
 
+/* The sample starts with the zeros and the top codes of each sign, since thinning may drop them
+ * from the binades. */
+static uint64_t sampled(const struct domain *d, uint64_t i) {
+    const struct format *f = d->op.source;
+    const uint64_t ends[] = {0, format_largest(f), format_largest(f) + 1, UINT64_MAX};
+    if (i < 2 * COUNT_OF(ends)) {
+        return (ends[i / 2] << f->pad) ^ (i % 2 ? format_sign(f) : 0);
+    }
+    return bits_random(d->seed, i);
+}
+
+static uint64_t binade_start(const struct format *f, bool negative, uint64_t k) {
+    if (format_is_float(f)) {
+        return format_join(f, negative, k << f->mantissa);
+    }
+    return negative ? 0 - bits_one((int)k) : bits_one((int)k);
+}
+
+/* The source pattern at half step k of the result's format: a result, or a midpoint if k is odd. */
+static uint64_t result_or_midpoint(const struct operation *op, bool negative, uint64_t k) {
+    if (format_is_float(op->result)) {
+        return format_truncate(op->source, format_half_step(op->result, negative, k));
+    }
+    const struct number halves = {.negative = negative, .significand = k, .exponent = -1};
+    return format_truncate(op->source, halves);
+}
+
 static uint64_t anchor(const struct domain *d, const struct section *s, uint64_t number) {
-    const struct format *from = d->op.source;
     const uint64_t i =
         number * s->thin + (s->thin > 1 ? bits_random(d->seed, number) % s->thin : 0);
     const bool negative = i >= s->each;
     const uint64_t k = s->first + (negative ? i - s->each : i);
-    if (s->kind == ANCHOR_SAMPLE) {
-        /* However thin the binades are, the zeros and the top codes of each sign are there. */
-        const uint64_t ends[] = {0, format_largest(from), format_largest(from) + 1, UINT64_MAX};
-        return i < 2 * COUNT_OF(ends) ? (ends[i / 2] << from->pad) ^ (i % 2 * format_sign(from))
-                                      : bits_random(d->seed, i);
-    }
-    if (s->kind == ANCHOR_EDGES) {
-        return edge(from, negative, k);
-    }
-    if (s->kind == ANCHOR_ENDS) {
+    switch (s->kind) {
+    case ANCHOR_SAMPLE:
+        return sampled(d, i);
+    case ANCHOR_EDGES:
+        return edge(d->op.source, negative, k);
+    case ANCHOR_ENDS:
         return x_range_end(&d->x_range, i);
-    }
-    if (s->kind == ANCHOR_CROSSINGS) {
+    case ANCHOR_CROSSINGS:
         return crossings_find(&d->op, (struct input){{0}}, i);
+    case ANCHOR_BINADES:
+        return binade_start(d->op.source, negative, k);
+    case ANCHOR_RESULTS:
+    default:
+        return result_or_midpoint(&d->op, negative, k);
     }
-    if (s->kind == ANCHOR_BINADES) {
-        return format_is_float(from) ? format_join(from, negative, k << from->mantissa)
-               : negative            ? 0 - bits_one((int)k)
-                                     : bits_one((int)k);
-    }
-    const struct number half = {.negative = negative, .significand = k, .exponent = -1};
-    return format_truncate(
-        from, format_is_float(d->op.result) ? format_half_step(d->op.result, negative, k) : half);
 }
 
-/* Fills the batch from `done` on, from position `at` of a section. Returns how far it came. */
+/* Fills the batch from index `done`, with a section's inputs from number `at`. Returns how much of
+ * the batch is then filled. */
 static size_t fill_section(const struct domain *d, const struct section *s, uint64_t at,
                            struct batch *batch, size_t done) {
     const struct format *f = d->op.source;

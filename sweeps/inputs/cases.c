@@ -3,11 +3,12 @@
 #include "sweeps/inputs/crossings.h"
 #include "sweeps/inputs/thresholds.h"
 
-/* An axpy keeps its `a` for a run of cases, which is one call of the subject. */
+/* An axpy keeps the same `a` for AXPY_RUN cases, so that they make one call of the subject. */
 enum { SPECIALS = 26, AXPY_RUN = 1024, AIMED_RUN = 64, KINDS = 8 };
 
 enum { NAN_EDGES = 8, CROSSING_XS = 6 };
 
+/* Special value k. The last bit of k is the sign. */
 static uint64_t special(const struct format *f, uint64_t k) {
     const uint64_t normal = bits_one(f->mantissa);
     const uint64_t one = (uint64_t)f->bias << f->mantissa;
@@ -19,6 +20,7 @@ static uint64_t special(const struct format *f, uint64_t k) {
            (k % 2 ? format_sign(f) : 0);
 }
 
+/* The exponent `top` for which 2^(top - 1) <= |x| < 2^top. */
 static int top_of(struct number x) {
     return x.exponent + bits_length(x.significand);
 }
@@ -33,7 +35,8 @@ static int pick(uint64_t r, int n) {
     return (int)((r & 0xFFFF) * (uint64_t)n >> 16);
 }
 
-/* A float just under 2^top whose significand is random, short, or nearly all ones or zeros. */
+/* A float in the binade below 2^top. The random bits `r` pick its sign and its significand, which
+ * is uniform, or short, or ends in a run of ones, or has a run of zeros after its first bit. */
 static uint64_t hard(const struct format *f, int top, uint64_t r) {
     const uint64_t random = bits_random(r, 0) >> (63 - f->mantissa) | bits_one(f->mantissa);
     const int length = pick(r >> 8, f->mantissa + 1);
@@ -42,12 +45,16 @@ static uint64_t hard(const struct format *f, int top, uint64_t r) {
     return with_top(f, r & 4, shapes[r % 4], top);
 }
 
+/* Half of these are within 8 binades of 1, and the rest are anywhere in the format's range. */
 static uint64_t hard_anywhere(const struct format *f, uint64_t r) {
     const int least = format_least_exponent(f);
-    return hard(f, r >> 63 ? pick(r >> 32, 17) - 8 : least + 1 + pick(r >> 32, f->bias + 2 - least),
-                r);
+    const bool near_one = r >> 63;
+    const int top =
+        near_one ? pick(r >> 32, 17) - 8 : least + 1 + pick(r >> 32, f->bias + 2 - least);
+    return hard(f, top, r);
 }
 
+/* A float whose exponent is near enough to `top` for the two to interact in a sum. */
 static uint64_t hard_near(const struct format *f, int top, uint64_t r) {
     return hard(f, top + pick(r >> 32, 2 * f->mantissa + 9) - f->mantissa - 4, r);
 }
@@ -63,24 +70,39 @@ static uint64_t midpoint_factor(const struct format *f, struct number x, uint64_
     return with_top(f, r & 4, factor > most ? factor - 2 : factor, top);
 }
 
-static uint64_t partner(const struct format *f, uint64_t bits, uint64_t kind, uint64_t r) {
+enum partner_kind {
+    PARTNER_SPECIAL,
+    PARTNER_NEIGHBOUR, /* Within two ulps of x or of -x. */
+    PARTNER_NEAR,
+    PARTNER_MIDPOINT,
+    PARTNER_ANYWHERE,
+};
+
+/* A kind that is listed more than once is used more often. */
+static const enum partner_kind partner_kinds[KINDS] = {
+    PARTNER_SPECIAL, PARTNER_NEIGHBOUR, PARTNER_NEAR,     PARTNER_NEAR,
+    PARTNER_NEAR,    PARTNER_MIDPOINT,  PARTNER_ANYWHERE, PARTNER_ANYWHERE,
+};
+
+/* A second operand for the x with these bits. */
+static uint64_t partner(const struct format *f, uint64_t bits, enum partner_kind kind, uint64_t r) {
     const struct number x = format_decode(f, bits);
     switch (kind) {
-    case 0:
+    case PARTNER_SPECIAL:
         return special(f, r % SPECIALS);
-    case 1:
+    case PARTNER_NEIGHBOUR:
         return ((bits ^ (r & format_sign(f))) + ((r % 5 - 2) << f->pad)) & format_mask(f);
-    case 2:
-    case 3:
-    case 4:
+    case PARTNER_NEAR:
         return hard_near(f, top_of(x), r);
-    case 5:
+    case PARTNER_MIDPOINT:
         return midpoint_factor(f, x, r);
+    case PARTNER_ANYWHERE:
     default:
         return hard_anywhere(f, r);
     }
 }
 
+/* Keeps the top 32 bits of a significand, so that a product fits in 64. */
 static struct number shortened(struct number x) {
     const int drop = MAX_OF(bits_length(x.significand) - 32, 0);
     x.significand >>= drop;
@@ -88,33 +110,53 @@ static struct number shortened(struct number x) {
     return x;
 }
 
-static uint64_t addend(const struct format *f, struct number x, struct number y, uint64_t kind,
+enum addend_kind {
+    ADDEND_LEAST,      /* The smallest subnormal. */
+    ADDEND_STICKY,     /* Below the product's rounding bit. */
+    ADDEND_CANCELLING, /* Within an ulp of minus the truncated product. */
+    ADDEND_HUGE,       /* So large that the product is about one ulp of it. */
+    ADDEND_NEAR,
+    ADDEND_ANYWHERE,
+};
+
+/* `negative` is for the two kinds that do not choose their own sign. */
+static const struct addend_row {
+    enum addend_kind kind;
+    bool negative;
+} addend_rows[KINDS] = {
+    {ADDEND_LEAST, false}, {ADDEND_LEAST, true},       {ADDEND_STICKY, false},
+    {ADDEND_STICKY, true}, {ADDEND_CANCELLING, false}, {ADDEND_HUGE, false},
+    {ADDEND_NEAR, false},  {ADDEND_ANYWHERE, false},
+};
+
+/* An addend for the product x * y, of the kind in one row of addend_rows. */
+static uint64_t addend(const struct format *f, struct number x, struct number y, uint64_t row,
                        uint64_t r) {
     x = shortened(x);
     y = shortened(y);
     const uint64_t product = x.significand * y.significand;
     const int top = x.exponent + y.exponent + bits_length(product);
-    const uint64_t sign = kind % 2 ? format_sign(f) : 0;
-    switch (kind) {
-    case 0:
-    case 1:
+    const uint64_t sign = addend_rows[row].negative ? format_sign(f) : 0;
+    switch (addend_rows[row].kind) {
+    case ADDEND_LEAST:
         return sign | bits_one(f->pad);
-    case 2:
-    case 3:
+    case ADDEND_STICKY:
         return sign | (hard(f, top - f->mantissa - 2 - pick(r >> 32, 64), r) & ~format_sign(f));
-    case 4:
+    case ADDEND_CANCELLING:
         return (with_top(f, x.negative == y.negative, product, top) + ((r % 3 - 1) << f->pad)) &
                format_mask(f);
-    case 5:
+    case ADDEND_HUGE:
         return hard(f, top + f->mantissa + pick(r >> 32, 3), r);
-    case 6:
+    case ADDEND_NEAR:
         return hard_near(f, top, r);
+    case ADDEND_ANYWHERE:
     default:
         return r & 8 ? special(f, (r >> 4) % SPECIALS) : hard_anywhere(f, r);
     }
 }
 
-/* A narrow x goes through every pattern, once in each turn. */
+/* An x of at most 19 bits takes every pattern once in each turn of 2^width cases, in a scrambled
+ * order. A wider x is random. */
 static uint64_t pick_x(const struct domain *d, uint64_t index) {
     const struct format *f = d->op.source;
     const uint64_t x = f->width <= 19 ? (index * 0x9E3779B1 << f->pad) & format_mask(f)
@@ -122,7 +164,7 @@ static uint64_t pick_x(const struct domain *d, uint64_t index) {
     return x_range_fold(&d->x_range, f, x);
 }
 
-/* In KINDS turns, each x meets each kind of operand. */
+/* A row of partner_kinds or addend_rows. In KINDS turns, each x is paired with every row. */
 static uint64_t kind_of(const struct domain *d, uint64_t index) {
     return (index + (index >> MIN_OF(d->op.source->width, 32))) % KINDS;
 }
@@ -146,11 +188,13 @@ static struct input built_case(const struct domain *d, uint64_t index) {
     const uint64_t x = pick_x(d, index);
     const uint64_t r = bits_random(d->seed, index);
     if (d->op.operands == 2) {
-        return (struct input){{x, partner(f, x, kind_of(d, index), r)}};
+        return (struct input){{x, partner(f, x, partner_kinds[kind_of(d, index)], r)}};
     }
-    /* One product meets every kind of addend, in KINDS turns. */
+    /* An x keeps its y for KINDS turns, so that the product is tried with every kind of addend. */
     const uint64_t shared = bits_random(d->seed + x, (index >> MIN_OF(f->width, 32)) / KINDS);
-    const uint64_t y = partner(f, x, shared >> 60 & 1 ? 5 : shared >> 61, shared);
+    const bool on_midpoint = shared >> 60 & 1;
+    const enum partner_kind kind = on_midpoint ? PARTNER_MIDPOINT : partner_kinds[shared >> 61];
+    const uint64_t y = partner(f, x, kind, shared);
     return (struct input){
         {x, y, addend(f, format_decode(f, x), format_decode(f, y), kind_of(d, index), r)}};
 }
@@ -166,8 +210,9 @@ static uint64_t reciprocal_factor(const struct format *f, struct number x, int t
     return format_truncate(f, factor);
 }
 
-/* The product is all but half of the addend's last place, so only its lowest bits decide. The
- * addend is subnormal, or the largest, or anywhere. A run has one product, to fill a vector. */
+/* Makes the product almost exactly half an ulp of the addend, so that its lowest bits decide the
+ * rounding. The addend is subnormal, or in the top binade, or anywhere. Several cases in a row
+ * share one product, so that it fills a vector. */
 static struct input aimed_case(const struct domain *d, uint64_t index) {
     const struct format *from = d->op.source;
     const struct format *f = d->op.result;
@@ -175,19 +220,20 @@ static struct input aimed_case(const struct domain *d, uint64_t index) {
         bits_random(d->seed + 2, index / (d->op.kind == OPERATION_AXPY ? AIMED_RUN : 4));
     const int least = format_least_exponent(f);
     const int greatest = format_decode(f, format_largest(f) << f->pad).exponent;
-    const int places[] = {least, least, greatest, least + pick(r >> 16, greatest - least)};
-    const int place = places[r >> 62];
-    const int x_top =
-        MAX_OF(place / 2 + pick(r >> 40, 16), format_least_exponent(from) + 2 + pick(r >> 46, 4));
+    const int ulp_exponents[] = {least, least, greatest, least + pick(r >> 16, greatest - least)};
+    const int ulp_exponent = ulp_exponents[r >> 62];
+    const int x_top = MAX_OF(ulp_exponent / 2 + pick(r >> 40, 16),
+                             format_least_exponent(from) + 2 + pick(r >> 46, 4));
     const uint64_t picked =
         format_is_float(from) ? hard(from, MIN_OF(x_top, from->bias), bits_random(r, 1)) : r >> 8;
     const uint64_t x = x_range_fold(&d->x_range, from, picked & format_mask(from));
-    const uint64_t factor = reciprocal_factor(f, format_decode(from, x), place - 1, r);
+    const uint64_t factor = reciprocal_factor(f, format_decode(from, x), ulp_exponent - 1, r);
     const uint64_t own = bits_random(r, index);
+    const bool is_largest = ulp_exponent == greatest && own % 4 != 0;
+    const int leading_zeros = ulp_exponent == least ? pick(own >> 32, 4) : 0;
+    const int z_top = ulp_exponent + f->mantissa + 1 - leading_zeros;
     const uint64_t z =
-        place == greatest && own % 4
-            ? format_join(f, own & 4, format_largest(f))
-            : hard(f, place + f->mantissa + 1 - (place == least ? pick(own >> 32, 4) : 0), own);
+        is_largest ? format_join(f, own & 4, format_largest(f)) : hard(f, z_top, own);
     return d->op.kind == OPERATION_AXPY ? (struct input){{factor, x, z}}
                                         : (struct input){{x, factor, z}};
 }
@@ -218,7 +264,14 @@ static struct input special_case(const struct domain *d, uint64_t index) {
 }
 
 static uint64_t usual_count(const struct domain *d) {
-    return bits_one(d->density == DENSITY_TOUCH ? 14 : d->density == DENSITY_QUICK ? 21 : 25);
+    switch (d->density) {
+    case DENSITY_TOUCH:
+        return bits_one(14);
+    case DENSITY_QUICK:
+        return bits_one(21);
+    default:
+        return bits_one(25);
+    }
 }
 
 static uint64_t walk_count(const struct domain *d) {
@@ -234,7 +287,9 @@ static void walk(const struct domain *d, struct range range, uint32_t *a, uint32
     for (size_t i = 0; i < range.count; i++) {
         const uint64_t index = range.first + i;
         const uint64_t r = bits_random(d->seed, index);
-        scale = i && index % AXPY_RUN ? scale : (uint32_t)built_case(d, index).x[0];
+        if (i == 0 || index % AXPY_RUN == 0) {
+            scale = (uint32_t)built_case(d, index).x[0];
+        }
         a[i] = scale;
         x[i] = (uint32_t)x_range_fold(&d->x_range, d->op.source, (uint32_t)(index * 0x9E3779B1));
         const uint32_t field = (scale >> 23) + (x[i] >> 23) - 127 + (uint32_t)(r >> 58) - 32;
@@ -246,7 +301,7 @@ static uint64_t aimed_count(const struct domain *d) {
     return operation_fuses(&d->op) ? usual_count(d) / 2 : 0;
 }
 
-/* The ends of a whole format are special values already. */
+/* A range that is the whole format needs no such cases, since its ends are special values. */
 static uint64_t end_count(const struct domain *d) {
     const bool whole =
         d->x_range.at[0].low == 0 && d->x_range.at[0].high == format_mask(d->op.source);
@@ -254,7 +309,7 @@ static uint64_t end_count(const struct domain *d) {
 }
 
 /* x is an end of the range, and the other operands are special values. The first operand changes
- * least often, so that an axpy has runs. */
+ * least often, so that an axpy gets runs of one `a`. */
 static struct input end_case(const struct domain *d, uint64_t index) {
     const uint64_t ends = 2 * d->x_range.count;
     const int lead = operation_lead(&d->op);
@@ -270,8 +325,9 @@ static struct input end_case(const struct domain *d, uint64_t index) {
     return input;
 }
 
-/* The last signalling NaN and the first quiet one, between which the invalid flag changes; and zero
- * and Inf, to go with them. Each has both signs. Only an IEEE format has two kinds of NaN. */
+/* Zero, Inf, the last signalling NaN and the first quiet NaN, each with both signs. The invalid
+ * flag changes between those two NaNs. A format with only one kind of NaN uses its special
+ * values. */
 static uint64_t nan_edge(const struct format *f, uint64_t k) {
     if (!format_has_payloads(f)) {
         return special(f, k);
@@ -294,8 +350,8 @@ static uint64_t crossing_count(const struct domain *d) {
     return 2 * crossings_count(&d->op) * CROSSING_XS;
 }
 
-/* y is on either side of where a math function underflows or overflows. Between them, these values
- * of x take each function to both. */
+/* y is just on either side of where a math function underflows or overflows. The values of x are
+ * chosen so that every function does both for some of them. */
 static struct input crossing_case(const struct domain *d, uint64_t index) {
     const struct format *f = d->op.source;
     const uint64_t normal = bits_one(f->mantissa);
@@ -308,8 +364,8 @@ static struct input crossing_case(const struct domain *d, uint64_t index) {
     return input;
 }
 
-/* These follow the walk, and the threshold cases follow them. The first two are whole runs, so
- * that axpy's runs line up with the calls. */
+/* The cases are numbered in this order: the walk, these parts, and the threshold cases. The first
+ * two parts are multiples of AXPY_RUN long, so that axpy's runs line up with the calls. */
 static const struct part {
     uint64_t (*count)(const struct domain *d);
     struct input (*make)(const struct domain *d, uint64_t index);
@@ -327,7 +383,7 @@ uint64_t cases_count(const struct domain *domain) {
 }
 
 void cases_fill(const struct domain *domain, struct range range, struct batch *batch) {
-    uint64_t start = walk_count(domain); /* The index of the first case of the part in hand. */
+    uint64_t start = walk_count(domain); /* The index of the current part's first case. */
     size_t done = range.first < start ? MIN_OF(range.count, start - range.first) : 0;
     walk(domain, (struct range){range.first, done}, batch->x[0], batch->x[1], batch->x[2]);
     for (size_t k = 0; k < COUNT_OF(parts); k++) {

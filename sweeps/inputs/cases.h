@@ -1,8 +1,7 @@
-/* The boundaries of several operands: the special values in every combination, and then each x in
- * turn with operands that are built to make it hard. Products land on midpoints, addends are tiny
- * with either sign, cancel the product, or dwarf it so that the product decides a rounding.
- * Then come the ends of the range, and the cases of sweeps/inputs/crossings.h and
- * sweeps/thresholds.h. */
+/* The boundary inputs of an operation with several operands. Each x is paired with operands that
+ * are built to make it hard: products land on midpoints, and addends are tiny, or cancel the
+ * product, or are so large that the product only decides the rounding. Then come the special values
+ * in every combination, the ends of the range, and the cases of crossings.h and thresholds.h. */
 #ifndef SWEEPS_INPUTS_CASES_H
 #define SWEEPS_INPUTS_CASES_H
 

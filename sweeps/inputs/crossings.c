@@ -4,8 +4,8 @@
 #include "oracle/reference/direct.h"
 #include "sweeps/inputs/targets.h"
 
-/* The operand's values are cut at -1, 0 and 1. No function of one operand crosses one of these
- * thresholds twice in a piece, except at a zero such as log's. */
+/* The operand's range is split at -1, 0 and 1. Within one piece, no function of one operand crosses
+ * one of these thresholds twice, except at a zero such as log's. */
 enum { PIECES = 4 };
 
 uint64_t crossings_count(const struct operation *op) {

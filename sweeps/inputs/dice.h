@@ -1,5 +1,5 @@
-/* The random choices of one case. They follow from a seed, so any thread can make any case.
- * C leaves open the order of calls within an expression, so roll only once in each. */
+/* The random choices for one case. They depend only on a seed, so any thread can make any case. C
+ * does not fix the order of calls within an expression, so roll at most once in each. */
 #ifndef SWEEPS_INPUTS_DICE_H
 #define SWEEPS_INPUTS_DICE_H
 
@@ -22,8 +22,8 @@ bool dice_one_in(struct dice *dice, int n);
 /* As dice_between, but each end comes up one time in four. */
 int dice_favouring_ends(struct dice *dice, int low, int high);
 
-/* A number of exactly `length` bits, from 1 to 63. Half are random, and the others end in a run of
- * zeros or of ones, or start with one, so that carries and borrows travel far. */
+/* A number of exactly `length` bits, where `length` is from 1 to 63. Half of them are uniform. The
+ * others start or end with a run of zeros or ones, so that carries and borrows travel far. */
 uint64_t dice_significand(struct dice *dice, int length);
 
 #endif

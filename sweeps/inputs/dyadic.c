@@ -74,7 +74,7 @@ uint64_t dyadic_beside(const struct format *f, struct dyadic x, enum side side, 
     }
     const bool exact = dyadic_subtract(x, dyadic_of(f, cut)).significand == 0;
     if (side == SIDE_BELOW && !exact) {
-        steps--; /* Cutting it was the first step. */
+        steps--; /* Rounding toward zero was the first step. */
     }
     if (!format_is_float(f)) {
         const bool rises = (side == SIDE_ABOVE) != x.negative;

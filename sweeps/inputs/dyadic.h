@@ -14,14 +14,14 @@ struct dyadic {
     int exponent;
 };
 
-/* Where one magnitude lies beside another. Negating a side gives the opposite one. */
+/* Where one magnitude lies relative to another. Negating a side gives the opposite one. */
 enum side { SIDE_BELOW = -1, SIDE_ON = 0, SIDE_ABOVE = 1 };
 
 static inline int wide_length(uint128 x) {
     return x > UINT64_MAX ? 64 + bits_length((uint64_t)(x >> 64)) : bits_length((uint64_t)x);
 }
 
-/* The magnitude is less than 2^top, and at least half of that. */
+/* The exponent `top` for which 2^(top - 1) <= |x| < 2^top. */
 static inline int dyadic_top(struct dyadic x) {
     return x.exponent + wide_length(x.significand);
 }
@@ -39,17 +39,18 @@ struct dyadic dyadic_reduced(struct dyadic x);
 /* The two significands must have at most 127 bits together. */
 struct dyadic dyadic_multiply(struct dyadic x, struct dyadic y);
 
-/* An inexact difference or quotient has its last bit set, so it is never taken for a float. */
+/* An inexact difference or quotient has a sticky last bit, so it is never mistaken for a float. */
 struct dyadic dyadic_subtract(struct dyadic x, struct dyadic y);
 
 /* y's significand must have at most 64 bits. Dividing by zero gives x. */
 struct dyadic dyadic_divide(struct dyadic x, struct dyadic y);
 
-/* The bits of x, cut toward zero and held within the format's finite range. */
+/* The bits of x, rounded toward zero and clamped to the format's finite range. */
 uint64_t dyadic_cut(const struct format *f, struct dyadic x);
 
-/* The pattern that is `steps` from x in magnitude, where 1 gives the nearest that is strictly on
- * that side. A float stops at zero and at the largest value. For SIDE_ON, x is cut. */
+/* The pattern `steps` away from x in magnitude, on the given side. One step gives the nearest that
+ * is strictly on that side. A float stops at zero and at the largest value. SIDE_ON gives
+ * dyadic_cut. */
 uint64_t dyadic_beside(const struct format *f, struct dyadic x, enum side side, uint64_t steps);
 
 #endif

@@ -1,7 +1,7 @@
 #include "sweeps/inputs/factors.h"
 
-/* ci/find_factors prints these tables. Each threshold's nearest product on each side has one of
- * the factors. The reciprocals are beside a midpoint, and then beside a float. */
+/* ci/find_factors prints these tables. For each threshold and side, the nearest product has one of
+ * the factors. The first reciprocals are nearly midpoints, and the later ones nearly floats. */
 static const uint64_t f32_factors[] = {0x000001, 0x00001F, 0x000061, 0x0001DF, 0x105CEF, 0x2AAAAB,
                                        0x3FF401, 0x44BB45, 0x44D94D, 0x6A21F9, 0x706C27, 0x77B225,
                                        0x7FF001, 0x7FFFFF, 0x800001, 0x98573F, 0x9B3DE9, 0xA1CF31,
@@ -25,7 +25,7 @@ static const uint64_t f64_reciprocals[] = {
 
 enum { F32_PRECISION = 24, F64_PRECISION = 53, MOST_BITS_SEARCHED = 11 };
 
-/* Each step of Newton's method doubles the bits that are right, and an odd square is 1 modulo 8. */
+/* An odd number is its own inverse modulo 8, and each Newton step doubles the correct bits. */
 uint64_t factors_inverse(uint64_t odd) {
     uint64_t inverse = odd;
     for (int right = 3; right < 64; right *= 2) {
@@ -51,7 +51,8 @@ static uint64_t distance(uint64_t threshold, enum side side, uint64_t x, int x_p
     const uint64_t divisor = x << (x_precision - bits_length(x));
     const uint128 product = (uint128)threshold
                             << (x_precision + y_precision - bits_length(threshold));
-    const int halved = wide_length(product / divisor) > y_precision; /* Or y would be too long. */
+    /* Halve the product if y would otherwise have one bit too many. */
+    const int halved = wide_length(product / divisor) > y_precision ? 1 : 0;
     const uint64_t remainder = (uint64_t)((product >> halved) % divisor);
     if (side == SIDE_ABOVE) {
         return (divisor - remainder) << halved;

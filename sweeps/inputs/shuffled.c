@@ -2,7 +2,8 @@
 
 enum { SPECIALS = 5 };
 
-/* Zero, the least value, 1, the largest, and the code after it. */
+/* For a float: zero, the smallest subnormal, 1, the largest value, and the code after it. For an
+ * integer: -2 to 2. */
 static uint64_t special(const struct format *f, uint64_t k) {
     if (!format_is_float(f)) {
         return (k - 2) & format_mask(f);
@@ -16,7 +17,8 @@ static bool is_in_x_range(const struct domain *domain, struct input input) {
     return x_range_holds(&domain->x_range, input.x[operation_lead(&domain->op)]);
 }
 
-/* The first runs have each special value in turn, and later ones have some now and then. */
+/* The input that a run keeps returning to. The first runs use each special value in turn. In later
+ * runs, one operand in eight is special. */
 static struct input centre_of(const struct domain *sample, uint64_t run) {
     const struct operation *op = &sample->op;
     const uint64_t r = bits_random(~sample->seed, run);
@@ -24,15 +26,17 @@ static struct input centre_of(const struct domain *sample, uint64_t run) {
     struct input input = plain;
     for (int k = 0; k < op->operands; k++) {
         const uint64_t own = bits_random(r, (uint64_t)k);
-        if (run < SPECIALS || own % 8 == 0) {
-            input.x[k] =
-                special(operand_format(op, k), (run < SPECIALS ? run : own >> 3) % SPECIALS);
+        if (run < SPECIALS) {
+            input.x[k] = special(operand_format(op, k), run);
+        } else if (own % 8 == 0) {
+            input.x[k] = special(operand_format(op, k), (own >> 3) % SPECIALS);
         }
     }
     return is_in_x_range(sample, input) ? input : plain;
 }
 
-/* The input with one bit of its operands flipped or, past their last bit, with x and y swapped. */
+/* The input with one bit flipped, counting through the operands in order. If `bit` is past the last
+ * operand, x and y are swapped instead. */
 static struct input relative_of(const struct operation *op, struct input input, int bit) {
     for (int k = 0; k < op->operands; k++) {
         const struct format *f = operand_format(op, k);

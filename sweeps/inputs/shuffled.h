@@ -1,6 +1,6 @@
-/* Inputs in an order that no sweep has. Each of a random choice of inputs alternates with those
- * that differ from it in one bit, so a cache that ignores any bit, such as a zero's sign, gives the
- * result of the wrong one. */
+/* Inputs in an order that exposes a subject which caches its last result. A random input alternates
+ * with each input that differs from it in one bit. A cache that ignores any bit, such as a zero's
+ * sign, then returns the result for the wrong input. */
 #ifndef SWEEPS_INPUTS_SHUFFLED_H
 #define SWEEPS_INPUTS_SHUFFLED_H
 

@@ -10,9 +10,9 @@ enum origin {
     FROM_ANY_SUBNORMAL,
 };
 
-/* A threshold is some floats from an origin, and then some quarters of the way to the next float.
- * Directed rounding changes at 0 quarters, and rounding to nearest at 2. ci/find_factors has the
- * significands of the fixed ones. */
+/* A threshold is a number of floats away from an origin, plus a number of quarter ulps. Directed
+ * rounding changes at 0 quarters, and rounding to nearest at 2. ci/find_factors repeats the
+ * significands of the fixed thresholds. */
 static const struct float_row {
     enum origin origin;
     int floats;
@@ -27,14 +27,14 @@ static const struct float_row {
     {FROM_LEAST_NORMAL, -1, 0},
     {FROM_LEAST_NORMAL, -1, 1},
     {FROM_LEAST_NORMAL, -1, 2}, /* From here, the nearest float is normal. */
-    {FROM_LEAST_NORMAL, -1, 3}, /* From here, it is so with an unbounded exponent too. */
+    {FROM_LEAST_NORMAL, -1, 3}, /* And from here, even with an unbounded exponent. */
     {FROM_LEAST_NORMAL, 0, 0},  /* From here, the value is not tiny before rounding. */
     {FROM_LEAST_NORMAL, 0, 2},
     {FROM_LARGEST, -1, 2},
     {FROM_LARGEST, 0, 0}, /* Past here, rounding away from zero overflows. */
-    {FROM_LARGEST, 0, 2}, /* Rounding to nearest does. */
-    {FROM_LARGEST, 1, 0}, /* Rounding toward zero does. */
-    {FROM_LARGEST, 2, 0}, /* The next power of two, where the last code is a NaN. */
+    {FROM_LARGEST, 0, 2}, /* From here, rounding to nearest overflows. */
+    {FROM_LARGEST, 1, 0}, /* From here, rounding toward zero overflows. */
+    {FROM_LARGEST, 2, 0}, /* The next power of two, if the last code is a NaN. */
 
     {FROM_NORMAL_POWER, -1, 0},
     {FROM_NORMAL_POWER, -1, 2}, /* Rounding carries into the next binade. */
@@ -43,7 +43,7 @@ static const struct float_row {
     {FROM_SUBNORMAL_POWER, -1, 2},
     {FROM_SUBNORMAL_POWER, 0, 0},
     {FROM_SUBNORMAL_POWER, 0, 2},
-    /* There are many of these, so they have more than a row each. */
+    /* There are many such thresholds, so each kind has several rows. */
     {FROM_ANY_NORMAL, 0, 0},
     {FROM_ANY_NORMAL, 0, 2},
     {FROM_ANY_NORMAL, 0, 2},
@@ -97,7 +97,8 @@ static uint64_t origin_code(const struct format *f, enum origin origin, struct t
     }
 }
 
-/* The value some quarters past a magnitude code. The exponent has no upper limit here. */
+/* The value that is `quarters` quarter ulps above a magnitude code. The exponent has no upper limit
+ * here. */
 static struct dyadic past_code(const struct format *f, uint64_t code, unsigned quarters) {
     const uint64_t binade = MAX_OF(code >> f->mantissa, 1) - 1;
     const uint64_t significand = code - (binade << f->mantissa);
@@ -112,7 +113,7 @@ struct target targets_float(const struct format *f, size_t k, struct tops tops, 
     return (struct target){past_code(f, code, row->quarters), movable};
 }
 
-/* Each power of two has five thresholds, from 1 below it to 1 above it in halves. */
+/* Each power of two p has five thresholds: p - 1, p - 1/2, p, p + 1/2 and p + 1. */
 enum { AROUND_POWER = 5 };
 
 /* 2^0 and 2^1 give the thresholds beside zero, and the rest are the ends of the integer formats. */

@@ -18,7 +18,7 @@ static const struct {
 };
 
 /* An axpy is called once for each run of one `a`, and only a long run reaches its vector code. So
- * each of its cases starts a run, and it takes fewer turns. */
+ * each of its cases is expanded into a run, and it takes fewer turns to make up for that. */
 static const struct effort {
     uint64_t turns;
     uint64_t axpy_turns;
@@ -62,7 +62,7 @@ static struct layout layout_of(const struct domain *d) {
     };
 }
 
-/* The sizes of the results that may need rounding. */
+/* The exponents of the results that may need rounding. */
 static struct tops rounded_tops(const struct operation *op, const struct layout *layout,
                                 uint64_t turn) {
     const int precision = targets_precision(op->source);
@@ -70,7 +70,7 @@ static struct tops rounded_tops(const struct operation *op, const struct layout 
         return (struct tops){1, precision};
     }
     if (layout->build == aim_inc || layout->build == aim_dec) {
-        /* Either x is lost beside 1, or 1 is lost beside x. */
+        /* Rounding matters where x is tiny compared with 1, or 1 is tiny compared with x. */
         const int tops[] = {1, precision + 1, 2, precision + 2, 0, precision};
         const int top = tops[turn % COUNT_OF(tops)];
         return (struct tops){top, top};
@@ -83,8 +83,9 @@ static struct tops rounded_tops(const struct operation *op, const struct layout 
     return (struct tops){MAX_OF(source.low, result.low), MIN_OF(source.high, result.high)};
 }
 
-/* A single operand has few ways to meet a fixed threshold. Once it has tried a miss by each of its
- * bits, more would be repeats, so the turns go to random thresholds. */
+/* Which threshold to use for a row. A single operand has few ways to meet a fixed threshold: once
+ * it has missed by each of its bits, more turns would be repeats. So later turns use only the
+ * random thresholds. */
 static size_t target_number(const struct operation *op, const struct layout *layout, uint64_t row,
                             uint64_t turn) {
     if (op->operands > 1 || turn < (uint64_t)targets_precision(op->source)) {
@@ -115,7 +116,8 @@ static struct input aimed_input(const struct domain *d, const struct layout *lay
     return layout->build(&aim);
 }
 
-/* The run of an axpy has the aimed y first, and then its neighbours on alternate sides. */
+/* Element `place` of an axpy's run: the aimed y first, and then its neighbours on alternate
+ * sides. */
 static struct input in_axpy_run(const struct format *f, struct input aimed, uint64_t place) {
     const enum side side = place % 2 ? SIDE_ABOVE : SIDE_BELOW;
     const uint64_t y = dyadic_beside(f, dyadic_of(f, aimed.x[2]), side, (place + 1) / 2);

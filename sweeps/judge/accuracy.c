@@ -7,7 +7,8 @@
 
 enum { PIECE = ROUNDER_PIECE, LONGEST = 8 * PIECE };
 
-/* Up to LONGEST results, and estimates of their errors that are good to `margin`. */
+/* The n results from index `first` of a batch, where n <= LONGEST. Each of `errors` is an estimate,
+ * which is within `margin` ulps of the true error. */
 struct measure {
     const struct oracle *oracle;
     const struct batch *batch;
@@ -30,15 +31,17 @@ static double exact_error(const struct measure *m, size_t i) {
     return ulps_of(&m->batch->op, &m->oracle->contract, e.input, e.got);
 }
 
-static inline double ulps_in_one(uint64_t value_bits, double normal, uint64_t scale) {
+/* 1 / ulp(value), by subtracting exponent fields. `scale` comes from ulp_scale. */
+static inline double inverse_ulp(uint64_t value_bits, double normal, uint64_t scale) {
     return double_from_bits(scale - MAX_OF(value_bits & DOUBLE_EXPONENT, double_bits(normal)));
 }
 
-/* The bits from which to take those of a binade, to get the number of ulps in 1. */
+/* Subtracting the bits of the double 2^e from this gives the bits of 2^(mantissa - e). */
 static uint64_t ulp_scale(const struct format *f) {
     return (uint64_t)(2 * 1023 + f->mantissa) << 52;
 }
 
+/* Estimates each error on the assumption that the result is the expected one. */
 VECTORISED static void estimate_right(const struct format *f, const double *restrict got,
                                       const double *restrict values, size_t n,
                                       double *restrict errors) {
@@ -46,16 +49,24 @@ VECTORISED static void estimate_right(const struct format *f, const double *rest
     const uint64_t scale = ulp_scale(f);
     for (size_t i = 0; i < n; i++) {
         errors[i] = ulps_if_right(fabs(got[i] - values[i]) *
-                                  ulps_in_one(double_bits(values[i]), normal, scale));
+                                  inverse_ulp(double_bits(values[i]), normal, scale));
     }
 }
 
-enum verdict { RIGHT, OVER, WITHIN, SPECIAL, NEAR_BOUND, NEAR_POWER, VERDICTS };
+/* A mark starts as 0 for an expected result and 1 for any other, and is then refined to these. */
+enum verdict {
+    RIGHT = 0,
+    OVER,       /* The error is over the bound, or there is no bound. */
+    WITHIN,     /* The error is within the bound. */
+    SPECIAL,    /* It fails under any bound; see ulps_special. */
+    NEAR_BOUND, /* Undecided: the estimate is too near the bound. */
+    NEAR_POWER, /* Undecided: the value is so near a power of two that its ulp is not known. */
+};
 
-/* A value that is within `near` last places of a power of two may lie in either binade, and so have
- * either of two ulps. */
+/* Gives each marked result a verdict and an estimated error. A value is too near a power of two if
+ * it is within `near` ulps of a double from it. */
 VECTORISED static void estimate_wrong(const struct measure *m, uint64_t near,
-                                      const double *restrict got, const double *restrict right,
+                                      const double *restrict got, const double *restrict expected,
                                       const double *restrict values, size_t n,
                                       double *restrict errors, uint8_t *restrict marks) {
     const struct format *f = m->batch->op.result;
@@ -65,65 +76,81 @@ VECTORISED static void estimate_wrong(const struct measure *m, uint64_t near,
     const double margin = m->margin;
     const uint64_t zero_sign = format_has_minus_zero(f) ? DOUBLE_SIGN : 0;
     for (size_t i = 0; i < n; i++) {
-        /* One less takes a power of two, and no other value, into the binade below. */
+        /* Subtracting 1 from the bits moves only a power of two into the binade below, whose ulp
+         * applies if the result is on that side. */
         const uint64_t toward_got = double_bits(values[i]) - (fabs(got[i]) < fabs(values[i]));
-        const double size = fabs(got[i] - values[i]) * ulps_in_one(toward_got, normal, scale);
+        const double size = fabs(got[i] - values[i]) * inverse_ulp(toward_got, normal, scale);
         const double error = size < ULPS_MOST ? size : ULPS_MOST;
         const uint64_t zero_flipped =
-            got[i] * right[i] == 0 ? (double_bits(got[i]) ^ double_bits(right[i])) & zero_sign : 0;
-        const double finite = (got[i] - got[i]) + (right[i] - right[i]);
+            got[i] * expected[i] == 0 ? (double_bits(got[i]) ^ double_bits(expected[i])) & zero_sign
+                                      : 0;
+        /* This is 0 if both are finite, and NaN otherwise. */
+        const double finite = (got[i] - got[i]) + (expected[i] - expected[i]);
         uint64_t verdict = error > bound ? OVER : WITHIN;
         verdict = fabs(error - bound) <= margin + error * 0x1p-50 ? NEAR_BOUND : verdict;
         verdict =
             ((double_bits(values[i]) + near) & bits_mask(52)) < 2 * near ? NEAR_POWER : verdict;
         verdict = zero_flipped ? SPECIAL : verdict;
         verdict = finite == 0 ? verdict : SPECIAL;
-        verdict &= 0 - (uint64_t)marks[i];
+        verdict &= 0 - (uint64_t)marks[i]; /* An unmarked result stays RIGHT. */
         errors[i] = verdict == RIGHT ? errors[i] : verdict == SPECIAL ? 0 : error;
         marks[i] = (uint8_t)verdict;
     }
 }
 
-/* A double cannot measure an f64. */
+/* A double is too short to estimate the error of an f64, so MPFR measures every result. Those that
+ * are marked are left for `settle`. */
 static void measure_directly(struct measure *m, uint8_t *marks) {
     for (size_t i = 0; i < m->n; i++) {
         const struct example e = example_at(m, i);
         const bool special = ulps_special(&m->batch->op, e.input, e.expected, e.got);
-        if (marks && marks[i]) {
+        const bool marked = marks && marks[i];
+        if (marked) {
             marks[i] = special ? SPECIAL : NEAR_BOUND;
         }
-        m->errors[i] = special || (marks && marks[i]) ? 0 : ulps_if_right(exact_error(m, i));
+        m->errors[i] = special || marked ? 0 : ulps_if_right(exact_error(m, i));
     }
 }
 
+/* Whether every value is within `near` ulps of a double from the same power of two. */
 VECTORISED static bool on_one_power(const double *values, size_t n, uint64_t near) {
     const uint64_t low = ((double_bits(values[0]) + near) & ~bits_mask(52)) - near;
     uint64_t furthest = double_bits(values[0]) - low;
-    for (size_t i = 0, end = furthest < 2 * near ? n : 0; i < end; i++) {
+    if (furthest >= 2 * near) {
+        return false;
+    }
+    for (size_t i = 0; i < n; i++) {
         furthest = MAX_OF(furthest, double_bits(values[i]) - low);
     }
     return furthest < 2 * near;
 }
 
-/* Where results vary while the value keeps to one power of two, the binade is found once for all.
- * Equal results are left to `settle`, which can tell a bound from an error all but on it. */
+static bool results_vary(const double *got, size_t n) {
+    return memcmp(got, got + 1, (n - 1) * sizeof *got) != 0;
+}
+
+/* Estimates a piece that has marked results. If the results vary while the values all stay near one
+ * power of two, exact_lean finds the binade for them all at once. If the results are all equal they
+ * are left to `settle`, which can also decide an error that is almost exactly the bound. */
 static void estimate_marked(struct measure *m, size_t at, size_t n, const double *got,
                             uint8_t *marks) {
     const struct oracle *oracle = m->oracle;
     const size_t from = m->first + at;
     const double *values = m->batch->values + from;
     uint64_t near = oracle->tier == TIER_FILTER ? (uint64_t)(FILTER_MARGIN * 0x1p53) : 0;
-    _Alignas(64) double right[PIECE];
+    _Alignas(64) double expected[PIECE];
     _Alignas(64) double leaned[PIECE];
     exact_decode_results(&oracle->exact,
-                         (const char *)m->batch->right + from * oracle->op.result->size, n, right);
-    if (on_one_power(values, n, near) && memcmp(got, got + 1, (n - 1) * sizeof *got) != 0 &&
-        exact_lean(&oracle->exact, &oracle->contract, m->batch, from, n,
-                   memcpy(leaned, values, n * sizeof *values))) {
-        values = leaned;
-        near = 0;
+                         (const char *)m->batch->right + from * oracle->op.result->size, n,
+                         expected);
+    if (on_one_power(values, n, near) && results_vary(got, n)) {
+        memcpy(leaned, values, n * sizeof *values);
+        if (exact_lean(&oracle->exact, &oracle->contract, m->batch, from, n, leaned)) {
+            values = leaned;
+            near = 0;
+        }
     }
-    estimate_wrong(m, near, got, right, values, n, m->errors + at, marks + at);
+    estimate_wrong(m, near, got, expected, values, n, m->errors + at, marks + at);
 }
 
 static void estimate_all(struct measure *m, uint8_t *marks, bool only_wrong) {
@@ -146,15 +173,20 @@ static void estimate_all(struct measure *m, uint8_t *marks, bool only_wrong) {
     }
 }
 
-/* Among consecutive inputs, only a power of two can be 0, 1 or Inf. */
+/* Marks as SPECIAL the wrong results that had to be exact. Such an input has an operand that is 0,
+ * 1 or Inf, and so has a zero fraction. Among consecutive inputs, only those need to be visited. */
 static void mark_inexact_specials(struct measure *m, uint8_t *marks) {
     const struct operation *op = &m->batch->op;
     const struct input first = batch_input(m->batch, m->first);
     const uint64_t fraction = bits_mask(op->source->mantissa);
-    const bool x_is_power = op->operands > 1 && !(first.x[0] & fraction);
-    const bool looks_at_all = !m->batch->consecutive || x_is_power;
-    const uint64_t to_power = (0 - (first.x[op->operands - 1] >> op->source->pad)) & fraction;
-    for (size_t i = looks_at_all ? 0 : to_power; i < m->n; i += looks_at_all ? 1 : fraction + 1) {
+    const bool constant_x_is_power = op->operands > 1 && !(first.x[0] & fraction);
+    size_t start = 0;
+    size_t stride = 1;
+    if (m->batch->consecutive && !constant_x_is_power) {
+        start = (0 - (first.x[op->operands - 1] >> op->source->pad)) & fraction;
+        stride = fraction + 1;
+    }
+    for (size_t i = start; i < m->n; i += stride) {
         if (marks[i] != RIGHT && ulps_must_be_exact(op, batch_input(m->batch, m->first + i))) {
             marks[i] = SPECIAL;
             m->errors[i] = 0;
@@ -162,7 +194,8 @@ static void mark_inexact_specials(struct measure *m, uint8_t *marks) {
     }
 }
 
-/* How many results from i have one value, and exact values all but on one power of two. */
+/* The length of the plateau at i: consecutive inputs that have equal results, and whose exact
+ * values are all very near the same power of two. */
 static size_t plateau(const struct measure *m, const uint8_t *marks, size_t i) {
     const size_t size = m->batch->op.result->size;
     const double *values = m->batch->values + m->first;
@@ -176,46 +209,65 @@ static size_t plateau(const struct measure *m, const uint8_t *marks, size_t i) {
     return n;
 }
 
-/* MPFR settles what an estimate cannot. No function here is so flat at a turning point that it
- * stays within the filter's margin for 64 inputs. So on a plateau that long it is monotone, and if
- * the two ends agree, so do all between. */
+/* Whether the results at the two ends of a plateau have the same verdict and nearly the same
+ * error. */
+static bool ends_agree(double first_error, double last_error, double bound, double margin) {
+    return fabs(last_error - first_error) <= margin &&
+           (last_error > bound) == (first_error > bound);
+}
+
+/* Measures the undecided results with MPFR. A long plateau needs only its two ends measured: no
+ * function here stays within the filter's margin for 64 inputs around a turning point. So the
+ * function is monotone on such a plateau, and if the ends agree, so do all the results between. */
 static void settle(struct measure *m, uint8_t *marks) {
+    enum { LONG_PLATEAU = 64 };
     const struct contract *c = &m->oracle->contract;
     const double bound = c->bounded ? c->bound : -1;
-    for (size_t i = 0, alone_until = 0; i < m->n; i++) {
-        if (marks[i] < NEAR_BOUND) {
+    size_t one_by_one_until = 0; /* The end of the last plateau that could not be settled whole. */
+    size_t i = 0;
+    while (i < m->n) {
+        if (marks[i] != NEAR_BOUND && marks[i] != NEAR_POWER) {
+            i++;
             continue;
         }
         const double error = exact_error(m, i);
-        size_t n = marks[i] == NEAR_POWER && i >= alone_until ? plateau(m, marks, i) : 1;
-        const double last = n >= 64 ? exact_error(m, i + n - 1) : INFINITY;
-        if (fabs(last - error) > m->margin || (last > bound) != (error > bound)) {
-            alone_until = MAX_OF(alone_until, i + n);
-            n = 1;
+        size_t end = i + 1;
+        if (marks[i] == NEAR_POWER && i >= one_by_one_until) {
+            const size_t length = plateau(m, marks, i);
+            if (length >= LONG_PLATEAU &&
+                ends_agree(error, exact_error(m, i + length - 1), bound, m->margin)) {
+                end = i + length;
+            } else {
+                one_by_one_until = i + length;
+            }
         }
-        for (const size_t end = i + n; i < end; i++) {
+        for (; i < end; i++) {
             m->errors[i] = error;
             marks[i] = error > bound ? OVER : WITHIN;
         }
-        i--;
     }
 }
 
-VECTORISED static uint16_t count_of(const uint8_t *marks, size_t n, uint8_t least, uint8_t most) {
+VECTORISED static uint16_t count_either(const uint8_t *marks, size_t n, uint8_t a, uint8_t b) {
     uint16_t count = 0;
     for (size_t i = 0; i < n; i++) {
-        count = (uint16_t)(count + (marks[i] >= least && marks[i] <= most));
+        count = (uint16_t)(count + ((marks[i] == a) | (marks[i] == b)));
     }
     return count;
 }
 
+static uint16_t count_equal(const uint8_t *marks, size_t n, uint8_t value) {
+    return count_either(marks, n, value, value);
+}
+
+/* Turns the verdicts back into marks: 1 for a result that fails, and 0 for any other. */
 VECTORISED static void keep_failures(uint8_t *marks, size_t n) {
     for (size_t i = 0; i < n; i++) {
         marks[i] = marks[i] == OVER || marks[i] == SPECIAL;
     }
 }
 
-/* Errors are never negative, so their bits are in their order. */
+/* Errors are never negative, so they can be compared as integers, which vectorises. */
 VECTORISED static double greatest(const double *errors, size_t n) {
     int64_t most = 0;
     for (size_t i = 0; i < n; i++) {
@@ -224,45 +276,58 @@ VECTORISED static double greatest(const double *errors, size_t n) {
     return double_from_bits((uint64_t)most);
 }
 
+/* How many results from index `at` are sure to share a row of the tally's bins. */
+static size_t row_run(const struct measure *m, size_t at) {
+    const struct batch *batch = m->batch;
+    if (!batch->consecutive) {
+        return 1;
+    }
+    if (batch->op.operands > 1) { /* x does not change. */
+        return m->n - at;
+    }
+    return MIN_OF(m->n - at, tally_bin_run(&batch->op, batch_input(batch, m->first + at)));
+}
+
+/* Updates the largest error of each row. Returns the largest of all these results' errors. */
 static double add_rows(const struct measure *m, struct accuracy *accuracy) {
     const struct operation *op = &m->batch->op;
     const struct tally_axis rows = tally_axis(op, 0);
     const int lead = operation_lead(op);
     double most = 0;
-    for (size_t at = 0, n = 1; at < m->n; at += n) {
-        if (m->batch->consecutive) {
-            n = op->operands > 1
-                    ? m->n
-                    : MIN_OF(m->n - at, tally_bin_run(op, batch_input(m->batch, m->first + at)));
-        }
+    for (size_t at = 0; at < m->n;) {
+        const size_t n = row_run(m, at);
         const double error = n > 1 ? greatest(m->errors + at, n) : m->errors[at];
-        float *row =
-            &accuracy->rows[bits_load(m->batch->x[lead], op->source->size, m->first + at) >>
-                            rows.shift];
+        const uint64_t x = bits_load(m->batch->x[lead], op->source->size, m->first + at);
+        float *row = &accuracy->rows[x >> rows.shift];
         *row = MAX_OF(*row, (float)error);
         most = MAX_OF(most, error);
+        at += n;
     }
     return most;
 }
 
-/* MPFR measures the result that seems worst, and those that could be. More than a few of those are
- * a plateau, on which any one is the worst to within the margin. */
+/* Measures with MPFR each result whose estimate is so close to the largest, `most`, that it could
+ * be the worst. If there are more than a few, they form a plateau on which any one is the worst to
+ * within the margin, so only the first with the largest estimate is measured. */
 static void add_worst(const struct measure *m, double most, struct accuracy *accuracy) {
-    enum { RIVALS = 8 };
+    enum { MOST_CANDIDATES = 8 };
     const double close = most - 2 * m->margin;
-    size_t rivals[RIVALS + 1];
+    size_t candidates[MOST_CANDIDATES + 1];
     size_t count = 0;
-    for (size_t i = 0; i < m->n && count <= RIVALS; i++) {
-        rivals[count] = i;
-        count += m->errors[i] >= close && m->errors[i] > 0;
-    }
-    if (count > RIVALS) {
-        for (count = 1; m->errors[rivals[0]] != most; rivals[0]++) {
+    for (size_t i = 0; i < m->n && count <= MOST_CANDIDATES; i++) {
+        if (m->errors[i] >= close && m->errors[i] > 0) {
+            candidates[count++] = i;
         }
     }
+    if (count > MOST_CANDIDATES) {
+        while (m->errors[candidates[0]] != most) {
+            candidates[0]++;
+        }
+        count = 1;
+    }
     for (size_t k = 0; k < count; k++) {
-        const struct example e = example_at(m, rivals[k]);
-        const double error = exact_error(m, rivals[k]);
+        const struct example e = example_at(m, candidates[k]);
+        const double error = exact_error(m, candidates[k]);
         const struct contract *c = &m->oracle->contract;
         const bool fails = !expected_accepts(m->batch->op.result, e.expected, e.got) &&
                            !(c->bounded && error <= c->bound);
@@ -270,9 +335,10 @@ static void add_worst(const struct measure *m, double most, struct accuracy *acc
     }
 }
 
-/* Results that are rounded to nearest can add nothing where half an ulp is reached already, to the
- * digits that a row is given in. Nor can NaNs. */
-static bool adds_nothing(const struct measure *m, const struct accuracy *accuracy) {
+/* Whether the correct results among these can be skipped, because they cannot raise a recorded
+ * error. A result rounded to nearest is off by at most half an ulp, so it adds nothing once the
+ * record and its row have reached that, to the digits that are printed. A NaN has no error. */
+static bool can_skip_correct_results(const struct measure *m, const struct accuracy *accuracy) {
     const struct batch *batch = m->batch;
     const struct contract *c = &m->oracle->contract;
     const int shift = tally_axis(&batch->op, 0).shift;
@@ -280,17 +346,19 @@ static bool adds_nothing(const struct measure *m, const struct accuracy *accurac
     if (!batch->consecutive || row != batch_input(batch, m->first + m->n - 1).x[0] >> shift) {
         return false;
     }
-    const bool nearest = c->round <= ROUND_NEAREST_AWAY && !c->via && !c->flush && !c->overflow &&
-                         batch->op.result->has_infinity;
-    return (nearest && accuracy->error > 0.5 && accuracy->rows[row] > 0.49996F) ||
-           count_of(batch->rules + m->first, m->n, EXPECT_BITS, EXPECT_BITS) == 0;
+    const bool nearest = rounder_mode_is_nearest(c->round) && !c->via && c->flush == FLUSH_NONE &&
+                         c->overflow == OVERFLOW_FORMAT && batch->op.result->has_infinity;
+    if (nearest && accuracy->error > 0.5 && accuracy->rows[row] > 0.49996F) {
+        return true;
+    }
+    return count_equal(batch->rules + m->first, m->n, EXPECT_BITS) == 0;
 }
 
 size_t accuracy_judge(const struct oracle *oracle, const struct batch *batch, const void *out,
                       uint8_t *wrong, struct tally *tally) {
     struct accuracy *accuracy = &tally->accuracy;
     const struct format *f = batch->op.result;
-    struct measure m;
+    struct measure m; /* No initialiser, which would clear the whole of `errors`. */
     size_t failures = 0;
     m.oracle = oracle;
     m.batch = batch;
@@ -299,7 +367,7 @@ size_t accuracy_judge(const struct oracle *oracle, const struct batch *batch, co
     for (m.first = 0; m.first < batch->n; m.first += LONGEST) {
         uint8_t *marks = wrong ? wrong + m.first : NULL;
         m.n = MIN_OF(batch->n - m.first, LONGEST);
-        const bool only_wrong = adds_nothing(&m, accuracy);
+        const bool only_wrong = can_skip_correct_results(&m, accuracy);
         if (!marks && only_wrong) {
             continue;
         }
@@ -310,13 +378,13 @@ size_t accuracy_judge(const struct oracle *oracle, const struct batch *batch, co
         }
         if (marks) {
             mark_inexact_specials(&m, marks);
-            if (count_of(marks, m.n, NEAR_BOUND, NEAR_POWER)) {
+            if (count_either(marks, m.n, NEAR_BOUND, NEAR_POWER)) {
                 settle(&m, marks);
             }
-            accuracy->misrounded += count_of(marks, m.n, OVER, WITHIN);
-            accuracy->specials += count_of(marks, m.n, SPECIAL, SPECIAL);
+            accuracy->misrounded += count_either(marks, m.n, OVER, WITHIN);
+            accuracy->specials += count_equal(marks, m.n, SPECIAL);
             keep_failures(marks, m.n);
-            failures += count_of(marks, m.n, 1, 1);
+            failures += count_equal(marks, m.n, 1);
         }
         const double most = add_rows(&m, accuracy);
         if (most > 0 && most + m.margin >= accuracy->error) {

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+/* A batch and the subject's results, with a class for each and a mark of 1 on each wrong one. */
 struct marked {
     const struct batch *batch;
     const void *out;
@@ -12,15 +13,16 @@ struct marked {
     uint8_t *classes;
 };
 
-/* Counts the marked elements of a class or, with a `care` of 0, of any class. */
+/* Counts the marked elements of one class if `class_mask` is all ones, or of any class if it is
+ * 0. */
 VECTORISED static uint32_t count_marked(const uint8_t *wrong, const uint8_t *classes, size_t n,
-                                        uint8_t category, uint8_t care) {
+                                        uint8_t category, uint8_t class_mask) {
     enum { PIECE = 1 << 15 }; /* So that a count fits in 16 bits. */
     uint32_t total = 0;
     for (size_t at = 0; at < n; at += PIECE) {
         uint16_t count = 0;
         for (size_t i = at; i < MIN_OF(n, at + PIECE); i++) {
-            count = (uint16_t)(count + (wrong[i] & (((classes[i] ^ category) & care) == 0)));
+            count = (uint16_t)(count + (wrong[i] & (((classes[i] ^ category) & class_mask) == 0)));
         }
         total += count;
     }
@@ -35,26 +37,42 @@ static struct example example_at(const struct marked *m, size_t i) {
 
 static void add_bins(const struct marked *m, struct tally *tally) {
     const struct batch *batch = m->batch;
-    for (size_t at = 0, n = 1; at < batch->n; at += n) {
-        if (batch->consecutive) {
-            const struct input input = batch_input(batch, at);
-            n = MIN_OF(batch->n - at, tally_bin_run(&batch->op, input));
-            tally->bins[tally_bin(&batch->op, input)] +=
-                count_marked(m->wrong + at, m->classes + at, n, 0, 0);
-        } else if (m->wrong[at]) {
-            tally->bins[tally_bin(&batch->op, batch_input(batch, at))]++;
+    if (!batch->consecutive) {
+        for (size_t i = 0; i < batch->n; i++) {
+            if (m->wrong[i]) {
+                tally->bins[tally_bin(&batch->op, batch_input(batch, i))]++;
+            }
         }
+        return;
+    }
+    for (size_t at = 0; at < batch->n;) {
+        const struct input input = batch_input(batch, at);
+        const size_t n = MIN_OF(batch->n - at, tally_bin_run(&batch->op, input));
+        tally->bins[tally_bin(&batch->op, input)] +=
+            count_marked(m->wrong + at, m->classes + at, n, 0, 0);
+        at += n;
     }
 }
 
-/* Among consecutive inputs only the first few of a class can be kept, and only if the tally has
- * none as low. So a sweep that fails everywhere seldom looks at a single result. */
+/* How many of a class's `count` mismatches could be kept as examples. The tally keeps the lowest
+ * inputs. So of consecutive inputs only the first few can be kept, and none can if the tally is
+ * full of lower ones. That keeps a sweep fast even if it fails everywhere. */
+static uint32_t possible_examples(const struct batch *batch, const struct class_tally *known,
+                                  uint32_t count) {
+    if (!batch->consecutive) {
+        return count;
+    }
+    const struct input first = batch_input(batch, 0);
+    if (known->kept == EXAMPLES_KEPT &&
+        input_compare(&known->first[EXAMPLES_KEPT - 1].input, &first) < 0) {
+        return 0;
+    }
+    return MIN_OF(count, EXAMPLES_KEPT);
+}
+
 static void add_class(const struct marked *m, enum input_class category, struct tally *tally) {
     const struct batch *batch = m->batch;
     struct class_tally *known = &tally->classes[category];
-    const struct input first = batch_input(batch, 0);
-    const bool closed = batch->consecutive && known->kept == EXAMPLES_KEPT &&
-                        input_compare(&known->first[EXAMPLES_KEPT - 1].input, &first) < 0;
     const uint32_t count =
         count_marked(m->wrong, m->classes, batch->n, (uint8_t)category, UINT8_MAX);
     if (!count) {
@@ -64,7 +82,7 @@ static void add_class(const struct marked *m, enum input_class category, struct 
     known->mismatches += count;
     known->digest += digest;
     tally->digest += digest;
-    uint32_t left = closed ? 0 : batch->consecutive ? MIN_OF(count, EXAMPLES_KEPT) : count;
+    uint32_t left = possible_examples(batch, known, count);
     for (size_t i = 0; left; i++) {
         if (m->wrong[i] && m->classes[i] == category) {
             const struct example example = example_at(m, i);
@@ -77,17 +95,25 @@ static void add_class(const struct marked *m, enum input_class category, struct 
 static void add_worst(struct marked *m, uint64_t furthest, struct tally *tally) {
     const struct batch *batch = m->batch;
     const struct input first = batch_input(batch, 0);
-    if (furthest < tally->distance || (furthest == tally->distance && batch->consecutive &&
-                                       input_compare(&tally->worst.input, &first) < 0)) {
+    if (furthest < tally->distance) {
         return;
     }
-    /* Among consecutive inputs the first that is so far off is the one, and halving finds it. */
+    /* Of two inputs at the same distance, the lower is kept. */
+    if (furthest == tally->distance && batch->consecutive &&
+        input_compare(&tally->worst.input, &first) < 0) {
+        return;
+    }
+    /* Among consecutive inputs the worst is the first at that distance, so bisection finds it. */
     size_t at = 0;
     size_t n = batch->n;
     while (batch->consecutive && n > 16) {
-        const bool in_first = lanes_mark(m->out, batch, at, n / 2, m->wrong).distance == furthest;
-        at += in_first ? 0 : n / 2;
-        n = in_first ? n / 2 : n - n / 2;
+        const size_t half = n / 2;
+        if (lanes_mark(m->out, batch, at, half, m->wrong).distance == furthest) {
+            n = half;
+        } else {
+            at += half;
+            n -= half;
+        }
     }
     for (size_t i = at; i < at + n; i++) {
         if (m->wrong[i]) {
@@ -97,7 +123,7 @@ static void add_worst(struct marked *m, uint64_t furthest, struct tally *tally) 
     }
 }
 
-/* A few mismatches are cheaper one by one than a pass over the whole batch. */
+/* A few mismatches are cheaper to add one by one than by passes over the whole batch. */
 static void add_few(const struct oracle *oracle, const struct marked *m, struct tally *tally) {
     const uint8_t *const end = m->wrong + m->batch->n;
     for (const uint8_t *at = m->wrong; (at = memchr(at, 1, (size_t)(end - at))); at++) {
@@ -120,8 +146,9 @@ static void add_many(const struct oracle *oracle, struct marked *m, uint64_t cou
     }
 }
 
-/* As where a function is undefined, and the subject has a NaN of its own. */
-static bool one_right_result(const struct batch *batch, const void *out) {
+/* Whether every result is the same, and is accepted by a rule though its bits are not the expected
+ * ones. That is common where a function is undefined, and the subject gives a different NaN. */
+static bool all_same_and_accepted(const struct batch *batch, const void *out) {
     const size_t size = batch->op.result->size;
     const struct expected expected = batch_expected(batch, 0);
     const uint64_t got = bits_load(out, size, 0);
@@ -132,14 +159,15 @@ static bool one_right_result(const struct batch *batch, const void *out) {
 
 void judge_batch(const struct oracle *oracle, const struct batch *batch, const void *out,
                  struct tally *tally) {
-    enum { FEW = 128 }; /* One in this many. */
-    static _Thread_local uint8_t room[2][LARGEST_BATCH];
-    struct marked m = {batch, out, room[0], room[1]};
+    enum { FEW = 128 }; /* Mismatches are few if they are rarer than one in this many. */
+    static _Thread_local uint8_t wrong[LARGEST_BATCH];
+    static _Thread_local uint8_t classes[LARGEST_BATCH];
+    struct marked m = {batch, out, wrong, classes};
     struct misses misses = {0};
     tally->inputs += batch->n;
     tally->unjudged += batch->open;
     if (memcmp(out, batch->right, batch->n * batch->op.result->size) != 0 &&
-        !one_right_result(batch, out)) {
+        !all_same_and_accepted(batch, out)) {
         misses = lanes_mark(out, batch, 0, batch->n, m.wrong);
     }
     if (oracle->exact.measures) {

@@ -1,4 +1,4 @@
-/* Judges the results for a batch of inputs against the batch's own answers. */
+/* Judges a subject's results for a batch of inputs against the batch's expected results. */
 #ifndef SWEEPS_JUDGE_JUDGE_BATCH_H
 #define SWEEPS_JUDGE_JUDGE_BATCH_H
 
@@ -8,7 +8,7 @@
 /* The most inputs in one batch. */
 enum { LARGEST_BATCH = 1 << 16 };
 
-/* Adds the batch to a tally. */
+/* Adds the batch to a tally. `out` holds the subject's results. */
 void judge_batch(const struct oracle *oracle, const struct batch *batch, const void *out,
                  struct tally *tally);
 

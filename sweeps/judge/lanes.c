@@ -4,13 +4,14 @@
 
 #include <string.h>
 
-/* What a loop needs in order to rank results, so that it works in the element's own width. */
-struct ruler {
+/* A format as masks and tests, so that a loop can measure distances in the element's own width. */
+struct metric {
     struct accepted nan;
     struct accepted quiet;
     uint64_t sign;
     uint64_t mask;
-    uint64_t flips[2]; /* What turns a positive and a negative pattern into its rank. */
+    uint64_t
+        flips[2]; /* XOR turns a positive [0] or negative [1] pattern into its rank in order. */
 };
 
 enum { PIECE = 1 << 15 }; /* So that a count fits in 16 bits. */
@@ -31,6 +32,7 @@ enum { PIECE = 1 << 15 }; /* So that a count fits in 16 bits. */
 #define LANE(name) name##_8
 #include "sweeps/judge/lanes_sized.h"
 
+/* Picks the form of a loop for an element size. */
 #define SIZED(name, size)                                                                          \
     ((size) == 1 ? name##_1 : (size) == 2 ? name##_2 : (size) == 4 ? name##_4 : name##_8)
 
@@ -56,10 +58,10 @@ void lanes_poison(void *to, const void *right, size_t bytes) {
     poison(to, right, bytes);
 }
 
-static struct ruler ruler_of(const struct format *f) {
+static struct metric metric_of(const struct format *f) {
     const struct accepted nothing = {.mask = 0, .low = 1};
     const uint64_t flip = f->is_signed ? format_sign(f) : 0;
-    return (struct ruler){
+    return (struct metric){
         .nan = format_has_nan(f) ? expected_accepted(f, (struct expected){.rule = EXPECT_NAN})
                                  : nothing,
         .quiet = format_has_nan(f)
@@ -72,8 +74,10 @@ static struct ruler ruler_of(const struct format *f) {
 }
 
 static void add_piece(struct misses *misses, struct misses piece, const struct format *f) {
-    const bool incomparable =
-        format_is_float(f) || f->width < 8 ? piece.distance == bits_mask(8 * (int)f->size) : false;
+    /* All ones means "no distance", except for an integer that fills its element: two of those can
+     * really be that far apart. */
+    const bool has_marker = format_is_float(f) || f->width < 8;
+    const bool incomparable = has_marker && piece.distance == bits_mask(8 * (int)f->size);
     misses->count += piece.count;
     misses->digest += piece.digest;
     misses->distance =
@@ -82,15 +86,15 @@ static void add_piece(struct misses *misses, struct misses piece, const struct f
 
 struct misses lanes_misses(const void *array, const struct format *f, size_t n,
                            struct expected expected, uint64_t first) {
-    const struct ruler ruler = ruler_of(f);
+    const struct metric metric = metric_of(f);
+    const struct accepted accepted = expected_accepted(f, expected);
     struct misses misses = {0};
     for (size_t at = 0; at < n; at += PIECE) {
-        add_piece(
-            &misses,
-            SIZED(misses, f->size)((const char *)array + at * f->size, MIN_OF(n - at, PIECE),
-                                   &ruler, expected_accepted(f, expected), expected.bits,
-                                   tally_term(0, (uint32_t)(first + at), (uint32_t)(first >> 32))),
-            f);
+        const char *got = (const char *)array + at * f->size;
+        const uint32_t key = tally_term(0, (uint32_t)(first + at), (uint32_t)(first >> 32));
+        const struct misses piece = SIZED(misses, f->size)(got, MIN_OF(n - at, PIECE), &metric,
+                                                           accepted, expected.bits, key);
+        add_piece(&misses, piece, f);
     }
     return misses;
 }
@@ -98,19 +102,20 @@ struct misses lanes_misses(const void *array, const struct format *f, size_t n,
 struct misses lanes_mark(const void *array, const struct batch *batch, size_t first, size_t n,
                          uint8_t *wrong) {
     const struct format *f = batch->op.result;
-    const struct ruler ruler = ruler_of(f);
+    const struct metric metric = metric_of(f);
     struct misses misses = {0};
     for (size_t at = first; at < first + n; at += PIECE) {
-        add_piece(&misses,
-                  SIZED(mark, f->size)((const char *)array + at * f->size,
-                                       (const char *)batch->right + at * f->size, batch->rules + at,
-                                       MIN_OF(first + n - at, PIECE), &ruler, wrong + at),
-                  f);
+        const char *got = (const char *)array + at * f->size;
+        const char *expected = (const char *)batch->right + at * f->size;
+        const size_t length = MIN_OF(first + n - at, PIECE);
+        const struct misses piece =
+            SIZED(mark, f->size)(got, expected, batch->rules + at, length, &metric, wrong + at);
+        add_piece(&misses, piece, f);
     }
     return misses;
 }
 
-enum { KEYS = 1024 };
+enum { KEYS = 1024 }; /* How many digest keys are computed at a time. */
 
 VECTORISED static uint32_t sum_marked(const uint32_t *keys, const uint8_t *wrong,
                                       const uint8_t *classes, uint8_t category, size_t n) {
@@ -121,7 +126,7 @@ VECTORISED static uint32_t sum_marked(const uint32_t *keys, const uint8_t *wrong
     return digest;
 }
 
-VECTORISED static uint32_t sum_placed(const uint32_t *keys, size_t n, uint64_t first) {
+VECTORISED static uint32_t sum_with_indexes(const uint32_t *keys, size_t n, uint64_t first) {
     uint32_t digest = 0;
     for (size_t i = 0; i < n; i++) {
         digest += tally_mix(keys[i] + tally_term(0, (uint32_t)first + (uint32_t)i, 0));
@@ -135,7 +140,7 @@ uint32_t lanes_digest_all(const void *array, size_t size, size_t n, uint64_t fir
         uint32_t keys[KEYS] = {0};
         const size_t length = MIN_OF(n - at, KEYS);
         SIZED(add_terms, size)(keys, (const char *)array + at * size, length, MAX_OPERANDS);
-        digest += sum_placed(keys, length, first + at);
+        digest += sum_with_indexes(keys, length, first + at);
     }
     return digest;
 }
@@ -149,14 +154,12 @@ uint32_t lanes_digest(const void *array, const struct batch *batch, const uint8_
             continue;
         }
         uint32_t keys[KEYS] = {0};
-        for (int k = 0; k <= batch->op.operands; k++) {
-            const bool is_result = k == batch->op.operands;
-            const size_t size =
-                (is_result ? batch->op.result : operand_format(&batch->op, k))->size;
-            SIZED(add_terms, size)
-            (keys, (const char *)(is_result ? array : batch->x[k]) + at * size, n,
-             is_result ? MAX_OPERANDS : k);
+        for (int k = 0; k < batch->op.operands; k++) {
+            const size_t size = operand_format(&batch->op, k)->size;
+            SIZED(add_terms, size)(keys, (const char *)batch->x[k] + at * size, n, k);
         }
+        const size_t size = batch->op.result->size;
+        SIZED(add_terms, size)(keys, (const char *)array + at * size, n, MAX_OPERANDS);
         digest += sum_marked(keys, wrong + at, classes + at, category, n);
     }
     return digest;

@@ -12,7 +12,7 @@ void lanes_fill(void *array, size_t size, size_t n, uint64_t value);
 /* Whether every element is exactly `value`. */
 bool lanes_all_equal(const void *array, size_t size, size_t n, uint64_t value);
 
-/* Fills `to` with the complements of right results, which no answer accepts. */
+/* Fills `to` with the bitwise complements of the expected results, which are always wrong. */
 void lanes_poison(void *to, const void *right, size_t bytes);
 
 struct misses {
@@ -21,22 +21,23 @@ struct misses {
     uint32_t digest;
 };
 
-/* Sums up the elements that one answer does not accept. They have at most 4 bytes, and are for
- * consecutive inputs from `first` that share their high 32 bits. */
+/* Summarises the elements that `expected` does not accept. Elements have at most 4 bytes. They are
+ * the results for consecutive inputs from `first`, which must share their high 32 bits. */
 struct misses lanes_misses(const void *array, const struct format *f, size_t n,
                            struct expected expected, uint64_t first);
 
-/* The same for n elements from `first`, each with its own answer in a batch. Sets `wrong` to 1 for
- * them, and 0 elsewhere.
- */
+/* Summarises the wrong results among the n from index `first`, judging each against its expected
+ * result in the batch. Sets `wrong` to 1 for those, and to 0 for the rest. The digest is left at
+ * 0. */
 struct misses lanes_mark(const void *array, const struct batch *batch, size_t first, size_t n,
                          uint8_t *wrong);
 
-/* What the marked elements of one class add to a tally's digest, which lanes_mark leaves at 0. */
+/* What the marked elements of one class add to a tally's digest. */
 uint32_t lanes_digest(const void *array, const struct batch *batch, const uint8_t *wrong,
                       const uint8_t *classes, uint8_t category);
 
-/* A digest of n results whose indexes start at `first`. Those of any ranges add up to the same. */
+/* A digest of n results whose indexes start at `first`. The digests of the parts of a range add up
+ * to the digest of the whole, however it is split. */
 uint32_t lanes_digest_all(const void *array, size_t size, size_t n, uint64_t first);
 
 #endif

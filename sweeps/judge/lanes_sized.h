@@ -11,7 +11,7 @@ VECTORISED static void LANE(fill)(void *array, size_t n, uint64_t value) {
 VECTORISED static bool LANE(all_equal)(const void *array, size_t n, uint64_t value) {
     const LANE_TYPE *got = array;
     const LANE_TYPE expected = (LANE_TYPE)value;
-    /* Two streams, because one would wait on its own OR. They overlap when n is odd. */
+    /* Two independent halves hide the latency of the OR. They overlap when n is odd. */
     const LANE_TYPE *high = got + n / 2;
     LANE_TYPE low_differs = 0;
     LANE_TYPE high_differs = 0;
@@ -23,7 +23,7 @@ VECTORISED static bool LANE(all_equal)(const void *array, size_t n, uint64_t val
 }
 
 VECTORISED static void LANE(count_up)(void *array, size_t n, uint64_t first, uint64_t step) {
-    /* Two streams, because one would wait on its own add. */
+    /* Two halves that share one counter hide the latency of its add. */
     LANE_TYPE *low = array;
     LANE_TYPE *high = low + n / 2;
     LANE_TYPE x = (LANE_TYPE)first;
@@ -43,8 +43,9 @@ static inline LANE_TYPE LANE(accepts)(struct accepted test, LANE_TYPE x) {
     return (T)((x & (T)test.mask) - (T)test.low) <= (T)test.width ? (T)-1 : 0;
 }
 
-/* All ones if either is no number. */
-static inline LANE_TYPE LANE(distance)(const struct ruler *r, LANE_TYPE x, LANE_TYPE y) {
+/* The distance from x to y in numerical order. It is all ones if either is a NaN, or if x has bits
+ * outside the format. */
+static inline LANE_TYPE LANE(distance)(const struct metric *r, LANE_TYPE x, LANE_TYPE y) {
     typedef LANE_TYPE T;
     const T x_rank = x ^ ((T)(x & (T)r->sign) ? (T)r->flips[1] : (T)r->flips[0]);
     const T y_rank = y ^ ((T)(y & (T)r->sign) ? (T)r->flips[1] : (T)r->flips[0]);
@@ -53,12 +54,12 @@ static inline LANE_TYPE LANE(distance)(const struct ruler *r, LANE_TYPE x, LANE_
                LANE(accepts)(r->nan, x) | LANE(accepts)(r->nan, y));
 }
 
-VECTORISED static struct misses LANE(misses)(const void *array, size_t n, const struct ruler *ruler,
-                                             struct accepted test, uint64_t expected,
-                                             uint32_t key) {
+VECTORISED static struct misses LANE(misses)(const void *array, size_t n,
+                                             const struct metric *metric, struct accepted test,
+                                             uint64_t expected, uint32_t key) {
     typedef LANE_TYPE T;
     const T *got = array;
-    const struct ruler r = *ruler;
+    const struct metric r = *metric;
     uint16_t count = 0;
     T furthest = 0;
     for (size_t i = 0; i < n; i++) {
@@ -78,11 +79,11 @@ VECTORISED static struct misses LANE(misses)(const void *array, size_t n, const 
 
 VECTORISED static struct misses LANE(mark)(const void *restrict array, const void *restrict right,
                                            const uint8_t *restrict rules, size_t n,
-                                           const struct ruler *ruler, uint8_t *restrict marks) {
+                                           const struct metric *metric, uint8_t *restrict marks) {
     typedef LANE_TYPE T;
     const T *got = array;
     const T *expected = right;
-    const struct ruler r = *ruler;
+    const struct metric r = *metric;
     uint16_t count = 0;
     T furthest = 0;
     for (size_t i = 0; i < n; i++) {
@@ -99,6 +100,7 @@ VECTORISED static struct misses LANE(mark)(const void *restrict array, const voi
     return (struct misses){count, furthest, 0};
 }
 
+/* Adds each element's tally_term to its key. */
 VECTORISED static void LANE(add_terms)(uint32_t *restrict keys, const void *restrict array,
                                        size_t n, int column) {
     const LANE_TYPE *x = array;

@@ -36,8 +36,8 @@ void ordered_poison(struct ordered *judge, uint64_t first, size_t n, void *out) 
     judge->step = start;
 }
 
-/* Tallies a run with one answer and one class. Its results are looked at one by one only while
- * they could still give an example, so that a sweep that fails everywhere stays fast. */
+/* Tallies a run with one expected result and one class. Its results are examined one by one only
+ * while they could still give an example, so that a sweep that fails everywhere stays fast. */
 static void judge_run(const struct ordered *judge, uint64_t first, size_t n, const void *out,
                       struct expected expected, struct tally *tally) {
     const struct operation *op = &judge->oracle->op;
@@ -50,8 +50,10 @@ static void judge_run(const struct ordered *judge, uint64_t first, size_t n, con
     const struct accepted accepted = expected_accepted(op->result, expected);
     const size_t *kept = &tally->classes[judge->category].kept;
     uint64_t left = misses.count;
-    for (size_t i = 0;
-         i < n && left && (*kept < EXAMPLES_KEPT || tally->distance < misses.distance); i++) {
+    for (size_t i = 0; i < n && left; i++) {
+        if (*kept >= EXAMPLES_KEPT && tally->distance >= misses.distance) {
+            break;
+        }
         const uint64_t got = bits_load(out, op->result->size, i);
         if ((got & accepted.mask) - accepted.low > accepted.width) {
             const struct example example = {{{first + i}}, got, .expected = expected};

@@ -9,14 +9,15 @@
 struct ordered {
     const struct oracle *oracle;
     size_t step;
-    bool has_class; /* The latest run of one class, kept because finding its end takes a search. */
+    bool has_class; /* Whether the next fields cache the latest run of one class. */
     enum input_class category;
     uint64_t class_first;
     uint64_t class_last;
-    uint64_t class_guess;
+    uint64_t class_guess; /* The last normal run's length, to speed the search for the next end. */
 };
 
-/* Fills the outputs for the n inputs from `first` with wrong results. */
+/* Fills the outputs for the n inputs from `first` with wrong results, so that any output which the
+ * subject does not write will fail. */
 void ordered_poison(struct ordered *judge, uint64_t first, size_t n, void *out);
 
 /* Adds the n inputs from `first` to a tally that holds only lower inputs. They must share a bin. */

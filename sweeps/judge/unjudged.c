@@ -47,8 +47,9 @@ static struct word behaviour(const struct open_results *results, const struct fo
     }
     if (results->like_first == results->count) {
         const bool in_format = !(results->first & ~format_mask(f));
-        return text_word("gives %s",
-                         (in_format ? value_decimal : value_hex)(f, results->first).text);
+        const struct word value =
+            in_format ? value_decimal(f, results->first) : value_hex(f, results->first);
+        return text_word("gives %s", value.text);
     }
     if (results->wrapped == results->count) {
         return text_word("wraps");
@@ -56,12 +57,18 @@ static struct word behaviour(const struct open_results *results, const struct fo
     if (2 * results->wrapped > results->count) {
         return text_word("mostly wraps");
     }
-    return text_word("%s", 2 * results->saturated > results->count ? "mostly saturates"
-                                                                   : "gives various results");
+    if (2 * results->saturated > results->count) {
+        return text_word("mostly saturates");
+    }
+    return text_word("gives various results");
 }
 
 void unjudged_note(const struct unjudged *seen, struct check *check) {
-    static const char *const places[OPEN_KINDS] = {"out of range", "for Inf", "for NaN"};
+    static const char *const places[OPEN_KINDS] = {
+        [OPEN_TOO_LARGE] = "out of range",
+        [OPEN_INFINITY] = "for Inf",
+        [OPEN_NAN] = "for NaN",
+    };
     const struct format *f = check->op.result;
     struct message text = {{0}};
     uint64_t tried = 0;
@@ -89,13 +96,16 @@ void unjudged_note(const struct unjudged *seen, struct check *check) {
              text.text);
 }
 
+static bool is_open(const struct check *check, enum number_kind kind) {
+    const struct number value = {.kind = kind};
+    return direct_round(check->op.result, &check->contract, value).rule == EXPECT_OPEN;
+}
+
 bool unjudged_try(struct worker *worker, const struct oracle *oracle, const struct domain *domain,
                   struct check *check) {
     enum { FEW = 1 << 16 };
     const struct operation *op = &check->op;
-    const struct number far[] = {{.kind = NUMBER_NAN}, {.kind = NUMBER_INFINITY}};
-    const bool any_open = direct_round(op->result, &check->contract, far[0]).rule == EXPECT_OPEN ||
-                          direct_round(op->result, &check->contract, far[1]).rule == EXPECT_OPEN;
+    const bool any_open = is_open(check, NUMBER_NAN) || is_open(check, NUMBER_INFINITY);
     if (op->kind == OPERATION_COMPARE || !any_open) {
         return true;
     }

@@ -1,4 +1,5 @@
-/* Says what a subject does where the contract leaves the result open, and how to judge that. */
+/* Describes what a subject does on inputs for which the contract leaves the result open, and which
+ * options would judge those. */
 #ifndef SWEEPS_JUDGE_UNJUDGED_H
 #define SWEEPS_JUDGE_UNJUDGED_H
 
@@ -8,7 +9,7 @@
 
 enum open_kind { OPEN_TOO_LARGE, OPEN_INFINITY, OPEN_NAN, OPEN_KINDS };
 
-/* What all the results of each kind have had in common. Start with zeros. */
+/* Counts of the results that were seen, for each kind of input. Start with zeros. */
 struct unjudged {
     struct open_results {
         uint64_t count;
@@ -26,7 +27,8 @@ void unjudged_add(struct unjudged *seen, const struct check *check, struct input
 /* Adds a note, if anything was seen. */
 void unjudged_note(const struct unjudged *seen, struct check *check);
 
-/* Tries the open inputs of a sample, and adds the note. False if the subject could not be run. */
+/* Runs the subject on the unjudged inputs of a sample, and adds the note. Returns false if the
+ * subject could not be run. */
 bool unjudged_try(struct worker *worker, const struct oracle *oracle, const struct domain *domain,
                   struct check *check);
 

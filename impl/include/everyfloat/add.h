@@ -1,5 +1,5 @@
-/* The sum of two bit patterns of any layout, in integer arithmetic, which no rounding mode, FTZ
- * setting or fast-math flag can reach. */
+/* Adds two bit patterns of any layout. It uses only integer arithmetic, so no rounding mode, FTZ
+ * setting or fast-math flag can affect it. */
 #ifndef EVERYFLOAT_ADD_H
 #define EVERYFLOAT_ADD_H
 
@@ -20,10 +20,10 @@ EF_INLINE uint64_t ef_add_magnitudes_(ef_layout_ f, uint64_t big, uint64_t small
     const int binade = ef_binade_(f, big);
     const unsigned gap = (unsigned)(binade - ef_binade_(f, small));
     if (gap > (unsigned)f.mantissa + 2) {
-        return big; /* small is under a quarter of big's last place. */
+        return big; /* small is less than a quarter of an ulp of big. */
     }
-    /* Bits shifted out leave a sticky bit. It lies far enough below the rounding position,
-     * because a gap that loses bits cancels one leading bit at most. */
+    /* Bits that are shifted out leave a sticky bit. It stays well below the rounding position,
+     * because when the gap is large enough to lose bits, at most one leading bit cancels. */
     const uint64_t whole = ef_significand_(f, small);
     const uint64_t aligned = (whole >> gap) | ((whole >> gap << gap) != whole);
     const uint64_t sum = ef_significand_(f, big) + (subtract ? 0 - aligned : aligned);

@@ -2,7 +2,7 @@
  * subnormals. A NaN result is quiet, except that neg and abs change only the sign bit.
  *
  * The work is done in doubles, where a result is exact or too far from any midpoint for its last
- * bit to matter. So the host's rounding mode has no say, and no double is ever subnormal.
+ * bit to matter. So the host's rounding mode has no effect, and no double is ever subnormal.
  * The doubles are passed as their bits. */
 #ifndef EVERYFLOAT_ARITHMETIC_H
 #define EVERYFLOAT_ARITHMETIC_H
@@ -41,8 +41,9 @@ EF_INLINE uint64_t ef_sum_(uint64_t x, uint64_t y) {
     return EF_USUALLY_(sum << 1) ? sum : x & y & EF_F64_SIGN_;
 }
 
-/* A term far below the other can only break a tie, so any tiny value of its sign will do. One
- * 30 binades down makes the sum of two 22-bit terms exact. */
+/* A term far smaller than the other can only break a tie, so any tiny value of the same sign gives
+ * the same result. This raises it to 30 binades below the other, which makes the sum of two 22-bit
+ * terms exact. */
 EF_INLINE uint64_t ef_within_reach_(uint64_t term, uint64_t other) {
     const uint64_t size = term & ~EF_F64_SIGN_;
     const int64_t reach = (int64_t)(other << 1 >> 53) - 30;
@@ -57,9 +58,9 @@ EF_INLINE uint64_t ef_fused_(uint64_t product, uint64_t z) {
     return ef_sum_(ef_within_reach_(product, z), ef_within_reach_(z, product));
 }
 
-/* Three Newton steps on the reciprocal root come within 2^-32, and the root of an 11-bit number
- * is at least 2^-26 from a midpoint. That holds however a compiler reorders or fuses the steps,
- * whose values are all normal. This needs no libm. */
+/* A square root without libm. Three Newton steps on the reciprocal root leave a relative error
+ * below 2^-32, and the root of an 11-bit number is at least 2^-26 from any midpoint. That holds
+ * however a compiler reorders or fuses the steps, since all their values are normal. */
 EF_INLINE uint64_t ef_root_(uint64_t bits) {
     if (bits - 1 >= (UINT64_C(0x7FF) << 52) - 1) {
         return bits << 1 && bits >> 63 ? UINT64_C(0xFFF) << 51 : bits;
@@ -72,7 +73,7 @@ EF_INLINE uint64_t ef_root_(uint64_t bits) {
     return ef_f64_bits_(x * r);
 }
 
-/* A number's place in order, with both zeros at 0. */
+/* An integer that orders patterns as their values are ordered. Both zeros give 0. */
 EF_INLINE int ef_rank_(uint16_t x) {
     return x & 0x8000 ? -(x & 0x7FFF) : x;
 }
@@ -85,7 +86,7 @@ EF_INLINE uint16_t ef_quiet_(ef_layout_ f, uint16_t x) {
     return (uint16_t)(x | ef_is_nan_(f, x) << (f.mantissa - 1));
 }
 
-/* The lesser or, with `flip` as the sign bit, the greater. */
+/* The minimum if `flip` is 0, and the maximum if it is the sign bit. */
 EF_INLINE uint16_t ef_extreme_(ef_layout_ f, uint16_t x, uint16_t y, uint16_t flip) {
     if (!ef_ordered_(f, x, y)) {
         return ef_quiet_(f, ef_is_nan_(f, x) ? y : x);
@@ -130,7 +131,7 @@ EF_INLINE uint16_t ef_next_(ef_layout_ f, uint16_t x, uint16_t y) {
  *   ef_T ef_T_add(ef_T x, ef_T y), and sub, mul and div
  *   ef_T ef_T_fma(ef_T x, ef_T y, ef_T z)      x * y + z
  *   ef_T ef_T_sqrt(ef_T x), and neg, abs, inc and dec; the last two are x + 1 and x - 1
- *   ef_T ef_T_min(ef_T x, ef_T y), and max     pass over one NaN, and put -0 below +0
+ *   ef_T ef_T_min(ef_T x, ef_T y), and max     ignore a single NaN, and put -0 below +0
  *   ef_T ef_T_nextafter(ef_T x, ef_T y)        gives y if the two are equal
  *   bool ef_T_eq(ef_T x, ef_T y), and ne, lt, le, gt and ge; only ne holds for a NaN */
 #define EF_ARITHMETIC_(T)                                                                          \

@@ -30,7 +30,7 @@ EF_FORMATS_(EF_ARRAYS_)
 
 EF_AXPYS_(EF_AXPY_)
 
-/* Of the paths that one CPU has, the later is the faster. */
+/* Among the paths that one CPU has, a later one is faster. */
 typedef enum ef_path {
     EF_PATH_PORTABLE,
     EF_PATH_F16C,

@@ -9,7 +9,7 @@
  * Two more forms give the same results, and differ only on a GPU:
  *   ef_T_atomic_add_cas          a plain compare-and-swap loop: 8- and 16-bit types, and f64
  *   ef_T_atomic_add_coalesced    one compare-and-swap for each word of a warp: 8- and 16-bit types,
- *                                whose default it is under a CUDA compiler
+ *                                for which a CUDA compiler uses it by default
  */
 #ifndef EVERYFLOAT_ATOMIC_H
 #define EVERYFLOAT_ATOMIC_H

@@ -4,7 +4,8 @@
 
 #include "add.h"
 
-/* ef_add_, by one instruction where there is one that no compiler flag can make flush. */
+/* The same as ef_add_. It uses a single instruction if the GPU has one that keeps subnormals under
+ * every compiler flag. */
 EF_INLINE uint64_t ef_cell_add_(ef_layout_ f, uint64_t x, uint64_t y) {
 #if EF_PTX_ARCH_ >= 530
     uint16_t sum;
@@ -25,8 +26,8 @@ EF_INLINE uint64_t ef_cell_add_(ef_layout_ f, uint64_t x, uint64_t y) {
     return ef_add_(f, x, y);
 }
 
-/* A request is an add to one cell of a word: the addend, and for an 8- or 16-bit cell its bit
- * position in bits 16 to 20. */
+/* A request describes an add to one cell of a word. It holds the addend and, for an 8- or 16-bit
+ * cell, the cell's bit position in bits 16 to 20. */
 EF_INLINE uint64_t ef_request_(ef_layout_ f, const void *p, uint64_t x) {
     return ef_width_(f) < 32 ? x | ((uintptr_t)p & 3) << 19 : x;
 }
@@ -35,7 +36,7 @@ EF_INLINE int ef_request_shift_(ef_layout_ f, uint64_t request) {
     return ef_width_(f) < 32 ? (int)((uint32_t)request >> 16) : 0;
 }
 
-/* The cell of a word that a request aims at. */
+/* The value of the cell that a request adds to. */
 EF_INLINE uint64_t ef_request_cell_(ef_layout_ f, uint64_t word, uint64_t request) {
     const uint32_t low = (uint32_t)word >> ef_request_shift_(f, request);
     return ef_width_(f) == 64 ? word : low & (UINT32_MAX >> (32 - ef_width_(f)));
@@ -100,9 +101,10 @@ EF_DEVICE_ bool ef_f64_is_signalling_(uint64_t x) {
     return ef_f64_is_nan_(x) && (x >> 51 & 1) == 0;
 }
 
-/* In global memory the native add quiets no NaN, so on a signalling one it does nothing, and may do
- * so for many threads. Each then adds by compare-and-swap, where only the first sees that NaN.
- * In shared memory the native add is a loop that may quiet it, so there we look first. */
+/* The native f64 add does not reliably quiet a signalling NaN. In global memory it leaves the NaN
+ * as it is, and may return it to many threads. Each of those adds again by compare-and-swap, so
+ * that only the first sees that NaN. In shared memory the native add is a loop that may quiet the
+ * NaN, so there the cell is read first. */
 EF_DEVICE_ uint64_t ef_device_f64_(ef_layout_ f, void *p, uint64_t x) {
     const bool seen_first =
         EF_IS_SHARED_(p) && ef_f64_is_signalling_(*(volatile unsigned long long *)p);
@@ -125,8 +127,9 @@ EF_DEVICE_ uint64_t ef_device_alone_(ef_layout_ f, void *p, uint64_t x) {
     if (f.exponent == 0 && f.mantissa == 64) {
         return atomicAdd((unsigned long long *)p, (unsigned long long)x);
     }
-    /* The f32 add flushes subnormals. From 2^-101 up, an addend is too large for a subnormal cell
-     * to move it, and too coarse to leave a subnormal result. */
+    /* The native f32 add flushes subnormals, which is harmless for an addend of at least 2^-101. A
+     * subnormal cell is too small to change such an addend, and its ulp is too large for the sum to
+     * be subnormal. */
     if (f.mantissa == 23 && (x & 0x7FFFFFFF) >= (127 - 101) << 23) {
         return __float_as_uint(atomicAdd((float *)p, __uint_as_float((unsigned)x)));
     }
@@ -157,11 +160,12 @@ EF_DEVICE_ uint64_t ef_device_alone_(ef_layout_ f, void *p, uint64_t x) {
     return ef_device_cas_(f, p, x);
 }
 
-/* Lanes that aim at one word pass their requests round. The lowest commits them all, in lane
- * order, and each lane finds its own old value by replaying the requests before its own. */
+/* Lanes that add to the same word share their requests. The lowest lane commits them all, in lane
+ * order. Each lane then finds its own old value by replaying the requests that come before its
+ * own. */
 EF_DEVICE_ uint64_t ef_device_coalesced_(ef_layout_ f, void *p, uint64_t x) {
 #if __CUDA_ARCH__ >= 700
-    /* The low bits of the key keep lanes that add different types to one word apart. */
+    /* The type goes in the key's low bits, so lanes that add different types are not grouped. */
     const unsigned type = f.exponent ? 2U + (f.exponent == 8) : f.mantissa == 16;
     const unsigned lane =
         (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % 32;

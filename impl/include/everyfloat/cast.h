@@ -5,7 +5,7 @@
 #include "classify.h"
 #include "wide.h"
 
-/* The magnitude cut toward zero, and held to at most `limit`. A NaN gives 0. */
+/* The magnitude, rounded toward zero and clamped to `limit`. A NaN gives 0. */
 EF_INLINE uint64_t ef_whole_(ef_layout_ f, uint16_t x, uint64_t limit) {
     const int top = ((x & 0x7FFF) >> f.mantissa) - ef_bias_(f);
     if (top < 0 || ef_is_nan_(f, x)) {

@@ -28,7 +28,7 @@ EF_INLINE ef_class ef_class_(ef_layout_ f, uint16_t x) {
                       ef_is_nan_(f, x));
 }
 
-/* Every bit of the value reaches the low bits, which hash tables use. */
+/* Mixes every bit of the value into the low bits, which hash tables use. */
 EF_INLINE size_t ef_hash_(uint16_t x) {
     const uint64_t mixed = (x == 0x8000 ? 0 : x) * UINT64_C(0x9E3779B97F4A7C15);
     return (size_t)(mixed ^ mixed >> 32);

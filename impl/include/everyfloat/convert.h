@@ -9,7 +9,8 @@
 
 #include "types.h"
 
-/* Branches round the usual cases speed scalar code up, and slow vectors and warps down. */
+/* Branching to a short cut for the usual cases speeds up scalar code, but slows vectors and
+ * warps. */
 #if defined(EF_VECTORS_) || defined(__CUDA_ARCH__)
 #define EF_SHORT_CUTS_ false
 #else
@@ -41,25 +42,27 @@ EF_INLINE uint32_t ef_min_(uint32_t x, uint32_t y) {
     return (uint32_t)((int32_t)x < (int32_t)y ? (int32_t)x : (int32_t)y);
 }
 
-/* How far the format's bias is from f32's, in the place of f32's exponent. */
+/* f32's bias minus the format's, shifted to f32's exponent field. */
 EF_INLINE uint32_t ef_offset_(ef_layout_ f) {
     return (uint32_t)(127 - ef_bias_(f)) << 23;
 }
 
-/* An f32 magnitude with the format's bias, and its subnormals, but still 23 mantissa bits. The
- * exponent and the mantissa then round as one integer, a carry moving to the next binade. */
+/* Re-encodes an f32 magnitude with the format's bias and subnormal range, keeping 23 mantissa bits.
+ * The exponent and mantissa can then be rounded as one integer, where a carry moves to the next
+ * binade. */
 EF_INLINE uint32_t ef_rebias_(ef_layout_ f, uint32_t x, ef_round mode) {
     const uint32_t offset = ef_offset_(f);
     if (offset == 0 || (EF_SHORT_CUTS_ && x >= offset + 0x800000)) {
         return x - offset;
     }
-    /* Under half the least subnormal, all that counts is whether it is zero. */
+    /* Below half the smallest subnormal, it matters only whether the value is zero. */
     if ((EF_SHORT_CUTS_ || mode != EF_ROUND_NEAREST_EVEN) &&
         x + ((uint32_t)f.mantissa << 23) < offset) {
         return x != 0;
     }
-    /* A subnormal is the value in fixed point, with the least normal as 2^23. The cast truncates
-     * in any host mode. Whatever it loses of a value that can round up is in x's lowest bits. */
+    /* A subnormal is the value in fixed point, where the smallest normal is 2^23. The cast
+     * truncates in any host mode. If the value is large enough to round up, any bits that the cast
+     * drops are among x's lowest, so those are ORed back in as sticky bits. */
     const uint32_t scaled = ef_min_(x, offset + 0x800000) + ((uint32_t)(22 + ef_bias_(f)) << 23);
     const uint32_t lost = x & ((2U << f.mantissa) - 1);
     const int32_t subnormal = (int32_t)ef_f32_from_bits_(scaled) | (int32_t)lost;
@@ -83,13 +86,14 @@ EF_INLINE uint32_t ef_narrow_bits_(ef_layout_ f, uint32_t bits, ef_round mode, b
     const uint32_t x = bits & 0x7FFFFFFF;
     const uint32_t sign = UINT32_C(1) << (f.exponent + f.mantissa);
     if (f.exponent == 8 && !saturate) {
-        /* With f32's own exponent range, the carry is the overflow, and the sign can stay put. */
+        /* The format has f32's exponent range, so a carry gives Inf and the sign needs no
+         * handling. */
         const uint32_t drop = (uint32_t)(23 - f.mantissa);
         return (EF_USUALLY_(x <= 0x7F800000) ? ef_shift_round_(bits, drop, mode, bits >> 31)
                                              : (bits | 0x400000) >> drop)
                << f.pad;
     }
-    /* A short cut from the least normal result to the largest. */
+    /* A short cut for results from the smallest normal to the largest value. */
     if (EF_SHORT_CUTS_ && EF_USUALLY_(x - ef_offset_(f) - 0x800000 <=
                                       (ef_largest_(f) << (23 - f.mantissa)) - 0x800000)) {
         return (ef_shift_round_(x - ef_offset_(f), (uint32_t)(23 - f.mantissa), mode, bits >> 31) |
@@ -126,7 +130,8 @@ EF_INLINE uint32_t ef_widen_(ef_layout_ f, uint32_t bits) {
         const uint32_t spread = (uint32_t)((int32_t)top >> (8 - f.exponent));
         return (spread & (0x80000000 | ((1U << (23 + f.exponent)) - 1))) + (rebias << 23);
     }
-    /* Both factors and the product are exact and never subnormal, so the host has no say. */
+    /* Both factors and the product are exact and never subnormal, so the host's rounding mode, FTZ
+     * and DAZ have no effect. */
     const float unit = ef_f32_from_bits_((rebias + 1 - (uint32_t)f.mantissa) << 23);
     const uint32_t subnormal = ef_f32_bits_((float)(int32_t)x * unit);
     const bool special = f.family == EF_FNUZ_ ? top == 0x80000000 : x > ef_largest_(f);

@@ -2,7 +2,7 @@
  * operators of everyfloat.hpp. The integer is exact, and a result is rounded once.
  *
  * A short integer goes through doubles, as in arithmetic.h. A long one goes through integer
- * arithmetic whose last bit records any loss, as in wide.h. */
+ * arithmetic with a sticky last bit, as in wide.h. */
 #ifndef EVERYFLOAT_MIXED_H
 #define EVERYFLOAT_MIXED_H
 
@@ -107,7 +107,8 @@ EF_INLINE bool ef_is_short_(ef_exact_ n) {
     return n.significand < UINT64_C(1) << 22;
 }
 
-/* Beside a zero, an Inf or a NaN, a long integer rounded to odd serves as well as the exact one. */
+/* Whether the operation can be done in doubles. It can for a short integer. It also can if x is
+ * zero, Inf or NaN, since a long integer rounded to odd then gives the same result. */
 EF_INLINE bool ef_doubles_serve_(ef_layout_ f, uint16_t x, ef_exact_ n) {
     const uint64_t size = x & 0x7FFFU;
     return EF_USUALLY_(ef_is_short_(n)) || size == 0 || size >= ef_infinity_(f);
@@ -162,8 +163,8 @@ EF_INLINE uint16_t ef_integer_over_(ef_layout_ f, uint16_t x, ef_exact_ n) {
     return ef_narrow_f64_(f, ef_f64_div_(ef_f64_from_integer_(n), ef_widen_to_f64_(f, x)));
 }
 
-/* A number with the sign of x - n, for an x that is not NaN. If n is not a value of the format, it
- * lies between two, and its place is the odd number between their doubled ranks. */
+/* A number with the sign of x - n, for an x that is not NaN. It compares doubled ranks, so that an
+ * n which lies between two values of the format can take the odd number between theirs. */
 EF_INLINE int ef_order_(ef_layout_ f, uint16_t x, ef_exact_ n) {
     const uint32_t size = ef_odd_f32_(false, n.significand, 0);
     const uint32_t below = ef_narrow_bits_(f, size, EF_ROUND_TOWARD_ZERO, false);

@@ -11,14 +11,15 @@ extern "C" {
 /* Room for any value's text and its null. */
 enum { EF_TEXT_SIZE = 16 };
 
-/* Writes the decimal of fewest digits that parses back to x, and of those the nearest to it: "0.1",
- * "65500", "6e-08", "-0", "inf" or "nan". Cuts the text and returns its length as snprintf does. */
+/* Writes the shortest decimal that parses back to x, and the nearest to x if there are several:
+ * "0.1", "65500", "6e-08", "-0", "inf" or "nan". Truncates the text and returns its length as
+ * snprintf does. */
 size_t ef_f16_print(char *text, size_t size, ef_f16 x);
 size_t ef_bf16_print(char *text, size_t size, ef_bf16 x);
 
-/* Reads what strtod does in the C locale, but for a NaN's "(...)", and rounds it once to
- * nearest-even. `*end`, unless `end` is NULL, is where the number stops, or `text` if there is
- * none; the result is then +0. */
+/* Accepts what strtod does in the C locale, except for a NaN's "(...)", and rounds once to
+ * nearest-even. Unless `end` is NULL, `*end` is set to the end of the number. If there is no
+ * number, it is set to `text` and the result is +0. */
 ef_f16 ef_f16_parse(const char *text, const char **end);
 ef_bf16 ef_bf16_parse(const char *text, const char **end);
 

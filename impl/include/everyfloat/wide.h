@@ -1,9 +1,9 @@
 /* f16 and bf16 from f64, from integers and from each other, with one rounding to nearest-even;
  * and to f64, exactly. NaNs and the host's environment are treated as in convert.h.
  *
- * A wide value is first cut to an f32 whose last bit records any loss. An f32 has at least two
- * bits more than either format, subnormals included, so rounding that is the same as rounding once.
- */
+ * A wide value is first rounded to odd in f32: it is truncated, and its last bit is set if that was
+ * inexact. An f32 has at least two bits more than either format, subnormals included, so rounding
+ * it again gives the same result as rounding once. */
 #ifndef EVERYFLOAT_WIDE_H
 #define EVERYFLOAT_WIDE_H
 
