@@ -54,7 +54,7 @@ static inline float bf16_shifted(ef_bf16 x) {
 #define AXPY(T, X, widen, start)                                                                   \
     static void T##_axpy(size_t n, float a, const X *x, float *y) {                                \
         const uint64_t host = enter_host();                                                        \
-        __asm__ volatile("" : "+m"(a)); /* Keeps the compiler from widening a earlier. */          \
+        __asm__ volatile("" : "+m"(a)); /* Keeps the compiler from widening `a` earlier. */        \
         const float scale = a;                                                                     \
         for (size_t i = start; i < n; i++) {                                                       \
             y[i] = fused(scale, widen(x[i]), y[i]);                                                \
