@@ -111,36 +111,31 @@ static struct number shortened(struct number x) {
 }
 
 enum addend_kind {
-    ADDEND_LEAST,      /* The smallest subnormal. */
-    ADDEND_STICKY,     /* Below the product's rounding bit. */
+    ADDEND_PLUS_LEAST, /* The smallest subnormal. */
+    ADDEND_MINUS_LEAST,
+    ADDEND_PLUS_STICKY, /* Below the product's rounding bit. */
+    ADDEND_MINUS_STICKY,
     ADDEND_CANCELLING, /* Within an ulp of minus the truncated product. */
     ADDEND_HUGE,       /* So large that the product is about one ulp of it. */
     ADDEND_NEAR,
     ADDEND_ANYWHERE,
 };
 
-/* `negative` is for the two kinds that do not choose their own sign. */
-static const struct addend_row {
-    enum addend_kind kind;
-    bool negative;
-} addend_rows[KINDS] = {
-    {ADDEND_LEAST, false}, {ADDEND_LEAST, true},       {ADDEND_STICKY, false},
-    {ADDEND_STICKY, true}, {ADDEND_CANCELLING, false}, {ADDEND_HUGE, false},
-    {ADDEND_NEAR, false},  {ADDEND_ANYWHERE, false},
-};
-
-/* An addend for the product x * y, of the kind in one row of addend_rows. */
-static uint64_t addend(const struct format *f, struct number x, struct number y, uint64_t row,
+/* An addend for the product x * y. `kind` is an enum addend_kind. */
+static uint64_t addend(const struct format *f, struct number x, struct number y, uint64_t kind,
                        uint64_t r) {
     x = shortened(x);
     y = shortened(y);
     const uint64_t product = x.significand * y.significand;
     const int top = x.exponent + y.exponent + bits_length(product);
-    const uint64_t sign = addend_rows[row].negative ? format_sign(f) : 0;
-    switch (addend_rows[row].kind) {
-    case ADDEND_LEAST:
+    const bool minus = kind == ADDEND_MINUS_LEAST || kind == ADDEND_MINUS_STICKY;
+    const uint64_t sign = minus ? format_sign(f) : 0;
+    switch (kind) {
+    case ADDEND_PLUS_LEAST:
+    case ADDEND_MINUS_LEAST:
         return sign | bits_one(f->pad);
-    case ADDEND_STICKY:
+    case ADDEND_PLUS_STICKY:
+    case ADDEND_MINUS_STICKY:
         return sign | (hard(f, top - f->mantissa - 2 - pick(r >> 32, 64), r) & ~format_sign(f));
     case ADDEND_CANCELLING:
         return (with_top(f, x.negative == y.negative, product, top) + ((r % 3 - 1) << f->pad)) &
@@ -164,7 +159,7 @@ static uint64_t pick_x(const struct domain *d, uint64_t index) {
     return x_range_fold(&d->x_range, f, x);
 }
 
-/* A row of partner_kinds or addend_rows. In KINDS turns, each x is paired with every row. */
+/* An index into partner_kinds, or an addend_kind. In KINDS turns, each x is paired with each. */
 static uint64_t kind_of(const struct domain *d, uint64_t index) {
     return (index + (index >> MIN_OF(d->op.source->width, 32))) % KINDS;
 }
