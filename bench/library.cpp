@@ -1,5 +1,7 @@
 /* Times the library beside OpenBLAS, memcpy, FP16, Imath and Eigen, on one thread. The inputs are
  * normally distributed, as weights are. Arguments pick among the tables in main. */
+#include "../subjects/library/operations.h"
+
 #include <Eigen/Core>
 #include <Imath/half.h>
 #include <cblas.h>
@@ -13,6 +15,7 @@
 #include <functional>
 #include <random>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 using Call = std::function<void()>;
@@ -192,60 +195,87 @@ static void paths() {
     kind("Axpy", [](auto k) { return std::vector<Call>{EF_AXPYS_(SCALED)}; });
 }
 
-/* `use` gets three operands, and the f32 that the first was rounded from. */
-template <class Use> static void function(const char *name, ef_layout_ f, Use use) {
+/* The format in which a type's "mostly subnormal" values are subnormal. C's own types use f16. */
+template <class Type> static ef_layout_ layout_of(Type) {
+    return ef_f16_layout_();
+}
+
+/* Makes an operand from value i of `fill`. An integer takes the bits of the narrow value. */
+template <class Type> static void set_operand(Type *x, size_t i) {
+    *x = std::is_integral<Type>::value ? Type(narrow[i]) : Type(spare[i]);
+}
+
+#define FORMAT_OVERLOADS(T, ...)                                                                   \
+    static ef_layout_ layout_of(ef_##T) {                                                          \
+        return ef_##T##_layout_();                                                                 \
+    }                                                                                              \
+    static void set_operand(ef_##T *x, size_t i) {                                                 \
+        *x = ef_f32_to_##T##_sat(spare[i]);                                                        \
+    }
+EF_FORMATS_(FORMAT_OVERLOADS)
+
+static const size_t CALLS = 4096;
+
+/* One row of the table of scalar functions. `prepare` makes the operands after each `fill`. */
+static void scalar_row(const char *name, ef_layout_ f, const Call &prepare, const Call &calls) {
     printf("| `%s` |", name);
     for (const bool subnormal : {false, true}) {
         fill(narrow, f, subnormal);
-        const Call call = [=] {
-            for (size_t i = 0; i < 4096; i++) {
-                other[i] = uint16_t(use(narrow[i], narrow[i + 1], narrow[i + 2], spare[i]));
-            }
-        };
-        printf(" %.1f |", 1 / rates(4096, {call}, 1 << 17)[0]);
+        if (strstr(name, "_sqrt")) { /* A negative operand would time only the path to NaN. */
+            std::transform(spare, spare + CALLS, spare, [](float x) { return std::fabs(x); });
+        }
+        prepare();
+        std::fill_n(sums, 2, 0); /* The cell of the atomic adds, of up to 8 bytes. */
+        printf(" %.1f |", 1 / rates(CALLS, {calls}, 1 << 17)[0]);
     }
     printf("\n");
 }
 
-template <class T> static uint32_t printed(size_t (*print)(char *, size_t, T), uint16_t x) {
-    char text[EF_TEXT_SIZE];
-    return uint32_t(print(text, sizeof text, T{x}));
+/* Times `use`, which takes a pointer to three operands of type In and returns an Out. */
+template <class In, class Out, class Use> static void time_scalar(const char *name, Use use) {
+    static In x[CALLS + 2];
+    static Out results[CALLS];
+    const ef_layout_ f = std::is_arithmetic<In>::value ? layout_of(Out{}) : layout_of(In{});
+    const auto prepare = [] {
+        for (size_t i = 0; i < CALLS + 2; i++) {
+            set_operand(&x[i], i);
+        }
+    };
+    scalar_row(name, f, prepare, [=] {
+        for (size_t i = 0; i < CALLS; i++) {
+            results[i] = use(&x[i]);
+        }
+        __asm__ volatile(""
+                         :
+                         : "r"(results)
+                         : "memory"); /* Keeps the results from being dropped. */
+    });
 }
+
+#define TIME(name, In, Out, call) time_scalar<In, Out>(name, [](const In *x) { return call; });
+#define TIME_SCALAR(function, In, Out, operands)                                                   \
+    TIME("ef_" #function, In, Out, ef_##function(OPERANDS_##operands(x[0], x[1], x[2])))
+#define TIME_ROUNDED(function, Out, mode)                                                          \
+    TIME("ef_" #function "_round, " #mode, float, Out, ef_##function##_round(*x, EF_ROUND_##mode))
+#define TIME_SATURATING(function, Out) TIME_SCALAR(function##_sat, float, Out, 1)
+#define TIME_FORMAT(T, ...)                                                                        \
+    FORMAT_CONVERSIONS(T, TIME_SCALAR, TIME_ROUNDED, SKIP_ROW, TIME_SATURATING)
+#define TIME_ATOMIC(function, Type, Bits)                                                          \
+    TIME("ef_" #function, Type, Type, ef_##function(reinterpret_cast<Type *>(sums), *x))
 
 static void functions() {
     printf("\n| Scalar function | ns | ns, mostly subnormal |\n|---|--:|--:|\n");
-#define TIME(T, call)                                                                              \
-    function(#call, ef_##T##_layout_(), [](uint16_t a, uint16_t b, uint16_t c, float v) {          \
-        const ef_##T x = {decltype(x.bits)(a)}, y = {decltype(x.bits)(b)},                         \
-                     z = {decltype(x.bits)(c)};                                                    \
-        const auto result = ((void)x, (void)y, (void)z, (void)v, call);                            \
-        uint64_t bits = 0;                                                                         \
-        memcpy(&bits, &result, sizeof result);                                                     \
-        return bits ^ bits >> 16 ^ bits >> 48;                                                     \
-    });
-    TIME(f16, ef_f32_to_f16(v))
-    TIME(f16, ef_f32_to_f16_round(v, EF_ROUND_UP))
-    TIME(e4m3, ef_f32_to_e4m3_sat(v))
-    TIME(f16, ef_f64_to_f16(v))
-    TIME(f16, ef_i64_to_f16(a))
-    TIME(f16, ef_f16_to_f32(x))
-    TIME(e4m3, ef_e4m3_to_f32(x))
-    TIME(f16, ef_f16_to_f64(x))
-    TIME(f16, ef_f16_to_i32(x))
-    TIME(f16, ef_f16_to_bf16(x))
-    TIME(f16, ef_f16_add(x, y))
-    TIME(bf16, ef_bf16_add(x, y))
-    TIME(f16, ef_f16_div(x, y))
-    TIME(f16, ef_f16_fma(x, y, z))
-    TIME(f16, ef_f16_sqrt(ef_f16_abs(x)))
-    TIME(f16, ef_f16_min(x, y))
-    TIME(f16, ef_f16_nextafter(x, y))
-    TIME(f16, ef_f16_lt(x, y))
-    TIME(f16, ef_f16_hash(x))
-    TIME(f16, ef_f16_atomic_add(reinterpret_cast<ef_f16 *>(sums), x))
-    TIME(f16, printed(ef_f16_print, a))
-    TIME(bf16, printed(ef_bf16_print, a))
-    TIME(f16, ef_f16_parse(a & 1 ? "0.3333" : "-6.1e-05", nullptr))
+    EF_FORMATS_(TIME_FORMAT)
+    CASTS(TIME_SCALAR)
+    ARITHMETIC(TIME_SCALAR)
+    ATOMIC_ADDS(TIME_ATOMIC)
+
+    /* These have no check in `everyfloat verify`, and so no row in operations.h. */
+    static char text[EF_TEXT_SIZE];
+    TIME("ef_f16_hash", ef_f16, uint64_t, ef_f16_hash(*x))
+    TIME("ef_f16_print", ef_f16, size_t, ef_f16_print(text, sizeof text, *x))
+    TIME("ef_bf16_print", ef_bf16, size_t, ef_bf16_print(text, sizeof text, *x))
+    TIME("ef_f16_parse", ef_f16, ef_f16, ef_f16_parse(x->bits & 1 ? "0.3333" : "-6.1e-05", nullptr))
 }
 
 int main(int argc, char **argv) {

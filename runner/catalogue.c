@@ -21,45 +21,59 @@ static bool matches(const char *pattern, const struct library_entry *entry) {
            !fnmatch(spelled.text, operation_name(&entry->subject.op).text, FNM_CASEFOLD);
 }
 
-static bool matches_any(const char *pattern, const struct library *library, struct message *error) {
-    struct suggestion suggestion = {.typed = pattern};
+/* A pattern that matches no check is an error, which suggests the nearest name. */
+static bool check_pattern(const char *pattern, const struct library *library,
+                          struct message *error) {
     for (size_t i = 0; i < library->count; i++) {
         if (matches(pattern, &library->at[i])) {
             return true;
         }
     }
-    for (const struct library_entry *e = library->at; e < library->at + library->count; e++) {
-        suggestion_offer(&suggestion,
-                         strchr(pattern, '/') ? e->id.text : operation_name(&e->subject.op).text);
+    struct suggestion suggestion = {.typed = pattern};
+    const bool names_variant = strchr(pattern, '/') != NULL;
+    for (size_t i = 0; i < library->count; i++) {
+        const struct library_entry *entry = &library->at[i];
+        const struct word name = names_variant ? entry->id : operation_name(&entry->subject.op);
+        suggestion_offer(&suggestion, name.text);
     }
     return fail(error, "no check of the library matches '%s'%s 'everyfloat list' names them all",
                 pattern, suggestion_text(&suggestion).text);
 }
 
-struct library *catalogue_select(const struct strings *patterns, enum device device,
-                                 struct message *error) {
+static bool is_selected(const struct strings *patterns, const struct library_entry *entry) {
+    for (size_t i = 0; i < patterns->count; i++) {
+        if (matches(patterns->at[i], entry)) {
+            return true;
+        }
+    }
+    return patterns->count == 0;
+}
+
+static struct library *all_checks(enum device device) {
     struct library *library = allocate(1, sizeof *library);
     if (device != DEVICE_CUDA) {
-        library_add_conversions(library);
-        library_add_arithmetic(library);
-        library_add_atomics(library);
+        library_add_conversions(&library);
+        library_add_arithmetic(&library);
+        library_add_atomics(&library);
     }
     if (device != DEVICE_CPU) {
-        library_add_device_code(library);
+        library_add_device_code(&library);
     }
-    for (size_t p = 0; p < patterns->count; p++) {
-        if (!matches_any(patterns->at[p], library, error)) {
+    return library;
+}
+
+struct library *catalogue_select(const struct strings *patterns, enum device device,
+                                 struct message *error) {
+    struct library *library = all_checks(device);
+    for (size_t i = 0; i < patterns->count; i++) {
+        if (!check_pattern(patterns->at[i], library, error)) {
             free(library);
             return NULL;
         }
     }
     size_t kept = 0;
     for (size_t i = 0; i < library->count; i++) {
-        bool wanted = !patterns->count;
-        for (size_t p = 0; p < patterns->count; p++) {
-            wanted = wanted || matches(patterns->at[p], &library->at[i]);
-        }
-        if (wanted) {
+        if (is_selected(patterns, &library->at[i])) {
             library->at[kept++] = library->at[i];
         }
     }

@@ -5,11 +5,13 @@
 #include "runner/settings.h"
 #include "subjects/library/library.h"
 
-/* The checks for a device that match any pattern, or all if there are no patterns. Free them.
- * A pattern is a glob over ids, or over operations; one that matches nothing is an error. */
+/* The checks for a device that match any pattern, or all if there are no patterns. Release the
+ * result with `free`. A pattern is a glob over ids, or over operations; one that matches nothing is
+ * an error, and gives NULL. */
 struct library *catalogue_select(const struct strings *patterns, enum device device,
                                  struct message *error);
 
+/* The length of the longest id, for aligning a column. */
 int catalogue_id_width(const struct library *library);
 
 #endif

@@ -10,9 +10,13 @@ static enum exit_code list(const struct options *options, struct message *error)
         return EXIT_UNANSWERED;
     }
     const int width = catalogue_id_width(library);
-    for (const struct library_entry *e = library->at; e < library->at + library->count; e++) {
-        printf("%-*s  %s%s\n", width, e->id.text, e->function.text,
-               e->absent ? text_word(" (%s)", e->absent).text : "");
+    for (size_t i = 0; i < library->count; i++) {
+        const struct library_entry *entry = &library->at[i];
+        printf("%-*s  %s", width, entry->id.text, entry->function.text);
+        if (entry->absent) {
+            printf(" (%s)", entry->absent);
+        }
+        putchar('\n');
     }
     free(library);
     return EXIT_PASS;

@@ -1,114 +1,95 @@
-/* The library's conversions, as subjects. */
-#include "subjects/library/library.h"
+/* The library's conversions on the CPU, as subjects. */
+#include "subjects/library/registry.h"
 
-#include "subjects/library/operations.h"
+#include "subjects/library/wrappers.h"
 
-/* This file is built without vectorisation, so that the scalar loops test scalar code. */
-#define SCALAR(name, In, Out, expression)                                                          \
-    static const char *name(const struct everyfloat_call *call) {                                  \
-        const In *restrict in = call->x[0];                                                        \
+#define DEFINE_ROUNDED(function, Out, mode)                                                        \
+    static const char *function##_##mode##_run(const struct everyfloat_call *call) {               \
+        const float *restrict x = call->x[0];                                                      \
         __typeof__(Out) *restrict out = call->out;                                                 \
         for (size_t i = 0, n = call->n; i < n; i++) {                                              \
-            const In x = in[i];                                                                    \
-            out[i] = expression;                                                                   \
+            out[i] = ef_##function##_round(x[i], EF_ROUND_##mode);                                 \
         }                                                                                          \
         return NULL;                                                                               \
     }
 
-#define ARRAY(name, function)                                                                      \
+#define DEFINE_ARRAY_CALL(name, function, In)                                                      \
     static const char *name(const struct everyfloat_call *call) {                                  \
-        function(call->out, call->x[0], call->n);                                                  \
+        function(call->out, (const In *)call->x[0], call->n);                                      \
         return NULL;                                                                               \
     }
 
-#define ARRAYS(op)                                                                                 \
-    ARRAY(op##_array, ef_##op##_array)                                                             \
-    ARRAY(op##_portable, library_path(EF_PATH_PORTABLE)->op)                                       \
-    ARRAY(op##_f16c, library_path(EF_PATH_F16C)->op)                                               \
-    ARRAY(op##_avx2, library_path(EF_PATH_AVX2)->op)                                               \
-    ARRAY(op##_avx512, library_path(EF_PATH_AVX512)->op)                                           \
-    ARRAY(op##_neon, library_path(EF_PATH_NEON)->op)
+#define DEFINE_ARRAY(function, In)                                                                 \
+    DEFINE_ARRAY_RUNS(DEFINE_ARRAY_CALL, function, ef_##function##_array, In)
 
-#define NARROW(T, suffix, mode) SCALAR(T##suffix, float, ef_##T, ef_f32_to_##T##_round(x, mode))
-#define PLAIN(op, In, Out) SCALAR(op, In, Out, ef_##op(x))
+#define DEFINE_SATURATING(function, Out)                                                           \
+    DEFINE_SCALAR_RUN(function##_sat, float, Out, 1)                                               \
+    DEFINE_ARRAY_RUNS(DEFINE_ARRAY_CALL, function##_sat, ef_##function##_sat_array, float)
 
-#define FUNCTIONS(T, Bits, exponent, mantissa, family)                                             \
-    PLAIN(T##_to_f32, ef_##T, float)                                                               \
-    PLAIN(f32_to_##T, float, ef_##T)                                                               \
-    PLAIN(f32_to_##T##_sat, float, ef_##T)                                                         \
-    NARROW(T, _away, EF_ROUND_NEAREST_AWAY)                                                        \
-    NARROW(T, _zero, EF_ROUND_TOWARD_ZERO)                                                         \
-    NARROW(T, _up, EF_ROUND_UP)                                                                    \
-    NARROW(T, _down, EF_ROUND_DOWN)                                                                \
-    NARROW(T, _odd, EF_ROUND_ODD)                                                                  \
-    ARRAYS(f32_to_##T)                                                                             \
-    ARRAYS(f32_to_##T##_sat)                                                                       \
-    ARRAYS(T##_to_f32)
+#define DEFINE_FORMAT(T, ...)                                                                      \
+    FORMAT_CONVERSIONS(T, DEFINE_SCALAR_RUN, DEFINE_ROUNDED, DEFINE_ARRAY, DEFINE_SATURATING)
 
-EF_FORMATS_(FUNCTIONS)
+EF_FORMATS_(DEFINE_FORMAT)
+CASTS(DEFINE_SCALAR_RUN)
 
-#define CAST(op, In, Out, operands) PLAIN(op, In, Out)
-
-CASTS(CAST)
-
-#define PATHS(op)                                                                                  \
-    op##_array, {                                                                                  \
-        op##_portable, op##_f16c, op##_avx2, op##_avx512, op##_neon                                \
-    }
-
-#define ROWS(T, Bits, exponent, mantissa, family)                                                  \
-    {"f32_to_" #T,                                                                                 \
-     false,                                                                                        \
-     {f32_to_##T, T##_away, T##_zero, T##_up, T##_down, T##_odd},                                  \
-     PATHS(f32_to_##T)},                                                                           \
-        {"f32_to_" #T, true, {f32_to_##T##_sat}, PATHS(f32_to_##T##_sat)},                         \
-        {#T "_to_f32", false, {T##_to_f32}, PATHS(T##_to_f32)},
-#define SCALAR_ROW(op, In, Out, operands) {.name = #op, .scalar = {op}},
-
-static const struct conversion {
-    const char *name;
-    bool saturates;
-    everyfloat_run *scalar[ROUND_COUNT];
-    everyfloat_run *array;
-    everyfloat_run *paths[EF_PATH_COUNT];
-} conversions[] = {EF_FORMATS_(ROWS) CASTS(SCALAR_ROW)};
-
-struct contract library_contract(const struct format *result) {
-    if (!format_is_float(result)) {
-        return (struct contract){ROUND_TOWARD_ZERO, OVERFLOW_SATURATE, .nan = NAN_PATTERN};
-    }
-    return format_has_nan(result)
-               ? (struct contract){.nan = NAN_PAYLOAD}
-               : (struct contract){.nan = NAN_PATTERN, .nan_bits = format_largest(result)};
-}
-
-static struct library_entry *add_variant(struct library *library, const struct conversion *c,
-                                         const char *variant, const char *suffix,
-                                         everyfloat_run *run) {
-    struct library_entry *entry =
-        library_add(library, c->name, text_word("%s%s", c->saturates ? "sat-" : "", variant).text);
-    const struct operation *op = &entry->subject.op;
-    entry->function = text_word("ef_%s%s%s", c->name, c->saturates ? "_sat" : "", suffix);
-    entry->contract = library_contract(op->result);
-    entry->contract.overflow = c->saturates ? OVERFLOW_SATURATE : entry->contract.overflow;
-    entry->subject.run = run;
-    /* Plain verify sweeps f32 into f16 and bf16 in every form, and the rest as arrays. */
-    entry->needs_full = !(c->array && !c->saturates && op->result->width == 16);
+/* A check of the function whose name is ef_, the operation and `suffix`. */
+static struct library_entry conversion(const char *operation, const char *suffix,
+                                       const char *variant) {
+    struct library_entry entry = library_entry_for(operation, variant);
+    const struct operation *op = &entry.subject.op;
+    entry.function = text_word("ef_%s%s", operation, suffix);
+    /* Even without --full, verify sweeps every f32 into f16 and bf16. */
+    const bool always_swept = op->source == format_find("f32") && op->result->width == 16;
+    entry.needs_full = !always_swept;
     return entry;
 }
 
-void library_add_conversions(struct library *library) {
-    for (const struct conversion *c = conversions; c < conversions + COUNT_OF(conversions); c++) {
-        for (enum rounding mode = 0; mode < ROUND_COUNT && c->scalar[mode]; mode++) {
-            struct library_entry *entry =
-                add_variant(library, c, mode ? rounding_names[mode] : "scalar",
-                            mode ? "_round" : "", c->scalar[mode]);
-            entry->contract.round = mode ? mode : entry->contract.round;
-        }
-        for (int path = -1; c->array && path < EF_PATH_COUNT; path++) {
-            library_set_path(add_variant(library, c, library_path_variant(path), "_array",
-                                         path < 0 ? c->array : c->paths[path]),
-                             path);
-        }
-    }
+static struct library_entry saturating(const char *operation, const char *suffix,
+                                       const char *variant) {
+    struct library_entry entry = conversion(operation, suffix, variant);
+    entry.contract.overflow = OVERFLOW_SATURATE;
+    entry.needs_full = true;
+    return entry;
+}
+
+static void add_scalar(struct library **library, const char *operation, everyfloat_run *run) {
+    struct library_entry entry = conversion(operation, "", "scalar");
+    entry.subject.run = run;
+    library_add(library, &entry);
+}
+
+static void add_rounded(struct library **library, const char *operation, enum rounding mode,
+                        everyfloat_run *run) {
+    struct library_entry entry = conversion(operation, "_round", rounding_names[mode]);
+    entry.contract.round = mode;
+    entry.subject.run = run;
+    library_add(library, &entry);
+}
+
+static void add_array(struct library **library, const char *operation,
+                      const struct array_runs *runs) {
+    const struct library_entry model = conversion(operation, "_array", "");
+    library_add_array(library, &model, runs);
+}
+
+static void add_saturating(struct library **library, const char *operation, everyfloat_run *run,
+                           const struct array_runs *runs) {
+    struct library_entry scalar = saturating(operation, "_sat", "sat-scalar");
+    scalar.subject.run = run;
+    library_add(library, &scalar);
+    const struct library_entry model = saturating(operation, "_sat_array", "sat-");
+    library_add_array(library, &model, runs);
+}
+
+#define ADD_SCALAR(function, ...) add_scalar(library, #function, function##_run);
+#define ADD_ROUNDED(function, Out, mode)                                                           \
+    add_rounded(library, #function, ROUND_##mode, function##_##mode##_run);
+#define ADD_ARRAY(function, In) add_array(library, #function, &function##_runs);
+#define ADD_SATURATING(function, Out)                                                              \
+    add_saturating(library, #function, function##_sat_run, &function##_sat_runs);
+#define ADD_FORMAT(T, ...) FORMAT_CONVERSIONS(T, ADD_SCALAR, ADD_ROUNDED, ADD_ARRAY, ADD_SATURATING)
+
+void library_add_conversions(struct library **library) {
+    EF_FORMATS_(ADD_FORMAT)
+    CASTS(ADD_SCALAR)
 }

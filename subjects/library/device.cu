@@ -1,40 +1,50 @@
 /* The library's device code, compiled into kernels for the harness to check. */
 #include "cuda_sweep.cuh"
 #include "subjects/adapter/launch.cuh"
-#include "subjects/library/forms.h"
+#include "subjects/library/device.h"
+#include "subjects/library/wrappers.h"
 
-DEVICE_FORMS(ADDER)
-
+/* bits_of<Type> is the unsigned integer of the same size. */
 template <size_t size> struct sized;
 template <> struct sized<1> { typedef uint8_t bits; };
 template <> struct sized<2> { typedef uint16_t bits; };
 template <> struct sized<4> { typedef uint32_t bits; };
 template <> struct sized<8> { typedef uint64_t bits; };
-#define BITS(Type) sized<sizeof(Type)>::bits
+template <class Type> using bits_of = typename sized<sizeof(Type)>::bits;
 
-#define SCALAR(op, In, Out, operands)                                                              \
-    EVERYFLOAT_BODY BITS(Out) op(const BITS(In) * input, uint64_t * misfit) {                      \
+/* Defines FUNCTION_on_bits, which a kernel calls for each element. */
+#define DEFINE_SCALAR(function, In, Out, operands)                                                 \
+    EVERYFLOAT_BODY bits_of<Out> function##_on_bits(const bits_of<In> *input, uint64_t *misfit) {  \
         *misfit = 0;                                                                               \
         In x[operands];                                                                            \
-        BITS(Out) bits;                                                                            \
+        bits_of<Out> bits;                                                                         \
         memcpy(x, input, sizeof x);                                                                \
-        const Out result = ef_##op(OPERANDS_##operands(x[0], x[1], x[2]));                         \
+        const Out result = ef_##function(OPERANDS_##operands(x[0], x[1], x[2]));                   \
         memcpy(&bits, &result, sizeof bits);                                                       \
         return bits;                                                                               \
     }
+#define DEFINE_FORMAT(T, ...) FORMAT_CONVERSIONS(T, DEFINE_SCALAR, SKIP_ROW, SKIP_ROW, SKIP_ROW)
 
-#define SCALARS(T, Bits, exponent, mantissa, family) BOTH_WAYS(SCALAR, T)
-EF_FORMATS_(SCALARS)
-CASTS(SCALAR)
-ARITHMETIC(SCALAR)
+EF_FORMATS_(DEFINE_FORMAT)
+CASTS(DEFINE_SCALAR)
+ARITHMETIC(DEFINE_SCALAR)
+ATOMIC_ADDS(DEFINE_ADDER)
+DEVICE_ATOMIC_ADDS(DEFINE_ADDER)
 
-#define ATOMIC_ROW(T, Type, Bits, form) {true, NULL, NULL, everyfloat_cuda_launch<T##form##_adder>},
-#define ROW(op, In, Out, operands) everyfloat_cuda_scalar<BITS(In), BITS(Out), op, operands, false>,
-#define ROWS(T, Bits, exponent, mantissa, family) BOTH_WAYS(ROW, T)
+#define SET_SCALAR(function, In, Out, operands)                                                    \
+    library->function##_run =                                                                      \
+        everyfloat_cuda_scalar<bits_of<In>, bits_of<Out>, function##_on_bits, operands, false>;
+#define SET_FORMAT(T, ...) FORMAT_CONVERSIONS(T, SET_SCALAR, SKIP_ROW, SKIP_ROW, SKIP_ROW)
+#define SET_ATOMIC(function, ...)                                                                  \
+    library->function##_subject.returns_old = true;                                                \
+    library->function##_subject.launch = everyfloat_cuda_launch<function##_adder>;
 
-const struct device_library *device_library(void) {
-    static const everyfloat_atomic atomics[] = {DEVICE_FORMS(ATOMIC_ROW)};
-    static everyfloat_run *const scalars[] = {EF_FORMATS_(ROWS) CASTS(ROW) ARITHMETIC(ROW)};
-    static const struct device_library library = {everyfloat_cuda_device, atomics, scalars};
-    return &library;
+void device_library_fill(struct device_library *library) {
+    *library = {};
+    library->probe = everyfloat_cuda_device;
+    EF_FORMATS_(SET_FORMAT)
+    CASTS(SET_SCALAR)
+    ARITHMETIC(SET_SCALAR)
+    ATOMIC_ADDS(SET_ATOMIC)
+    DEVICE_ATOMIC_ADDS(SET_ATOMIC)
 }

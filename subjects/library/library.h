@@ -1,4 +1,4 @@
-/* The registry of the library's functions, as subjects. */
+/* The checks of the library, and the steps that make one from a row of operations.h. */
 #ifndef SUBJECTS_LIBRARY_LIBRARY_H
 #define SUBJECTS_LIBRARY_LIBRARY_H
 
@@ -7,46 +7,41 @@
 
 #include <everyfloat/array.h>
 
-enum { LIBRARY_ROOM = 640 };
-
 /* One check of the library. Its id is OPERATION/VARIANT. */
 struct library_entry {
     struct word id;
-    struct word function;     /* What is called, for people. */
+    struct word function;     /* The function that it calls, as `list` shows it. */
     struct contract contract; /* What the library promises. */
     struct subject subject;
     bool needs_full;    /* Without --full or --range, a large domain is run on its boundaries. */
     const char *absent; /* Why it cannot run here, or NULL. */
 };
 
+/* A growing list of checks. It is one allocation, so `free` releases it, and adding may move it. */
 struct library {
-    struct library_entry at[LIBRARY_ROOM];
     size_t count;
+    size_t capacity;
+    struct library_entry at[];
 };
 
-/* Appends an entry for code in this process, for the caller to finish. */
-struct library_entry *library_add(struct library *library, const char *operation,
-                                  const char *variant);
+/* The ways to call one array function. */
+struct array_runs {
+    everyfloat_run *dispatched; /* Through the public function, which picks the path. */
+    everyfloat_run *on_path[EF_PATH_COUNT];
+};
+
+/* A check of ef_OPERATION in this process, with the contract that the library promises for it.
+ * The caller says how to run it. */
+struct library_entry library_entry_for(const char *operation, const char *variant);
+
+void library_add(struct library **library, const struct library_entry *entry);
+
+/* Adds the checks of an array function: one through its dispatcher, and one for each path. Each is
+ * a copy of `model`, with "array" or the path's name appended to the id. */
+void library_add_array(struct library **library, const struct library_entry *model,
+                       const struct array_runs *runs);
 
 /* A path's functions, or NULL if this CPU lacks it. */
 const ef_kernels *library_path(ef_path path);
-
-/* The variant for a path, where -1 is the one that this CPU picks. */
-const char *library_path_variant(int path);
-
-/* Makes an entry that of an array function on such a path. */
-void library_set_path(struct library_entry *entry, int path);
-
-/* What the library's plain conversions into a format promise. */
-struct contract library_contract(const struct format *result);
-
-/* What its arithmetic, comparisons and axpy promise. */
-struct contract library_arithmetic_contract(const struct operation *op);
-
-/* Appends the conversions that run on the CPU. */
-void library_add_conversions(struct library *library);
-
-/* Appends the arithmetic, the comparisons and axpy. */
-void library_add_arithmetic(struct library *library);
 
 #endif

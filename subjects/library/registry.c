@@ -1,57 +1,85 @@
+/* The library's atomic adds on the CPU, and all of its device code, as subjects. */
 #include "subjects/library/registry.h"
 
-#include "subjects/library/forms.h"
+#include "subjects/library/device.h"
+#include "subjects/library/wrappers.h"
 
-DEFAULT_FORMS(ADDER)
+#include <string.h>
 
-void library_add_atomics(struct library *library) {
-#define HOST_ROW(T, Type, Bits, form) {#T "_atomic_add", {.returns_old = true, .add = T##_adder}},
-    static const struct {
-        const char *operation;
-        struct everyfloat_atomic atomic;
-    } rows[] = {DEFAULT_FORMS(HOST_ROW)};
-    for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        struct library_entry *entry = library_add(library, rows[i].operation, "cpu");
-        entry->contract.nan = format_is_float(entry->subject.op.result) ? NAN_QUIET : NAN_ANY;
-        entry->subject.atomic = &rows[i].atomic;
-    }
+#define DEFINE_ATOMIC(function, Type, Bits)                                                        \
+    DEFINE_ADDER(function, Type, Bits)                                                             \
+    static const struct everyfloat_atomic function##_subject = {.returns_old = true,               \
+                                                                .add = function##_adder};
+
+ATOMIC_ADDS(DEFINE_ATOMIC)
+
+static void add_atomic(struct library **library, const char *operation,
+                       const struct everyfloat_atomic *atomic) {
+    struct library_entry entry = library_entry_for(operation, "cpu");
+    entry.subject.atomic = atomic;
+    library_add(library, &entry);
 }
 
-static struct library_entry *add_device_entry(struct library *library, const char *operation,
-                                              const char *form, const struct device_library *cuda) {
-    struct library_entry *entry = library_add(
-        library, operation, text_word("cuda%s%s", *form ? "-" : "", form + (*form != 0)).text);
-    entry->function = text_word("ef_%s%s in a kernel", operation, form);
-    entry->subject.foreign = true;
-    entry->subject.probe = cuda ? cuda->probe : NULL;
-    entry->absent = cuda ? NULL : "this program was built without CUDA";
+#define ADD_ATOMIC(function, ...) add_atomic(library, #function, &function##_subject);
+
+void library_add_atomics(struct library **library) {
+    ATOMIC_ADDS(ADD_ATOMIC)
+}
+
+/* Entries point into this. In a build without CUDA, it stays all zeros. */
+static const struct device_library *device_library(void) {
+    static struct device_library cuda;
+#ifdef EVERYFLOAT_HAS_CUDA
+    if (!cuda.probe) {
+        device_library_fill(&cuda);
+    }
+#endif
+    return &cuda;
+}
+
+static struct library_entry device_entry(const char *function, const char *operation,
+                                         const char *variant) {
+    struct library_entry entry = library_entry_for(operation, variant);
+    entry.function = text_word("ef_%s in a kernel", function);
+    entry.subject.foreign = true;
+    entry.subject.probe = device_library()->probe;
+    entry.absent = entry.subject.probe ? NULL : "this program was built without CUDA";
     return entry;
 }
 
-void library_add_device_code(struct library *library) {
-#ifdef EVERYFLOAT_HAS_CUDA
+static void add_device_scalar(struct library **library, const char *function, everyfloat_run *run) {
+    struct library_entry entry = device_entry(function, function, "cuda");
+    entry.needs_full = entry.subject.op.operands > 1;
+    entry.subject.run = run;
+    entry.subject.batch_size = EVERYFLOAT_DEVICE_BATCH;
+    entry.subject.takes_ranges = true;
+    library_add(library, &entry);
+}
+
+/* f16_atomic_add gets the id f16_atomic_add/cuda, and f16_atomic_add_cas gets
+ * f16_atomic_add/cuda-cas. */
+static void add_device_atomic(struct library **library, const char *function,
+                              const struct everyfloat_atomic *atomic) {
+    const char *suffix = strstr(function, "_atomic_add") + strlen("_atomic_add");
+    const struct word operation = text_word("%.*s", (int)(suffix - function), function);
+    const struct word variant = *suffix ? text_word("cuda-%s", suffix + 1) : text_word("cuda");
+    struct library_entry entry = device_entry(function, operation.text, variant.text);
+    entry.subject.atomic = entry.absent ? NULL : atomic;
+    library_add(library, &entry);
+}
+
+#define ADD_DEVICE_SCALAR(function, ...)                                                           \
+    add_device_scalar(library, #function, cuda->function##_run);
+#define ADD_DEVICE_FORMAT(T, ...)                                                                  \
+    FORMAT_CONVERSIONS(T, ADD_DEVICE_SCALAR, SKIP_ROW, SKIP_ROW, SKIP_ROW)
+#define ADD_DEVICE_ATOMIC(function, ...)                                                           \
+    add_device_atomic(library, #function, &cuda->function##_subject);
+
+void library_add_device_code(struct library **library) {
     const struct device_library *cuda = device_library();
-#else
-    const struct device_library *cuda = NULL;
-#endif
-#define NAME(op, In, Out, operands) #op,
-#define NAMES(T, Bits, exponent, mantissa, family) BOTH_WAYS(NAME, T)
-    static const char *const scalars[] = {EF_FORMATS_(NAMES) CASTS(NAME) ARITHMETIC(NAME)};
-    for (size_t i = 0; i < COUNT_OF(scalars); i++) {
-        struct library_entry *entry = add_device_entry(library, scalars[i], "", cuda);
-        const struct operation *op = &entry->subject.op;
-        entry->contract = op->kind == OPERATION_CONVERT ? library_contract(op->result)
-                                                        : library_arithmetic_contract(op);
-        entry->needs_full = op->operands > 1;
-        entry->subject.run = cuda ? cuda->scalars[i] : NULL;
-        entry->subject.batch_size = EVERYFLOAT_DEVICE_BATCH;
-        entry->subject.takes_ranges = true;
-    }
-#define ATOMIC_NAME(T, Type, Bits, form) {#T "_atomic_add", #form},
-    static const char *const atomics[][2] = {DEVICE_FORMS(ATOMIC_NAME)};
-    for (size_t i = 0; i < COUNT_OF(atomics); i++) {
-        struct library_entry *entry = add_device_entry(library, atomics[i][0], atomics[i][1], cuda);
-        entry->contract.nan = format_is_float(entry->subject.op.result) ? NAN_QUIET : NAN_ANY;
-        entry->subject.atomic = cuda ? &cuda->atomics[i] : NULL;
-    }
+    EF_FORMATS_(ADD_DEVICE_FORMAT)
+    CASTS(ADD_DEVICE_SCALAR)
+    ARITHMETIC(ADD_DEVICE_SCALAR)
+    ATOMIC_ADDS(ADD_DEVICE_ATOMIC)
+    DEVICE_ATOMIC_ADDS(ADD_DEVICE_ATOMIC)
 }

@@ -1,12 +1,20 @@
-/* Adds the library's atomics, and all of its device code, to the registry. */
+/* Turns the rows of operations.h into checks. Each function appends its checks in the rows' order,
+ * and may move the library. */
 #ifndef SUBJECTS_LIBRARY_REGISTRY_H
 #define SUBJECTS_LIBRARY_REGISTRY_H
 
 #include "subjects/library/library.h"
 
-void library_add_atomics(struct library *library);
+/* The conversions, on the CPU. */
+void library_add_conversions(struct library **library);
 
-/* These are listed in a build without CUDA too, as absent. */
-void library_add_device_code(struct library *library);
+/* The arithmetic, the comparisons and axpy, on the CPU. */
+void library_add_arithmetic(struct library **library);
+
+/* The atomic adds, on the CPU. */
+void library_add_atomics(struct library **library);
+
+/* Everything that is checked on a GPU. A build without CUDA lists these too, as absent. */
+void library_add_device_code(struct library **library);
 
 #endif
