@@ -44,6 +44,7 @@ static inline uint64_t bits_load(const void *array, size_t size, size_t i) {
     }
 }
 
+/* Sets element i of such an array to the low bits of x. */
 static inline void bits_store(void *array, size_t size, size_t i, uint64_t x) {
     switch (size) {
     case 1:
@@ -60,14 +61,15 @@ static inline void bits_store(void *array, size_t size, size_t i, uint64_t x) {
     }
 }
 
-/* Calls an inline function with an element size as its last argument, and as a constant. */
+/* Calls an inline function with the element size as a constant last argument, so that the compiler
+ * makes a loop for each size. It is an expression, so it cannot be a switch. */
 #define BITS_SIZED(size, function, ...)                                                            \
     ((size) == 1   ? function(__VA_ARGS__, 1)                                                      \
      : (size) == 2 ? function(__VA_ARGS__, 2)                                                      \
      : (size) == 4 ? function(__VA_ARGS__, 4)                                                      \
                    : function(__VA_ARGS__, 8))
 
-/* Number i of the SplitMix64 sequence for a seed, so that any thread can draw any of them. */
+/* Number i of a seed's SplitMix64 sequence. There is no state, so any thread can draw any i. */
 static inline uint64_t bits_random(uint64_t seed, uint64_t i) {
     uint64_t x = seed + (i + 1) * UINT64_C(0x9E3779B97F4A7C15);
     x = (x ^ (x >> 30)) * UINT64_C(0xBF58476D1CE4E5B9);

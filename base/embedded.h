@@ -12,7 +12,7 @@ struct embedded_file {
 /* Each list is ended by a NULL name. */
 extern const struct embedded_file embedded_adapters[], embedded_page[];
 
-/* The text of a file that is in the list. */
+/* The text of the file with this name, which must be in the list. */
 static inline const char *embedded_text(const struct embedded_file *files, const char *name) {
     while (strcmp(files->name, name) != 0) {
         files++;

@@ -2,11 +2,21 @@
 
 #include <fenv.h>
 
-const char *const host_env_names[] = {"own", "ftz", "up", "down", "toward-zero", NULL};
+const char *const host_env_names[] = {
+    [HOST_OWN] = "own",
+    [HOST_FTZ] = "ftz",
+    [HOST_UP] = "up",
+    [HOST_DOWN] = "down",
+    [HOST_TOWARD_ZERO] = "toward-zero",
+    [HOST_COUNT] = NULL,
+};
+
+/* Values of the two-bit rounding field. The codes for up and down differ between architectures. */
+enum { CODE_NEAREST = 0, CODE_TOWARD_ZERO = 3, CODE_MASK = 3 };
 
 #if defined(__x86_64__)
 
-/* MXCSR in the low half, and the x87 control word in the high half. */
+/* A state has MXCSR in its low half, and the x87 control word in its high half. */
 #define FLUSH_RESULTS UINT64_C(0x8000)
 #define FLUSH_INPUTS UINT64_C(0x40)
 #define ROUNDING(code) ((uint64_t)(code) << 13 | (uint64_t)(code) << 42)
@@ -16,7 +26,8 @@ uint64_t host_read(void) {
     uint32_t mxcsr = 0;
     uint16_t x87 = 0;
     __asm__ volatile("stmxcsr %0; fnstcw %1" : "=m"(mxcsr), "=m"(x87));
-    return (mxcsr & ~UINT32_C(0x3F)) | (uint64_t)x87 << 32;
+    const uint32_t exception_flags = 0x3F;
+    return (mxcsr & ~exception_flags) | (uint64_t)x87 << 32;
 }
 
 void host_write(uint64_t state) {
@@ -27,7 +38,7 @@ void host_write(uint64_t state) {
 
 #elif defined(__aarch64__)
 
-/* FPCR. Its FZ and FZ16 bits each flush both inputs and results. */
+/* A state is FPCR. Its FZ and FZ16 bits each flush both inputs and results. */
 #define FLUSH_RESULTS UINT64_C(0x1080000)
 #define FLUSH_INPUTS FLUSH_RESULTS
 #define ROUNDING(code) ((uint64_t)(code) << 22)
@@ -47,12 +58,13 @@ void host_write(uint64_t state) {
 #error "The harness runs on x86-64 and AArch64. Use -DEVERYFLOAT_HARNESS=OFF for the library alone."
 #endif
 
+/* The bits in which the state at the program's start differed from the default. */
 static uint64_t inherited_changes;
 
 void host_start(void) {
-    inherited_changes = host_read();
+    const uint64_t inherited = host_read();
     fesetenv(FE_DFL_ENV);
-    inherited_changes ^= host_read();
+    inherited_changes = inherited ^ host_read();
 }
 
 uint64_t host_inherited(void) {
@@ -61,16 +73,21 @@ uint64_t host_inherited(void) {
 
 uint64_t host_with(uint64_t state, enum host_env env) {
     static const int codes[] = {
-        [HOST_UP] = CODE_UP, [HOST_DOWN] = CODE_DOWN, [HOST_TOWARD_ZERO] = 3};
-    if (env == HOST_OWN || env == HOST_FTZ) {
-        return state | (env == HOST_FTZ ? FLUSH_RESULTS | FLUSH_INPUTS : 0);
+        [HOST_UP] = CODE_UP, [HOST_DOWN] = CODE_DOWN, [HOST_TOWARD_ZERO] = CODE_TOWARD_ZERO};
+    if (env == HOST_OWN) {
+        return state;
     }
-    return (state & ~ROUNDING(3)) | ROUNDING(codes[env]);
+    if (env == HOST_FTZ) {
+        return state | FLUSH_RESULTS | FLUSH_INPUTS;
+    }
+    return (state & ~ROUNDING(CODE_MASK)) | ROUNDING(codes[env]);
 }
 
 struct word host_describe(uint64_t state) {
-    static const char *const modes[] = {
-        [0] = "to nearest", [CODE_UP] = "up", [CODE_DOWN] = "down", [3] = "toward zero"};
-    return text_word("rounding %s%s%s", modes[(state >> ROUNDING_SHIFT) & 3],
+    static const char *const modes[] = {[CODE_NEAREST] = "to nearest",
+                                        [CODE_UP] = "up",
+                                        [CODE_DOWN] = "down",
+                                        [CODE_TOWARD_ZERO] = "toward zero"};
+    return text_word("rounding %s%s%s", modes[(state >> ROUNDING_SHIFT) & CODE_MASK],
                      state & FLUSH_RESULTS ? ", FTZ" : "", state & FLUSH_INPUTS ? ", DAZ" : "");
 }

@@ -15,8 +15,8 @@ uint64_t host_read(void);
 
 void host_write(uint64_t state);
 
-/* Gives this thread the default state, once, as the program starts. A library in LD_PRELOAD may
- * have set another, which is for the subject and not for the oracle. */
+/* Gives this thread the default state. Call it once, as the program starts. A library in LD_PRELOAD
+ * may have set another state, which should apply to the subject but never to the oracle. */
 void host_start(void);
 
 /* The state that host_start found. Call it in the default state. */

@@ -7,10 +7,11 @@
 #include <jansson.h>
 #include <string.h>
 
-/* Makes a lack of memory end the process. Jansson would go on, and leave values out. */
+/* Makes running out of memory end the process. Jansson would otherwise leave values out. */
 void json_start(void);
 
-/* Jansson refuses text that is not UTF-8, and a subject's messages may hold anything. */
+/* A JSON string for any text, such as a subject's message. Jansson refuses text that is not UTF-8,
+ * so in such text each byte outside ASCII becomes '?'. */
 json_t *json_text(const char *text);
 
 /* The strings of an array, with a separator between them. */
@@ -42,18 +43,19 @@ static inline bool text_is(const json_t *object, const char *key, const char *te
 
 /* Whether two objects agree on a member, or both lack it. */
 static inline bool same_member(const json_t *a, const json_t *b, const char *key) {
-    return json_object_get(a, key) == json_object_get(b, key) ||
-           json_equal(json_object_get(a, key), json_object_get(b, key));
+    const json_t *in_a = json_object_get(a, key);
+    const json_t *in_b = json_object_get(b, key);
+    return in_a == in_b || json_equal(in_a, in_b);
 }
 
-/* Leaves out what is NULL or empty. */
+/* Sets a member, unless the text is NULL or empty. */
 static inline void set_text(json_t *object, const char *key, const char *text) {
     if (text && *text) {
         json_object_set_new(object, key, json_text(text));
     }
 }
 
-/* Declares `value`, and runs a statement for each element of an array. */
+/* Runs a statement for each element of an array. It declares `value`, and its index `value_at`. */
 #define FOR_EACH(value, array)                                                                     \
     for (size_t value##_at = 0; value##_at < json_array_size(array); value##_at++)                 \
         for (json_t * (value) = json_array_get(array, value##_at); value; (value) = NULL)

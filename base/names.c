@@ -7,7 +7,8 @@ static int folded(char c) {
     return c == '_' ? '-' : tolower((unsigned char)c);
 }
 
-/* Edits from one to the other, a swap of two letters being one. Only the starts are compared. */
+/* The edit distance, where swapping two adjacent letters counts as one edit. Only the first LONGEST
+ * characters are compared. */
 static size_t distance(const char *a, const char *b) {
     enum { LONGEST = 48 };
     const size_t rows = strnlen(a, LONGEST);
@@ -32,8 +33,8 @@ static size_t distance(const char *a, const char *b) {
 void suggestion_offer(struct suggestion *suggestion, const char *name) {
     enum { LONG_NAME = 12 };
     const size_t length = strlen(suggestion->typed);
-    const bool shortened = length > 3 && strstr(name, suggestion->typed);
-    const size_t edits = shortened ? 1 : distance(suggestion->typed, name);
+    const bool is_part_of_name = length > 3 && strstr(name, suggestion->typed);
+    const size_t edits = is_part_of_name ? 1 : distance(suggestion->typed, name);
     const size_t most_edits = length < LONG_NAME ? 1 : 2;
     const bool nearest = !suggestion->best.text[0] || edits < suggestion->distance;
     if (edits <= most_edits && edits < length && nearest) {

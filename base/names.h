@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 
-/* The nearest name offered so far, if any is as near as a slip of the hand. Start with `{.typed =
- * text}`. */
+/* The nearest name offered so far, if one is close enough for `typed` to be a typo of it.
+ * Start with `{.typed = text}`. */
 struct suggestion {
     const char *typed;
     struct word best;

@@ -22,14 +22,15 @@ static struct path resolved(const char *path) {
     struct path at;
     snprintf(at.text, PATH_MAX, "%s", path);
     for (int links = 0; links < MOST_LINKS; links++) {
-        struct path parts[] = {at, at};
+        struct path for_dirname = at; /* dirname and basename may change their argument. */
+        struct path for_basename = at;
         struct path target = {{0}};
         char folder[PATH_MAX];
-        if (!realpath(dirname(parts[0].text), folder)) {
+        if (!realpath(dirname(for_dirname.text), folder)) {
             break;
         }
         const bool is_link = readlink(at.text, target.text, PATH_MAX) > 0;
-        const char *name = is_link ? target.text : basename(parts[1].text);
+        const char *name = is_link ? target.text : basename(for_basename.text);
         snprintf(at.text, sizeof at.text, "%s/%.*s", name[0] == '/' ? "" : folder, PATH_MAX, name);
         if (!is_link) {
             break;
@@ -42,25 +43,30 @@ FILE *output_stream(const char *path) {
     if (strcmp(path, "-") == 0) {
         return stdout;
     }
-    FILE *const streams[] = {stdout, stderr};
     struct stat named;
-    struct stat open;
-    for (size_t i = 0; i < COUNT_OF(streams) && strcmp(path, "/dev/null") != 0; i++) {
-        if (stat(path, &named) == 0 && fstat(fileno(streams[i]), &open) == 0 &&
-            same_inode(&named, &open)) {
+    if (strcmp(path, "/dev/null") == 0 || stat(path, &named) != 0) {
+        return NULL;
+    }
+    FILE *const streams[] = {stdout, stderr};
+    for (size_t i = 0; i < COUNT_OF(streams); i++) {
+        struct stat open;
+        if (fstat(fileno(streams[i]), &open) == 0 && same_inode(&named, &open)) {
             return streams[i];
         }
     }
     return NULL;
 }
 
-/* A stream, a pipe, a device, or a descriptor that the caller opened for us. */
+/* Whether the path is a stream, a pipe, a device, or a descriptor that the caller opened for us.
+ * Those cannot be replaced by renaming a new file. */
 static bool is_written_in_place(const char *path) {
+    const bool is_descriptor = !strncmp(path, "/dev/fd/", strlen("/dev/fd/")) ||
+                               !strncmp(path, "/proc/self/fd/", strlen("/proc/self/fd/"));
+    if (is_descriptor || output_stream(path)) {
+        return true;
+    }
     struct stat status;
-    const bool descriptor = !strncmp(path, "/dev/fd/", strlen("/dev/fd/")) ||
-                            !strncmp(path, "/proc/self/fd/", strlen("/proc/self/fd/"));
-    return output_stream(path) || descriptor ||
-           (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
 }
 
 bool output_replaces(const char *path) {
@@ -115,7 +121,7 @@ bool output_writable(const char *path, struct message *error) {
 }
 
 static bool write_all(FILE *file, const char *text, size_t size) {
-    return file && fwrite(text, 1, size, file) == size && fflush(file) == 0;
+    return fwrite(text, 1, size, file) == size && fflush(file) == 0;
 }
 
 static bool append(const char *path, const char *text, size_t size) {
@@ -123,8 +129,12 @@ static bool append(const char *path, const char *text, size_t size) {
         return write_all(output_stream(path), text, size);
     }
     FILE *file = fopen(path, "ae");
+    if (!file) {
+        return false;
+    }
     const bool written = write_all(file, text, size);
-    return file && fclose(file) == 0 && written;
+    const bool closed = fclose(file) == 0;
+    return written && closed;
 }
 
 /* Gives a new file the owner and the mode of the one that it is to replace. */
@@ -137,6 +147,7 @@ static bool inherit(int fd, const char *old) {
     if (fchown(fd, status.st_uid, (gid_t)-1) != 0) {
         errno = 0; /* Only root may give a file away. */
     }
+    /* The old group's rights must not pass to another group. */
     return fchmod(fd, status.st_mode & (same_group ? 0777 : 0707)) == 0;
 }
 
@@ -147,10 +158,11 @@ static bool replace(const char *path, const char *text, size_t size) {
     if (!file) {
         return false;
     }
-    /* A full disk may show only when the data reaches it. */
+    /* A full disk may be reported only by fsync or fclose. */
     const bool written = inherit(fileno(file), target.text) && write_all(file, text, size) &&
                          fsync(fileno(file)) == 0;
-    if (fclose(file) == 0 && written && rename(temporary.text, target.text) == 0) {
+    const bool closed = fclose(file) == 0;
+    if (written && closed && rename(temporary.text, target.text) == 0) {
         return true;
     }
     const int cause = errno;
@@ -170,26 +182,50 @@ bool output_write(const char *path, void (*print)(FILE *file, const void *what),
     const bool written =
         is_written_in_place(path) ? append(path, text, size) : replace(path, text, size);
     if (!written) {
-        cannot_write(strcmp(path, "-") ? path : "standard output", error);
+        cannot_write(strcmp(path, "-") == 0 ? "standard output" : path, error);
     }
     free(text);
     return written;
 }
 
+/* U+FFFE or U+FFFF, in UTF-8. XML allows neither. */
+enum { NONCHARACTER_BYTES = 3 };
+static bool is_noncharacter(const char *c) {
+    return !strncmp(c, "\xEF\xBF\xBE", NONCHARACTER_BYTES) ||
+           !strncmp(c, "\xEF\xBF\xBF", NONCHARACTER_BYTES);
+}
+
+/* What to write in place of the character at `c`, or NULL if it can stand as it is. */
+static const char *entity_for(const char *c) {
+    switch (*c) {
+    case '<':
+        return "&lt;";
+    case '>':
+        return "&gt;";
+    case '&':
+        return "&amp;";
+    case '"':
+        return "&quot;";
+    case '\t':
+    case '\n':
+    case '\r':
+        return NULL;
+    default:
+        return (unsigned char)*c < ' ' || is_noncharacter(c) ? "&#xFFFD;" : NULL;
+    }
+}
+
 size_t output_escaped(FILE *file, const char *text) {
     size_t bytes = 0;
-    for (const char *c = text; *c; c++) {
-        const bool control = (unsigned char)*c < ' ' && !strchr("\t\n\r", *c);
-        const bool excluded = !strncmp(c, "\xEF\xBF\xBE", 3) || !strncmp(c, "\xEF\xBF\xBF", 3);
-        const char *entity = *c == '<'             ? "&lt;"
-                             : *c == '>'           ? "&gt;"
-                             : *c == '&'           ? "&amp;"
-                             : *c == '"'           ? "&quot;"
-                             : control || excluded ? "&#xFFFD;"
-                                                   : NULL;
-        fputs(entity ? entity : (char[]){*c, '\0'}, file);
-        bytes += entity ? strlen(entity) : 1;
-        c += excluded ? 2 : 0;
+    for (const char *c = text; *c; c += is_noncharacter(c) ? NONCHARACTER_BYTES : 1) {
+        const char *entity = entity_for(c);
+        if (entity) {
+            fputs(entity, file);
+            bytes += strlen(entity);
+        } else {
+            fputc(*c, file);
+            bytes++;
+        }
     }
     return bytes;
 }

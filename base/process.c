@@ -86,16 +86,25 @@ char *strings_quoted(const struct strings *strings) {
                                 "0123456789_-+=.,/:@";
     size_t size = 1;
     for (size_t i = 0; i < strings->count; i++) {
+        /* At worst, four bytes for each character, two quotes and a space. */
         size += 4 * strlen(strings->at[i]) + 3;
     }
     char *line = allocate(size, 1);
     char *end = line;
     for (size_t i = 0; i < strings->count; i++) {
         const char *word = strings->at[i];
-        const char *quote = *word && !word[strspn(word, plain)] ? "" : "'";
-        end = stpcpy(stpcpy(end, i ? " " : ""), quote);
-        for (; *word; word++) {
-            end = stpcpy(end, *word == '\'' ? "'\\''" : (char[]){*word, '\0'});
+        const bool is_plain = *word && word[strspn(word, plain)] == '\0';
+        const char *quote = is_plain ? "" : "'";
+        if (i > 0) {
+            *end++ = ' ';
+        }
+        end = stpcpy(end, quote);
+        for (const char *c = word; *c; c++) {
+            if (*c == '\'') {
+                end = stpcpy(end, "'\\''");
+            } else {
+                *end++ = *c;
+            }
         }
         end = stpcpy(end, quote);
     }
@@ -115,7 +124,7 @@ const char *process_variable(const char *name, const char *otherwise) {
     return value && *value ? value : otherwise;
 }
 
-/* Ours, with some variables changed. */
+/* This process's environment, with each NAME=VALUE of `variables` set. */
 static struct strings environment_with(const char *const variables[]) {
     struct strings environment = {0};
     for (char **entry = environ; *entry; entry++) {
@@ -147,6 +156,7 @@ pid_t process_start(const struct strings *argv, const int fds[4], const char *co
             posix_spawn_file_actions_adddup2(&actions, fds[i], i);
         }
     }
+    /* The child starts with no signal blocked, and with the default action for SIGPIPE. */
     sigset_t none;
     sigemptyset(&none);
     posix_spawnattr_t attributes;
@@ -164,8 +174,9 @@ pid_t process_start(const struct strings *argv, const int fds[4], const char *co
     strings_free(&environment);
     if (code) {
         text_set(error, "cannot start '%s': %s", argv->at[0], strerror(code));
+        return -1;
     }
-    return code ? -1 : pid;
+    return pid;
 }
 
 static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP};
@@ -186,7 +197,7 @@ void process_hold_signals(void) {
     for (size_t i = 0; i < COUNT_OF(interrupts); i++) {
         struct sigaction action;
         sigaction(interrupts[i], NULL, &action);
-        if (action.sa_handler != SIG_IGN) { /* As under nohup. */
+        if (action.sa_handler != SIG_IGN) { /* An ignored signal, as under nohup, stays so. */
             sigaddset(&held, interrupts[i]);
         }
     }
@@ -212,7 +223,7 @@ bool process_poll(pid_t pid, int *status) {
     return waitpid(pid, status, WNOHANG) != 0;
 }
 
-/* All that was written to a file, which this closes. */
+/* Returns all that was written to a file, and closes it. */
 static char *take_text(int fd) {
     const size_t size = (size_t)MAX_OF(lseek(fd, 0, SEEK_END), 0);
     char *text = allocate(size + 1, 1);
@@ -246,12 +257,15 @@ void printed_free(struct printed *printed) {
 
 bool process_was_stopped(int status) {
     static const int own_faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS};
-    for (size_t i = 0; WIFSIGNALED(status) && i < COUNT_OF(own_faults); i++) {
+    if (!WIFSIGNALED(status)) {
+        return false;
+    }
+    for (size_t i = 0; i < COUNT_OF(own_faults); i++) {
         if (WTERMSIG(status) == own_faults[i]) {
             return false;
         }
     }
-    return WIFSIGNALED(status);
+    return true;
 }
 
 struct activity process_activity(pid_t task) {
@@ -278,9 +292,11 @@ void process_remove_traces(pid_t pid) {
 }
 
 struct word process_ending(int status) {
-    return WIFSIGNALED(status) ? text_word("was killed by signal %d (%s)", WTERMSIG(status),
-                                           strsignal(WTERMSIG(status)))
-                               : text_word("exited with status %d", WEXITSTATUS(status));
+    if (WIFSIGNALED(status)) {
+        const int number = WTERMSIG(status);
+        return text_word("was killed by signal %d (%s)", number, strsignal(number));
+    }
+    return text_word("exited with status %d", WEXITSTATUS(status));
 }
 
 double process_clock(void) {

@@ -16,6 +16,7 @@ __attribute__((format(printf, 2, 3))) void strings_add(struct strings *to, const
 
 void strings_add_all(struct strings *to, const struct strings *from);
 
+/* Whether one of the strings equals `text`. */
 bool strings_hold(const struct strings *strings, const char *text);
 
 /* Appends the pieces of `text` that lie between any of the separators, leaving out empty ones. */
@@ -52,23 +53,24 @@ struct printed process_run(const struct strings *argv, const char *const variabl
 
 void printed_free(struct printed *printed);
 
-/* Holds back SIGINT, SIGTERM and SIGHUP, so that process_interrupted can be asked instead. */
+/* Blocks SIGCHLD, SIGINT, SIGTERM and SIGHUP. The caller then polls process_interrupted. */
 void process_hold_signals(void);
 
-/* Holds back only SIGCHLD, which is all that process_poll needs. */
+/* Blocks only SIGCHLD, which is all that process_poll needs. */
 void process_hold_children(void);
 
+/* Whether a blocked SIGINT, SIGTERM or SIGHUP is pending. */
 bool process_interrupted(void);
 
-/* Waits a moment for a child, once signals are held. Returns whether it has ended. */
+/* Waits up to 50 ms for a child, and returns whether it has ended. SIGCHLD must be blocked. */
 bool process_poll(pid_t pid, int *status);
 
 /* Whether a process ended by a signal that came from outside, and not from a fault of its own. */
 bool process_was_stopped(int status);
 
 struct activity {
-    char state;     /* As ps shows it: R answers a core, T is suspended, and so on. */
-    double seconds; /* Of CPU time, for its whole process. */
+    char state;     /* As ps shows it: R is running or runnable, T is suspended, and so on. */
+    double seconds; /* The CPU time of its whole process. */
 };
 
 /* What a process or a thread is doing. */

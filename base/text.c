@@ -9,7 +9,7 @@
 
 char *text_cut(char *text, size_t most) {
     size_t length = strnlen(text, most);
-    while (length && (text[length] & 0xC0) == 0x80) {
+    while (length && (text[length] & 0xC0) == 0x80) { /* A UTF-8 continuation byte. */
         length--;
     }
     text[length] = '\0';
@@ -72,6 +72,7 @@ void *allocate(size_t count, size_t size) {
 }
 
 void *allocate_aligned(size_t bytes) {
+    /* The size must be a multiple of the alignment. */
     return or_exit(aligned_alloc(64, (bytes | 63) + 1));
 }
 
@@ -91,7 +92,8 @@ static ssize_t append(void *cookie, const char *bytes, size_t n) {
         to->room = 2 * (*to->size + n);
         *to->text = reallocate(*to->text, to->room);
     }
-    *(char *)mempcpy(*to->text + *to->size, bytes, n) = '\0';
+    char *end = mempcpy(*to->text + *to->size, bytes, n);
+    *end = '\0';
     *to->size += n;
     return (ssize_t)n;
 }
@@ -101,7 +103,7 @@ static int release(void *cookie) {
     return 0;
 }
 
-/* open_memstream would drop text without a word when memory runs out. */
+/* open_memstream would silently drop text when memory runs out. */
 FILE *text_stream(char **text, size_t *size) {
     struct growing_text *cookie = allocate(1, sizeof *cookie);
     *text = allocate(1, 1);

@@ -35,13 +35,14 @@ __attribute__((format(printf, 2, 3))) void text_set(struct message *to, const ch
 /* 1234567 as "1,234,567". */
 struct word text_count(uint64_t n);
 
-/* Cuts UTF-8 text to at most so many bytes, between characters. Returns it. */
+/* Cuts UTF-8 text to at most `most` bytes, between characters. Returns it. */
 char *text_cut(char *text, size_t most);
 
-/* Prints text that came from a user, with the codes that a terminal would obey spelled out. */
+/* Prints text that came from a user. Control codes are spelled out, so that a terminal does not act
+ * on them. Without `keep_lines`, each newline becomes a space. */
 void text_print(FILE *file, const char *text, bool keep_lines);
 
-/* Like open_memstream, but it ends the process as `allocate` does. */
+/* Like open_memstream, but running out of memory ends the process, as in `allocate`. */
 __attribute__((returns_nonnull)) FILE *text_stream(char **text, size_t *size);
 
 /* Zeroed memory. Ends the process with status 2 if there is none. */
@@ -50,7 +51,7 @@ __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
 /* realloc, which ends the process in the same way. */
 __attribute__((returns_nonnull)) void *reallocate(void *memory, size_t bytes);
 
-/* Memory that is not zeroed, and starts a cache line. */
+/* Memory that is not zeroed, and is aligned to a cache line. */
 __attribute__((returns_nonnull)) void *allocate_aligned(size_t bytes);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "oracle/operation/operation.h"
 
-/* The most adds in a round. 512 steps of one unit take a bf16 exactly from -256 to 256. */
+/* The most adds in a round. 512 adds of 1 take a bf16 from -256 to 256, and all are exact. */
 enum { ROUND_ADDS = 512 };
 
 /* What the values of one round have in common. */
@@ -14,16 +14,16 @@ struct scale {
     bool normal_only; /* The contract flushes, so stay clear of subnormals. */
 };
 
-/* Up to ROUND_ADDS of these, added to the start in any order, make only exact sums. They all have
- * one sign and none is zero, so a lost or doubled update cannot hide. */
+/* A cell's start and addend i, for a round in which every partial sum is exact, in any order. The
+ * addends all have one sign and none is zero, so a lost or doubled update changes the total. */
 uint64_t addends_sum_start(struct scale scale);
 uint64_t addends_sum(struct scale scale, size_t i);
 
 /* Arbitrary values of either sign, close enough in size that most adds change the cell. */
 uint64_t addends_chain(struct scale scale, size_t i);
 
-/* Pair i of a sequence: each special value with each, then pairs built to tie, cancel, overflow
- * and underflow. */
+/* Pair i of a sequence: first every pair of special values, then pairs built to tie, cancel,
+ * overflow and underflow. */
 struct input addends_boundary(const struct format *f, uint64_t seed, uint64_t i);
 
 enum { FILL_COUNT = 5 };

@@ -8,8 +8,8 @@ enum { MOST_VALUES = 2 * ROUND_ADDS + 2, MOST_SLOTS = 4 * ROUND_ADDS };
 
 struct vertex {
     uint64_t bits;
-    int reached;   /* By a sum, or by being the start. */
-    int left;      /* By an add that returned it, or by being the end. */
+    int reached;   /* How many sums gave this value, plus one if it is the start. */
+    int left;      /* How many adds returned it, plus one if it is the end. */
     size_t parent; /* For union-find. */
 };
 
@@ -22,8 +22,12 @@ struct graph {
     struct vertex vertices[MOST_VALUES];
 };
 
+/* The vertex for a value, which is made if it is new. */
 static size_t vertex_of(struct graph *g, uint64_t bits) {
-    bits = (bits & g->magnitude_mask) > g->infinity ? g->magnitude_mask : bits;
+    const bool is_nan = (bits & g->magnitude_mask) > g->infinity;
+    if (is_nan) {
+        bits = g->magnitude_mask; /* All NaNs share one vertex. */
+    }
     size_t slot = bits_random(0, bits) & g->slot_mask;
     while (g->slots[slot] && g->vertices[g->slots[slot] - 1].bits != bits) {
         slot = (slot + 1) & g->slot_mask;
@@ -37,7 +41,9 @@ static size_t vertex_of(struct graph *g, uint64_t bits) {
 
 static size_t root_of(struct graph *g, size_t v) {
     while (g->vertices[v].parent != v) {
-        v = g->vertices[v].parent = g->vertices[g->vertices[v].parent].parent;
+        const size_t grandparent = g->vertices[g->vertices[v].parent].parent;
+        g->vertices[v].parent = grandparent; /* This halves the path for the next search. */
+        v = grandparent;
     }
     return v;
 }
@@ -47,7 +53,8 @@ static void describe_link(const struct format *f, const struct link *link, struc
              value_text(f, link->old).text);
 }
 
-/* Some value is left more often than it is reached: name an add that left it, or else the end. */
+/* Vertex v is left more often than it is reached. Blames an add that returned its value or, if
+ * there is none, the cell's final value. */
 static void describe_surplus(const struct format *f, struct graph *g, size_t v,
                              const struct link *links, size_t n, struct message *text) {
     const struct vertex *vertex = &g->vertices[v];
@@ -78,7 +85,8 @@ bool chain_holds(const struct format *f, uint64_t start, uint64_t end, const str
     g.count = 0;
     g.slot_mask = MIN_OF(bits_mask(bits_length(n + 1) + 2), MOST_SLOTS - 1);
     memset(g.slots, 0, (g.slot_mask + 1) * sizeof *g.slots);
-    g.vertices[vertex_of(&g, start)].reached++;
+    const size_t start_vertex = vertex_of(&g, start);
+    g.vertices[start_vertex].reached++;
     for (size_t i = 0; i < n; i++) {
         const size_t from = vertex_of(&g, links[i].old);
         const size_t to = vertex_of(&g, links[i].sum);
@@ -97,7 +105,7 @@ bool chain_holds(const struct format *f, uint64_t start, uint64_t end, const str
         }
     }
     for (size_t i = 0; i < n; i++) {
-        if (root_of(&g, vertex_of(&g, links[i].old)) != root_of(&g, 0)) {
+        if (root_of(&g, vertex_of(&g, links[i].old)) != root_of(&g, start_vertex)) {
             if (broken) {
                 describe_link(f, &links[i], broken);
                 text_add(broken, "but no order of the adds leads there from the start");

@@ -14,8 +14,9 @@ struct link {
     uint64_t sum;
 };
 
-/* All NaNs count as one value. For at most ROUND_ADDS links. If there is no order, `broken` says
- * which link does not fit; it may be NULL. */
+/* Whether some order of the n links takes the cell from `start` to `end`. n is at most ROUND_ADDS,
+ * and all NaNs count as one value. If there is no order, and `broken` is not NULL, it says which
+ * link does not fit. */
 bool chain_holds(const struct format *f, uint64_t start, uint64_t end, const struct link *links,
                  size_t n, struct message *broken);
 

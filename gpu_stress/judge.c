@@ -18,12 +18,16 @@ struct round {
     const struct everyfloat_seen *seen;
     uint64_t failures[FINDING_COUNT];
     struct contention contention;
-    struct finding *findings; /* If set, those that are still empty get described. */
+    struct finding *findings; /* If set, the first failure of each kind is described here. */
 };
 
-/* Counts a failure. Returns the finding if this is the one to describe it. */
-static struct finding *failure(struct round *r, enum finding_kind kind) {
-    const bool first = !r->failures[kind]++ && r->findings && !r->findings[kind].count;
+/* Counts a failure. Returns the finding to describe it in, or NULL if it needs no description. */
+static struct finding *count_failure(struct round *r, enum finding_kind kind) {
+    r->failures[kind]++;
+    if (!r->findings) {
+        return NULL;
+    }
+    const bool first = r->failures[kind] == 1 && r->findings[kind].count == 0;
     return first ? &r->findings[kind] : NULL;
 }
 
@@ -43,16 +47,20 @@ static void describe_neighbour(const struct round *r, size_t at, struct finding 
     }
 }
 
-/* The adds to cell c are order[starts[c]] up to order[starts[c + 1]]. */
+/* `starts` is as from group_by_cell. */
 static void judge_neighbours(struct round *r, const uint16_t *starts) {
     const struct everyfloat_launch *launch = &r->trial->launch;
     const size_t base = r->adds[0].base;
     const int shift = __builtin_ctzll(launch->size);
     for (size_t at = 0; at < launch->round_bytes; at++) {
+        if (r->before[at] == r->after[at]) {
+            continue;
+        }
         const size_t cell = (at - base) >> shift;
-        if (r->before[at] != r->after[at] &&
-            (at < base || cell >= launch->cells || starts[cell] == starts[cell + 1])) {
-            struct finding *finding = failure(r, FINDING_NEIGHBOUR);
+        const bool in_array = at >= base && cell < launch->cells;
+        const bool added_to = in_array && starts[cell] != starts[cell + 1];
+        if (!added_to) {
+            struct finding *finding = count_failure(r, FINDING_NEIGHBOUR);
             if (finding) {
                 describe_neighbour(r, at, finding);
             }
@@ -66,16 +74,20 @@ static void judge_single(struct round *r, uint64_t start, uint64_t end, size_t i
     const struct input input = {{start, r->adds[i].addend}};
     const struct expected expected = direct_expected(&t->op, &t->contract, input);
     const bool stored = expected_accepts(t->op.result, expected, end);
-    if (stored && (!t->launch.returns_old || r->seen[i].result == start)) {
+    const bool returned = !t->launch.returns_old || r->seen[i].result == start;
+    if (stored && returned) {
         return;
     }
-    struct finding *finding = failure(r, FINDING_SINGLE);
-    if (finding && stored) {
+    struct finding *finding = count_failure(r, FINDING_SINGLE);
+    if (!finding) {
+        return;
+    }
+    if (stored) {
         *finding = (struct finding){
             .shows = SHOWS_RESULT,
             .example = {input, r->seen[i].result, .expected = {start, EXPECT_BITS}}};
         text_set(&finding->text, "it does not return the old value, with %s", t->where.text);
-    } else if (finding) {
+    } else {
         *finding =
             (struct finding){.shows = SHOWS_RESULT, .example = {input, end, .expected = expected}};
         text_set(&finding->text, "one add leaves the cell %s, with %s",
@@ -91,7 +103,10 @@ static void judge_sum(struct round *r, uint64_t start, uint64_t end, const uint1
     for (size_t k = 0; k < n; k++) {
         sum = direct_add(&t->op, &t->contract, sum, r->adds[order[k]].addend);
     }
-    struct finding *finding = sum == end ? NULL : failure(r, FINDING_SUM);
+    if (sum == end) {
+        return;
+    }
+    struct finding *finding = count_failure(r, FINDING_SUM);
     if (finding) {
         text_set(&finding->text,
                  "%zu add%s took a cell from %s to %s, but every order gives %s, with %s", n,
@@ -109,19 +124,24 @@ static void judge_chain(struct round *r, uint64_t start, uint64_t end, const uin
         const uint64_t old = r->seen[order[k]].result;
         const uint64_t addend = r->adds[order[k]].addend;
         links[k] = (struct link){old, addend, direct_add(&t->op, &t->contract, old, addend)};
-        r->contention.links += arbitrary;
-        r->contention.moved +=
-            arbitrary && links[k].sum != old && format_decode(t->op.result, old).kind != NUMBER_NAN;
+        if (arbitrary) {
+            const bool moved =
+                links[k].sum != old && format_decode(t->op.result, old).kind != NUMBER_NAN;
+            r->contention.links++;
+            r->contention.moved += moved;
+        }
     }
-    struct finding *finding =
-        chain_holds(t->op.result, start, end, links, n, NULL) ? NULL : failure(r, FINDING_CHAIN);
+    if (chain_holds(t->op.result, start, end, links, n, NULL)) {
+        return;
+    }
+    struct finding *finding = count_failure(r, FINDING_CHAIN);
     if (finding) {
         chain_holds(t->op.result, start, end, links, n, &finding->text);
         text_add(&finding->text, ", with %s", t->where.text);
     }
 }
 
-/* An add was contended if the cell changed under it, between the reads on either side. */
+/* Whether another thread changed the cell between the read before add i and the add's result. */
 static bool was_contended(const struct round *r, size_t i) {
     const struct trial *t = r->trial;
     const struct everyfloat_seen *seen = &r->seen[i];
@@ -147,12 +167,14 @@ static void judge_cell(struct round *r, size_t cell, const uint16_t *order, size
     if (t->launch.returns_old) {
         judge_chain(r, start, end, order, n);
     }
-    for (size_t k = 0; k < n && !t->workload.rivals; k++) {
-        r->contention.contended += was_contended(r, order[k]);
+    if (!t->workload.rivals) { /* Races that we forced do not count as contention. */
+        for (size_t k = 0; k < n; k++) {
+            r->contention.contended += was_contended(r, order[k]);
+        }
     }
 }
 
-/* A round of consecutive 16-bit pairs, at a glance. One that fails this is judged in full. */
+/* A fast test for a round of consecutive 16-bit pairs. A round that fails it is judged in full. */
 static bool singles_are_right(const struct round *r) {
     const struct trial *t = r->trial;
     const size_t n = t->launch.round_adds;
@@ -162,24 +184,57 @@ static bool singles_are_right(const struct round *r) {
     uint16_t addends[ROUND_ADDS];
     uint16_t sums[ROUND_ADDS];
     uint8_t rules[ROUND_ADDS] = {EXPECT_BITS};
-    uint64_t unlike = 0;
+    uint64_t wrong_old_bits = 0;
     memcpy(cells, r->before + base, end - base);
     for (size_t i = 0; i < n; i++) {
         addends[i] = (uint16_t)r->adds[i].addend;
-        sums[i] = (uint16_t)(cells[i] + addends[i]);
-        unlike |= r->seen[i].result ^ cells[i];
+        sums[i] = (uint16_t)(cells[i] + addends[i]); /* For floats, the oracle replaces it. */
+        wrong_old_bits |= r->seen[i].result ^ cells[i];
     }
-    struct batch batch = {t->op, n, true, {cells, addends}, sums, rules, NULL, 0};
+    struct batch batch = {.op = t->op,
+                          .n = n,
+                          .consecutive = true,
+                          .x = {cells, addends},
+                          .right = sums,
+                          .rules = rules};
     if (format_is_float(t->op.result)) {
         oracle_answer(t->fast, &batch);
     }
-    bool right = (!unlike || !t->launch.returns_old) && !memcmp(r->before, r->after, base) &&
-                 !memcmp(r->before + end, r->after + end, t->launch.round_bytes - end);
-    for (size_t i = memcmp(r->after + base, sums, end - base) ? 0 : n; right && i < n; i++) {
-        right = expected_accepts(t->op.result, batch_expected(&batch, i),
-                                 bits_load(r->after + base, sizeof(uint16_t), i));
+    if (t->launch.returns_old && wrong_old_bits) {
+        return false;
     }
-    return right;
+    const bool margins_kept = !memcmp(r->before, r->after, base) &&
+                              !memcmp(r->before + end, r->after + end, t->launch.round_bytes - end);
+    if (!margins_kept) {
+        return false;
+    }
+    if (memcmp(r->after + base, sums, end - base) == 0) {
+        return true;
+    }
+    /* Other bits may still be right, such as another NaN. */
+    for (size_t i = 0; i < n; i++) {
+        const uint64_t got = bits_load(r->after + base, sizeof(uint16_t), i);
+        if (!expected_accepts(t->op.result, batch_expected(&batch, i), got)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A counting sort. Afterwards, the adds to cell c are order[starts[c]] up to order[starts[c + 1]].
+ * `starts` must begin as cells + 2 zeros. */
+static void group_by_cell(const struct round *r, uint16_t *starts, uint16_t *order) {
+    const struct everyfloat_launch *launch = &r->trial->launch;
+    for (size_t i = 0; i < launch->round_adds; i++) {
+        starts[r->adds[i].index + 2]++;
+    }
+    for (size_t cell = 2; cell < launch->cells + 2; cell++) {
+        starts[cell] = (uint16_t)(starts[cell] + starts[cell - 1]);
+    }
+    /* starts[c + 1] is now where cell c begins. Placing c's adds moves it to where c ends. */
+    for (size_t i = 0; i < launch->round_adds; i++) {
+        order[starts[r->adds[i].index + 1]++] = (uint16_t)i;
+    }
 }
 
 static struct round judge_round(const struct trial *trial, size_t number,
@@ -198,15 +253,7 @@ static struct round judge_round(const struct trial *trial, size_t number,
     }
     uint16_t starts[MOST_CELLS + 2] = {0};
     uint16_t order[ROUND_ADDS] = {0};
-    for (size_t i = 0; i < launch->round_adds; i++) {
-        starts[r.adds[i].index + 2]++;
-    }
-    for (size_t cell = 2; cell < launch->cells + 2; cell++) {
-        starts[cell] = (uint16_t)(starts[cell] + starts[cell - 1]);
-    }
-    for (size_t i = 0; i < launch->round_adds; i++) {
-        order[starts[r.adds[i].index + 1]++] = (uint16_t)i;
-    }
+    group_by_cell(&r, starts, order);
     judge_neighbours(&r, starts);
     for (size_t cell = 0; cell < launch->cells; cell++) {
         if (starts[cell] < starts[cell + 1]) {

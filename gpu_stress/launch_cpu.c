@@ -4,15 +4,15 @@
 
 #include <omp.h>
 
-/* A round is short, and more threads than this would spend it on meeting. */
+/* A round is short, so more threads than this would spend most of it waiting at the barrier. */
 enum { MOST_TOGETHER = 8 };
 
 struct runner {
     struct worker *worker;
     const struct contract *contract;
     const struct everyfloat_launch *launch;
-    unsigned char *memory; /* Of the round in hand. */
-    size_t rival;          /* The next rival add, and the end of them. */
+    unsigned char *memory; /* Of the current round. */
+    size_t rival;          /* The rival adds still to make are those from this up to rivals_end. */
     size_t rivals_end;
     uint64_t forced;
 };
@@ -20,7 +20,21 @@ struct runner {
 #define SWAP(Type, cell, old, next)                                                                \
     __sync_val_compare_and_swap((Type *)(cell), (Type)(old), (Type)(next))
 
-/* Makes the next rival add. It is ours and is right, and the judges see it like any other. */
+/* Returns what the cell held. */
+static uint64_t compare_and_swap(void *cell, size_t size, uint64_t old, uint64_t next) {
+    switch (size) {
+    case 1:
+        return SWAP(uint8_t, cell, old, next);
+    case 2:
+        return SWAP(uint16_t, cell, old, next);
+    case 4:
+        return SWAP(uint32_t, cell, old, next);
+    default:
+        return SWAP(uint64_t, cell, old, next);
+    }
+}
+
+/* Makes the next rival add, with the oracle's sum. The judges treat it like any other add. */
 static void add_rival(struct runner *r) {
     const struct everyfloat_add *add = &r->launch->adds[r->rival];
     const size_t size = r->launch->size;
@@ -30,14 +44,12 @@ static void add_rival(struct runner *r) {
     do {
         old = seen;
         const uint64_t next = direct_add(&r->worker->subject->op, r->contract, old, add->addend);
-        seen = size == 1   ? SWAP(uint8_t, cell, old, next)
-               : size == 2 ? SWAP(uint16_t, cell, old, next)
-               : size == 4 ? SWAP(uint32_t, cell, old, next)
-                           : SWAP(uint64_t, cell, old, next);
+        seen = compare_and_swap(cell, size, old, next);
     } while (seen != old);
     r->launch->seen[r->rival++] = (struct everyfloat_seen){old, old};
 }
 
+/* The emulated atomicCAS calls this first, so that a rival gets to the cell before it. */
 static void race_ahead(void *context) {
     struct runner *r = context;
     if (r->rival < r->rivals_end) {
@@ -46,7 +58,8 @@ static void race_ahead(void *context) {
     }
 }
 
-/* Runs the adds of a round whose number, not counting rivals, is `share` modulo `shares`. */
+/* Deals a round's adds out among `shares` threads, and runs those of thread `share`. A rival add
+ * goes with the add that it races. */
 static void run_round(struct runner *r, size_t round, int share, int shares) {
     const struct everyfloat_launch *launch = r->launch;
     const int thread = omp_get_thread_num();
@@ -63,11 +76,14 @@ static void run_round(struct runner *r, size_t round, int share, int shares) {
             *shown = (struct input){
                 {everyfloat_peek(r->memory + add->base, launch->size, add->index), add->addend}};
             everyfloat_perform(launch, r->worker->subject->atomic->add, r->memory, i);
-            while (r->rival < r->rivals_end) { /* It made too few swaps to meet them all. */
+            while (r->rival < r->rivals_end) { /* Those that no atomicCAS called for. */
                 add_rival(r);
             }
         }
-        turn = turn + 1 == shares ? 0 : turn + 1;
+        turn++;
+        if (turn == shares) {
+            turn = 0;
+        }
     }
     worker_leave(r->worker, thread);
 }
@@ -76,8 +92,8 @@ void launch_cpu(struct worker *worker, const struct contract *contract,
                 const struct everyfloat_launch *launch, bool together,
                 struct emulation_report *report) {
     const struct everyfloat_atomic *atomic = worker->subject->atomic;
-#pragma omp parallel num_threads(together ? MIN_OF(worker->threads, MOST_TOGETHER)                 \
-                                          : worker->threads)
+    const int team = together ? MIN_OF(worker->threads, MOST_TOGETHER) : worker->threads;
+#pragma omp parallel num_threads(team)
     {
         struct runner runner = {.worker = worker, .contract = contract, .launch = launch};
         struct everyfloat_emulation unused;
@@ -94,9 +110,12 @@ void launch_cpu(struct worker *worker, const struct contract *contract,
             }
         }
 #pragma omp critical(everyfloat_emulation)
-        *report = (struct emulation_report){report->used | link->used, report->warp || link->warp,
-                                            report->straight || link->straight,
-                                            report->forced + runner.forced};
+        {
+            report->used |= link->used;
+            report->warp |= link->warp;
+            report->straight |= link->straight;
+            report->forced += runner.forced;
+        }
         *link = (struct everyfloat_emulation){0};
     }
 }

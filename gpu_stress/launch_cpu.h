@@ -7,10 +7,10 @@
 
 /* What the emulated CUDA primitives saw, if the subject has them. */
 struct emulation_report {
-    unsigned used;
+    unsigned used; /* These three are as in struct everyfloat_emulation. */
     bool warp;
     bool straight;
-    uint64_t forced; /* Compare-and-swaps that a rival was sent ahead of. */
+    uint64_t forced; /* Compare-and-swaps that we preceded with a rival add, to make them fail. */
 };
 
 /* With `together`, the threads meet before each round and share its adds; otherwise each takes

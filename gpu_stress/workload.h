@@ -15,8 +15,8 @@ enum values {
 struct workload {
     const char *name; /* "one hot cell". */
     enum values values;
-    size_t cells;  /* In the array. 0 is the lanes of one 32-bit word. */
-    size_t stride; /* Only every such cell is added to; the others hold the fill. */
+    size_t cells;  /* The array's length. 0 means as many as fill a 32-bit word, but at least 2. */
+    size_t stride; /* Cells 0, stride, 2 * stride and so on are added to. The rest hold the fill. */
     size_t adds;   /* In each round. */
     bool rivals;   /* Some adds are made to lose their compare-and-swap. */
 };
@@ -25,7 +25,7 @@ struct workload {
 struct trial {
     struct operation op;
     struct contract contract;
-    const struct oracle *fast; /* If set, it passes the rounds of every pair that are right. */
+    const struct oracle *fast; /* If set, a quick first judge for VALUES_EVERY_PAIR. */
     struct workload workload;
     struct everyfloat_launch launch;
     unsigned char *before; /* The memory as it started. */

@@ -1,5 +1,5 @@
-/* Carries a cause from the parts of a check to the whole, without the subject. A part that keeps
- * one contract keeps another too, if the two agree on every input of its range. */
+/* Finds one cause for a whole check from its parts, without running the subject. If a part is known
+ * to keep one contract, it also keeps any other that agrees with it on every input of the part. */
 #ifndef RUNNER_AGREEMENT_H
 #define RUNNER_AGREEMENT_H
 

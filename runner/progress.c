@@ -23,34 +23,47 @@ static struct word time_left(double seconds) {
                          : text_word("%.0f min left", seconds / 60);
 }
 
+/* Draws over the last bar, cut to the terminal's width. */
+static void draw_bar(double share, const char *text) {
+    enum { BAR = 20, USUAL_COLUMNS = 80 };
+    struct message line;
+    text_set(&line, "[%-*.*s] %s", BAR, (int)(share * BAR), "####################", text);
+    struct winsize window = {0};
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+    const size_t columns = window.ws_col ? window.ws_col : USUAL_COLUMNS;
+    text_cut(line.text, MIN_OF(columns, sizeof line.text) - 1);
+    fputc('\r', stderr);
+    text_print(stderr, line.text, false);
+    fputs("\033[K", stderr);
+}
+
 void progress_update(struct progress *p, const struct worker_status *status) {
-    enum { BAR = 20 };
     const double now = process_clock();
     const uint64_t done = status->done;
     const uint64_t total = status->total;
-    p->stage_began = done < p->done || !total ? now : p->stage_began;
+    const bool new_stage = done < p->done || total == 0;
+    if (new_stage) {
+        p->stage_began = now;
+    }
     p->done = done;
     if (now < p->next) {
         return;
     }
     p->next = now + (p->terminal ? BAR_SECONDS : LOG_SECONDS);
     const double share = total && done <= total ? (double)done / (double)total : 0;
-    struct message line = {{0}};
-    if (p->terminal) {
-        text_set(&line, "[%-*.*s] ", BAR, (int)(share * BAR), "####################");
+    struct word left = {""};
+    if (share > 0) {
+        left = time_left((now - p->stage_began) * (1 - share) / share);
     }
-    text_add(&line, "%3.0f%%  %s  %s: %.40s", 100 * share,
-             share > 0 ? time_left((now - p->stage_began) * (1 - share) / share).text : "",
-             p->label, status->stage.text);
-    struct winsize window = {0};
-    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+    struct message line;
+    text_set(&line, "%3.0f%%  %s  %s: %.40s", 100 * share, left.text, p->label, status->stage.text);
     if (p->terminal) {
-        fputc('\r', stderr);
-        text_cut(line.text, window.ws_col ? MIN_OF(window.ws_col - 1U, sizeof line - 1) : 79);
+        draw_bar(share, line.text);
+        p->drawn = true;
+    } else {
+        text_print(stderr, line.text, false);
+        fputc('\n', stderr);
     }
-    text_print(stderr, line.text, false);
-    fputs(p->terminal ? "\033[K" : "\n", stderr);
-    p->drawn = p->terminal;
 }
 
 void progress_clear(struct progress *progress) {

@@ -1,4 +1,4 @@
-/* Shows a worker's progress on standard error: a bar on a terminal, a line now and then in a log.
+/* Shows a worker's progress on standard error: a bar on a terminal, or occasional lines in a log.
  */
 #ifndef RUNNER_PROGRESS_H
 #define RUNNER_PROGRESS_H
@@ -8,9 +8,9 @@
 struct progress {
     const char *label;
     bool terminal;
-    bool drawn;
-    double next; /* When to show it again. */
-    uint64_t done;
+    bool drawn;    /* A bar is on the screen. */
+    double next;   /* When to show it again. */
+    uint64_t done; /* At the last update. A fall means that a new stage has begun. */
     double stage_began;
 };
 

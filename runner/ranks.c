@@ -5,6 +5,7 @@
 #include "runner/shards.h"
 
 #include <dlfcn.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -14,14 +15,18 @@ static long number_in(const char *variable, long otherwise) {
     return text ? strtol(text, NULL, 10) : otherwise;
 }
 
-/* Open MPI's mpirun; MPICH's, and srun with PMI; and srun with PMIx. */
 struct share ranks_expected(void) {
-    static const char *const launchers[][2] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-                                               {"PMI_RANK", "PMI_SIZE"},
-                                               {"PMIX_RANK", "SLURM_STEP_NUM_TASKS"}};
+    static const struct {
+        const char *rank;
+        const char *size;
+    } launchers[] = {
+        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"}, /* Open MPI's mpirun. */
+        {"PMI_RANK", "PMI_SIZE"},                         /* MPICH's mpirun, and srun with PMI. */
+        {"PMIX_RANK", "SLURM_STEP_NUM_TASKS"},            /* srun with PMIx. */
+    };
     for (size_t i = 0; i < COUNT_OF(launchers); i++) {
-        const long rank = number_in(launchers[i][0], -1);
-        const long size = number_in(launchers[i][1], 1);
+        const long rank = number_in(launchers[i].rank, -1);
+        const long size = number_in(launchers[i].size, 1);
         if (rank >= 0 && size > 1) {
             return (struct share){(uint64_t)rank, (uint64_t)size};
         }
@@ -45,14 +50,18 @@ bool ranks_can_share(struct message *error) {
 /* The module is beside the program where it was built, or under the libraries once installed. */
 static void *open_module(void) {
     char program[PATH_MAX] = {0};
-    void *module = NULL;
+    if (readlink("/proc/self/exe", program, sizeof program - 1) <= 0) {
+        return NULL;
+    }
+    const char *folder = dirname(program);
     const char *const places[] = {".", BUILD_MODULES};
-    const char *slash =
-        readlink("/proc/self/exe", program, sizeof program - 1) > 0 ? strrchr(program, '/') : NULL;
-    for (size_t i = 0; slash && !module && i < COUNT_OF(places); i++) {
+    void *module = NULL;
+    for (size_t i = 0; !module && i < COUNT_OF(places); i++) {
         struct message path;
-        text_set(&path, "%.*s/%s/everyfloat_mpi.so", (int)(slash - program), program, places[i]);
-        module = access(path.text, F_OK) == 0 ? dlopen(path.text, RTLD_NOW | RTLD_GLOBAL) : NULL;
+        text_set(&path, "%s/%s/everyfloat_mpi.so", folder, places[i]);
+        if (access(path.text, F_OK) == 0) {
+            module = dlopen(path.text, RTLD_NOW | RTLD_GLOBAL);
+        }
     }
     return module;
 }
@@ -62,7 +71,7 @@ bool ranks_start(struct ranks *ranks, struct message *error) {
     if (ranks_expected().count == 1) {
         return true;
     }
-    dlerror();
+    dlerror(); /* Clears any earlier error. */
     void *module = open_module();
     ranks->mpi = module ? dlsym(module, "everyfloat_mpi") : NULL;
     if (!ranks->mpi) {
@@ -75,14 +84,16 @@ bool ranks_start(struct ranks *ranks, struct message *error) {
     int size = 0;
     ranks->mpi->start(&rank, &size);
     ranks->own = (struct share){(uint64_t)rank, (uint64_t)size};
-    return size > 1 ||
-           fail(error, "the launcher is not that of the MPI which this program was built with");
+    if (size <= 1) {
+        return fail(error, "the launcher is not that of the MPI which this program was built with");
+    }
+    return true;
 }
 
 bool ranks_join(const struct ranks *ranks, struct share shard, json_t **entry,
                 struct message *error) {
     if (!ranks->mpi) {
-        /* A check that is saved but not split is whole. */
+        /* Saving progress gives a check a "part" even when it is not split. That is dropped. */
         const json_t *part = json_object_get(*entry, "part");
         if (part && shard.count == 1) {
             json_t *whole = json_copy(*entry);
@@ -92,7 +103,7 @@ bool ranks_join(const struct ranks *ranks, struct share shard, json_t **entry,
         }
         return true;
     }
-    if (ranks->own.index) {
+    if (ranks->own.index != 0) {
         char *text = json_dumps(*entry, JSON_COMPACT);
         ranks->mpi->send(text);
         free(text);

@@ -14,12 +14,13 @@
 #define LIBMVEC_SO ""
 #endif
 
-/* It holds the user's LD_PRELOAD across the second start. */
+/* The variable that carries the user's LD_PRELOAD into the restarted program. */
 static const char users_preload[] = "EVERYFLOAT_USERS_PRELOAD";
 
 static cpu_set_t given_cores;
 
-/* With OMP_PROC_BIND or OMP_PLACES, libgomp binds this thread to one core as it is loaded. */
+/* With OMP_PROC_BIND or OMP_PLACES, libgomp binds this thread to one core as it is loaded. This
+ * runs before any library's constructor, so that startup_settle can undo that. */
 static void note_cores(void) {
     sched_getaffinity(0, sizeof given_cores, &given_cores);
 }
@@ -27,17 +28,21 @@ static void note_cores(void) {
 __attribute__((section(".preinit_array"),
                used)) static void (*const before_libraries)(void) = note_cores;
 
+/* Replaces this process, preloading `first`, the system's math libraries, and then the user's. */
 static void start_again(char **argv, const char *first) {
-    struct strings values = {0};
-    strings_add(&values, "%s %s %s %s", first, LIBM_SO, LIBMVEC_SO,
+    struct strings preload = {0};
+    struct strings asan_options = {0};
+    strings_add(&preload, "%s %s %s %s", first, LIBM_SO, LIBMVEC_SO,
                 process_variable("LD_PRELOAD", ""));
-    /* A report must end the subject as a crash does. The worker frees nothing as it ends. */
-    strings_add(&values, "abort_on_error=1:detect_leaks=0:verify_asan_link_order=0:%s",
+    /* An ASan report must end the subject as a crash does. Leaks are not reported, since the worker
+     * frees nothing as it ends. */
+    strings_add(&asan_options, "abort_on_error=1:detect_leaks=0:verify_asan_link_order=0:%s",
                 process_variable("ASAN_OPTIONS", ""));
     setenv(users_preload, process_variable("LD_PRELOAD", ""), true);
-    setenv("LD_PRELOAD", values.at[0], true);
-    setenv("ASAN_OPTIONS", values.at[1], true);
-    strings_free(&values);
+    setenv("LD_PRELOAD", preload.at[0], true);
+    setenv("ASAN_OPTIONS", asan_options.at[0], true);
+    strings_free(&preload);
+    strings_free(&asan_options);
     execv("/proc/self/exe", argv);
 }
 

@@ -1,11 +1,11 @@
-/* Undoes what the loader and the OpenMP runtime do before main, where that would bend a check. */
+/* Undoes what the loader and the OpenMP runtime do before main, where it would affect a check. */
 #ifndef RUNNER_STARTUP_H
 #define RUNNER_STARTUP_H
 
 #include "base/text.h"
 
-/* Call it first. If LD_PRELOAD is set, it starts the program again with the system's math
- * libraries in front, so that the user's stand in for the subject's and not for the oracle's. */
+/* Call it first. If LD_PRELOAD is set, it starts the program again with the system's math libraries
+ * preloaded ahead of the user's, so that the user's cannot replace the oracle's math functions. */
 void startup_settle(char **argv);
 
 /* Starts the program again with AddressSanitizer's runtime. It returns only on an error. */

@@ -16,15 +16,22 @@ static void add_bytes(uint64_t *digest, const char *bytes, size_t n) {
     }
 }
 
-/* False if the path is not that of a file. */
+/* Adds a file's bytes. False if the path is not a regular file that can be opened. */
 static bool add_file(uint64_t *digest, const char *path) {
     struct stat status;
-    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
+        return false;
+    }
+    FILE *file = fopen(path, "re");
+    if (!file) {
+        return false;
+    }
     char buffer[1 << 16];
-    for (size_t n = 0; file && (n = fread(buffer, 1, sizeof buffer, file));) {
+    size_t n = 0;
+    while ((n = fread(buffer, 1, sizeof buffer, file)) > 0) {
         add_bytes(digest, buffer, n);
     }
-    return file && fclose(file) == 0;
+    return fclose(file) == 0;
 }
 
 uint64_t fingerprint_file(const char *path) {
@@ -65,8 +72,10 @@ static bool add_libraries(uint64_t *digest, const char *path, struct message *er
 }
 
 static bool add_binary(uint64_t *digest, const char *path, struct message *error) {
-    return (add_file(digest, path) || fail(error, "cannot read '%s'", path)) &&
-           add_libraries(digest, path, error);
+    if (!add_file(digest, path)) {
+        return fail(error, "cannot read '%s'", path);
+    }
+    return add_libraries(digest, path, error);
 }
 
 static void add_arguments(uint64_t *digest, const struct strings *command) {
@@ -76,25 +85,36 @@ static void add_arguments(uint64_t *digest, const struct strings *command) {
     }
 }
 
-/* nvcc's objects differ from one build to the next, so this is of the sources that it read. */
-static uint64_t digest_preprocessed(const char *folder, const struct strings *command) {
-    uint64_t digest = 0;
-    struct message pattern;
-    glob_t found = {0};
+/* Adds a file's lines, except those that name the temporary folder, which differs in each build. */
+static void add_lines_without(uint64_t *digest, const char *path, const char *folder) {
+    FILE *file = fopen(path, "re");
+    if (!file) {
+        return;
+    }
     char *line = NULL;
     size_t room = 0;
-    add_arguments(&digest, command);
-    text_set(&pattern, "%s/*.cpp[14].ii", folder);
-    for (size_t i = 0, n = glob(pattern.text, 0, NULL, &found) ? 0 : found.gl_pathc; i < n; i++) {
-        FILE *file = fopen(found.gl_pathv[i], "re");
-        for (ssize_t length = 0; file && (length = getline(&line, &room, file)) > 0;) {
-            add_bytes(&digest, line, strstr(line, folder) ? 0 : (size_t)length);
-        }
-        if (file) {
-            fclose(file);
+    ssize_t length = 0;
+    while ((length = getline(&line, &room, file)) > 0) {
+        if (!strstr(line, folder)) {
+            add_bytes(digest, line, (size_t)length);
         }
     }
     free(line);
+    fclose(file);
+}
+
+/* nvcc's objects differ from one build to the next, so this digests its preprocessed sources. */
+static uint64_t digest_preprocessed(const char *folder, const struct strings *command) {
+    uint64_t digest = 0;
+    add_arguments(&digest, command);
+    struct message pattern;
+    text_set(&pattern, "%s/*.cpp[14].ii", folder);
+    glob_t found = {0};
+    if (glob(pattern.text, 0, NULL, &found) == 0) {
+        for (size_t i = 0; i < found.gl_pathc; i++) {
+            add_lines_without(&digest, found.gl_pathv[i], folder);
+        }
+    }
     globfree(&found);
     return digest;
 }
@@ -113,41 +133,57 @@ bool fingerprint_build(const struct build *build, const struct strings *command,
     for (size_t i = 0; i < linkage->files.count; i++) {
         add_file(digest, linkage->files.at[i]);
     }
-    /* Flags that act only on the link, such as -Ofast, which adds code to set FTZ. */
+    /* The flags count too, since some act only on the link: -Ofast adds code that sets FTZ. Paths
+     * are left out, so that the digest is the same in any folder. */
     for (size_t i = 0; i < build->spec->cflags.count; i++) {
         const char *flag = build->spec->cflags.at[i];
         const bool is_path =
             strchr(flag, '/') || !strncmp(flag, "-I", 2) || !strncmp(flag, "-L", 2);
-        add_bytes(digest, flag, flag[0] == '-' && !is_path ? strlen(flag) : 0);
+        if (flag[0] == '-' && !is_path) {
+            add_bytes(digest, flag, strlen(flag));
+        }
     }
     return true;
 }
 
-static bool add_program(uint64_t *digest, const char *name, struct message *error) {
+/* The file that a command's name stands for. If no folder of PATH has it, the last place tried. */
+static struct message find_program(const char *name) {
     struct message path;
     text_set(&path, "%s", name);
-    for (const char *folder = process_variable("PATH", ""); !strchr(name, '/') && *folder;) {
+    if (strchr(name, '/')) {
+        return path;
+    }
+    for (const char *folder = process_variable("PATH", ""); *folder;) {
         const size_t length = strcspn(folder, ":");
         text_set(&path, "%.*s/%s", (int)length, folder, name);
-        folder = access(path.text, X_OK) == 0 ? "" : folder + length + (folder[length] != '\0');
+        if (access(path.text, X_OK) == 0) {
+            break;
+        }
+        folder += length;
+        if (*folder == ':') {
+            folder++;
+        }
     }
-    return add_binary(digest, path.text, error);
+    return path;
 }
 
 static bool add_subject(uint64_t *digest, const struct subject *subject, struct message *error) {
     const struct strings *command = &subject->command;
     add_arguments(digest, command);
-    if (subject->shares_memory) {
+    if (subject->shares_memory) { /* The Python adapter, which can list its modules. */
         return add_listed(digest, command, error);
     }
     if (command->count) {
-        return add_program(digest, command->at[0], error);
+        return add_binary(digest, find_program(command->at[0]).text, error);
     }
     if (subject->object_fd > 0) {
         const struct word object = text_word("/proc/%d/fd/%d", (int)getpid(), subject->object_fd);
         return add_libraries(digest, object.text, error);
     }
-    return add_file(digest, "/proc/self/exe") || fail(error, "cannot read this program's own file");
+    if (!add_file(digest, "/proc/self/exe")) {
+        return fail(error, "cannot read this program's own file");
+    }
+    return true;
 }
 
 bool fingerprint_subject(const struct subject *subject, struct word *digest,

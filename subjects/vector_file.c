@@ -8,78 +8,109 @@
 
 enum { MOST_FIELDS = MAX_OPERANDS + 2, FLAG_BITS = 0x1F };
 
-/* A hex digit has its value and DIGIT. */
+/* The kinds of character. A hex digit also has its value in the low four bits. A GAP separates
+ * fields, and a STOP ends them: it is a line's end or a comment's start. Anything else is 0. */
 enum { DIGIT = 0x10, GAP = 0x20, STOP = 0x40 };
 
-#define LETTER(n) ['a' + (n)] = DIGIT + 10 + (n), ['A' + (n)] = DIGIT + 10 + (n)
+/* clang-format off */
 static const uint8_t kinds[256] = {
-    ['0'] = DIGIT, DIGIT + 1,   DIGIT + 2,   DIGIT + 3,     DIGIT + 4,     DIGIT + 5,
-    DIGIT + 6,     DIGIT + 7,   DIGIT + 8,   DIGIT + 9,     LETTER(0),     LETTER(1),
-    LETTER(2),     LETTER(3),   LETTER(4),   LETTER(5),     [' '] = GAP,   ['\t'] = GAP,
-    [','] = GAP,   [';'] = GAP, ['"'] = GAP, ['\n'] = STOP, ['\r'] = STOP, ['#'] = STOP,
+    ['0'] = DIGIT | 0,  ['1'] = DIGIT | 1,  ['2'] = DIGIT | 2,  ['3'] = DIGIT | 3,
+    ['4'] = DIGIT | 4,  ['5'] = DIGIT | 5,  ['6'] = DIGIT | 6,  ['7'] = DIGIT | 7,
+    ['8'] = DIGIT | 8,  ['9'] = DIGIT | 9,
+    ['a'] = DIGIT | 10, ['b'] = DIGIT | 11, ['c'] = DIGIT | 12,
+    ['d'] = DIGIT | 13, ['e'] = DIGIT | 14, ['f'] = DIGIT | 15,
+    ['A'] = DIGIT | 10, ['B'] = DIGIT | 11, ['C'] = DIGIT | 12,
+    ['D'] = DIGIT | 13, ['E'] = DIGIT | 14, ['F'] = DIGIT | 15,
+    [' '] = GAP, ['\t'] = GAP, [','] = GAP, [';'] = GAP, ['"'] = GAP,
+    ['\n'] = STOP, ['\r'] = STOP, ['#'] = STOP,
 };
+/* clang-format on */
 
 static unsigned kind_at(const char *c) {
     return c[0] == '/' && c[1] == '/' ? STOP : kinds[(unsigned char)*c];
 }
 
+static bool ends_field(const char *c) {
+    return kind_at(c) & (GAP | STOP);
+}
+
+static const char *skip_hex_prefix(const char *c) {
+    return c[0] == '0' && (c[1] == 'x' || c[1] == 'X') ? c + 2 : c;
+}
+
 struct fields {
     uint64_t values[MOST_FIELDS];
     int count;
-    int numbers; /* Those that look like one: hex, and not a lone letter. */
-    bool starts_as_case;
-    const char *bad; /* The first that is not hex, or is too long for 64 bits. */
+    int numbers; /* How many look like a number: hex, and not a lone letter. */
+    bool starts_with_number;
+    const char *bad; /* The first field that is empty, is not hex, or is too long for 64 bits. */
     int bad_length;
 };
 
+/* Adds the field that begins at `start`, and returns its end. */
+static const char *add_field(const char *start, struct fields *f) {
+    const char *digits = skip_hex_prefix(start);
+    const char *c = digits;
+    uint64_t value = 0;
+    uint64_t lost = 0;
+    for (; kinds[(unsigned char)*c] & DIGIT; c++) {
+        lost |= value >> 60;
+        value = value << 4 | (kinds[(unsigned char)*c] & 0xF);
+    }
+    const bool is_hex = c > digits && ends_field(c) && !lost;
+    while (!ends_field(c)) {
+        c++;
+    }
+    const size_t length = (size_t)(c - start);
+    bool is_number = false;
+    if (is_hex) {
+        is_number = length > 1 || value < 10;
+    } else {
+        /* A simulator writes x or z for a digit that it does not know. */
+        is_number = length > 1 && strspn(start, "xXzZ0123456789") >= length;
+        if (!f->bad) {
+            f->bad = start;
+            f->bad_length = (int)MIN_OF(length, 40);
+        }
+    }
+    if (f->count == 0) {
+        f->starts_with_number = is_number;
+    }
+    f->numbers += is_number;
+    f->values[MIN_OF(f->count, MOST_FIELDS - 1)] = value;
+    f->count++;
+    return c;
+}
+
 /* Splits a line that ends in CR or LF, and returns that end. */
 static const char *split(const char *c, struct fields *f) {
-    for (;; f->count++) {
+    for (;;) {
         int commas = 0;
         for (; kind_at(c) == GAP; c++) {
             commas += *c == ',' || *c == ';';
         }
         if (kind_at(c) == STOP) {
-            while (*c != '\n' && *c != '\r') {
-                c++;
-            }
-            return c;
+            break;
         }
-        const char *start = c;
-        f->bad = !f->bad && f->count && commas > 1 ? c : f->bad; /* An empty cell. */
-        c += c[0] == '0' && (c[1] | 0x20) == 'x' ? 2 : 0;
-        const char *digits = c;
-        uint64_t value = 0;
-        uint64_t lost = 0;
-        for (unsigned kind = 0; (kind = kinds[(unsigned char)*c]) & DIGIT; c++) {
-            lost |= value >> 60;
-            value = value << 4 | (kind & 0xF);
+        const bool after_empty_cell = f->count > 0 && commas > 1;
+        if (after_empty_cell && !f->bad) {
+            f->bad = c;
         }
-        const bool good = c > digits && kind_at(c) >= GAP && !lost;
-        while (kind_at(c) < GAP) {
-            c++;
-        }
-        f->values[MIN_OF(f->count, MOST_FIELDS - 1)] = value;
-        /* A simulator writes x or z for a digit that it does not know. */
-        const bool unknown =
-            !good && c - start > 1 && strspn(start, "xXzZ0123456789") >= (size_t)(c - start);
-        const bool number = unknown || (good && (c - start > 1 || value < 10));
-        f->numbers += number;
-        f->starts_as_case = f->count ? f->starts_as_case : number;
-        if (!good && !f->bad) {
-            f->bad = start;
-            f->bad_length = (int)MIN_OF(c - start, 40);
-        }
+        c = add_field(c, f);
     }
+    while (*c != '\n' && *c != '\r') {
+        c++;
+    }
+    return c;
 }
 
-/* Whether a line has a value for each operand and for the result, though with other text among
- * them, as in "a=3C00 b:0 r=16'hxxxx". A value follows a name and = or :, or is as long as the
- * format's. A simulator writes x or z for a digit that it does not know. */
+/* Whether a line has a value for each operand and for the result, with other text among them, as in
+ * "a=3C00 b:0 r=16'hxxxx". A run of digits counts as a value if it follows "=" or "NAME:", or if it
+ * has the format's full width. As above, x and z count as digits. */
 static bool holds_a_case(const struct operation *op, const char *line, const char *end) {
     int values = 0;
     for (const char *c = line; c < end && kind_at(c) != STOP;) {
-        c += c[0] == '0' && tolower((unsigned char)c[1]) == 'x' ? 2 : 0;
+        c = skip_hex_prefix(c);
         const size_t digits = strspn(c, "0123456789abcdefABCDEFxXzZ");
         const unsigned char before = c > line ? (unsigned char)c[-1] : ' ';
         const bool ends_word = !isalpha((unsigned char)c[digits]);
@@ -89,26 +120,34 @@ static bool holds_a_case(const struct operation *op, const char *line, const cha
         const bool has_figure = strcspn(c, "0123456789") < digits;
         const bool stands_alone = ends_word && (!isalpha(before) || before == 'h');
         const bool full_width = digits == 2 * op->source->size || digits == 2 * op->result->size;
-        values += digits && (assigned || (full_width && (has_figure || stands_alone)));
+        const bool is_value = assigned || (full_width && (has_figure || stands_alone));
+        if (digits > 0 && is_value) {
+            values++;
+        }
         c += MAX_OF(digits, 1);
     }
     return values > op->operands;
 }
 
-/* Whether a line before the first case names the columns, or the file. */
+/* Whether a line is a title or names the columns. Only a line before the first case can be. */
 static bool is_header(const struct vector_reader *r, const struct fields *f, const char *line,
                       const char *end) {
-    if (r->fields || !f->count || f->starts_as_case || 2 * f->numbers >= f->count) {
+    const bool after_first_case = r->fields != 0;
+    if (after_first_case || f->count == 0) {
         return false;
     }
-    if (!f->bad) { /* Lone letters, as in "a,b,c". Those are whole values of a 4-bit format. */
+    if (f->starts_with_number || 2 * f->numbers >= f->count) {
+        return false;
+    }
+    if (!f->bad) { /* Lone letters, as in "a,b,c". In a 4-bit format, those could be a case. */
         return f->numbers == 0 && r->op.source->width > 4;
     }
     return !holds_a_case(&r->op, line, end);
 }
 
-static bool take(struct vector_reader *r, const struct fields *f, struct vector *vector,
-                 struct message *error) {
+/* Whether the fields are all hex, and as many as a case needs. */
+static bool check_fields(const struct vector_reader *r, const struct fields *f,
+                         struct message *error) {
     const int operands = r->op.operands;
     if (f->bad) {
         struct word shown = text_word("%.*s", f->bad_length, f->bad);
@@ -117,17 +156,29 @@ static bool take(struct vector_reader *r, const struct fields *f, struct vector 
         }
         return fail(error, "'%s' is not a bit pattern in hex", shown.text);
     }
-    if (r->fields ? f->count != r->fields : f->count <= operands || f->count > operands + 2) {
-        return r->fields
-                   ? fail(error, "it has %d fields, but the cases before it have %d", f->count,
-                          r->fields)
-                   : fail(error,
-                          "it has %d fields, but %s has %d operand%s, a result and maybe flags",
-                          f->count, operation_name(&r->op).text, operands, operands > 1 ? "s" : "");
+    if (r->fields) {
+        if (f->count != r->fields) {
+            return fail(error, "it has %d fields, but the cases before it have %d", f->count,
+                        r->fields);
+        }
+        return true;
     }
-    if (!r->fields && f->numbers == 0) {
+    if (f->count <= operands || f->count > operands + 2) {
+        return fail(error, "it has %d fields, but %s has %d operand%s, a result and maybe flags",
+                    f->count, operation_name(&r->op).text, operands, operands > 1 ? "s" : "");
+    }
+    if (f->numbers == 0) {
         return fail(error, "its letters could be a header or a case; put # before a header, or "
                            "write values as 0A");
+    }
+    return true;
+}
+
+static bool take_case(struct vector_reader *r, const struct fields *f, struct vector *vector,
+                      struct message *error) {
+    const int operands = r->op.operands;
+    if (!check_fields(r, f, error)) {
+        return false;
     }
     r->fields = f->count;
     *vector = (struct vector){.result = f->values[operands],
@@ -141,11 +192,13 @@ static bool take(struct vector_reader *r, const struct fields *f, struct vector 
         }
     }
     memcpy(vector->input.x, f->values, (size_t)operands * sizeof *f->values);
-    return vector->flags <= FLAG_BITS ||
-           fail(error, "%" PRIX64 " is not a set of the five flags", vector->flags);
+    if (vector->flags > FLAG_BITS) {
+        return fail(error, "%" PRIX64 " is not a set of the five flags", vector->flags);
+    }
+    return true;
 }
 
-/* Leaves at least one line of the longest length in the buffer, or else the rest of the input. */
+/* Reads until the buffer holds a line of the longest length, or else all that is left. */
 static bool refill(struct vector_reader *r, struct message *error) {
     memmove(r->buffer, r->buffer + r->start, r->end - r->start);
     r->end -= r->start;
@@ -159,34 +212,53 @@ static bool refill(struct vector_reader *r, struct message *error) {
         r->end += (size_t)n;
         r->bytes += (size_t)n;
     }
-    memcpy(r->buffer + r->end, "\n", 2);
-    if (r->line == 0 &&
-        (!strncmp(r->buffer, "\xFF\xFE", 2) || !strncmp(r->buffer, "\xFE\xFF", 2))) {
-        return fail(error, "it is in UTF-16; save it as UTF-8 or ASCII");
+    memcpy(r->buffer + r->end, "\n", 2); /* So that `split` always finds a line's end. */
+    if (r->line == 0) {                  /* The file may start with a byte order mark. */
+        if (!strncmp(r->buffer, "\xFF\xFE", 2) || !strncmp(r->buffer, "\xFE\xFF", 2)) {
+            return fail(error, "it is in UTF-16; save it as UTF-8 or ASCII");
+        }
+        if (!strncmp(r->buffer, "\xEF\xBB\xBF", 3)) {
+            r->start = 3;
+        }
     }
-    r->start = r->line == 0 && !strncmp(r->buffer, "\xEF\xBB\xBF", 3) ? 3 : 0;
     return true;
+}
+
+/* Reads the buffer's next line. If it is a case, this appends it to `cases`. */
+static bool read_line(struct vector_reader *r, struct vector *cases, size_t *count,
+                      struct message *error) {
+    const char *line = r->buffer + r->start;
+    struct fields f = {0};
+    const char *end = split(line, &f);
+    const size_t length = (size_t)(end - line);
+    const bool ends_in_crlf = end[0] == '\r' && end[1] == '\n';
+    r->line++;
+    r->start += length + (ends_in_crlf ? 2 : 1);
+    if (length > LONGEST_VECTOR_LINE) {
+        return fail(error, "it is longer than %d bytes", LONGEST_VECTOR_LINE);
+    }
+    if (f.count == 0) {
+        return true;
+    }
+    if (is_header(r, &f, line, end)) {
+        r->titles++;
+        return true;
+    }
+    return take_case(r, &f, &cases[(*count)++], error);
 }
 
 bool vector_read(struct vector_reader *r, struct vector *cases, size_t room, size_t *count,
                  struct message *error) {
-    for (*count = 0; *count < room;) {
-        if (!r->ended && r->end - r->start <= LONGEST_VECTOR_LINE + 1 && !refill(r, error)) {
+    *count = 0;
+    while (*count < room) {
+        const bool running_low = !r->ended && r->end - r->start <= LONGEST_VECTOR_LINE + 1;
+        if (running_low && !refill(r, error)) {
             return false;
         }
         if (r->start >= r->end) {
             break;
         }
-        const char *line = r->buffer + r->start;
-        struct fields f = {0};
-        const char *end = split(line, &f);
-        r->line++;
-        r->start += (size_t)(end - line) + (end[0] == '\r' && end[1] == '\n' ? 2 : 1);
-        const bool title = is_header(r, &f, line, end);
-        r->titles += title;
-        if (!(end - line <= LONGEST_VECTOR_LINE ||
-              fail(error, "it is longer than %d bytes", LONGEST_VECTOR_LINE)) ||
-            (f.count && !title && !take(r, &f, &cases[(*count)++], error))) {
+        if (!read_line(r, cases, count, error)) {
             return fail(error, "line %" PRIu64 ": %s", r->line, error->text);
         }
     }
@@ -205,7 +277,7 @@ char *vector_write(const struct operation *op, const struct vector *vector, char
     for (int i = 0; i < op->operands; i++) {
         line = write_field(line, vector->input.x[i], 2 * operand_format(op, i)->size, ' ');
     }
-    line = write_field(line, vector->result, op->result == &format_bool ? 1 : 2 * op->result->size,
-                       ' ');
+    const size_t result_digits = op->result == &format_bool ? 1 : 2 * op->result->size;
+    line = write_field(line, vector->result, result_digits, ' ');
     return write_field(line, vector->flags, 2, '\n');
 }

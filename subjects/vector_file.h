@@ -17,13 +17,13 @@ struct vector {
 struct vector_reader {
     struct operation op;
     int fd;
-    int fields;      /* In every case, as in the first; 0 until that is read. */
-    uint64_t line;   /* The last that was read. */
-    uint64_t titles; /* Lines of words before the first case. */
+    int fields;      /* How many each case must have: as many as the first. 0 until then. */
+    uint64_t line;   /* The number of the last line read. */
+    uint64_t titles; /* Header lines that were skipped before the first case. */
     uint64_t bytes;
-    size_t start;
+    size_t start; /* The unread text is buffer[start] up to buffer[end]. */
     size_t end;
-    bool ended;
+    bool ended; /* The file has no more to read. */
     char buffer[4 * LONGEST_VECTOR_LINE + 2];
 };
 
@@ -38,7 +38,7 @@ static inline bool vector_has_flags(const struct vector_reader *reader) {
 /* Room for a line: three operands and a result of 16 digits, the flags, and what separates them. */
 enum { VECTOR_LINE = 72 };
 
-/* Writes a line exactly as TestFloat does, with no null. Returns its end. */
+/* Writes a line exactly as TestFloat does, with no terminating null. Returns its end. */
 char *vector_write(const struct operation *op, const struct vector *vector, char *line);
 
 #endif

@@ -12,27 +12,40 @@
 static void print_roff(FILE *file, const char *text) {
     for (const char *c = text; *c; c++) {
         const bool line_start = c == text || c[-1] == '\n';
-        fputs(line_start && *c == '.' ? "\\&" : "", file);
-        fputs(*c == '-'    ? "\\-"
-              : *c == '\\' ? "\\e"
-              : *c == '\'' ? "\\(aq"
-                           : (char[]){*c, '\0'},
-              file);
+        if (*c == '.' && line_start) {
+            fputs("\\&.", file);
+        } else if (*c == '-') {
+            fputs("\\-", file);
+        } else if (*c == '\\') {
+            fputs("\\e", file);
+        } else if (*c == '\'') {
+            fputs("\\(aq", file);
+        } else {
+            fputc(*c, file);
+        }
     }
 }
 
 static void print_options(FILE *file, unsigned groups) {
     for (const struct option_row *row = option_rows; row < option_rows + OPTION_COUNT; row++) {
-        fputs(row->group & groups ? text_word(" --%s", row->name).text : "", file);
+        if (row->group & groups) {
+            fprintf(file, " --%s", row->name);
+        }
     }
 }
 
 static void print_manual(FILE *file, const void *unused) {
     (void)unused;
-    fputs(".TH EVERYFLOAT 1 \"\" \"everyfloat " BUILD_VERSION "\"\n.ad l\n.SH NAME\n"
+    fputs(".TH EVERYFLOAT 1 \"\" \"everyfloat " BUILD_VERSION "\"\n"
+          ".ad l\n"
+          ".SH NAME\n"
           "everyfloat \\- check low\\-precision floating\\-point code on every input\n"
-          ".SH SYNOPSIS\n.B everyfloat\n.I COMMAND\n.RI [ ARGUMENT ...]\n.RI [ OPTION ...]\n.SH "
-          "COMMANDS\n",
+          ".SH SYNOPSIS\n"
+          ".B everyfloat\n"
+          ".I COMMAND\n"
+          ".RI [ ARGUMENT ...]\n"
+          ".RI [ OPTION ...]\n"
+          ".SH COMMANDS\n",
           file);
     for (const struct command *const *c = commands; *c; c++) {
         fprintf(file, ".SS %s ", (*c)->name);
@@ -50,30 +63,39 @@ static void print_manual(FILE *file, const void *unused) {
         print_roff(file, row->help);
         fputc('\n', file);
     }
-    fputs(".SH EXIT STATUS\n0 if every check that ran passed; 1 if the code is wrong, crashed or "
-          "hung;\n"
-          "2 if there is no answer; 130 if interrupted.\n.SH SEE ALSO\nThe manual in\n.IR "
-          "share/doc/everyfloat .\n",
+    fputs(".SH EXIT STATUS\n"
+          "0 if every check that ran passed; 1 if the code is wrong, crashed or hung;\n"
+          "2 if there is no answer; 130 if interrupted.\n"
+          ".SH SEE ALSO\n"
+          "The manual in\n"
+          ".IR share/doc/everyfloat .\n",
           file);
 }
 
-static void print_operations(FILE *file) {
+static void print_if_operation(FILE *file, struct word name) {
     struct operation op;
+    if (operation_find(name.text, &op)) {
+        fprintf(file, " %s", name.text);
+    }
+}
+
+/* Tries each format with each other format, and with each function. */
+static void print_operations(FILE *file) {
     for (size_t i = 0; format_at(i); i++) {
+        const char *source = format_at(i)->name;
         for (size_t j = 0; format_at(j) || function_at(j); j++) {
-            const struct word names[] = {
-                text_word("%s_to_%s", format_at(i)->name, format_at(j) ? format_at(j)->name : ""),
-                text_word("%s_%s", format_at(i)->name, function_at(j) ? function_at(j)->name : "")};
-            for (size_t k = 0; k < COUNT_OF(names); k++) {
-                fputs(operation_find(names[k].text, &op) ? text_word(" %s", names[k].text).text
-                                                         : "",
-                      file);
+            if (format_at(j)) {
+                print_if_operation(file, text_word("%s_to_%s", source, format_at(j)->name));
+            }
+            if (function_at(j)) {
+                print_if_operation(file, text_word("%s_%s", source, function_at(j)->name));
             }
         }
     }
 }
 
-/* What is not offered here falls back on file names. */
+/* The script picks its words by POSITION:COMMAND:PREVIOUS_WORD:WORD. Where no case matches, bash
+ * completes file names. */
 static void print_completion(FILE *file, const void *unused) {
     static const struct {
         enum option_id id;
@@ -84,39 +106,51 @@ static void print_completion(FILE *file, const void *unused) {
                    {OPTION_NAN, nan_names},
                    {OPTION_HOST_ENV, host_env_names}};
     (void)unused;
-    fputs("# shellcheck shell=bash\n_everyfloat() {\n    local word=${COMP_WORDS[COMP_CWORD]} "
-          "words=\n"
-          "    case $COMP_CWORD:${COMP_WORDS[1]}:${COMP_WORDS[COMP_CWORD - 1]}:$word in\n    1:*) "
-          "words='--help --version",
+    fputs("# shellcheck shell=bash\n"
+          "_everyfloat() {\n"
+          "    local word=${COMP_WORDS[COMP_CWORD]} words=\n"
+          "    case $COMP_CWORD:${COMP_WORDS[1]}:${COMP_WORDS[COMP_CWORD - 1]}:$word in\n",
           file);
+    fputs("    1:*) words='--help --version", file);
     for (const struct command *const *c = commands; *c; c++) {
         fprintf(file, " %s", (*c)->name);
     }
+    fputs("' ;;\n", file);
     for (size_t i = 0; i < COUNT_OF(choices); i++) {
-        fprintf(file, "' ;;\n    *:--%s:*) words='", option_name(choices[i].id));
+        fprintf(file, "    *:--%s:*) words='", option_name(choices[i].id));
         for (const char *const *name = choices[i].names; *name; name++) {
             fprintf(file, " %s", *name);
         }
+        fputs("' ;;\n", file);
     }
     for (const struct command *const *c = commands; *c; c++) {
-        fprintf(file, "' ;;\n    *:%s:*:-*) words='--help", (*c)->name);
+        fprintf(file, "    *:%s:*:-*) words='--help", (*c)->name);
         print_options(file, (*c)->groups);
+        fputs("' ;;\n", file);
     }
-    fputs("' ;;\n    2:verify:* | 2:list:*) words=$(\"${COMP_WORDS[0]}\" list | cut -d' ' -f1) ;;\n"
-          "    2:check:* | 2:explain:* | 2:vectors:*) words='",
+    fputs("    2:verify:* | 2:list:*) words=$(\"${COMP_WORDS[0]}\" list | cut -d' ' -f1) ;;\n",
           file);
+    fputs("    2:check:* | 2:explain:* | 2:vectors:*) words='", file);
     print_operations(file);
-    fputs("' ;;\n    esac\n    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$word\")\n}\n"
+    fputs("' ;;\n"
+          "    esac\n"
+          "    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$word\")\n"
+          "}\n"
           "complete -o default -F _everyfloat everyfloat\n",
           file);
 }
 
 int main(int argc, char **argv) {
-    struct message error = {"it takes two files"};
-    if (argc == 3 && output_write(argv[1], print_manual, NULL, &error) &&
-        output_write(argv[2], print_completion, NULL, &error)) {
-        return 0;
+    if (argc != 3) {
+        fputs("it takes two files\n", stderr);
+        return 1;
     }
-    fprintf(stderr, "%s\n", error.text);
-    return 1;
+    struct message error;
+    const bool written = output_write(argv[1], print_manual, NULL, &error) &&
+                         output_write(argv[2], print_completion, NULL, &error);
+    if (!written) {
+        fprintf(stderr, "%s\n", error.text);
+        return 1;
+    }
+    return 0;
 }

@@ -1,4 +1,4 @@
-/* Fills the template in page/ with the style, the script and the records, which the script draws.
+/* Fills the template in page/ with its style, its script, and the records for the script to draw.
  */
 #include "reports/render/renderers.h"
 
@@ -26,7 +26,7 @@ static json_t *example_json(const struct operation *op, const json_t *example) {
                      value_expected(op->result, e.expected).text);
 }
 
-/* What the script would need an oracle to work out. */
+/* An entry's values and verdict in words, which the script cannot work out for itself. */
 static json_t *view_json(const json_t *entry) {
     const struct operation op = entry_operation(entry);
     json_t *examples = json_array();
@@ -39,7 +39,7 @@ static json_t *view_json(const json_t *entry) {
                      format_json(op.result));
 }
 
-/* With no '<' in it, nothing can end the script element early. */
+/* Writes JSON with each '<' escaped, so that no text in it can end the script element early. */
 static int write_inert(const char *bytes, size_t n, void *file) {
     for (size_t i = 0; i < n; i++) {
         if (bytes[i] == '<') {
@@ -74,20 +74,28 @@ static void print_plain(FILE *file, const json_t *records) {
     free(text);
 }
 
+/* A slot that is none of these three names a file in page/. */
+static void print_slot(FILE *file, const char *name, const json_t *records) {
+    if (strcmp(name, "data") == 0) {
+        print_data(file, records);
+    } else if (strcmp(name, "plain") == 0) {
+        print_plain(file, records);
+    } else if (strcmp(name, "totals") == 0) {
+        fputs(view_totals(records).text, file);
+    } else {
+        fputs(embedded_text(embedded_page, name), file);
+    }
+}
+
+/* The template marks each slot as {{NAME}}. */
 void html_print(FILE *file, const void *records) {
     const char *rest = embedded_text(embedded_page, "page.html");
-    for (const char *slot = NULL; (slot = strstr(rest, "{{")); rest = strstr(slot, "}}") + 2) {
-        const struct word name = text_word("%.*s", (int)strcspn(slot + 2, "}"), slot + 2);
+    for (const char *slot = strstr(rest, "{{"); slot; slot = strstr(rest, "{{")) {
+        const char *name = slot + strlen("{{");
+        const char *name_end = strstr(name, "}}");
         fwrite(rest, 1, (size_t)(slot - rest), file);
-        if (strcmp(name.text, "data") == 0) {
-            print_data(file, records);
-        } else if (strcmp(name.text, "plain") == 0) {
-            print_plain(file, records);
-        } else {
-            fputs(strcmp(name.text, "totals") ? embedded_text(embedded_page, name.text)
-                                              : view_totals(records).text,
-                  file);
-        }
+        print_slot(file, text_word("%.*s", (int)(name_end - name), name).text, records);
+        rest = name_end + strlen("}}");
     }
     fputs(rest, file);
 }

@@ -10,8 +10,8 @@ enum { ALL_DETAILS = 16000000, ONE_DETAIL = 16000 };
 
 struct junit {
     FILE *file;
-    json_t *seen; /* How often each id has come, since readers drop a name that repeats. */
-    size_t room;
+    json_t *seen; /* How often each id has been printed. Readers drop a name that repeats. */
+    size_t room;  /* Bytes of ALL_DETAILS that are left. */
 };
 
 static void attribute(FILE *file, const char *name, const char *value) {
@@ -24,7 +24,8 @@ static void print_counts(FILE *file, const json_t *records) {
     size_t counts[STATUS_COUNT];
     size_t all = 0;
     for (enum status status = 0; status < STATUS_COUNT; status++) {
-        all += counts[status] = records_count(records, status);
+        counts[status] = records_count(records, status);
+        all += counts[status];
     }
     fprintf(file, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\"", all,
             counts[STATUS_FAIL], counts[STATUS_ERROR] + counts[STATUS_INCOMPLETE],
@@ -32,8 +33,10 @@ static void print_counts(FILE *file, const json_t *records) {
 }
 
 static void print_case(struct junit *j, const json_t *entry) {
-    static const char *const elements[STATUS_COUNT] = {"error", "system-out", "failure", "error",
-                                                       "skipped"};
+    static const char *const elements[STATUS_COUNT] = {
+        [STATUS_INCOMPLETE] = "error", [STATUS_PASS] = "system-out", [STATUS_FAIL] = "failure",
+        [STATUS_ERROR] = "error",      [STATUS_SKIPPED] = "skipped",
+    };
     const char *id = get_text(entry, "id");
     const uint64_t times = get_count(j->seen, id) + 1;
     json_object_set_new(j->seen, id, json_count(times));
@@ -41,14 +44,19 @@ static void print_case(struct junit *j, const json_t *entry) {
     attribute(j->file, "classname", get_text(entry, "operation"));
     fputs(" name=\"", j->file);
     output_escaped(j->file, id);
-    fprintf(j->file, times > 1 ? " (%llu)\"" : "\"", (unsigned long long)times);
+    if (times > 1) {
+        fprintf(j->file, " (%llu)", (unsigned long long)times);
+    }
+    fputc('"', j->file);
     const char *element = elements[entry_status(entry)];
     fprintf(j->file, " time=\"%.3f\">\n   <%s",
             json_number_value(json_object_get(entry, "seconds")), element);
     if (entry_status(entry) != STATUS_PASS) {
         struct message summary = view_verdict(entry, 0);
         const char *cause = get_text(json_object_get(entry, "diagnosis"), "summary");
-        text_add(&summary, "%s%s", *cause ? ": " : "", cause);
+        if (*cause) {
+            text_add(&summary, ": %s", cause);
+        }
         attribute(j->file, "message", summary.text);
     }
     fputc('>', j->file);

@@ -5,15 +5,21 @@
 
 #include <stdlib.h>
 
-/* GitHub takes 1 MiB. A piece is begun only under the first figure, and is far less than the gap.
- */
+/* GitHub shows a summary of up to 1 MiB. No row or detail is begun once the page has ROOM bytes,
+ * and each is far smaller than the margin that this leaves. */
 enum { ROOM = 800 << 10, ONE_DETAIL = 8000, ENVIRONMENTS_SHOWN = 8 };
 
-/* Text within a line or a table's cell. A character reference is never markup. */
+/* Roughly a letter or a digit. */
+static bool is_word_character(char c) {
+    return c >= '0' && c != '_';
+}
+
+/* Prints text within a line or a table's cell. What could be markup becomes a character reference.
+ * An underscore inside a word, as in f16_add, is not markup. */
 static void print_text(FILE *file, const char *text) {
     for (const char *c = text; *c && c < text + sizeof(struct message); c++) {
         const bool inside_word =
-            *c == '_' && c > text && c[-1] >= '0' && c[-1] != '_' && c[1] >= '0' && c[1] != '_';
+            *c == '_' && c > text && is_word_character(c[-1]) && is_word_character(c[1]);
         if ((unsigned char)*c < ' ') {
             fputc(' ', file);
         } else if (strchr("<>&\"|*_`[]\\~$@", *c) && !inside_word) {
@@ -24,7 +30,7 @@ static void print_text(FILE *file, const char *text) {
     }
 }
 
-/* A line for each different one. */
+/* Prints a line for each distinct environment. */
 static void print_environments(FILE *file, const json_t *records) {
     json_t *shown = json_object();
     FOR_EACH(record, records) {
@@ -61,15 +67,18 @@ static void print_details(FILE *file, const json_t *entry) {
     free(details);
 }
 
-/* Prints each check that needs attention, or each other one, and says how many did not fit.
- * `size` is that of the file. */
+static bool needs_attention(const json_t *entry) {
+    return entry_status(entry) != STATUS_PASS && entry_status(entry) != STATUS_SKIPPED;
+}
+
+/* Prints the checks that need attention or, if `attention` is false, the others. It says how many
+ * did not fit. `size` points to the stream's running size. */
 static void print_each(FILE *file, const size_t *size, const json_t *records, bool attention,
                        void (*print)(FILE *, const json_t *)) {
     size_t left_out = 0;
     FOR_EACH(record, records) {
         FOR_EACH(entry, record_checks(record)) {
-            if ((entry_status(entry) != STATUS_PASS && entry_status(entry) != STATUS_SKIPPED) !=
-                attention) {
+            if (needs_attention(entry) != attention) {
                 continue;
             }
             if (fflush(file) == 0 && *size < ROOM) {
@@ -85,16 +94,23 @@ static void print_each(FILE *file, const size_t *size, const json_t *records, bo
     }
 }
 
+static const char *headline(enum status status) {
+    switch (status) {
+    case STATUS_PASS:
+        return "✅ pass";
+    case STATUS_FAIL:
+        return "❌ FAIL";
+    default:
+        return "⚠️ no answer";
+    }
+}
+
 void markdown_print(FILE *file, const void *records) {
     static const char head[] = "\n| | Check | Subject | Result |\n|---|---|---|---|\n";
-    const enum status status = records_status(records);
     char *text = NULL;
     size_t size = 0;
     FILE *page = text_stream(&text, &size);
-    fprintf(page, "## everyfloat: %s\n\n%s\n\n",
-            status == STATUS_PASS   ? "✅ pass"
-            : status == STATUS_FAIL ? "❌ FAIL"
-                                    : "⚠️ no answer",
+    fprintf(page, "## everyfloat: %s\n\n%s\n\n", headline(records_status(records)),
             view_totals(records).text);
     print_environments(page, records);
     if (records_count(records, STATUS_FAIL) + records_count(records, STATUS_ERROR) +

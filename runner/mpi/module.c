@@ -18,7 +18,12 @@ static void nap(void) {
 static void send_text(const char *text) {
     MPI_Request request;
     MPI_Isend(text, (int)strlen(text) + 1, MPI_CHAR, 0, 0, MPI_COMM_WORLD, &request);
-    for (int sent = 0; MPI_Request_get_status(request, &sent, MPI_STATUS_IGNORE), !sent;) {
+    for (;;) {
+        int sent = 0;
+        MPI_Request_get_status(request, &sent, MPI_STATUS_IGNORE);
+        if (sent) {
+            break;
+        }
         nap();
     }
     MPI_Wait(&request, MPI_STATUS_IGNORE);
@@ -26,7 +31,12 @@ static void send_text(const char *text) {
 
 static char *receive_text(int rank, void *(*allocate)(size_t count, size_t size)) {
     MPI_Status status;
-    for (int there = 0; MPI_Iprobe(rank, 0, MPI_COMM_WORLD, &there, &status), !there;) {
+    for (;;) {
+        int arrived = 0;
+        MPI_Iprobe(rank, 0, MPI_COMM_WORLD, &arrived, &status);
+        if (arrived) {
+            break;
+        }
         nap();
     }
     int length = 0;
@@ -40,4 +50,5 @@ static void stop(void) {
     MPI_Finalize();
 }
 
-const struct mpi_module everyfloat_mpi = {start, send_text, receive_text, stop};
+const struct mpi_module everyfloat_mpi = {
+    .start = start, .send = send_text, .receive = receive_text, .stop = stop};

@@ -24,13 +24,14 @@ static enum file_kind kind_of(const char *path) {
     return archive ? FILE_STATIC : FILE_OTHER;
 }
 
+/* Skips what is neither an object nor a library, such as the system's libm.so, a linker script. */
 static void add_file(struct linkage *linkage, const char *path) {
     if (kind_of(path) != FILE_OTHER && !strings_hold(&linkage->files, path)) {
         strings_add(&linkage->files, "%s", path);
     }
 }
 
-/* Whether a path is what the linker takes for -lNAME. The system's libm.so is only a script. */
+/* Whether a path could be the file for -lNAME or -l:FILE. */
 static bool is_library_named(const char *path, const char *name) {
     const char *slash = strrchr(path, '/');
     const char *file = slash ? slash + 1 : path;
@@ -46,10 +47,12 @@ void linkage_find_files(struct linkage *linkage, const struct strings *command, 
     strings_cut(&traced, trace, "\n");
     for (size_t i = 1; i + 1 < command->count; i++) {
         const char *word = command->at[i];
-        const bool names_library = strncmp(word, "-l", 2) == 0;
-        for (size_t k = 0; names_library && k < traced.count; k++) {
-            if (is_library_named(traced.at[k], word[2] ? word + 2 : command->at[i + 1])) {
-                add_file(linkage, traced.at[k]);
+        if (strncmp(word, "-l", 2) == 0) {
+            const char *name = word[2] ? word + 2 : command->at[i + 1]; /* -lNAME or -l NAME */
+            for (size_t k = 0; k < traced.count; k++) {
+                if (is_library_named(traced.at[k], name)) {
+                    add_file(linkage, traced.at[k]);
+                }
             }
         }
         /* Some linkers trace an archive only if they take a member from it. */
@@ -60,7 +63,7 @@ void linkage_find_files(struct linkage *linkage, const struct strings *command, 
     strings_free(&traced);
 }
 
-/* The lines that a tool prints. */
+/* Runs a tool on a file, and appends the lines that it prints. */
 static bool read_lines(const char *command, const char *path, struct strings *lines,
                        struct message *error) {
     struct strings argv = {0};
@@ -111,13 +114,14 @@ static void symbols_free(struct symbols *symbols) {
     strings_free(&symbols->needed);
 }
 
-/* Whether one of the system's libraries has a symbol. libm's include those of libc. */
+/* Whether a system library has a symbol. A lookup in libm also finds the symbols of libc. */
 static bool system_has(const char *library, const char *name) {
     void *handle = dlopen(library, RTLD_LAZY);
-    const bool found = handle && dlsym(handle, name);
-    if (handle) {
-        dlclose(handle);
+    if (!handle) {
+        return false;
     }
+    const bool found = dlsym(handle, name) != NULL;
+    dlclose(handle);
     return found;
 }
 
@@ -138,23 +142,31 @@ static bool reads_only_its_arguments(const char *name) {
     return linkage_is_math(name);
 }
 
-/* Takes note of the object's symbols or, if `library` is set, of those of that shared library. */
-static void add_symbols(struct linkage *linkage, const struct symbols *symbols,
-                        const char *library) {
+/* Notes each function of the C library that a file of the user's defines too. */
+static void note_supplied(struct linkage *linkage, const struct symbols *symbols) {
     for (size_t i = 0; i < symbols->defined.count; i++) {
         const char *name = symbols->defined.at[i];
         if (name[0] != '_' && system_has(LIBM_SO, name) &&
             !strings_hold(&linkage->supplied, name)) {
             strings_add(&linkage->supplied, "%s", name);
         }
+    }
+}
+
+/* Credits a shared library with each import that it is the first to define. What the library calls
+ * in turn may unseal the subject. */
+static void note_shared_library(struct linkage *linkage, const struct symbols *symbols,
+                                const char *library) {
+    for (size_t i = 0; i < symbols->defined.count; i++) {
+        const char *name = symbols->defined.at[i];
         const bool unclaimed =
             json_object_get(linkage->imports, name) && !*get_text(linkage->imports, name);
-        if (library && unclaimed) {
+        if (unclaimed) {
             json_object_set_new(linkage->imports, name, json_string_nocheck(library));
         }
     }
-    for (size_t i = 0; library && i < symbols->needed.count; i++) {
-        linkage->sealed = linkage->sealed && reads_only_its_arguments(symbols->needed.at[i]);
+    for (size_t i = 0; linkage->sealed && i < symbols->needed.count; i++) {
+        linkage->sealed = reads_only_its_arguments(symbols->needed.at[i]);
     }
 }
 
@@ -185,7 +197,10 @@ static bool add_file_symbols(struct linkage *linkage, const char *path, struct m
     struct symbols symbols = {0};
     const bool read =
         read_symbols(path, shared ? dynamic_symbols : object_symbols, &symbols, error);
-    add_symbols(linkage, &symbols, shared ? path : NULL);
+    note_supplied(linkage, &symbols);
+    if (shared) {
+        note_shared_library(linkage, &symbols, path);
+    }
     symbols_free(&symbols);
     return read;
 }
@@ -205,7 +220,7 @@ bool linkage_read(struct linkage *linkage, const char *object, struct message *e
     for (size_t i = 0; i < own.needed.count; i++) {
         json_object_set_new(linkage->imports, own.needed.at[i], json_string(""));
     }
-    add_symbols(linkage, &own, NULL);
+    note_supplied(linkage, &own);
     for (size_t i = 0; read && i < linkage->files.count; i++) {
         read = add_file_symbols(linkage, linkage->files.at[i], error);
     }
@@ -213,11 +228,15 @@ bool linkage_read(struct linkage *linkage, const char *object, struct message *e
     for (size_t i = 0; i < own.needed.count; i++) {
         const char *name = own.needed.at[i];
         if (!*get_text(linkage->imports, name) && !reads_only_its_arguments(name)) {
-            linkage->sealed = only_system_code = false;
+            linkage->sealed = false;
+            only_system_code = false;
         }
     }
     symbols_free(&own);
-    return read && (only_system_code || read_libraries(linkage, object, error));
+    if (read && !only_system_code) {
+        read = read_libraries(linkage, object, error);
+    }
+    return read;
 }
 
 const char *linkage_sanitizer(const struct linkage *linkage) {

@@ -1,5 +1,5 @@
-/* Which functions a compiled expression calls, and whose they must be. binutils' nm and the C
- * library's ldd read the files. */
+/* Which functions a compiled expression calls, and which library each must come from. The files are
+ * read by binutils' nm and the C library's ldd. */
 #ifndef SUBJECTS_COMPILED_LINKAGE_H
 #define SUBJECTS_COMPILED_LINKAGE_H
 
@@ -11,11 +11,11 @@ struct linkage {
     struct strings supplied; /* Functions of the C library that the user's code defines too. */
     json_t *imports;   /* For each symbol that it needs: the user's library that has it, or "". */
     json_t *libraries; /* For each shared library that it needs: where a new process finds it. */
-    bool sealed;       /* It calls nothing by which it could read a file or a variable. */
+    bool sealed;       /* It calls nothing that could read a file or the environment. */
 };
 
-/* Finds the user's files among the words of a link command, and among the lines of the linker's
- * trace for those that the command names with -l. */
+/* Finds the user's objects and libraries in a link command. For one that the command names with -l,
+ * the path comes from the linker's trace. */
 void linkage_find_files(struct linkage *linkage, const struct strings *command, const char *trace);
 
 /* Fills in the rest, for the shared object that the command made. It may be called again. */

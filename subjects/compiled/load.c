@@ -10,8 +10,8 @@ bool load_has_sanitizer(void) {
     return dlsym(RTLD_DEFAULT, "__asan_init") != NULL;
 }
 
-/* The loader gives a subject any library of ours that has the name which it asks for. That is
- * wrong if the subject's is another file, or if the oracle keeps its state there. */
+/* If this process already has a library of the name that a subject asks for, the loader reuses it.
+ * That is wrong if the subject means another file, or if the oracle keeps its state there. */
 static bool needs_own_libraries(const struct linkage *linkage) {
     const char *name = NULL;
     json_t *path = NULL;
@@ -21,8 +21,8 @@ static bool needs_own_libraries(const struct linkage *linkage) {
         if (!ours || dlinfo(ours, RTLD_DI_LINKMAP, &loaded) != 0) {
             continue;
         }
-        const bool oracles = strstr(name, "libmpfr.") || strstr(name, "libgmp.");
-        if (oracles || !output_same_file(loaded->l_name, text_of(path))) {
+        const bool used_by_oracle = strstr(name, "libmpfr.") || strstr(name, "libgmp.");
+        if (used_by_oracle || !output_same_file(loaded->l_name, text_of(path))) {
             return true;
         }
     }
@@ -32,8 +32,11 @@ static bool needs_own_libraries(const struct linkage *linkage) {
 /* The file that a symbol was bound to. `first` is where the loader looked first. */
 static const char *file_of(void *first, void *object, const char *name) {
     void *address = dlsym(first, name);
+    if (!address) {
+        address = dlsym(object, name);
+    }
     Dl_info found = {0};
-    return dladdr(address ? address : dlsym(object, name), &found) ? found.dli_fname : "";
+    return dladdr(address, &found) ? found.dli_fname : "";
 }
 
 static bool check_bindings(struct subject *subject, void *first, struct message *error) {
@@ -67,7 +70,8 @@ static enum outcome load(struct subject *subject, struct message *error) {
     }
     subject->object = object;
     subject->bindings = json_object();
-    if (!check_bindings(subject, binding || subject->has_own_libc ? object : RTLD_DEFAULT, error)) {
+    const bool own_libraries_first = binding == RTLD_DEEPBIND || subject->has_own_libc;
+    if (!check_bindings(subject, own_libraries_first ? object : RTLD_DEFAULT, error)) {
         return OUTCOME_ERROR;
     }
     const struct everyfloat_atomic *(*atomic)(void) = NULL;
@@ -83,7 +87,8 @@ static enum outcome load(struct subject *subject, struct message *error) {
     return direct_driver.load(subject, error);
 }
 
-/* A second C library knows nothing of our threads. Choosing a locale sets one up for <ctype.h>. */
+/* A subject's own copy of the C library did not start this thread, so its <ctype.h> tables are not
+ * set up here. Choosing a locale sets them up. */
 static void enter_thread(const struct subject *subject) {
     static _Thread_local bool entered;
     if (subject->use_locale && !entered) {
@@ -98,7 +103,7 @@ static enum outcome call(struct port *port, const struct everyfloat_call *arrays
     return subject_call(port, arrays, error);
 }
 
-/* Nor does ours know of what the subject has printed. */
+/* A subject's own copy of the C library has its own output buffers, which ours never flushes. */
 static enum outcome flush_output(struct port *port, struct message *error) {
     int (*flush)(FILE *) = NULL;
     *(void **)&flush = dlsym(port->subject->object, "fflush");

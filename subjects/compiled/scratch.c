@@ -14,22 +14,32 @@ bool scratch_make(struct scratch *scratch, struct message *error) {
     const char *parent = process_variable("TMPDIR", "/tmp");
     struct strings name = {0};
     strings_add(&name, "%s/everyfloat-XXXXXX", parent);
-    *scratch = (struct scratch){mkdtemp(name.at[0]) ? realpath(name.at[0], NULL) : NULL, -1};
+    *scratch = (struct scratch){.fd = -1};
+    if (mkdtemp(name.at[0])) {
+        scratch->path = realpath(name.at[0], NULL);
+    }
     if (scratch->path) {
         scratch->fd = open(scratch->path, O_DIRECTORY | O_CLOEXEC);
     }
     const int cause = errno;
     strings_free(&name);
-    return scratch->fd >= 0 ||
-           fail(error, "cannot make a temporary folder in '%s': %s", parent, strerror(cause));
+    if (scratch->fd < 0) {
+        return fail(error, "cannot make a temporary folder in '%s': %s", parent, strerror(cause));
+    }
+    return true;
 }
 
 bool scratch_write(const struct scratch *scratch, const char *name, const char *head,
                    const char *text, struct message *error) {
     const int fd = openat(scratch->fd, name, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    const bool written = fd >= 0 && dprintf(fd, "%s%s\n", head, text) >= 0;
-    return (fd >= 0 && close(fd) == 0 && written) ||
-           fail(error, "cannot write in '%s': %s", scratch->path, strerror(errno));
+    if (fd >= 0) {
+        const bool written = dprintf(fd, "%s%s\n", head, text) >= 0;
+        const bool closed = close(fd) == 0;
+        if (written && closed) {
+            return true;
+        }
+    }
+    return fail(error, "cannot write in '%s': %s", scratch->path, strerror(errno));
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {

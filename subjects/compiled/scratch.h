@@ -9,14 +9,14 @@ struct scratch {
     int fd;
 };
 
-/* Remove it even if this fails. */
+/* Makes the folder under TMPDIR. Call scratch_remove even if this fails. */
 bool scratch_make(struct scratch *scratch, struct message *error);
 
 /* Writes `head` and then `text` to a new file in it. */
 bool scratch_write(const struct scratch *scratch, const char *name, const char *head,
                    const char *text, struct message *error);
 
-/* Removes it, with whatever has been left there. */
+/* Removes the folder and everything in it. */
 void scratch_remove(struct scratch *scratch);
 
 #endif

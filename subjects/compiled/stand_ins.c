@@ -7,7 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Compilers that replace sqrt keep a call, to set errno for a negative operand. */
+/* Adds a math function to `names` unless the object is known to call it. Importing sqrt proves
+ * nothing: a compiler that replaces it still keeps a call, to set errno for a negative operand. */
 static void add_if_replaceable(const struct build *build, const struct linkage *linkage,
                                const char *name, struct strings *names) {
     const bool imported =
@@ -18,33 +19,41 @@ static void add_if_replaceable(const struct build *build, const struct linkage *
     }
 }
 
-/* The math functions that the object may lack a call to: those that the expression names, and the
- * one that does just what is being checked. */
+/* The math functions that the compiler may have replaced: those that the expression calls by name,
+ * and the C library's function for the operation under test. */
 static struct strings possible_builtins(const struct build *build, const struct linkage *linkage) {
     static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
-    static const char *const instructions[][2] = {
-        {"sqrt", "sqrt"},   {"abs", "fabs"},  {"floor", "floor"}, {"ceil", "ceil"},
-        {"trunc", "trunc"}, {"rint", "rint"}, {"round", "round"}, {"fma", "fma"},
-        {"min", "fmin"},    {"max", "fmax"}};
+    static const struct {
+        const char *operation;
+        const char *c_name; /* For a double. */
+    } instructions[] = {{"sqrt", "sqrt"},   {"abs", "fabs"},  {"floor", "floor"}, {"ceil", "ceil"},
+                        {"trunc", "trunc"}, {"rint", "rint"}, {"round", "round"}, {"fma", "fma"},
+                        {"min", "fmin"},    {"max", "fmax"}};
     struct strings names = {0};
-    for (const char *c = build->spec->text; *c; c += MAX_OF(strspn(c, letters), 1)) {
+    for (const char *c = build->spec->text; *c;) {
         const size_t length = strspn(c, letters);
-        if (length && c[length + strspn(c + length, " )")] == '(') {
+        const char *after = c + length + strspn(c + length, " )"); /* Also finds (sqrtf)(x). */
+        if (length && *after == '(') {
             add_if_replaceable(build, linkage, text_word("%.*s", (int)length, c).text, &names);
         }
+        c += MAX_OF(length, 1);
     }
     const int width = build->op->source->width;
-    for (size_t i = 0; i < COUNT_OF(instructions) && width >= 32; i++) {
-        if (strcmp(build->op->function->name, instructions[i][0]) == 0) {
-            add_if_replaceable(build, linkage,
-                               text_word("%s%s", instructions[i][1], width == 32 ? "f" : "").text,
-                               &names);
+    if (width < 32) {
+        return names;
+    }
+    for (size_t i = 0; i < COUNT_OF(instructions); i++) {
+        if (strcmp(build->op->function->name, instructions[i].operation) == 0) {
+            const struct word name =
+                text_word("%s%s", instructions[i].c_name, width == 32 ? "f" : "");
+            add_if_replaceable(build, linkage, name.text, &names);
         }
     }
     return names;
 }
 
-/* A second build, in which those names are calls, shows which of them the first had replaced. */
+/* Finds which of `names` the compiler replaced, by building again with each forced to be a call.
+ * The first object is put back afterwards. */
 static bool find_builtins(const struct build *build, const char *object,
                           const struct strings *names, struct strings *builtins,
                           struct message *error) {
@@ -77,23 +86,27 @@ static bool check_vector_forms(const struct linkage *linkage, struct strings *fo
     const char *name = NULL;
     json_t *library = NULL;
     json_object_foreach(linkage->imports, name, library) {
-        const char *gap = strncmp(name, "_ZGV", 4) ? NULL : strchr(name + 1, '_');
-        if (!gap || *text_of(library)) {
+        /* A vector form is named like _ZGVdN8v_expf. */
+        const bool is_vector_form = strncmp(name, "_ZGV", strlen("_ZGV")) == 0;
+        const char *gap = is_vector_form ? strchr(name + 1, '_') : NULL;
+        const bool from_user = *text_of(library) != '\0';
+        if (!gap || from_user) {
             continue;
         }
-        if (strings_hold(&linkage->supplied, gap + 1)) {
+        const char *scalar = gap + 1;
+        if (strings_hold(&linkage->supplied, scalar)) {
             return fail(error,
                         "the compiler calls the system's %s in place of your %s; add --cflags "
                         "-fno-tree-vectorize",
-                        name, gap + 1);
+                        name, scalar);
         }
         strings_add(forms, "%s", name);
     }
     return true;
 }
 
-/* Flags such as -s, -flto and --gc-sections take a function that nothing calls out of the object's
- * symbols. An object that is not yet linked still has it. */
+/* Flags such as -s, -flto and --gc-sections drop the symbol of a function that nothing calls. With
+ * such a flag, this adds an unlinked object, which still has the symbol, to the files to read. */
 static bool keep_symbols_in_sight(const struct build *build, struct linkage *linkage,
                                   struct message *error) {
     static const char *const patterns[] = {
