@@ -167,7 +167,7 @@ static void judge_cell(struct round *r, size_t cell, const uint16_t *order, size
     if (t->launch.returns_old) {
         judge_chain(r, start, end, order, n);
     }
-    if (!t->workload.rivals) { /* Races that we forced do not count as contention. */
+    if (!t->workload.rivals) { /* The launcher counts the races that it forces. */
         for (size_t k = 0; k < n; k++) {
             r->contention.contended += was_contended(r, order[k]);
         }
