@@ -5,11 +5,18 @@
 #include "gpu_stress/workload.h"
 #include "results/check.h"
 
-/* Adds the trial's adds, contention and findings to a check. The judges are:
+/* How much a trial gave the judges to work with. */
+struct contention {
+    uint64_t contended; /* Adds during which another thread changed the cell. */
+    uint64_t links;     /* Adds with arbitrary addends. */
+    uint64_t moved;     /* Those of them that changed the value. */
+};
+
+/* Adds the trial's adds and findings to a check, and its contention to `seen`. The judges are:
  *   neighbour  no byte changes outside the cells that are added to
  *   single     one add returns the old bits and leaves the right sum
  *   sum        where the order cannot matter, the cell ends as the oracle's sequential sum
  *   chain      the returned values link into one serial order */
-void judge_trial(const struct trial *trial, struct check *check);
+void judge_trial(const struct trial *trial, struct check *check, struct contention *seen);
 
 #endif

@@ -9,7 +9,7 @@ struct tally_axis tally_axis(const struct operation *op, int axis) {
     const struct format *f = operand_format(op, operation_lead(op) + axis);
     const int most_top_bits = op->operands == 1 ? 9 : 6;
     const int low = MAX_OF(f->width - most_top_bits, f->mantissa);
-    const size_t length = axis < op->operands ? bits_one(f->width - low) : 1;
+    const size_t length = operation_lead(op) + axis < op->operands ? bits_one(f->width - low) : 1;
     return (struct tally_axis){.shift = low + f->pad, .length = length};
 }
 

@@ -2,15 +2,18 @@
 
 #include "base/process.h"
 #include "oracle/oracle.h"
-#include "oracle/reference/ulps.h"
 #include "sweeps/cause/search.h"
 #include "sweeps/inputs/domain.h"
 
 #include <omp.h>
 #include <stdlib.h>
 
+enum { BATCH_SIZE = 4096, SAMPLE_BATCHES = 16, BATCHES_PER_AUDIT = 4096 };
+
 /* Comparing two contracts takes about two seconds for each 2^31 inputs. */
-enum { BATCH_SIZE = 4096, LONGEST_BITS = 34, SAMPLE_BATCHES = 16 };
+static bool is_too_long(const struct part *part) {
+    return part->count >= bits_one(34);
+}
 
 /* Whether every result that `kept` accepts is one that `other` does. */
 static bool implies(const struct batch *kept, const struct batch *other) {
@@ -36,60 +39,60 @@ static const struct contract *kept_by(const struct check *part) {
     return part->diagnosed ? &part->cause : &part->contract;
 }
 
-/* Compares the two contracts on every `stride`th batch of a part. */
+/* Whether `cause` accepts all that the part's own contract does, on every `stride`th batch. */
 static bool holds_on(const struct check *check, const struct contract *cause, uint64_t stride) {
     const struct part *part = &check->part;
     if (contract_changes(kept_by(check), cause) == 0) {
         return true;
     }
     const struct domain domain =
-        domain_make(&check->op, part->x_range, (enum density)part->density, part->seed);
-    struct oracle oracles[] = {oracle_open(&check->op, kept_by(check), TIER_EXACT),
-                               oracle_open(&check->op, cause, TIER_EXACT)};
-    struct batch batches[] = {batch_make(&check->op, BATCH_SIZE),
-                              batch_make(&check->op, BATCH_SIZE)};
-    struct message error;
-    bool holds = !cause->bounded && domain.count == part->total && part->count >> LONGEST_BITS == 0;
+        domain_make(&check->op, check->coverage.x_range, (enum density)part->density, part->seed);
+    if (cause->bounded || domain.count != part->total || is_too_long(part)) {
+        return false;
+    }
+    struct oracle kept_oracle = oracle_open(&check->op, kept_by(check), TIER_EXACT);
+    struct oracle cause_oracle = oracle_open(&check->op, cause, TIER_EXACT);
+    struct batch kept = batch_make(&check->op, BATCH_SIZE);
+    struct batch other = batch_make(&check->op, BATCH_SIZE);
+    bool holds = true;
     for (uint64_t at = 0; holds && at < part->count; at += stride * BATCH_SIZE) {
         const struct range range = {part->first + at, MIN_OF(BATCH_SIZE, part->count - at)};
-        for (size_t k = 0; k < 2; k++) {
-            domain_fill(&domain, range, &batches[k]);
-            oracle_answer(&oracles[k], &batches[k]);
-        }
-        holds = implies(&batches[0], &batches[1]) && !process_interrupted();
-        const bool audited = stride == 1 && at / BATCH_SIZE % 4096 == 0;
-        for (size_t k = 0; holds && audited && k < 2; k++) {
-            holds = oracle_audit(&oracles[k], &batches[k], &error);
+        domain_fill(&domain, range, &kept);
+        oracle_answer(&kept_oracle, &kept);
+        domain_fill(&domain, range, &other);
+        oracle_answer(&cause_oracle, &other);
+        holds = implies(&kept, &other) && !process_interrupted();
+        const bool audited = stride == 1 && at / BATCH_SIZE % BATCHES_PER_AUDIT == 0;
+        if (holds && audited) {
+            struct message error;
+            holds = oracle_audit(&kept_oracle, &kept, &error) &&
+                    oracle_audit(&cause_oracle, &other, &error);
         }
     }
-    for (size_t k = 0; k < 2; k++) {
-        batch_free(&batches[k]);
-        oracle_close(&oracles[k]);
-    }
+    batch_free(&kept);
+    batch_free(&other);
+    oracle_close(&kept_oracle);
+    oracle_close(&cause_oracle);
     return holds;
 }
 
-/* The cheap tests go first, since nearly every candidate fails one of them. */
-static bool holds_everywhere(const struct check *whole, const struct check *parts, size_t count,
-                             const struct contract *cause) {
-    struct example examples[TALLY_EXAMPLES];
-    bool holds = true;
-    for (const struct check *part = parts; part < parts + count; part++) {
-        for (size_t i = 0, n = tally_examples(&part->tally, examples); holds && i < n; i++) {
-            const struct expected expected = direct_expected(&whole->op, cause, examples[i].input);
-            holds = ulps_passes(&whole->op, cause, examples[i].input, expected, examples[i].got);
+/* Tests a sample, and only then every input: nearly every candidate fails on the sample. */
+static bool holds_everywhere(const struct check *parts, size_t count, const struct contract *cause) {
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t stride = parts[i].part.count / BATCH_SIZE / SAMPLE_BATCHES + 2;
+        if (!holds_on(&parts[i], cause, stride)) {
+            return false;
         }
     }
-    for (size_t i = 0; holds && i < count; i++) {
-        holds = holds_on(&parts[i], cause, parts[i].part.count / BATCH_SIZE / SAMPLE_BATCHES + 2);
+    for (size_t i = 0; i < count; i++) {
+        if (!holds_on(&parts[i], cause, 1)) {
+            return false;
+        }
     }
-    for (size_t i = 0; holds && i < count; i++) {
-        holds = holds_on(&parts[i], cause, 1);
-    }
-    return holds;
+    return true;
 }
 
-/* No contract gives the outputs of a part that has failed without one. */
+/* If a part failed and no contract explains it, then none explains the whole. */
 static bool may_have_cause(const struct check *parts, size_t count) {
     for (const struct check *part = parts; part < parts + count; part++) {
         const uint64_t own = check_mismatches(part) - part->findings[FINDING_ORDER].count;
@@ -100,30 +103,56 @@ static bool may_have_cause(const struct check *parts, size_t count) {
     return true;
 }
 
+/* Whether every part saw the same thing, and that is more than that no contract fits. */
+static bool share_an_observation(const struct check *parts, size_t count) {
+    for (size_t i = 1; i < count; i++) {
+        if (parts[i].observed != parts[0].observed || strcmp(parts[i].summary.text, parts[0].summary.text) != 0) {
+            return false;
+        }
+    }
+    return parts[0].observed != OBSERVED_NOTHING && parts[0].observed != OBSERVED_NO_FIT;
+}
+
+/* Whether a part has a cause that holds_on may have been unable to try on the other parts. */
+static bool has_untried_cause(const struct check *whole, const struct check *parts, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (parts[i].diagnosed) {
+            return whole->contract.bounded || is_too_long(&whole->part);
+        }
+    }
+    return false;
+}
+
+static void find_cause(struct check *whole, const struct check *parts, size_t count) {
+    struct cause_search search = cause_search_open(whole);
+    for (size_t i = 0; i < count; i++) {
+        cause_search_learn_tally(&search, &parts[i].tally);
+    }
+    const struct contract *candidate = cause_search_next(&search);
+    while (candidate && !whole->diagnosed && !process_interrupted()) {
+        if (holds_everywhere(parts, count, candidate)) {
+            cause_name(whole, candidate);
+        } else {
+            candidate = cause_search_next(&search);
+        }
+    }
+    cause_search_close(&search);
+}
+
 void agreement_diagnose(struct check *whole, const struct check *parts, size_t count) {
     omp_set_num_threads(1); /* This process may fork again, which threads would not survive. */
-    bool one_voice = true;
-    bool untried = false;
-    for (const struct check *part = parts; part < parts + count; part++) {
-        one_voice =
-            one_voice && !part->diagnosed && !strcmp(part->summary.text, parts->summary.text);
-        untried = untried || (part->diagnosed &&
-                              (whole->contract.bounded || whole->part.count >> LONGEST_BITS));
+    if (may_have_cause(parts, count)) {
+        find_cause(whole, parts, count);
     }
-    size_t candidate_count = 0;
-    struct contract *candidates = causes_list(&whole->op, &whole->contract, &candidate_count);
-    const size_t worth_trying = may_have_cause(parts, count) ? candidate_count : 0;
-    for (size_t i = 0; i < worth_trying && !whole->diagnosed && !process_interrupted(); i++) {
-        whole->cause = candidates[i];
-        whole->diagnosed = holds_everywhere(whole, parts, count, &candidates[i]);
-    }
-    free(candidates);
     if (whole->diagnosed) {
-        whole->summary = contract_describe(&whole->contract, &whole->cause);
-    } else if (one_voice && !strstr(parts->summary.text, cause_none(parts))) {
-        whole->summary = parts->summary;
-    } else {
-        text_set(&whole->summary, "no single cause: %s",
-                 untried ? "none was shown to hold on every part" : cause_none(whole));
+        return;
     }
+    if (share_an_observation(parts, count)) {
+        whole->observed = parts->observed;
+        whole->summary = parts->summary;
+        return;
+    }
+    const bool untried = has_untried_cause(whole, parts, count);
+    whole->observed = OBSERVED_NO_FIT;
+    text_set(&whole->summary, "no single cause: %s", untried ? "none was shown to hold on every part" : cause_none(whole));
 }

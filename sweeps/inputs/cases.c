@@ -1,10 +1,11 @@
 #include "sweeps/inputs/cases.h"
 
+#include "oracle/operation/function.h"
 #include "sweeps/inputs/crossings.h"
 #include "sweeps/inputs/thresholds.h"
 
-/* An axpy keeps the same `a` for AXPY_RUN cases, so that they make one call of the subject. */
-enum { SPECIALS = 26, AXPY_RUN = 1024, AIMED_RUN = 64, KINDS = 8 };
+/* A per-call operand keeps its value for CALL_RUN cases, so that they make one call of the subject. */
+enum { SPECIALS = 26, CALL_RUN = 1024, AIMED_RUN = 64, KINDS = 8 };
 
 enum { NAN_EDGES = 8, CROSSING_XS = 6 };
 
@@ -164,21 +165,52 @@ static uint64_t kind_of(const struct domain *d, uint64_t index) {
     return (index + (index >> MIN_OF(d->op.source->width, 32))) % KINDS;
 }
 
-struct input cases_axpy(const struct domain *domain, uint64_t a, uint64_t index) {
-    const struct format *f32 = domain->op.result;
-    const uint64_t x = pick_x(domain, index);
-    return (struct input){{a, x,
-                           addend(f32, format_decode(f32, a), format_decode(domain->op.source, x),
-                                  kind_of(domain, index), bits_random(domain->seed, index))}};
+/* Completes a case whose per-call operands are set. */
+static struct input fill_elements(const struct domain *d, struct input input, uint64_t index) {
+    const struct operation *op = &d->op;
+    const uint64_t r = bits_random(d->seed, index);
+    input.x[op->lead] = pick_x(d, index);
+    if (op->function->fuses) { /* The first two operands are the factors. */
+        const struct number first = format_decode(operand_format(op, 0), input.x[0]);
+        const struct number second = format_decode(operand_format(op, 1), input.x[1]);
+        input.x[2] = addend(operand_format(op, 2), first, second, kind_of(d, index), r);
+        return input;
+    }
+    for (int k = 0; k < op->operands; k++) {
+        if (k != op->lead && operand_role(op, k) != ROLE_CALL) {
+            input.x[k] = hard_anywhere(operand_format(op, k), bits_random(r, (uint64_t)k));
+        }
+    }
+    return input;
+}
+
+struct input cases_with_constant(const struct domain *domain, struct number constant, uint64_t index) {
+    struct input input = {{0}};
+    for (int k = 0; k < domain->op.operands; k++) {
+        if (operand_role(&domain->op, k) == ROLE_CALL) {
+            input.x[k] = format_truncate(operand_format(&domain->op, k), constant);
+        }
+    }
+    return fill_elements(domain, input, index);
+}
+
+/* One run in eight gives a per-call operand a special value. */
+static struct input case_in_run(const struct domain *d, uint64_t index) {
+    struct input input = {{0}};
+    for (int k = 0; k < d->op.operands; k++) {
+        if (operand_role(&d->op, k) == ROLE_CALL) {
+            const struct format *f = operand_format(&d->op, k);
+            const uint64_t r = bits_random(d->seed + 1 + (uint64_t)k, index / CALL_RUN);
+            input.x[k] = r >> 56 & 7 ? hard_anywhere(f, r) : special(f, r % SPECIALS);
+        }
+    }
+    return fill_elements(d, input, index);
 }
 
 static struct input built_case(const struct domain *d, uint64_t index) {
     const struct format *f = d->op.source;
-    if (d->op.kind == OPERATION_AXPY) {
-        const uint64_t r = bits_random(d->seed + 1, index / AXPY_RUN);
-        const struct format *f32 = d->op.result;
-        return cases_axpy(d, r >> 56 & 7 ? hard_anywhere(f32, r) : special(f32, r % SPECIALS),
-                          index);
+    if (operation_takes_arrays(&d->op)) {
+        return case_in_run(d, index);
     }
     const uint64_t x = pick_x(d, index);
     const uint64_t r = bits_random(d->seed, index);
@@ -212,7 +244,7 @@ static struct input aimed_case(const struct domain *d, uint64_t index) {
     const struct format *from = d->op.source;
     const struct format *f = d->op.result;
     const uint64_t r =
-        bits_random(d->seed + 2, index / (d->op.kind == OPERATION_AXPY ? AIMED_RUN : 4));
+        bits_random(d->seed + 2, index / (operation_takes_arrays(&d->op) ? AIMED_RUN : 4));
     const int least = format_least_exponent(f);
     const int greatest = format_decode(f, format_largest(f) << f->pad).exponent;
     const int ulp_exponents[] = {least, least, greatest, least + pick(r >> 16, greatest - least)};
@@ -229,8 +261,7 @@ static struct input aimed_case(const struct domain *d, uint64_t index) {
     const int z_top = ulp_exponent + f->mantissa + 1 - leading_zeros;
     const uint64_t z =
         is_largest ? format_join(f, own & 4, format_largest(f)) : hard(f, z_top, own);
-    return d->op.kind == OPERATION_AXPY ? (struct input){{factor, x, z}}
-                                        : (struct input){{x, factor, z}};
+    return d->op.lead == 0 ? (struct input){{x, factor, z}} : (struct input){{factor, x, z}};
 }
 
 static uint64_t combination_count(const struct domain *d, uint64_t values) {
@@ -270,7 +301,8 @@ static uint64_t usual_count(const struct domain *d) {
 }
 
 static uint64_t walk_count(const struct domain *d) {
-    return d->op.kind == OPERATION_AXPY && d->op.source->width == 32 && d->density >= DENSITY_FULL
+    const bool is_axpy = d->op.function->fuses && operation_takes_arrays(&d->op);
+    return is_axpy && d->op.source->width == 32 && d->density >= DENSITY_FULL
                ? bits_one(32)
                : 0;
 }
@@ -282,7 +314,7 @@ static void walk(const struct domain *d, struct range range, uint32_t *a, uint32
     for (size_t i = 0; i < range.count; i++) {
         const uint64_t index = range.first + i;
         const uint64_t r = bits_random(d->seed, index);
-        if (i == 0 || index % AXPY_RUN == 0) {
+        if (i == 0 || index % CALL_RUN == 0) {
             scale = (uint32_t)built_case(d, index).x[0];
         }
         a[i] = scale;
@@ -293,7 +325,7 @@ static void walk(const struct domain *d, struct range range, uint32_t *a, uint32
 }
 
 static uint64_t aimed_count(const struct domain *d) {
-    return operation_fuses(&d->op) ? usual_count(d) / 2 : 0;
+    return d->op.function->fuses ? usual_count(d) / 2 : 0;
 }
 
 /* A range that is the whole format needs no such cases, since its ends are special values. */
@@ -304,7 +336,7 @@ static uint64_t end_count(const struct domain *d) {
 }
 
 /* x is an end of the range, and the other operands are special values. The first operand changes
- * least often, so that an axpy gets runs of one `a`. */
+ * least often, so that a per-call operand gets runs. */
 static struct input end_case(const struct domain *d, uint64_t index) {
     const uint64_t ends = 2 * d->x_range.count;
     const int lead = operation_lead(&d->op);
@@ -360,7 +392,7 @@ static struct input crossing_case(const struct domain *d, uint64_t index) {
 }
 
 /* The cases are numbered in this order: the walk, these parts, and the threshold cases. The first
- * two parts are multiples of AXPY_RUN long, so that axpy's runs line up with the calls. */
+ * two parts are multiples of CALL_RUN long, so that runs line up with the calls. */
 static const struct part {
     uint64_t (*count)(const struct domain *d);
     struct input (*make)(const struct domain *d, uint64_t index);

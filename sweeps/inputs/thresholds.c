@@ -17,16 +17,16 @@ static const struct {
     {"div", aim_div}, {"fma", aim_fma}, {"axpy", aim_fma}, {"sqrt", aim_sqrt}, {"recip", aim_recip},
 };
 
-/* An axpy is called once for each run of one `a`, and only a long run reaches its vector code. So
+/* An array function is called once for each run of its per-call operands, and only a long run reaches its vector code. So
  * each of its cases is expanded into a run, and it takes fewer turns to make up for that. */
 static const struct effort {
     uint64_t turns;
-    uint64_t axpy_turns;
-    uint64_t axpy_run;
+    uint64_t array_turns;
+    uint64_t array_run;
 } efforts[] = {
-    [DENSITY_TOUCH] = {.turns = 8, .axpy_turns = 2, .axpy_run = 16},
-    [DENSITY_QUICK] = {.turns = 1024, .axpy_turns = 32, .axpy_run = 64},
-    [DENSITY_USUAL] = {.turns = 8192, .axpy_turns = 256, .axpy_run = 64},
+    [DENSITY_TOUCH] = {.turns = 8, .array_turns = 2, .array_run = 16},
+    [DENSITY_QUICK] = {.turns = 1024, .array_turns = 32, .array_run = 64},
+    [DENSITY_USUAL] = {.turns = 8192, .array_turns = 256, .array_run = 64},
 };
 
 struct layout {
@@ -51,14 +51,14 @@ static aimer *aimer_of(const struct operation *op) {
 
 static struct layout layout_of(const struct domain *d) {
     const struct effort *effort = &efforts[MIN_OF(d->density, DENSITY_USUAL)];
-    const bool axpy = d->op.kind == OPERATION_AXPY;
+    const bool in_runs = operation_takes_arrays(&d->op);
     const bool whole = !format_is_float(d->op.result) || d->op.function->whole != WHOLE_NONE;
     return (struct layout){
         .build = aimer_of(&d->op),
         .whole = whole,
         .targets = whole ? TARGETS_WHOLE : TARGETS_FLOAT,
-        .turns = axpy ? effort->axpy_turns : effort->turns,
-        .run = axpy ? effort->axpy_run : 1,
+        .turns = in_runs ? effort->array_turns : effort->turns,
+        .run = in_runs ? effort->array_run : 1,
     };
 }
 
@@ -116,12 +116,19 @@ static struct input aimed_input(const struct domain *d, const struct layout *lay
     return layout->build(&aim);
 }
 
-/* Element `place` of an axpy's run: the aimed y first, and then its neighbours on alternate
- * sides. */
-static struct input in_axpy_run(const struct format *f, struct input aimed, uint64_t place) {
+/* Element `place` of a run: the aimed case first, and then with the neighbours of its last operand,
+ * on alternate sides. Aimed cases have x first, so it moves to its place here. */
+static struct input in_run(const struct operation *op, struct input aimed, uint64_t place) {
+    const int last = op->operands - 1;
+    const struct format *f = operand_format(op, last);
     const enum side side = place % 2 ? SIDE_ABOVE : SIDE_BELOW;
-    const uint64_t y = dyadic_beside(f, dyadic_of(f, aimed.x[2]), side, (place + 1) / 2);
-    return (struct input){{aimed.x[1], aimed.x[0], y}};
+    struct input input = aimed;
+    input.x[0] = aimed.x[op->lead];
+    input.x[op->lead] = aimed.x[0];
+    if (last != op->lead) {
+        input.x[last] = dyadic_beside(f, dyadic_of(f, input.x[last]), side, (place + 1) / 2);
+    }
+    return input;
 }
 
 uint64_t thresholds_count(const struct domain *domain) {
@@ -132,12 +139,11 @@ uint64_t thresholds_count(const struct domain *domain) {
 void thresholds_fill(const struct domain *domain, uint64_t first, struct batch *batch,
                      size_t done) {
     const struct layout layout = layout_of(domain);
-    const bool axpy = domain->op.kind == OPERATION_AXPY;
     for (uint64_t index = first; done < batch->n;) {
         const struct input aimed = aimed_input(domain, &layout, index / layout.run);
         for (uint64_t place = index % layout.run; place < layout.run && done < batch->n; place++) {
             batch_set_input(batch, done++,
-                            axpy ? in_axpy_run(domain->op.result, aimed, place) : aimed);
+                            layout.run > 1 ? in_run(&domain->op, aimed, place) : aimed);
             index++;
         }
     }

@@ -5,6 +5,11 @@
 
 #include <stdlib.h>
 
+static bool is_exhaustive(const struct domain *domain) {
+    const struct coverage coverage = domain_coverage(domain);
+    return coverage_is_exhaustive(&coverage, domain->op.source);
+}
+
 static int compare(const void *a, const void *b) {
     return input_compare(a, b);
 }
@@ -40,7 +45,7 @@ TEST(only_every_pattern_is_called_exhaustive) {
         for (size_t j = 0; format_is_float(format_at(j)); j++) {
             const struct operation op = operation_convert(format_at(i), format_at(j));
             const struct domain d = domain_make(&op, x_range_whole(op.source), DENSITY_USUAL, 1);
-            assert_int_equal(domain_is_exhaustive(&d), op.source->width <= 32);
+            assert_int_equal(is_exhaustive(&d), op.source->width <= 32);
             assert_true(op.source->width <= 32 ? d.count == bits_one(op.source->width)
                                                : d.count <= 1 << 26);
         }
@@ -48,7 +53,7 @@ TEST(only_every_pattern_is_called_exhaustive) {
     const struct operation op = operation("f32_to_f16");
     const struct domain short_by_one =
         domain_make(&op, x_range_between(1, UINT32_MAX), DENSITY_USUAL, 1);
-    assert_false(domain_is_exhaustive(&short_by_one));
+    assert_false(is_exhaustive(&short_by_one));
 }
 
 TEST(folding_gives_each_pattern_of_a_x_range_an_even_share) {
