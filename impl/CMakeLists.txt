@@ -5,7 +5,7 @@ target_include_directories(everyfloat PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_S
 set_target_properties(everyfloat PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # A source file's options come last, so these undo any fast-math flag of a parent project.
-set_source_files_properties(kernels.c text.c runtime.c PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(kernels/kernels.c text.c runtime.c PROPERTIES COMPILE_OPTIONS
                             "-fno-fast-math;-ffp-contract=off;-fno-trapping-math")
 
 # Compiles kernels.c for one instruction set.
