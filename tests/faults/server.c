@@ -80,7 +80,10 @@ static const ef_kernels *find_path(const char *name) {
 static size_t misbehave(const char *fault, const uint32_t *x, size_t n) {
     for (size_t i = 0; i < n && (!strcmp(fault, "crash") || !strcmp(fault, "hang")); i++) {
         if (x[i] == 0x3F800123) {
-            raise(fault[0] == 'c' ? SIGSEGV : SIGSTOP);
+            if (!strcmp(fault, "crash")) {
+                raise(SIGSEGV);
+            }
+            pause(); /* Not SIGSTOP: time spent suspended is no hang. */
         }
     }
     if (n && !strcmp(fault, "exit")) {
