@@ -20,6 +20,24 @@ env:
   LD_LIBRARY_PATH: ${{ github.workspace }}/program/lib
 
 jobs:
+  tests:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v4
+      - run: ci/nightly --tests
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: fuzz-findings
+          path: |
+            build-fuzz/crash-*
+            build-fuzz/leak-*
+            build-fuzz/oom-*
+            build-fuzz/timeout-*
+          if-no-files-found: ignore
+          overwrite: true
+
   # One build serves every shard, since `merge` joins only the parts of one program.
   build:
     runs-on: ubuntu-24.04

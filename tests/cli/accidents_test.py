@@ -7,7 +7,8 @@ import subprocess
 import time
 from pathlib import Path
 
-from support import PROGRAM, Case, Plain, main
+import pytest
+from support import PROGRAM, Case, Plain
 
 SAMPLE = "tests/records/version-1.json"
 NEG = ["check", "f16_neg", "--expr=x ^ 0x8000"]
@@ -67,6 +68,8 @@ def first_entry(path):
     return json.loads(path.read_text())["checks"][0]
 
 
+@pytest.mark.alone
+@pytest.mark.medium
 class Slowness(Plain):
     def test_a_subject_too_slow_for_a_batch_gets_shorter_calls(self):
         slow = "({ static int calls; ++calls < 4000 ? usleep(200) : 0; x ^ %d; })"
@@ -99,6 +102,8 @@ class Slowness(Plain):
         self.assertIn("but not again", entry["reason"])
 
 
+@pytest.mark.alone
+@pytest.mark.medium
 class Signals(Plain):
     def at_the_gate(self, *options):
         self.write("gate", "")
@@ -158,6 +163,7 @@ class Signals(Plain):
         self.run_program(*subject, cwd=self.folder, code=0)
 
 
+@pytest.mark.alone
 class Launchers(Case):
     def test_openmps_binding_leaves_every_core(self):
         def threads(**env):
@@ -173,6 +179,7 @@ class Launchers(Case):
         self.run_program(*NEG, env={"SLURM_PROCID": "0", "SLURM_NTASKS": "2"}, code=0)
 
 
+@pytest.mark.smoke
 class Files(Case):
     def test_a_check_that_does_not_compile_or_loses_its_reader_writes_its_record(self):
         record = self.folder / "r.json"
@@ -229,6 +236,7 @@ class Files(Case):
         self.assertNotIn("\033", shown)
 
 
+@pytest.mark.medium
 class Memory(Plain):
     def test_a_report_is_whole_or_an_error_under_any_limit(self):
         record = json.loads(Path(SAMPLE).read_text())
@@ -246,7 +254,3 @@ class Memory(Plain):
             codes.add(done.returncode)
         self.assertLessEqual({1, 2}, codes)
         self.assertEqual(sorted(self.folder.iterdir()), [many, page])
-
-
-if __name__ == "__main__":
-    main()

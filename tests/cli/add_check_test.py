@@ -5,7 +5,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from support import BUILD, PROGRAM, Plain, main
+import pytest
+from support import BUILD, PROGRAM, Plain
 
 START = f"""
 cmake_minimum_required(VERSION 3.21)
@@ -110,6 +111,7 @@ def failed_checks(case, folder, languages, targets, *options):
     return re.findall(r"Test +#\d+: (\w+) \.+\*", log), log
 
 
+@pytest.mark.medium
 class AddCheck(Plain):
     def test_a_target_brings_all_that_it_would_bring_to_a_program(self):
         generator = ["-GNinja"] if shutil.which("ninja") else []
@@ -123,7 +125,3 @@ class AddCheck(Plain):
             self, "project", "C CUDA", CUDA, "-DCMAKE_CUDA_ARCHITECTURES=75"
         )
         self.assertEqual(failed, [], log)
-
-
-if __name__ == "__main__":
-    main()

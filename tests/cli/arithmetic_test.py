@@ -2,7 +2,8 @@
 
 import shlex
 
-from support import BUILD, LIBRARY, Case, Plain, main
+import pytest
+from support import BUILD, LIBRARY, Case, Plain
 
 FAULTY = [*LIBRARY, "--include", "tests/faults/arithmetic.h"]
 MODES = ["nearest-even", "nearest-away", "toward-zero", "up", "down", "odd"]
@@ -52,6 +53,7 @@ FAULTS = [
 
 
 class ArithmeticFaults(Case):
+    @pytest.mark.medium
     def test_each_is_caught_and_its_cause_is_right_or_absent(self):
         for operation, expression, wrong_input, cause in FAULTS:
             with self.subTest(expression):
@@ -63,6 +65,7 @@ class ArithmeticFaults(Case):
                 if cause:
                     self.check(*subject, "--quick", *cause.split(), code=0)
 
+    @pytest.mark.medium
     def test_faults_of_shape_are_caught_in_every_array(self):
         add = ["f16_add", *FAULTY, "--array", "--range", "1:1.01", "--expr"]
         axpy = ["f16_axpy", *FAULTY, "--quick", "--expr"]
@@ -86,6 +89,7 @@ class ArithmeticFaults(Case):
         self.check(*subject, code=0)
         self.assertEqual(self.check(*subject, "--nan", "payload", code=1)["mismatches"], 1023)
 
+    @pytest.mark.smoke
     def test_a_crash_is_traced_to_its_pair(self):
         expression = "x == 0x38 && y == 0x47 ? (__builtin_trap(), 0) : 0"
         entry = self.check("e4m3_mul", "--expr", expression, code=1)
@@ -102,6 +106,7 @@ class ArithmeticFaults(Case):
 
 
 class Domains(Case):
+    @pytest.mark.smoke
     def test_small_formats_get_every_pair_and_triple(self):
         product = "ef_e4m3_to_f32((ef_e4m3){x}) * ef_e4m3_to_f32((ef_e4m3){y})"
         entry = self.check("e4m3_mul", *FAULTY, "--expr", f"ef_f32_to_e4m3({product})", code=0)
@@ -156,6 +161,7 @@ class Domains(Case):
             command = shlex.join([str(BUILD / "tests/server"), operation, "portable"])
             self.check(operation, "--exec", command, "--quick", code=0)
 
+    @pytest.mark.medium
     def test_the_inline_functions_survive_fast_math(self):
         flags = [*LIBRARY, "--include", "everyfloat/everyfloat.h", "--cflags", "-O3 -ffast-math"]
         for t in ("f16", "bf16"):
@@ -177,6 +183,7 @@ class Domains(Case):
                 )
 
 
+@pytest.mark.medium
 class PythonOperands(Case):
     def test_numpy_gets_every_operand(self):
         self.need_module("numpy")
@@ -197,6 +204,7 @@ class EveryPair(Plain):
         "--expr",
     )
 
+    @pytest.mark.slow
     def test_all_pairs_are_judged_in_every_mode(self):
         for number, mode in enumerate(MODES):
             expression = f"ef_f32_to_f16_round(wide(x) * wide(y), (ef_round){number})"
@@ -208,13 +216,10 @@ class EveryPair(Plain):
         entry = self.check("bf16_add", *self.FAST, expression, code=1)
         self.assertEqual([e["input"] for e in entry["examples"]], [["0xC123", "0x0FFF"]])
 
+    @pytest.mark.slow
     def test_a_walk_of_triples_runs_every_y_and_z_for_each_x(self):
         expression = "x == 0x7E01 && y == 0xFFFF && z == 0x1234 ? 0 : 0x7E00"
         entry = self.check(
             "f16_fma", *self.FAST, expression, "--full", "--range=0x7E00:0x7E01", code=1
         )
         self.assertEqual((entry["inputs"], entry["mismatches"]), (2 << 32, 1))
-
-
-if __name__ == "__main__":
-    main()

@@ -1,14 +1,16 @@
 import os
 import runpy
 
-from support import LIBRARY, Case, main
+import pytest
+from support import LIBRARY, ROOT, Case
 
-FAULTS = runpy.run_path("tests/faults/planted_atomics.py")
+FAULTS = runpy.run_path(str(ROOT / "tests/faults/planted_atomics.py"))
 CUDA = [*FAULTS["OPTIONS"], "--quick"]
 SEEDS = range(1, 1 + int(os.environ.get("EVERYFLOAT_REPEATS", "1")))
 TYPES = ["i8", "u8", "i16", "u16", "f16", "bf16", "i32", "u32", "i64", "u64", "f32", "f64"]
 
 
+@pytest.mark.alone
 class AtomicFaults(Case):
     def test_each_planted_fault_is_caught_by_its_judge(self):
         for name, operation, expression, judge in FAULTS["PLANTED"]:
@@ -28,6 +30,7 @@ class AtomicFaults(Case):
             self.assertIn("0x", self.findings(entry)["chain"])
         self.assertIn("not atomic", self.replay(entry["findings"][0]["replay"]))
 
+    @pytest.mark.smoke
     def test_forced_retries_find_retry_faults_with_one_thread(self):
         for operation, expression in (("u8", "stale_retry(p, x)"), ("u32", "gives_up(p, x)")):
             entry = self.check(
@@ -51,7 +54,9 @@ class AtomicFaults(Case):
         self.check(*subject, "--arch", "610", code=1)
 
 
+@pytest.mark.alone
 class Atomics(Case):
+    @pytest.mark.smoke
     def test_the_host_library_passes_under_real_contention(self):
         for seed in SEEDS:
             checks = self.record("verify", "*_atomic_add/cpu", "--quick", "--seed", seed, code=0)[
@@ -99,6 +104,7 @@ class Atomics(Case):
         self.refused("verify", "f16_atomic_add", "--device", "cuda", saying="CUDA", env=hidden)
 
 
+@pytest.mark.alone
 class EmulatedDeviceCode(Case):
     def test_every_form_of_the_librarys_device_code_passes(self):
         forms = [(t, "", 900) for t in TYPES] + [(t, "_coalesced", 900) for t in TYPES[:6]]
@@ -125,7 +131,3 @@ class EmulatedDeviceCode(Case):
     def test_the_native_f64_add_keeps_a_signalling_nan_as_an_h100_does(self):
         subject = ["f64_atomic_add", "--lang=cuda", "--expr=atomicAdd(p, x)", "--quick"]
         self.assertIn("single", self.findings(self.check(*subject, "--nan=quiet", code=1)))
-
-
-if __name__ == "__main__":
-    main()

@@ -5,9 +5,11 @@ import signal
 import subprocess
 import time
 
-from support import BUILD, ONE, PROGRAM, VALUES, Case, Plain, main
+import pytest
+from support import BUILD, ONE, PROGRAM, VALUES, Case, Plain
 
 
+@pytest.mark.smoke
 class Usage(Case):
     def test_a_mistyped_name_gets_the_nearest_one(self):
         self.refused("verfy", saying="'verify'")
@@ -69,6 +71,7 @@ class Verify(Case):
         self.assertRegex(done.stdout, r"f32_to_f16/scalar .*\(boundaries\)")
         self.assertNotIn("\033", done.stdout)
 
+    @pytest.mark.smoke
     def test_the_record_counts_what_ran(self):
         path = self.folder / "record.json"
         self.run_program("verify", "f32_to_f16/array", *ONE, "--seed", 9, "--json", path, code=0)
@@ -82,6 +85,7 @@ class Verify(Case):
     def test_a_full_disk_is_an_error(self):
         self.run_program("verify", "f16_to_f32/scalar", "--json", "/dev/full", code=2)
 
+    @pytest.mark.alone
     def test_an_interrupt_leaves_an_incomplete_record(self):
         command = [PROGRAM, "verify", "f32_to_f16", "--oracle", "direct", "--json", "-"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as run:
@@ -103,6 +107,7 @@ class Verify(Case):
         os.close(ours)
         return text
 
+    @pytest.mark.alone
     def test_a_terminal_gets_colour_and_a_bar(self):
         quick = ["verify", "f16_to_f32/scalar"]
         self.assertIn(b"\033[1;32mpass", self.on_a_terminal(quick, b"skipped"))
@@ -111,6 +116,7 @@ class Verify(Case):
         self.assertRegex(self.on_a_terminal(slow, b" left"), rb"\r\[[# ]+\] +\d+%")
 
 
+@pytest.mark.smoke
 class Explain(Case):
     def explain(self, *arguments, code=0):
         return " ".join(self.run_program("explain", *arguments, code=code).stdout.split())
@@ -151,11 +157,13 @@ class Explain(Case):
 
 
 class WholeSweeps(Plain):
+    @pytest.mark.medium
     def test_the_array_conversions_pass_on_every_input(self):
         checks = self.record("verify", "*_to_*/*array", code=0)["checks"]
         self.assertEqual([c["inputs"] for c in checks[:3]], [1 << 32, 1 << 32, 1 << 16])
         self.assertTrue(all(c["exhaustive"] and c["status"] == "pass" for c in checks))
 
+    @pytest.mark.slow
     def test_full_sweeps_what_plain_verify_runs_on_boundaries(self):
         for options, whole in (([], False), (["--full"], True)):
             best = "avx2" if os.uname().machine == "x86_64" else "neon"
@@ -175,7 +183,3 @@ class Install(Plain):
             self.build(*command, *flags, "-shared", "-fPIC", "-o", self.folder / "example.so")
             self.build(*command, *flags, "-o", self.folder / "example")
             self.assertEqual(self.build(self.folder / "example"), "0x2E66 0x3DCC 3.5\n")
-
-
-if __name__ == "__main__":
-    main()

@@ -5,7 +5,7 @@ import json
 import random
 from pathlib import Path
 
-from support import ARRAYS, VALUES, Case, Plain, main
+from support import ARRAYS, VALUES, Case, Plain
 
 SAMPLE = "tests/records/version-1.json"
 # One subject, which is wrong on the inputs that the variable WRONG lists as x:mask.
@@ -117,7 +117,8 @@ class Doubts(Case):
         says(self, depends, steady, "0 worse", 0)
 
     def test_as_many_but_other_wrong_results_in_a_later_pass_are_worse(self):
-        loop = "for (size_t i = 0; i < n; i++) out[i] = x[i] ^ 0x8000 ^ (%s ? atoi(getenv(\"W\")) : 0)"
+        fault = '(%s ? atoi(getenv("W")) : 0)'
+        loop = "for (size_t i = 0; i < n; i++) out[i] = x[i] ^ 0x8000 ^ " + fault
         for when, saying in [
             ("n == 100 && i > 90", "FAILS DIFFERENTLY"),
             ("x[i] == 5 && fegetround()", "NEWLY DEPENDS"),
@@ -160,7 +161,3 @@ class Doubts(Case):
         self.run_any("verify", *(c["id"] for c in record["checks"][:2]), "--json", new)
         done = self.run_program("diff", old, new, code=1)
         self.assertRegex(done.stdout, r"(?s)\ANO LONGER COVERED  u8_atomic.*1 worse, . better")
-
-
-if __name__ == "__main__":
-    main()

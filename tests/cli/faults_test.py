@@ -1,6 +1,7 @@
 """Planted faults in conversions: each is caught, counted and named."""
 
-from support import ARRAYS, ONE, VALUES, Case, Plain, main
+import pytest
+from support import ARRAYS, ONE, VALUES, Case, Plain
 
 # operation, function, an input that it gets wrong, the cause
 FAULTS = [
@@ -41,6 +42,7 @@ class ValueFaults(Case):
                 else:
                     self.assertIn("no single cause", entry["observation"])
 
+    @pytest.mark.smoke
     def test_nan_rules_tell_nans_apart(self):
         nans = ["f32_to_bf16", *VALUES, "--range", "0x7F800000:0x7F8FFFFF", "--expr"]
         for tier in (["--oracle", "auto"], ["--oracle", "direct"]):
@@ -75,6 +77,7 @@ class ValueFaults(Case):
         self.assertEqual({**one, "seconds": 0}, {**five, "seconds": 0})
 
 
+@pytest.mark.smoke
 class HostFaults(Case):
     def test_dependence_is_a_note_and_under_host_env_a_failure(self):
         for function, env, x, got in [
@@ -121,6 +124,7 @@ class ArrayFaults(Case):
                 self.assertIsNone(self.cause(entry))
         self.assertIn("length 4", self.replay(entry["findings"][0]["replay"]))
 
+    @pytest.mark.smoke
     def test_a_shape_fault_met_among_the_boundaries_is_described_and_replayed_as_one(self):
         entry = self.array("swaps_lanes", "--quick")
         self.assertIn("array around it", entry["observation"])
@@ -136,6 +140,7 @@ class ArrayFaults(Case):
         self.assertEqual((entry["mismatches"], entry["findings"]), ((1 << 19) - 8, []))
         self.assertEqual(self.cause(entry), "--round toward-zero")
 
+    @pytest.mark.medium
     def test_a_cause_is_withheld_if_the_shapes_contradict_it(self):
         expression = "truncates_everywhere(out, x, n); if (n == 3) out[1] = 0"
         entry = self.check("f32_to_bf16", *ARRAYS, "--expr", expression, *ONE, code=1)
@@ -168,7 +173,3 @@ class ExactCounts(Plain):
     def test_a_cause_that_misses_one_output_is_not_named(self):
         entry = self.sweep("f32_to_bf16", "bf16_truncates(x) + (bits_of(x) == 0xC1234567)")
         self.assertEqual((entry["mismatches"], self.cause(entry)), (2_139_062_401, None))
-
-
-if __name__ == "__main__":
-    main()

@@ -4,7 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from support import BUILD, Plain, main
+import pytest
+from support import BUILD, Plain
 
 FAST = ["-O3", "-ffast-math", "-ffp-contract=fast", "-march=native"]
 INCLUDE = "-Iimpl/include"
@@ -53,6 +54,7 @@ class UsersFlags(Plain):
         self.build(*command, INCLUDE, "tests/impl/flag_cases.c", "-o", program)
         return dict(line.split() for line in self.build(program).splitlines())
 
+    @pytest.mark.medium
     def test_inline_functions_give_the_same_bits_under_fast_math(self):
         expected = self.hashes("cc", "-Og", "-DHIDE_CONSTANTS")
         self.assertGreater(len(expected), 100)
@@ -62,6 +64,7 @@ class UsersFlags(Plain):
                 got = self.hashes(compiler, *FAST)
                 self.assertEqual([name for name in expected if got.get(name) != expected[name]], [])
 
+    @pytest.mark.medium
     def test_integer_operands_are_exact_under_fast_math(self):
         self.need_tool("clang++")
         sources = ["tests/impl/mixed_test.cpp", BUILD / "libeveryfloat.a", "-lmpfr"]
@@ -89,7 +92,3 @@ class UsersFlags(Plain):
         inexact = {name for name in instructions if re.search(r"\.(ftz|approx|full)|^rcp", name)}
         # ef_widen_ multiplies an integer by a normal number, and ef_rebias_ truncates a normal one.
         self.assertLessEqual(inexact, {"mul.ftz.f32", "cvt.rzi.ftz.s32.f32"})
-
-
-if __name__ == "__main__":
-    main()

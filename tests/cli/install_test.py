@@ -4,7 +4,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from support import BUILD, Plain, main
+import pytest
+from support import BUILD, Plain
 
 PROJECT = """
 cmake_minimum_required(VERSION 3.21)
@@ -81,6 +82,8 @@ def repository(case):
     return origin
 
 
+@pytest.mark.alone  # cpack runs make, which may link the program again.
+@pytest.mark.medium
 class Packages(Plain):
     def test_the_deb_and_the_tarball_hold_a_whole_product(self):
         self.need_tool("dpkg-deb")
@@ -109,6 +112,8 @@ class Packages(Plain):
             self.assertEqual(self.build("bash", "-c", script).strip(), offered)
 
 
+@pytest.mark.alone
+@pytest.mark.slow
 class FromGit(Plain):
     def test_the_library_is_fetched_without_mpfr_and_the_program_outlives_its_checkout(self):
         self.need_tool("git")
@@ -131,7 +136,3 @@ class FromGit(Plain):
         self.assertNotIn(
             "mpfr", (built / "CMakeCache.txt").read_text().lower().replace("which needs mpfr", "")
         )
-
-
-if __name__ == "__main__":
-    main()

@@ -2,9 +2,9 @@
 
 import os
 import shutil
-import sys
 
-from support import Plain, main
+import pytest
+from support import PYTHON, Plain
 
 NEAR_ONE = ["--range", "1:1.001"]
 LIBM = """
@@ -150,12 +150,14 @@ class Builds(Plain):
         self.need_module("numpy")
         tools = self.folder / "my tools"
         tools.mkdir()
-        for name, target in [("cc", shutil.which("cc")), ("python", sys.executable)]:
+        for name, target in [("cc", shutil.which("cc")), ("python", shutil.which(PYTHON))]:
             self.write(f"my tools/{name}", f'#!/bin/sh\nexec "{target}" "$@"\n').chmod(0o755)
         env = {"CC": str(tools / "cc"), "PYTHON": str(tools / "python")}
         for kind in ("--expr", "--python"):
             self.check("f16_neg", kind, "x ^ 0x8000", "--quick", env=env, code=0)
 
+    @pytest.mark.alone
+    @pytest.mark.smoke
     def test_a_failed_check_leaves_nothing_in_shared_memory(self):
         """LLVM's OpenMP registers each process there, as this subject's worker does by hand."""
         register = """({ char p[99]; sprintf(p, "/dev/shm/__KMP_REGISTERED_LIB_%d_%d", getpid(),
@@ -165,6 +167,15 @@ class Builds(Plain):
         self.check("e2m1_neg", *headers, "--expr", register, code=1)
         self.assertEqual({n for n in os.listdir("/dev/shm") if "KMP" in n} - before, set())
 
-
-if __name__ == "__main__":
-    main()
+    @pytest.mark.alone
+    @pytest.mark.smoke
+    def test_no_kind_of_run_leaves_anything_in_shared_memory(self):
+        """Only a program that was built with LLVM's OpenMP can fail this."""
+        subject = ["f16_neg", "--include=stdlib.h", "--include=unistd.h", "--quick"]
+        before = set(os.listdir("/dev/shm"))
+        self.run_program("verify", "f16_to_f32/array", "u8_atomic_add/cpu", "--quick", code=0)
+        self.check(*subject, "--expr=x", code=1)
+        for action in ("abort()", "_exit(0)", "pause()"):
+            expression = f"({{ if (x == 7) {action}; x ^ 0x8000; }})"
+            self.check(*subject, "--expr", expression, "--timeout=0.5", code=1)
+        self.assertEqual({n for n in os.listdir("/dev/shm") if "KMP" in n} - before, set())

@@ -5,7 +5,8 @@ import os
 import shlex
 import subprocess
 
-from support import PROGRAM, Plain, main
+import pytest
+from support import PROGRAM, Plain
 
 
 def cross_check(case, machine, path, *scalars):
@@ -35,16 +36,19 @@ def cross_check(case, machine, path, *scalars):
             case.check(operation, "--exec", command, "--quick", *entry["contract"], code=0)
 
 
+@pytest.mark.medium
 class Neon(Plain):
     def test_the_aarch64_build_is_right_on_the_boundaries_whatever_fpcr_holds(self):
         cross_check(self, "aarch64", "neon", "*_[dfs]??/scalar", "*_mul/scalar", "f64_*/scalar")
 
 
+@pytest.mark.slow
 class BigEndian(Plain):
     def test_the_s390x_build_is_right_on_the_boundaries(self):
         cross_check(self, "s390x", "portable", "*/scalar")
 
 
+@pytest.mark.medium
 class IvyBridge(Plain):
     def test_a_cpu_without_fma_or_avx2_picks_the_f16c_path_and_passes(self):
         self.need_tool("qemu-x86_64")
@@ -62,7 +66,3 @@ class IvyBridge(Plain):
                 self.assertEqual(sum(check["classes"].values()), 0)
             else:
                 self.assertEqual(check["status"], "skipped" if "/avx" in check["id"] else "pass")
-
-
-if __name__ == "__main__":
-    main()

@@ -4,7 +4,8 @@ import math
 import platform
 import struct
 
-from support import LIBRARY, Case, Plain, main
+import pytest
+from support import LIBRARY, Case, Plain
 
 FAULTY = [*LIBRARY, "--include", "tests/faults/arithmetic.h", "--cflags", "-D_GNU_SOURCE", "--expr"]
 LIBM = (
@@ -28,6 +29,7 @@ def f32(bits):
 
 
 class MathFaults(Case):
+    @pytest.mark.smoke
     def test_the_faults_that_projects_shipped_are_caught(self):
         rsqrt = "right_bf16(1 / wide_bf16(right_bf16(sqrtf(wide_bf16(x)))))"
         for operation, expression, x, got, want in [
@@ -128,6 +130,7 @@ class MathFaults(Case):
 
 
 class Functions(Plain):
+    @pytest.mark.medium
     def test_every_function_agrees_with_doubles_and_its_filter_with_mpfr(self):
         for name, formula in FORMULAS.items():
             with self.subTest(name):
@@ -171,7 +174,3 @@ class Glibc(Plain):
         )
         self.assertEqual({**fast, "seconds": 0, "oracle": "direct"}, {**direct, "seconds": 0})
         self.assertEqual(direct["max_ulp"], entry["max_ulp"])
-
-
-if __name__ == "__main__":
-    main()

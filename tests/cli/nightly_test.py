@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 
-from support import PROGRAM, Plain, main
+from support import PROGRAM, Plain
 
 # BREAK names the run in which the library is wrong. Its check is then one of a wrong expression.
 # The GPU's library is a CPU check under the name `cuda`, and its other cases find what they should.
@@ -133,7 +133,3 @@ class NightlyJob(Plain):
     def test_the_workflow_passes_actionlint(self):
         self.need_tool("actionlint")
         self.build("actionlint", ".github/workflows/nightly.yml")
-
-
-if __name__ == "__main__":
-    main()

@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from support import ONE, VALUES, Case, Plain, main
+import pytest
+from support import ONE, VALUES, Case, Plain
 
 
 class Examples(Case):
@@ -32,9 +33,11 @@ class Examples(Case):
         self.check("f32_to_bf16", *subject, code=0)
         self.assertEqual(self.cause(self.check("f64_to_bf16", *subject, code=1)), "--via f32")
 
+    @pytest.mark.smoke
     def test_the_pipe_example_passes(self):
         self.check("bf16_to_f32", "--exec", "python3 examples/widen_bf16.py", "--quick", code=0)
 
+    @pytest.mark.alone
     def test_the_cuda_example_spills_into_its_neighbour(self):
         subject = [
             "--lang",
@@ -58,6 +61,7 @@ class PythonExample(Case):
         )
 
 
+@pytest.mark.slow
 class MlDtypes(Plain):
     def test_the_oracle_agrees_with_it_on_every_small_format(self):
         self.need_module("ml_dtypes")
@@ -75,6 +79,7 @@ class MlDtypes(Plain):
             self.check(f"f32_to_{ours}", *subject, "--quick", code=0)
 
 
+@pytest.mark.slow
 class PyTorch(Plain):
     def test_a_tensor_is_a_result(self):
         self.need_module("torch")
@@ -84,6 +89,7 @@ class PyTorch(Plain):
         self.check("bf16_mul", *tensors, "--python=x * y", code=0)
 
 
+@pytest.mark.slow
 class Eigen(Plain):
     def test_its_known_counts_reproduce(self):
         if not Path("/usr/include/eigen3").exists() or os.uname().machine != "x86_64":
@@ -110,6 +116,7 @@ class Eigen(Plain):
         )
 
 
+@pytest.mark.slow
 class Avx512Bf16(Plain):
     def test_the_instruction_flushes_subnormal_inputs(self):
         if "avx512_bf16" not in Path("/proc/cpuinfo").read_text():
@@ -145,6 +152,7 @@ class Float16(Case):
         self.assertIn("ABI", self.check("f32_to_f16", *subject, "--quick", code=1)["observation"])
 
 
+@pytest.mark.alone
 class Clang(Case):
     def test_it_builds_subjects_and_the_replay_keeps_it(self):
         self.need_tool("clang", "clang++")
@@ -166,6 +174,7 @@ class Clang(Case):
         self.check("u8_atomic_add", *atomic, "--quick", code=0, env=env)
 
 
+@pytest.mark.slow
 class Nvcc(Plain):
     def setUp(self):
         super().setUp()
@@ -204,7 +213,3 @@ class Nvcc(Plain):
             "-o",
             self.folder / "bench",
         )
-
-
-if __name__ == "__main__":
-    main()

@@ -9,7 +9,8 @@ import subprocess
 import xml.etree.ElementTree as ET
 from pathlib import Path
 
-from support import ONE, PROGRAM, VALUES, Case, Plain, main
+import pytest
+from support import ONE, PROGRAM, VALUES, Case, Plain
 
 SAMPLE = "tests/records/version-1.json"
 HOSTILE = "</script><img src=x onerror=\"document.title='hit'\"> & 'a|b' `*c*` \x01 é"
@@ -27,6 +28,7 @@ def hostile_record(case):
     return saved(case, "hostile.json", "check", *subject, *ONE, code=1)
 
 
+@pytest.mark.smoke
 class Records(Case):
     def test_a_version_1_record_opens_whole_for_ever(self):
         out = {kind: self.folder / kind for kind in ("json", "html", "junit", "markdown")}
@@ -84,6 +86,7 @@ class Records(Case):
             self.assertEqual(done.stdout, "")
 
 
+@pytest.mark.smoke
 class Reports(Case):
     def render(self, kind, *records):
         return self.run_program("report", *records, f"--{kind}=-", code=1).stdout
@@ -205,7 +208,3 @@ class Diff(Case):
         self.run_program("diff", SAMPLE, self.write("new", json.dumps(new)), code=0)
         new["checks"][0]["status"] = "skipped"
         self.run_program("diff", SAMPLE, self.write("new", json.dumps(new)), code=1)
-
-
-if __name__ == "__main__":
-    main()

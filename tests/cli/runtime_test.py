@@ -2,7 +2,7 @@
 
 import os
 
-from support import BUILD, Plain, main
+from support import BUILD, Plain
 
 VECTOR = ["--link", BUILD / "libeveryfloat_runtime_vector.a"]
 INTEGER = ["--link", BUILD / "libeveryfloat_runtime_integer.a"]
@@ -82,7 +82,3 @@ class RuntimeSymbols(Plain):
             self.build("cmake", "-S", self.folder, "-B", build, f"-DCMAKE_C_COMPILER={compiler}")
             self.build("cmake", "--build", build)
             self.build(build / "user")
-
-
-if __name__ == "__main__":
-    main()

@@ -6,7 +6,8 @@ import signal
 import subprocess
 import time
 
-from support import ARRAYS, BUILD, LIBRARY, ONE, PROGRAM, VALUES, Case, Plain, main
+import pytest
+from support import ARRAYS, BUILD, LIBRARY, ONE, PROGRAM, VALUES, Case, Plain
 
 ARITHMETIC = [*LIBRARY, "--include", "tests/faults/arithmetic.h"]
 LOW = ["--range", "0x007F0001:0x0083FFF0"]
@@ -38,6 +39,7 @@ def shards(case, count, *arguments, prefix="part"):
 
 
 class Shards(Case):
+    @pytest.mark.medium
     def test_merged_shards_equal_one_run_in_any_order(self):
         bf16 = ["check", "f32_to_bf16"]
         for count, code, arguments in [
@@ -71,6 +73,7 @@ class Shards(Case):
                 self.assertEqual(timeless(merged), timeless(whole))
                 self.assertEqual(self.record("merge", *parts[::-1], code=code), merged)
 
+    @pytest.mark.smoke
     def test_a_cause_that_fails_on_another_shard_is_dropped(self):
         expression = "bits_of(x) < 0x3F880000 ? bf16_truncates(x) : right_bf16(x)"
         parts = shards(self, 2, "check", "f32_to_bf16", *VALUES, "--expr", expression, *ONE)
@@ -83,6 +86,7 @@ class Shards(Case):
         (entry,) = self.record("merge", *parts, code=1)["checks"]
         self.assertEqual((entry["exhaustive"], list(self.findings(entry))), (False, ["crash"]))
 
+    @pytest.mark.alone
     def test_each_stress_run_goes_to_one_shard(self):
         parts = shards(self, 3, "verify", "?8_atomic_add/cpu", "--quick")
         checks = self.record("merge", *parts, code=0)["checks"]
@@ -150,6 +154,7 @@ class Shards(Case):
             self.refused("verify", "--shard", text, saying="I/N")
 
 
+@pytest.mark.alone
 class Resume(Plain):
     def slow_check(self):
         self.write("slow.h", "#include <unistd.h>\n#define PAUSE 1500\n")
@@ -167,6 +172,7 @@ class Resume(Plain):
         process.send_signal(how)
         return process.wait(), json.loads(state.read_text())["checks"][0]
 
+    @pytest.mark.slow
     def test_it_goes_on_after_any_signal_to_the_same_result(self):
         arguments, state = self.slow_check(), self.folder / "state.json"
         _, killed = self.stop_partway(arguments, state, signal.SIGKILL)
@@ -183,6 +189,7 @@ class Resume(Plain):
         (whole,) = timeless(self.record(*arguments, code=1))
         self.assertEqual(resumed, {**whole, "unjudged": 5})
 
+    @pytest.mark.medium
     def test_a_saved_result_does_not_outlive_a_change_that_no_digest_shows(self):
         header = self.write("data.h", READS_DATA)
         data, state = self.write("data", "-1"), self.folder / "state.json"
@@ -215,6 +222,7 @@ class Resume(Plain):
         self.refused(*check, "--resume", state, saying="code has changed")
         self.assertEqual(state.read_text(), kept)
 
+    @pytest.mark.medium
     def test_a_change_to_a_python_module_or_a_script_is_seen(self):
         self.need_module("numpy")
         self.write("mine.py", "def neg(x):\n    import late\n    return x ^ late.SIGN\n")
@@ -231,6 +239,8 @@ class Resume(Plain):
             self.refused(*check, saying="code has changed", cwd=self.folder)
 
 
+@pytest.mark.alone
+@pytest.mark.medium
 class Mpi(Plain):
     def mpirun(self, ranks, *arguments, code):
         self.need_tool("mpirun")
@@ -261,7 +271,3 @@ class Mpi(Plain):
         self.assertTrue(self.record("merge", first, second, code=0)["checks"][0]["exhaustive"])
         self.assertEqual(len(list(self.folder.glob("state.rank?"))), 2)
         self.mpirun(2, *verify, "--json", self.folder / "no/file", code=2)
-
-
-if __name__ == "__main__":
-    main()

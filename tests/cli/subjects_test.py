@@ -3,7 +3,8 @@
 import os
 import shlex
 
-from support import BUILD, LIBRARY, ONE, VALUES, Case, Plain, main
+import pytest
+from support import BUILD, LIBRARY, ONE, VALUES, Case, Plain
 
 EXACT = ["--range", "0x3F800000:0x3F800FFF"]  # Every one of these is 0x3C00 in f16.
 
@@ -86,6 +87,7 @@ class Isolation(Case):
             "f32_to_f16", *VALUES, *headers, "--expr", expression, *ONE, *options, code=code
         )
 
+    @pytest.mark.alone
     def test_a_crash_an_exit_and_a_hang_each_name_their_input(self):
         for action, kind, saying in [
             ("raise(SIGSEGV)", "crash", "signal 11"),
@@ -166,6 +168,7 @@ class OwnLibraries(Plain):
         self.check(*subject, "--link", library, code=1)
 
 
+@pytest.mark.alone
 class Pipes(Case):
     def served(self, fault, code):
         command = shlex.join([str(BUILD / "tests/server"), "f32_to_f16", "portable", fault])
@@ -187,6 +190,7 @@ class Pipes(Case):
         self.refused("check", "f32_to_f16", "--exec", "no-such-program", saying="cannot start")
         self.refused("check", "f32_to_f16", "--exec", "cat", *ONE, saying="f32_to_f16/exec")
 
+    @pytest.mark.medium
     def test_a_crash_and_a_hang_name_their_input(self):
         for fault in ("crash", "hang"):
             self.assertIn("0x3F800123", self.findings(self.served(fault, 1))[fault])
@@ -220,7 +224,3 @@ class NumPy(Case):
     def test_it_gets_the_shape_pass(self):
         entry = self.python("np.sort(x.astype(np.float16))", code=1)
         self.assertIn("length 2", self.findings(entry)["shape"])
-
-
-if __name__ == "__main__":
-    main()

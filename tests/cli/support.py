@@ -4,13 +4,16 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
 import unittest
 from pathlib import Path
 
-PROGRAM = os.environ["EVERYFLOAT"]
-BUILD = Path(os.environ["EVERYFLOAT_BUILD"])
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / os.environ.get("EVERYFLOAT_BUILD", "build")
+PROGRAM = str(BUILD / "everyfloat")
+PYTHON = os.environ.get("PYTHON", "python3")  # What --python runs, which need not be what runs us.
 LIBRARY = ["--cflags", "-Iimpl/include"]
 VALUES = [*LIBRARY, "--include", "tests/faults/values.h"]
 ARRAYS = [*LIBRARY, "--include", "tests/faults/arrays.h", "--array"]
@@ -81,16 +84,10 @@ class Case(unittest.TestCase):
     def need_module(self, *names):
         for name in names:
             probe = f"import importlib.util as u, sys; sys.exit(not u.find_spec('{name}'))"
-            if subprocess.run([os.environ.get("PYTHON", "python3"), "-c", probe]).returncode:
+            if subprocess.run([PYTHON, "-c", probe]).returncode:
                 self.skipTest(f"{name} is not installed")
 
 
+@pytest.mark.plain
 class Plain(Case):
     """For tests that a sanitized build cannot run, or would take minutes over."""
-
-
-def main():
-    result = unittest.main(exit=False, verbosity=2).result
-    sys.exit(
-        1 if not result.wasSuccessful() or not result.testsRun else 77 if result.skipped else 0
-    )

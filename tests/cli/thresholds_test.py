@@ -5,7 +5,8 @@ import struct
 import subprocess
 import sys
 
-from support import Case, Plain, main
+import pytest
+from support import Case, Plain
 
 FAULTY = ["--include", "tests/faults/thresholds.h", "--quick", "--expr"]
 # MPFR judges every input of an f64 function, so only the last share is run. It has the thresholds.
@@ -41,12 +42,14 @@ def f64_bits(value):
 
 
 class ThresholdFaults(Plain):
+    @pytest.mark.medium
     def test_each_is_caught_and_its_repaired_twin_passes(self):
         for operation, function, operands, options in FAULTS:
             with self.subTest(function):
                 self.check(operation, *FAULTY, f"{function}({operands}, true)", *options, code=1)
                 self.check(operation, *FAULTY, f"{function}({operands}, false)", *options, code=0)
 
+    @pytest.mark.slow
     def test_a_few_mutants_of_software_arithmetic_are_caught_or_not_shown_wrong(self):
         printed = subprocess.run(
             [sys.executable, "-B", "ci/mutate_arithmetic", "8", "5", "3000000"],
@@ -143,7 +146,3 @@ class FoldedRanges(Case):
             for operation, right in ("f32_neg", "-x"), ("f32_mul", "x * y"):
                 subject = [operation, "--range", "1.2345:77.7", "--quick", "--expr"]
                 self.check(*subject, f"x == {end} ? 42 : {right}", code=1)
-
-
-if __name__ == "__main__":
-    main()

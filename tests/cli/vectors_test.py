@@ -4,13 +4,15 @@ import os
 import subprocess
 from pathlib import Path
 
-from support import PROGRAM, Case, Plain, main
+import pytest
+from support import PROGRAM, Case, Plain
 
 # Worked out by hand: exact, inexact, overflow, invalid, and a signalling NaN.
 ADDS = "3C00 3C00 4000 00\n3C00 0001 3C00 01\n7BFF 7BFF 7C00 05\n"
 ADDS += "7C00 FC00 7E00 10\n7C01 3C00 FE55 10\n"
 
 
+@pytest.mark.smoke
 class Vectors(Case):
     def judge(self, text, *options, operation="f16_add", code=0):
         (self.folder / "v.txt").write_bytes(text.encode())
@@ -136,7 +138,3 @@ class TestFloat(Plain):
             entry = self.check(operation, "--vectors", file, "--round", mode, "--nan=quiet", code=0)
             self.assertEqual(entry["inputs"], len(file.read_text().splitlines()))
             self.assertEqual(entry["coverage"], "vectors, with flags")
-
-
-if __name__ == "__main__":
-    main()

@@ -2,7 +2,8 @@
 
 import platform
 
-from support import ARRAYS, LIBRARY, ONE, VALUES, Case, Plain, main
+import pytest
+from support import ARRAYS, LIBRARY, ONE, VALUES, Case, Plain
 
 FAULTY = [*LIBRARY, "--include", "tests/faults/arithmetic.h", "--expr"]
 WIDEN = "ef_f16_to_f32((ef_f16){x})"
@@ -49,6 +50,7 @@ class Lengths(Plain):
 
 
 class LaterPasses(Case):
+    @pytest.mark.smoke
     def test_a_cache_that_ignores_any_bit_is_caught(self):
         for key in (WIDEN, "(x & 0x7FFF)", "(x & 0xFEFF)"):
             entry = self.check("f16_to_f32", *VALUES, "--expr", remembering(key), code=1)
@@ -255,7 +257,3 @@ class Explanations(Case):
             self.refused("explain", "f16_to_f32", typed, saying="ambiguous")
         self.refused("check", "f16_neg", "--expr=x", "--range=3E00:7E00", saying="0x3E00")
         self.refused("explain", "f16_to_f32", "0b1.1", saying="not a value")
-
-
-if __name__ == "__main__":
-    main()
