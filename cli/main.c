@@ -61,7 +61,8 @@ static enum exit_code run(int argc, char **argv, struct message *error) {
         return EXIT_UNANSWERED;
     }
     struct options options = {.argv = argv, .help = help};
-    const bool parsed = help || options_parse(&options, (size_t)argc - 1, argv + 1, command->groups, error);
+    const bool parsed =
+        help || options_parse(&options, (size_t)argc - 1, argv + 1, command->groups, error);
     enum exit_code code = EXIT_UNANSWERED;
     if (parsed && options.help) {
         print_help(command);

@@ -54,8 +54,10 @@ static json_t *unanswered(const struct run *run, enum status status, const char 
     struct check *check = allocate(1, sizeof *check);
     for (size_t i = 0; i < run->count; i++) {
         const struct check *asked = &run->tasks[i].check;
-        *check = (struct check){asked->id,      asked->op,    asked->contract,
-                                asked->subject, asked->build, .coverage = asked->coverage, .status = status, .own_keys = asked->own_keys};
+        *check = (struct check){asked->id,        asked->op,
+                                asked->contract,  asked->subject,
+                                asked->build,     .coverage = asked->coverage,
+                                .status = status, .own_keys = asked->own_keys};
         text_set(&check->reason, "%s", reason);
         record_add(record, entry_write(check));
     }
@@ -95,8 +97,8 @@ static bool prepare(struct run *run, bool in_parts, struct message *error) {
     if (in_parts && !split_tasks(run->ranks.own, run->tasks, run->count, error)) {
         return false;
     }
-    return !saved || resume_open(&run->resume, saved, run->ranks.own, run->tasks,
-                                 run->count, error);
+    return !saved ||
+           resume_open(&run->resume, saved, run->ranks.own, run->tasks, run->count, error);
 }
 
 /* Returns the record, or NULL if the ranks' parts cannot be joined. */
@@ -123,11 +125,13 @@ static json_t *run_all(struct run *run, const struct terminal *terminal, struct 
     return record;
 }
 
-enum exit_code run_tasks(const struct options *options, struct task *tasks, size_t count, int id_width, struct message *error) {
+enum exit_code run_tasks(const struct options *options, struct task *tasks, size_t count,
+                         int id_width, struct message *error) {
     const struct settings *settings = &tasks->request.settings;
     struct run run = {options, settings, tasks, .count = count};
     const bool writes = ranks_expected().index == 0;
-    const bool in_parts = settings->shard.count > 1 || ranks_expected().count > 1 || settings->saves;
+    const bool in_parts =
+        settings->shard.count > 1 || ranks_expected().count > 1 || settings->saves;
     for (size_t i = 0; in_parts && i < count; i++) {
         if (tasks[i].method->cannot_split) {
             text_set(error, "%s", tasks[i].method->cannot_split);

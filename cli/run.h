@@ -6,6 +6,7 @@
 #include "runner/task.h"
 
 /* `id_width` is as for struct terminal. */
-enum exit_code run_tasks(const struct options *options, struct task *tasks, size_t count, int id_width, struct message *error);
+enum exit_code run_tasks(const struct options *options, struct task *tasks, size_t count,
+                         int id_width, struct message *error);
 
 #endif

@@ -63,9 +63,10 @@ struct stress {
 /* Done after every trial, so that the figures outlive a crash. */
 static void record_figures(const struct stress *s) {
     json_t *keys = json_pack("{ss so s{so so so so}}", "unit", "adds", "evidence",
-        json_sprintf("%s contended", text_count(s->seen.contended).text), "contention", "contended",
-        json_count(s->seen.contended), "forced", json_count(s->emulation.forced), "links",
-        json_count(s->seen.links), "moved", json_count(s->seen.moved));
+                             json_sprintf("%s contended", text_count(s->seen.contended).text),
+                             "contention", "contended", json_count(s->seen.contended), "forced",
+                             json_count(s->emulation.forced), "links", json_count(s->seen.links),
+                             "moved", json_count(s->seen.moved));
     struct message text = {{0}};
     set_text(keys, "primitives", s->primitives.text);
     json_dumpb(keys, text.text, sizeof text.text - 1, JSON_COMPACT);
@@ -105,7 +106,8 @@ static void run_trial(struct stress *s, const struct workload *workload, const s
         worker_leave(s->worker, 0);
         worker_report(s->worker, outcome, &error);
     } else {
-        const bool together = workload->adds > 1 && (workload->values == VALUES_SUMS || workload->values == VALUES_CHAIN);
+        const bool together = workload->adds > 1 &&
+                              (workload->values == VALUES_SUMS || workload->values == VALUES_CHAIN);
         launch_cpu(s->worker, &trial.contract, &trial.launch, together, &s->emulation);
     }
     if (s->worker->outcome == OUTCOME_DONE) {
@@ -269,8 +271,9 @@ static void name_cause(const struct stress *s) {
 
 void stress_plan(const struct settings *settings, struct check *check) {
     const bool every = has_every_pair(&check->op, settings->effort);
-    check->coverage = (struct coverage){INPUTS_DRAWN, x_range_whole(check->op.source),
-        .label = every ? "stress, every pair" : "stress, boundaries"};
+    check->coverage =
+        (struct coverage){INPUTS_DRAWN, x_range_whole(check->op.source),
+                          .label = every ? "stress, every pair" : "stress, boundaries"};
     if (every) {
         coverage_add_extra(&check->coverage, "every pair");
     }

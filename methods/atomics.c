@@ -14,7 +14,8 @@ static bool plan(struct request *request, struct check *check, struct message *e
         return fail(error, "an atomic add is checked with --expr, as an expression in p and x");
     }
     if (option(&request->options, OPTION_RANGE)) {
-        return fail(error, "an atomic add, such as %s, takes no --range", operation_name(&request->op).text);
+        return fail(error, "an atomic add, such as %s, takes no --range",
+                    operation_name(&request->op).text);
     }
     stress_plan(&request->settings, check);
     return true;
@@ -31,9 +32,11 @@ static void describe_hang(const struct subject *subject, const struct thread_sta
     }
     const struct input input = thread->input;
     text_add(&finding->text, ", adding %s to a cell that held %s",
-             value_text(check->op.source, input.x[1]).text, value_text(check->op.source, input.x[0]).text);
+             value_text(check->op.source, input.x[1]).text,
+             value_text(check->op.source, input.x[0]).text);
     finding->shows = SHOWS_INPUT;
-    finding->example = (struct example){input, .expected = direct_expected(&check->op, &check->contract, input)};
+    finding->example =
+        (struct example){input, .expected = direct_expected(&check->op, &check->contract, input)};
 }
 
 const struct method atomics_method = {

@@ -1,8 +1,8 @@
 /* The method for an operation that gives a result for each input: the sweep, the shapes, shuffled
  * inputs, host environments and diagnosis. */
+#include "methods/hosts.h"
 #include "methods/method.h"
 #include "sweeps/cause/diagnose.h"
-#include "methods/hosts.h"
 #include "sweeps/judge/unjudged.h"
 
 #include <inttypes.h>
@@ -35,13 +35,15 @@ static bool sweep_values(struct worker *worker, const struct request *request,
                                 &request->domain,
                                 request->share,
                                 request->settings.saves,
-                                .digests_outputs = request->settings.saves && !worker->subject->sealed,
+                                .digests_outputs =
+                                    request->settings.saves && !worker->subject->sealed,
                                 .tallies = {&check->tally}};
     if (!confirm_saved(worker, request, check) || !engine_sweep(worker, &sweep)) {
         return false;
     }
     check->coverage.reach = REACH_ALL;
-    check->exhaustive = !check_is_partial(check) && coverage_is_exhaustive(&check->coverage, check->op.source);
+    check->exhaustive =
+        !check_is_partial(check) && coverage_is_exhaustive(&check->coverage, check->op.source);
     return true;
 }
 
@@ -153,8 +155,8 @@ static void settle(struct worker *worker, struct check *check) {
     worker->status->settled = true;
 }
 
-static void run_passes(struct worker *worker, const struct request *request, const struct oracle *oracle,
-                struct check *check) {
+static void run_passes(struct worker *worker, const struct request *request,
+                       const struct oracle *oracle, struct check *check) {
     if (!sweep_values(worker, request, oracle, check)) {
         return;
     }
@@ -174,7 +176,8 @@ static void run_passes(struct worker *worker, const struct request *request, con
 static void run(struct worker *worker, const struct request *request, struct check *check) {
     struct oracle oracle;
     check->coverage.reach = REACH_SOME;
-    if (engine_oracle(worker, &request->domain, &check->contract, request->settings.oracle, &oracle)) {
+    if (engine_oracle(worker, &request->domain, &check->contract, request->settings.oracle,
+                      &oracle)) {
         check->oracle =
             text_word("%s%s", tier_names[oracle.tier], oracle.audits ? " and direct" : "");
         run_passes(worker, request, &oracle, check);

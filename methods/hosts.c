@@ -123,7 +123,8 @@ static void report(const struct host_pass *pass, struct tally *control) {
 
 bool hosts_try(struct worker *worker, const struct request *request, const struct oracle *oracle,
                struct check *check, struct tally *control) {
-    const bool every_input = request->settings.effort == EFFORT_FULL && request->domain.count >> 33 == 0;
+    const bool every_input =
+        request->settings.effort == EFFORT_FULL && request->domain.count >> 33 == 0;
     if (worker->subject->foreign || (!every_input && request->share.index > 0)) {
         return true;
     }
@@ -131,9 +132,10 @@ bool hosts_try(struct worker *worker, const struct request *request, const struc
     const struct domain domain =
         domain_thinned(&request->domain, every_input ? densest : DENSITY_QUICK);
     struct host_pass *pass = allocate(1, sizeof *pass);
-    *pass = (struct host_pass){worker, request, check,
-                               .sweep = {"host environments", oracle, &domain,
-                                         .share = every_input ? request->share : (struct share){0}}};
+    *pass =
+        (struct host_pass){worker, request, check,
+                           .sweep = {"host environments", oracle, &domain,
+                                     .share = every_input ? request->share : (struct share){0}}};
     for (enum host_env env = HOST_OWN; env < HOST_COUNT; env++) {
         pass->sweep.tallies[env] = &pass->tallies[env];
     }

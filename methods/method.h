@@ -1,5 +1,6 @@
-/* The kinds of check. Each plans its inputs, runs them, and tests contracts in its own way. All share
- * one search for a cause and one kind of entry, so nothing outside this folder tells them apart. */
+/* The kinds of check. Each plans its inputs, runs them, and tests contracts in its own way. All
+ * share one search for a cause and one kind of entry, so nothing outside this folder tells them
+ * apart. */
 #ifndef METHODS_METHOD_H
 #define METHODS_METHOD_H
 
@@ -17,8 +18,8 @@ struct method {
      * something went wrong. */
     void (*run)(struct worker *worker, const struct request *request, struct check *check);
 
-    /* Optional, for a method whose stalls may come from a race, and so need not come again to count.
-     * It adds what the stuck thread was doing to the finding. */
+    /* Optional, for a method whose stalls may come from a race, and so need not come again to
+     * count. It adds what the stuck thread was doing to the finding. */
     void (*describe_hang)(const struct subject *subject, const struct thread_status *thread,
                           const struct check *check, struct finding *finding);
 

@@ -1,5 +1,5 @@
-/* The method for a file of vectors, which is judged as a stream by the direct tier. A cause is sought
- * only in a file that can be read again. */
+/* The method for a file of vectors, which is judged as a stream by the direct tier. A cause is
+ * sought only in a file that can be read again. */
 #include "methods/method.h"
 #include "oracle/format/value.h"
 #include "oracle/reference/flags.h"
@@ -114,7 +114,8 @@ static bool holds(struct stream *s, struct cause_search *search, const struct co
     *again = (struct check){.op = check->op, .contract = *c};
     const bool passed = lseek(s->fd, s->start, SEEK_SET) >= 0 && judge(s, again, true, &unused) &&
                         !check_mismatches(again) && again->tally.inputs == check->tally.inputs;
-    const bool hides = again->tally.unjudged > check->tally.unjudged && !cause_may_leave_open(check, c);
+    const bool hides =
+        again->tally.unjudged > check->tally.unjudged && !cause_may_leave_open(check, c);
     cause_search_learn_tally(search, &again->tally);
     free(again);
     return passed && !hides;
@@ -176,7 +177,8 @@ static void settle(struct stream *s, struct check *check) {
 }
 
 /* A path of "-" is standard input. */
-static bool judge_file(struct stream *s, const char *path, struct check *check, struct message *error) {
+static bool judge_file(struct stream *s, const char *path, struct check *check,
+                       struct message *error) {
     struct stat status;
     s->fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
     if (s->fd < 0 || fstat(s->fd, &status) != 0) {
@@ -222,7 +224,8 @@ static void set_replay(struct request *request, struct replay *replay) {
     struct strings words = {0};
     options_repeat(&request->options, GROUP_CONTRACT, &words);
     replay->options = request_keep_line(request, &words);
-    strings_cut(&words, text_word("check %s --vectors -", operation_name(&request->op).text).text, " ");
+    strings_cut(&words, text_word("check %s --vectors -", operation_name(&request->op).text).text,
+                " ");
     options_repeat(&request->options, GROUP_CONTRACT | GROUP_FLAGS, &words);
     replay->rerun = request_keep_line(request, &words);
     replay->by_result = true;
@@ -230,11 +233,14 @@ static void set_replay(struct request *request, struct replay *replay) {
 
 static bool plan(struct request *request, struct check *check, struct message *error) {
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
-        if (option(&request->options, id) && (option_row(id).group & (GROUP_PLACE | GROUP_INPUTS))) {
-            return fail(error, "--%s does not go with --vectors, which judges every line", option_name(id));
+        if (option(&request->options, id) &&
+            (option_row(id).group & (GROUP_PLACE | GROUP_INPUTS))) {
+            return fail(error, "--%s does not go with --vectors, which judges every line",
+                        option_name(id));
         }
     }
-    check->coverage = (struct coverage){INPUTS_LISTED, x_range_whole(request->op.source), .label = "vectors"};
+    check->coverage =
+        (struct coverage){INPUTS_LISTED, x_range_whole(request->op.source), .label = "vectors"};
     check->effort = NULL;
     set_replay(request, &check->replay);
     return true;

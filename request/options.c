@@ -45,9 +45,11 @@ static const struct option_row rows[OPTION_COUNT] = {
 };
 
 struct option_row option_row(enum option_id id) {
-    const struct contract_part *part = id >= OPTION_CONTRACT ? contract_part_at(id - OPTION_CONTRACT) : NULL;
+    const struct contract_part *part =
+        id >= OPTION_CONTRACT ? contract_part_at(id - OPTION_CONTRACT) : NULL;
     if (part) {
-        return (struct option_row){part->name, part->value, GROUP_CONTRACT, part->help, .choices = part->choices};
+        return (struct option_row){part->name, part->value, GROUP_CONTRACT, part->help,
+                                   .choices = part->choices};
     }
     return rows[id];
 }
@@ -95,7 +97,8 @@ static bool find_option(const char *typed, const char *command, unsigned groups,
 }
 
 /* `value` is NULL if none was given. */
-static bool add_value(struct options *options, enum option_id id, const char *value, struct message *error) {
+static bool add_value(struct options *options, enum option_id id, const char *value,
+                      struct message *error) {
     const struct option_row row = option_row(id);
     if (!row.value && value) {
         return fail(error, "--%s takes no value", row.name);
@@ -174,7 +177,8 @@ void options_print_help(unsigned groups) {
             heading = row.group;
             printf("\n%s:\n", headings[heading]);
         }
-        printf("  --%-18s %s\n", text_word("%s %s", row.name, row.value ? row.value : "").text, row.help);
+        printf("  --%-18s %s\n", text_word("%s %s", row.name, row.value ? row.value : "").text,
+               row.help);
     }
 }
 

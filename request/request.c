@@ -7,7 +7,8 @@
 static bool read_contract(struct request *request, struct message *error) {
     for (size_t i = 0; contract_part_at(i); i++) {
         const char *value = option(&request->options, (enum option_id)(OPTION_CONTRACT + i));
-        if (value && !contract_set(&request->contract, &request->op, contract_part_at(i)->name, value, error)) {
+        if (value && !contract_set(&request->contract, &request->op, contract_part_at(i)->name,
+                                   value, error)) {
             return false;
         }
     }
@@ -67,7 +68,8 @@ static bool find_library_entry(struct request *request, struct message *error) {
 }
 
 static bool read_subject(struct request *request, struct message *error) {
-    if (!subject_options_read(&request->options, &request->settings, &request->op, &request->spec, error)) {
+    if (!subject_options_read(&request->options, &request->settings, &request->op, &request->spec,
+                              error)) {
         return false;
     }
     request->kind = subject_kind(&request->options);

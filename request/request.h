@@ -1,5 +1,5 @@
-/* One check as it was asked for: an operation, a contract, a subject, inputs and settings. It is read
- * from options, and prints back to the words that ask for it again. */
+/* One check as it was asked for: an operation, a contract, a subject, inputs and settings. It is
+ * read from options, and prints back to the words that ask for it again. */
 #ifndef REQUEST_REQUEST_H
 #define REQUEST_REQUEST_H
 

@@ -23,7 +23,7 @@ static bool read_whole(const struct options *options, enum option_id id, uint64_
     *value = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
     if (!isdigit((unsigned char)text[0]) || *end || *value < least || *value > most) {
         return fail(error, "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
-                option_name(id), least, most, text);
+                    option_name(id), least, most, text);
     }
     return true;
 }
@@ -57,7 +57,7 @@ static bool read_shard(const struct options *options, struct share *shard, struc
     *shard = (struct share){number - 1, count};
     if (*end || number < 1 || number > count || count > MOST_SHARDS) {
         return fail(error, "--shard takes I/N, with I from 1 to N and N at most %d, not '%s'",
-                MOST_SHARDS, text);
+                    MOST_SHARDS, text);
     }
     return true;
 }

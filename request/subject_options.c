@@ -78,7 +78,8 @@ static bool read_arch(const char *text, int *arch, struct message *error) {
     }
     *arch = scaled >= 200 && scaled < 2000 ? (int)(scaled + 0.5) : 0;
     if (*end || *arch == 0 || *arch % 10 != 0) {
-        return fail(error, "--arch takes a CUDA architecture such as 75, 750 or sm_75, not '%s'", text);
+        return fail(error, "--arch takes a CUDA architecture such as 75, 750 or sm_75, not '%s'",
+                    text);
     }
     return true;
 }

@@ -7,12 +7,14 @@
 
 const char *const status_names[STATUS_COUNT] = {"incomplete", "pass", "fail", "error", "skipped"};
 
-const char *const ending_names[ENDING_COUNT] = {"finished", "error", "refused", "stopped", "absent", "crash", "hang", "interrupted"};
+const char *const ending_names[ENDING_COUNT] = {"finished", "error", "refused", "stopped",
+                                                "absent",   "crash", "hang",    "interrupted"};
 
 const char *const finding_names[FINDING_COUNT] = {"crash",  "hang", "shape", "host",  "neighbour",
                                                   "single", "sum",  "chain", "flags", "order"};
 
-const char *const observed_names[OBSERVED_COUNT] = {"", "no-fit", "nans", "integer-bits", "unrelated"};
+const char *const observed_names[OBSERVED_COUNT] = {"", "no-fit", "nans", "integer-bits",
+                                                    "unrelated"};
 
 uint64_t check_mismatches(const struct check *check) {
     uint64_t total = check->tally.mismatches;

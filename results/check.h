@@ -97,18 +97,18 @@ struct part {
     struct word name; /* "shard 2/4" */
     uint64_t first;
     uint64_t count;
-    uint64_t total;       /* 0 for a check that is not split. */
-    struct word code;     /* A digest of the subject. */
-    struct word plan;     /* The options that bear on the result, besides those below. */
-    int density; /* With the seed and the check's x_range, it makes the domain again. */
+    uint64_t total;   /* 0 for a check that is not split. */
+    struct word code; /* A digest of the subject. */
+    struct word plan; /* The options that bear on the result, besides those below. */
+    int density;      /* With the seed and the check's x_range, it makes the domain again. */
     uint64_t seed;
-    bool leads; /* It has the first share, and so the passes that cannot be split. */
-    struct word sample;       /* A digest of its results for a few inputs, if it is not sealed. */
-    uint64_t excused; /* Wrong results of the shape pass that were left for a sweep to count. */
-    bool idle;        /* It has no input to judge. */
-    bool saved;       /* It is unfinished, and its tally is that of its first inputs. */
+    bool leads;          /* It has the first share, and so the passes that cannot be split. */
+    struct word sample;  /* A digest of its results for a few inputs, if it is not sealed. */
+    uint64_t excused;    /* Wrong results of the shape pass that were left for a sweep to count. */
+    bool idle;           /* It has no input to judge. */
+    bool saved;          /* It is unfinished, and its tally is that of its first inputs. */
     const json_t *entry; /* What it was read from, */
-    const char *source; /* and in which file. */
+    const char *source;  /* and in which file. */
 };
 
 /* What was seen of a failure that no contract explains. */
@@ -135,7 +135,7 @@ struct check {
     const char *build;     /* The command that compiled the subject, or NULL. */
     const json_t *symbols; /* The file that each symbol came from, or NULL. */
     struct replay replay;
-    const char *effort;  /* "quick", "normal" or "full"; NULL if that picks no inputs. */
+    const char *effort; /* "quick", "normal" or "full"; NULL if that picks no inputs. */
     uint64_t seed;
     struct coverage coverage;
     struct part part;

@@ -2,7 +2,8 @@
 
 #include "oracle/format/value.h"
 
-const char *const input_set_names[INPUT_SET_COUNT] = {"unknown", "all", "boundaries", "listed", "drawn"};
+const char *const input_set_names[INPUT_SET_COUNT] = {"unknown", "all", "boundaries", "listed",
+                                                      "drawn"};
 const char *const reach_names[REACH_COUNT] = {"none", "some", "all"};
 
 void coverage_add_extra(struct coverage *coverage, const char *extra) {
@@ -35,7 +36,8 @@ struct word coverage_text(const struct coverage *coverage, const struct format *
     text_set(&text, "%s", all ? "range" : "boundaries in");
     for (size_t i = 0; i < coverage->x_range.count; i++) {
         const struct interval *interval = &coverage->x_range.at[i];
-        text_add(&text, "%s %s:%s", i ? "," : "", value_hex(f, interval->low).text, value_hex(f, interval->high).text);
+        text_add(&text, "%s %s:%s", i ? "," : "", value_hex(f, interval->low).text,
+                 value_hex(f, interval->high).text);
     }
     return text_word("%s", text.text);
 }

@@ -77,7 +77,8 @@ static bool holds_on(const struct check *check, const struct contract *cause, ui
 }
 
 /* Tests a sample, and only then every input: nearly every candidate fails on the sample. */
-static bool holds_everywhere(const struct check *parts, size_t count, const struct contract *cause) {
+static bool holds_everywhere(const struct check *parts, size_t count,
+                             const struct contract *cause) {
     for (size_t i = 0; i < count; i++) {
         const uint64_t stride = parts[i].part.count / BATCH_SIZE / SAMPLE_BATCHES + 2;
         if (!holds_on(&parts[i], cause, stride)) {
@@ -106,7 +107,8 @@ static bool may_have_cause(const struct check *parts, size_t count) {
 /* Whether every part saw the same thing, and that is more than that no contract fits. */
 static bool share_an_observation(const struct check *parts, size_t count) {
     for (size_t i = 1; i < count; i++) {
-        if (parts[i].observed != parts[0].observed || strcmp(parts[i].summary.text, parts[0].summary.text) != 0) {
+        if (parts[i].observed != parts[0].observed ||
+            strcmp(parts[i].summary.text, parts[0].summary.text) != 0) {
             return false;
         }
     }
@@ -154,5 +156,6 @@ void agreement_diagnose(struct check *whole, const struct check *parts, size_t c
     }
     const bool untried = has_untried_cause(whole, parts, count);
     whole->observed = OBSERVED_NO_FIT;
-    text_set(&whole->summary, "no single cause: %s", untried ? "none was shown to hold on every part" : cause_none(whole));
+    text_set(&whole->summary, "no single cause: %s",
+             untried ? "none was shown to hold on every part" : cause_none(whole));
 }

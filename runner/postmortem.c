@@ -180,7 +180,8 @@ struct postmortem postmortem(const struct job *job, const struct task *task,
         return found;
     }
     if (task->method->describe_hang) {
-        task->method->describe_hang(job->subject, &report->status.slots[report->suspect], check, finding);
+        task->method->describe_hang(job->subject, &report->status.slots[report->suspect], check,
+                                    finding);
     } else if (!stalls_again(job, &task->check)) {
         found.blame = BLAME_NOBODY;
         text_add(&finding->text, ", but not again");

@@ -38,7 +38,8 @@ static bool same_task(const json_t *saved, const json_t *fresh, struct message *
     if (!merge_compatible(saved, fresh, error)) {
         return fail(error, "that run and this one do not match: %s", error->text);
     }
-    if (!same_member(saved_part, fresh_part, "first") || !same_member(saved_part, fresh_part, "count")) {
+    if (!same_member(saved_part, fresh_part, "first") ||
+        !same_member(saved_part, fresh_part, "count")) {
         return fail(error, "it is of %s", get_text(saved_part, "name"));
     }
     struct check *check = allocate(1, sizeof *check);
@@ -68,7 +69,8 @@ static bool is_finished(const json_t *record) {
     return true;
 }
 
-bool resume_open(struct resume *resume, const char *path, struct share rank, const struct task *tasks, size_t count, struct message *error) {
+bool resume_open(struct resume *resume, const char *path, struct share rank,
+                 const struct task *tasks, size_t count, struct message *error) {
     text_set(&resume->path, rank.count > 1 ? "%s.rank%" PRIu64 : "%s", path, rank.index);
     path = resume->path.text;
     struct stat status;

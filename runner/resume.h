@@ -17,7 +17,8 @@ struct resume {
 
 /* Reads the file if it has anything. It must be of these very tasks, which are split already.
  * If they had all finished, they start afresh. */
-bool resume_open(struct resume *resume, const char *path, struct share rank, const struct task *tasks, size_t count, struct message *error);
+bool resume_open(struct resume *resume, const char *path, struct share rank,
+                 const struct task *tasks, size_t count, struct message *error);
 
 /* Moves to the next task. Returns its entry if it is finished, or else gives it what was saved. */
 json_t *resume_begin(struct resume *resume, struct check *check);

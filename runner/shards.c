@@ -58,7 +58,8 @@ static void split_task(struct share rank, struct task *task, size_t number) {
     struct request *request = &task->request;
     const struct share shard = request->settings.shard;
     struct part *part = &task->check.part;
-    request->share = (struct share){shard.index * rank.count + rank.index, shard.count * rank.count};
+    request->share =
+        (struct share){shard.index * rank.count + rank.index, shard.count * rank.count};
     part->name = split_name(shard, rank);
     part->plan = settings_shared(&request->settings);
     part->seed = request->settings.seed;

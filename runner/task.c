@@ -9,7 +9,8 @@
 /* The program, after the variables of the environment that picked the subject's tools. */
 static const char *replay_program(struct request *request) {
     const bool compiles = request->kind->option == OPTION_EXPR;
-    const char *tool = compiles ? compile_variable(&request->spec, &request->op) : request->kind->variable;
+    const char *tool =
+        compiles ? compile_variable(&request->spec, &request->op) : request->kind->variable;
     const char *const variables[] = {tool, "LD_PRELOAD"};
     struct strings words = {0};
     for (size_t i = 0; tool && i < COUNT_OF(variables); i++) {
@@ -48,7 +49,8 @@ static bool use_users_code(struct task *task, struct message *error) {
     const struct spec *spec = &request->spec;
     const char *name = option(&request->options, OPTION_NAME);
     struct strings id = {0};
-    strings_add(&id, "%s/%s", operation_name(&request->op).text, name ? name : option_name(request->kind->option));
+    strings_add(&id, "%s/%s", operation_name(&request->op).text,
+                name ? name : option_name(request->kind->option));
     task->check.id = request_keep(request, id.at[0]);
     task->check.subject = name ? name : spec->text;
     strings_free(&id);
@@ -91,7 +93,8 @@ static void note_stand_ins(const struct compiled *compiled, struct check *check)
     }
     if (compiled->vector_forms.count) {
         char *names = strings_quoted(&compiled->vector_forms);
-        text_set(check_note(check), "the compiler also calls the C library's vector code: %s", names);
+        text_set(check_note(check), "the compiler also calls the C library's vector code: %s",
+                 names);
         free(names);
     }
 }

@@ -18,7 +18,8 @@ static void print_contracts(const struct check *check, const struct example *exa
     if (!c) {
         explain_row("right if", "nothing: no contract gives this result");
     }
-    for (size_t shown = 0; c && shown < SHOWN && contract_changes(&check->contract, c) == fewest_changes; shown++) {
+    for (size_t shown = 0;
+         c && shown < SHOWN && contract_changes(&check->contract, c) == fewest_changes; shown++) {
         const struct message text = contract_text(c, check->op.result);
         explain_row(shown ? "" : "right if", "%s: %s", contract_describe(&check->contract, c).text,
                     text.text[0] ? text.text : "the default");
@@ -58,11 +59,13 @@ static void ask_work(struct worker *worker, const void *context, struct check *c
     }
 }
 
-static enum exit_code ask_subject(const struct task *model,
-                                  struct input input, struct message *error) {
+static enum exit_code ask_subject(const struct task *model, struct input input,
+                                  struct message *error) {
     struct task *task = allocate(1, sizeof *task);
     *task = *model;
-    run_job(&(struct job){&task->subject, 1, task->request.settings.host_env, ask_work, &input, NULL}, task);
+    run_job(
+        &(struct job){&task->subject, 1, task->request.settings.host_env, ask_work, &input, NULL},
+        task);
     const struct check *check = &task->check;
     enum exit_code code = EXIT_WRONG;
     if (check->status == STATUS_PASS) {
@@ -122,7 +125,8 @@ static bool read_got(const struct options *options, const struct operation *op, 
         return false;
     }
     if (rounded) {
-        return fail(error, "--got %s is not exactly a value of %s; give its bits", text, op->result->name);
+        return fail(error, "--got %s is not exactly a value of %s; give its bits", text,
+                    op->result->name);
     }
     return true;
 }
@@ -141,12 +145,14 @@ static bool prepare(struct task *task, struct message *error) {
 }
 
 /* `got` is NULL without --got. */
-static enum exit_code answer(const struct task *task, const struct question *q, const uint64_t *got, struct message *error) {
+static enum exit_code answer(const struct task *task, const struct question *q, const uint64_t *got,
+                             struct message *error) {
     const struct operation *op = &task->check.op;
     const struct contract *c = &task->check.contract;
     printf("%s\n", operation_name(op).text);
     for (int i = 0; i < op->operands; i++) {
-        explain_operand(operation_shows_names(op) ? operand_name(op, i) : "input", operand_format(op, i), q->input.x[i], q->rounded[i] ? q->typed[i] : NULL);
+        explain_operand(operation_shows_names(op) ? operand_name(op, i) : "input",
+                        operand_format(op, i), q->input.x[i], q->rounded[i] ? q->typed[i] : NULL);
     }
     explain_rounding(op, c, q->input);
     bool right = true;
@@ -154,11 +160,13 @@ static enum exit_code answer(const struct task *task, const struct question *q, 
         const struct example given = {q->input, *got, .expected = direct_expected(op, c, q->input)};
         right = judge(&task->check, "got", &given);
     }
-    const enum exit_code asked = task->request.kind ? ask_subject(task, q->input, error) : EXIT_PASS;
+    const enum exit_code asked =
+        task->request.kind ? ask_subject(task, q->input, error) : EXIT_PASS;
     return asked == EXIT_PASS && !right ? EXIT_WRONG : asked;
 }
 
-static enum exit_code answer_all(const struct options *options, struct task *task, struct question *questions, struct message *error) {
+static enum exit_code answer_all(const struct options *options, struct task *task,
+                                 struct question *questions, struct message *error) {
     const struct operation *op = &task->request.op;
     const size_t count = read_questions(&options->arguments, op, questions, error);
     uint64_t got = 0;
@@ -170,7 +178,8 @@ static enum exit_code answer_all(const struct options *options, struct task *tas
         if (i > 0) {
             putchar('\n');
         }
-        const enum exit_code one = answer(task, &questions[i], option(options, OPTION_GOT) ? &got : NULL, error);
+        const enum exit_code one =
+            answer(task, &questions[i], option(options, OPTION_GOT) ? &got : NULL, error);
         if (one != EXIT_PASS) {
             code = one;
         }
@@ -180,7 +189,9 @@ static enum exit_code answer_all(const struct options *options, struct task *tas
 
 static enum exit_code explain(const struct options *options, struct message *error) {
     if (!options->arguments.count) {
-        text_set(error, "explain takes an operation and an input, as in: everyfloat explain f32_to_f16 0.1");
+        text_set(
+            error,
+            "explain takes an operation and an input, as in: everyfloat explain f32_to_f16 0.1");
         return EXIT_UNANSWERED;
     }
     struct task *task = allocate(1, sizeof *task);

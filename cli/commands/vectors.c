@@ -1,7 +1,7 @@
 /* everyfloat vectors: writes cases in TestFloat's layout. */
 #include "cli/command.h"
-#include "oracle/reference/flags.h"
 #include "methods/method.h"
+#include "oracle/reference/flags.h"
 #include "subjects/vector_file.h"
 
 #include <stdlib.h>
@@ -55,10 +55,12 @@ static bool write_vectors(const struct request *request, struct message *error) 
         return fail(error, "%s", method->cannot_list);
     }
     if (!flags_defined(&request->contract)) {
-        return fail(error, "IEEE 754 gives no flags for %s", contract_text(&request->contract, request->op.result).text);
+        return fail(error, "IEEE 754 gives no flags for %s",
+                    contract_text(&request->contract, request->op.result).text);
     }
     const bool full = request->settings.effort == EFFORT_FULL;
-    const struct domain domain = domain_thinned(&request->domain, full ? DENSITY_WALK : DENSITY_TOUCH);
+    const struct domain domain =
+        domain_thinned(&request->domain, full ? DENSITY_WALK : DENSITY_TOUCH);
     if (!write_all(&domain, &request->contract, &request->settings) && !ferror(stdout)) {
         return fail(error, "the contract leaves every result open");
     }
@@ -71,7 +73,8 @@ static enum exit_code vectors(const struct options *options, struct message *err
         return EXIT_UNANSWERED;
     }
     struct request request;
-    const bool written = request_read(&request, options, false, error) && write_vectors(&request, error);
+    const bool written =
+        request_read(&request, options, false, error) && write_vectors(&request, error);
     request_free(&request);
     return written ? EXIT_PASS : EXIT_UNANSWERED;
 }

@@ -15,11 +15,12 @@ static enum exit_code verify(const struct options *options, struct message *erro
     struct task *tasks = allocate(library->count, sizeof *tasks);
     bool ready = true;
     for (size_t i = 0; ready && i < library->count; i++) {
-        ready = request_for_verify(&tasks[i].request, options, &library->at[i], error) && task_plan(&tasks[i], error);
+        ready = request_for_verify(&tasks[i].request, options, &library->at[i], error) &&
+                task_plan(&tasks[i], error);
     }
-    const enum exit_code code = ready ? run_tasks(options, tasks, library->count,
-                                                  catalogue_id_width(library), error)
-                                      : EXIT_UNANSWERED;
+    const enum exit_code code =
+        ready ? run_tasks(options, tasks, library->count, catalogue_id_width(library), error)
+              : EXIT_UNANSWERED;
     for (size_t i = 0; i < library->count; i++) {
         task_free(&tasks[i]);
     }

@@ -9,7 +9,8 @@
 #include <stdlib.h>
 
 bool exact_serves(const struct operation *op, const struct contract *c) {
-    static const char *const parts[] = {"round", "overflow", "flush", "via", "unfused", "nan", "max-ulp", NULL};
+    static const char *const parts[] = {"round",   "overflow", "flush",   "via",
+                                        "unfused", "nan",      "max-ulp", NULL};
     if (!contract_uses_only(c, parts)) {
         return false;
     }

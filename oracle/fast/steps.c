@@ -8,8 +8,8 @@
 
 bool steps_serve(const struct operation *op, const struct contract *c) {
     static const char *const parts[] = {"round", "overflow", "flush", "via", "nan", NULL};
-    return contract_uses_only(c, parts) && op->kind == OPERATION_CONVERT && op->source->width >= 32 &&
-           op->result->width <= 19;
+    return contract_uses_only(c, parts) && op->kind == OPERATION_CONVERT &&
+           op->source->width >= 32 && op->result->width <= 19;
 }
 
 struct run {

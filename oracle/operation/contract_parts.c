@@ -10,7 +10,10 @@
 
 _Static_assert(sizeof(enum rounding) == sizeof(unsigned), "a choice is stored as an unsigned");
 
-#define WORDS(...) (const char *const[]){__VA_ARGS__, NULL}
+#define WORDS(...)                                                                                 \
+    (const char *const[]) {                                                                        \
+        __VA_ARGS__, NULL                                                                          \
+    }
 
 const char *const rounding_names[] = {"nearest-even", "nearest-away", "toward-zero", "up",
                                       "down",         "odd",          NULL};
@@ -49,8 +52,9 @@ static bool may_go_via(const struct operation *op, const struct format *f) {
 
 static bool vary_via(struct contract *c, const struct operation *op, size_t i) {
     /* Where two fit, the first is named. tf32 rounds as f16 does, and little code uses it. */
-    static const char *const likeliest_first[] = {"f64",  "f32",      "f16",      "bf16", "tf32", "e5m2",
-                                          "e4m3", "e5m2fnuz", "e4m3fnuz", "e3m2", "e2m3", "e2m1"};
+    static const char *const likeliest_first[] = {"f64",      "f32",  "f16",  "bf16",
+                                                  "tf32",     "e5m2", "e4m3", "e5m2fnuz",
+                                                  "e4m3fnuz", "e3m2", "e2m3", "e2m1"};
     c->via = NULL;
     for (size_t k = 0; i > 0 && k < COUNT_OF(likeliest_first); k++) {
         c->via = format_find(likeliest_first[k]);

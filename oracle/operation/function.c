@@ -42,8 +42,11 @@ static int reciprocal_root(mpfr_ptr r, mpfr_srcptr x, mpfr_rnd_t mode) {
 
 const struct function function_convert = {"to_", OPERATION_CONVERT, 1, .doubles = doubles_same};
 
-static const struct signature axpy = {{{"a", ROLE_CALL, "f32"}, {"x", ROLE_ELEMENT, NULL}, {"y", ROLE_IN_OUT, "f32"}}, .result = "f32"};
-static const struct signature update = {.operands = {{"x", ROLE_CELL, NULL}, {"y", ROLE_ELEMENT, NULL}}};
+static const struct signature axpy = {
+    {{"a", ROLE_CALL, "f32"}, {"x", ROLE_ELEMENT, NULL}, {"y", ROLE_IN_OUT, "f32"}},
+    .result = "f32"};
+static const struct signature update = {
+    .operands = {{"x", ROLE_CELL, NULL}, {"y", ROLE_ELEMENT, NULL}}};
 
 static const struct function functions[] = {
     {"add", OPERATION_ARITHMETIC, 2, doubles_add, .binary = mpfr_add},
@@ -68,7 +71,8 @@ static const struct function functions[] = {
     {"gt", OPERATION_COMPARE, 2, doubles_compare, .relations = GREATER},
     {"ge", OPERATION_COMPARE, 2, doubles_compare, .relations = GREATER | EQUAL},
     {"to_bool", OPERATION_COMPARE, 1, doubles_compare, .relations = LESS | GREATER | UNORDERED},
-    {"axpy", OPERATION_ARITHMETIC, 3, doubles_fma, .ternary = mpfr_fma, .fuses = true, .signature = &axpy},
+    {"axpy", OPERATION_ARITHMETIC, 3, doubles_fma, .ternary = mpfr_fma, .fuses = true,
+     .signature = &axpy},
     {"atomic_add", OPERATION_ATOMIC_ADD, 2, doubles_add, .binary = mpfr_add, .signature = &update},
     {"sqrt", OPERATION_MATH, 1, doubles_sqrt, .unary = mpfr_sqrt},
     {"recip", OPERATION_MATH, 1, doubles_recip, .unary = reciprocal},

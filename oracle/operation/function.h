@@ -24,7 +24,7 @@ struct function {
     bool steps; /* It is the float next to x, in the direction of y. */
 
     const struct signature *signature; /* NULL for x, y and z, all of one format. */
-    bool fuses; /* It has a product that a contract may round before the sum. */
+    bool fuses;      /* It has a product that a contract may round before the sum. */
     bool activation; /* C's Annex F does not cover it. */
     bool filtered;   /* `doubles` is only a filter. */
     bool sign_only;  /* It changes only a sign, so it signals nothing and quiets no NaN. */

@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-static const struct signature elementwise = {.operands = {{.name = "x"}, {.name = "y"}, {.name = "z"}}};
+static const struct signature elementwise = {
+    .operands = {{.name = "x"}, {.name = "y"}, {.name = "z"}}};
 
 static bool takes(const struct operation *op) {
     const struct format *f = op->source;
@@ -23,7 +24,8 @@ static bool takes(const struct operation *op) {
 
 static struct operation make(const struct function *function, const struct format *source) {
     const struct signature *signature = function->signature ? function->signature : &elementwise;
-    struct operation op = {function->kind, function->operands, source, source, function, .signature = signature};
+    struct operation op = {function->kind, function->operands, source,
+                           source,         function,           .signature = signature};
     if (function->kind == OPERATION_COMPARE) {
         op.result = &format_bool;
     } else if (signature->result) {
@@ -57,7 +59,8 @@ struct word operation_inputs_text(const struct operation *op) {
     for (int i = 0; i < op->operands - 1; i++) {
         text_add(&names, "%s%s", i ? ", " : "", operand_name(op, i));
     }
-    return text_word("%s inputs: %.40s and %s", numbers[op->operands], names.text, operand_name(op, op->operands - 1));
+    return text_word("%s inputs: %.40s and %s", numbers[op->operands], names.text,
+                     operand_name(op, op->operands - 1));
 }
 
 struct word operation_name(const struct operation *op) {

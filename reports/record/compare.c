@@ -73,10 +73,12 @@ static bool domain_contains(const json_t *new, const json_t *old) {
 static bool same_shard(const json_t *old, const json_t *new) {
     const json_t *was = json_object_get(old, "part");
     const json_t *now = json_object_get(new, "part");
-    return same_member(was, now, "first") && same_member(was, now, "count") && same_member(was, now, "total");
+    return same_member(was, now, "first") && same_member(was, now, "count") &&
+           same_member(was, now, "total");
 }
 
-/* The first release kept no digest of the cases, so for its records the count and the name must do. */
+/* The first release kept no digest of the cases, so for its records the count and the name must do.
+ */
 static bool same_cases(const json_t *old, const json_t *new) {
     if (json_object_get(old, "cases")) {
         return same_member(old, new, "cases");
@@ -331,7 +333,8 @@ static struct comparison compare_answers(const json_t *old, const json_t *new) {
         return (struct comparison){UNCOVERED, "it no longer has", extra_lost(old, new)};
     }
     if (!failed && newly_depends_on_host(old, new)) {
-        return (struct comparison){NEWLY_DEPENDS, .why = "other results change with FTZ or the rounding mode"};
+        return (struct comparison){NEWLY_DEPENDS,
+                                   .why = "other results change with FTZ or the rounding mode"};
     }
     if (!fails) {
         return (struct comparison){.change = failed ? FIXED : UNCHANGED};

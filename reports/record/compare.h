@@ -19,7 +19,7 @@ enum change {
 
 struct comparison {
     enum change change;
-    const char *why; /* For a change that is for the worse, or else NULL. */
+    const char *why;  /* For a change that is for the worse, or else NULL. */
     const char *what; /* If set, it completes `why`. It is text from a record. */
 };
 

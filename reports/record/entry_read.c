@@ -39,7 +39,8 @@ struct example entry_example(const struct operation *op, const json_t *example) 
     struct example e = {
         .got = bits_of(json_object_get(example, "got")),
         .expected = {bits_of(json_object_get(example, "want")),
-                     (enum expected_rule)choice_of(accepts_names, COUNT_OF(accepts_names), get_text(example, "accepts"))},
+                     (enum expected_rule)choice_of(accepts_names, COUNT_OF(accepts_names),
+                                                   get_text(example, "accepts"))},
         .shows_alone = get_flag(example, "alone"),
         .misfit = strtoll(get_text(example, "got_value"), NULL, 10),
     };
@@ -61,13 +62,15 @@ enum ending entry_ending(const json_t *entry) {
 struct coverage entry_coverage(const json_t *entry) {
     const json_t *scope = json_object_get(entry, "scope");
     struct coverage coverage = {
-        .inputs = (enum input_set)choice_of(input_set_names, INPUT_SET_COUNT, get_text(scope, "inputs")),
+        .inputs =
+            (enum input_set)choice_of(input_set_names, INPUT_SET_COUNT, get_text(scope, "inputs")),
         .reach = (enum reach)choice_of(reach_names, REACH_COUNT, get_text(scope, "reach")),
     };
     struct x_range *x_range = &coverage.x_range;
     FOR_EACH(range, json_object_get(scope, "x")) {
         if (x_range->count < COUNT_OF(x_range->at)) {
-            x_range->at[x_range->count++] = (struct interval){bits_of(json_object_get(range, "from")), bits_of(json_object_get(range, "to"))};
+            x_range->at[x_range->count++] = (struct interval){
+                bits_of(json_object_get(range, "from")), bits_of(json_object_get(range, "to"))};
         }
     }
     return coverage;
@@ -90,7 +93,8 @@ static bool example_is_valid(const struct operation *op, const json_t *example,
         return fail(error, "an example does not have %d operands", op->operands);
     }
     for (int i = 0; i < op->operands; i++) {
-        if (!value_parse_bits(operand_format(op, i), text_of(json_array_get(input, (size_t)i)), &bits, error)) {
+        if (!value_parse_bits(operand_format(op, i), text_of(json_array_get(input, (size_t)i)),
+                              &bits, error)) {
             return false;
         }
     }
@@ -130,7 +134,8 @@ bool entry_validate(const json_t *entry, struct message *error) {
     if (entry_status(entry) == STATUS_COUNT) {
         return fail(error, "'%.60s' is not a status", text);
     }
-    const bool is_false_pass = entry_status(entry) == STATUS_PASS && (mismatches || inputs == unjudged);
+    const bool is_false_pass =
+        entry_status(entry) == STATUS_PASS && (mismatches || inputs == unjudged);
     if (mismatches < 0 || unjudged < 0 || unjudged > inputs || is_false_pass) {
         return fail(error, "its counts contradict its status, or each other");
     }
@@ -268,7 +273,8 @@ static bool read_part(const json_t *entry, struct check *check, struct message *
     check->tally.outputs = (uint32_t)bits_of(json_object_get(json, "outputs"));
     check->replay = (struct replay){get_text(json, "program"), get_text(json, "options"),
                                     get_text(json, "rerun"), false};
-    const bool is_inside = part->total <= INT64_MAX && part->first <= part->total && part->count <= part->total - part->first;
+    const bool is_inside = part->total <= INT64_MAX && part->first <= part->total &&
+                           part->count <= part->total - part->first;
     if (!check->coverage.x_range.count || !is_inside) {
         return fail(error, "its part lies outside its domain");
     }
@@ -278,7 +284,8 @@ static bool read_part(const json_t *entry, struct check *check, struct message *
 static bool read_results(const json_t *entry, struct check *check, struct message *error) {
     const json_t *cause = json_object_get(json_object_get(entry, "diagnosis"), "options");
     if (!entry_contract(entry, &check->contract, error) ||
-        !read_contract(cause, &check->op, &check->cause, error) || !read_part(entry, check, error)) {
+        !read_contract(cause, &check->op, &check->cause, error) ||
+        !read_part(entry, check, error)) {
         return false;
     }
     if (check->coverage.inputs != INPUTS_DRAWN) {
@@ -315,7 +322,8 @@ bool entry_read(const json_t *entry, struct check *check, struct message *error)
         .device = text_word("%s", get_text(entry, "device")),
         .seconds = json_number_value(json_object_get(entry, "seconds")),
         .diagnosed = diagnosis != NULL,
-        .observed = (enum observed)choice_of(observed_names, OBSERVED_COUNT, get_text(entry, "observed")),
+        .observed =
+            (enum observed)choice_of(observed_names, OBSERVED_COUNT, get_text(entry, "observed")),
     };
     text_set(&check->reason, "%s", get_text(entry, "reason"));
     text_set(&check->summary, "%s",

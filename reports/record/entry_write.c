@@ -111,8 +111,8 @@ static void add_accuracy(json_t *object, const struct check *check) {
     const double error = MAX_OF(a->error, check->shuffled.error);
     const bool only_misrounded = a->misrounded && !a->specials && !check->shuffled.specials &&
                                  check_mismatches(check) == check->tally.mismatches;
-    const bool could_pass =
-        only_misrounded && !ending_is_early(check->ending) && ulps_is_a_bound(check->op.result, error);
+    const bool could_pass = only_misrounded && !ending_is_early(check->ending) &&
+                            ulps_is_a_bound(check->op.result, error);
     json_object_set_new(object, "max_ulp", json_real(a->error));
     json_object_set_new(object, "accuracy",
                         json_pack("{so so ss* so}", "not_correctly_rounded",
@@ -138,10 +138,11 @@ static json_t *part_json(const struct check *check) {
     json_t *part = json_pack(
         "{ss so so so ss ss ss so si so so sb sb sb so so so}", "name", p->name.text, "first",
         json_count(p->first), "count", json_count(p->count), "total", json_count(p->total), "code",
-        p->code.text, "plan", p->plan.text, "coverage", coverage_text(&check->coverage, check->op.source).text, "span", x_range,
-        "density", p->density, "seed", json_count(p->seed), "excused", json_count(p->excused),
-        "idle", p->idle, "saved", p->saved, "leads", p->leads, "program", json_text(r->program),
-        "options", json_text(r->options), "rerun", json_text(r->rerun));
+        p->code.text, "plan", p->plan.text, "coverage",
+        coverage_text(&check->coverage, check->op.source).text, "span", x_range, "density",
+        p->density, "seed", json_count(p->seed), "excused", json_count(p->excused), "idle", p->idle,
+        "saved", p->saved, "leads", p->leads, "program", json_text(r->program), "options",
+        json_text(r->options), "rerun", json_text(r->rerun));
     set_text(part, "sample", p->sample.text);
     if (p->saved) {
         json_object_set_new(part, "outputs", digest_json(check->tally.outputs));
@@ -165,7 +166,8 @@ void entry_add_dependence(json_t *entry, enum host_env env) {
     if (!json_is_array(json_object_get(entry, "depends_on_host"))) {
         json_object_set_new(entry, "depends_on_host", json_array());
     }
-    json_array_append_new(json_object_get(entry, "depends_on_host"), json_string(host_env_names[env]));
+    json_array_append_new(json_object_get(entry, "depends_on_host"),
+                          json_string(host_env_names[env]));
 }
 
 /* What the passes after the sweep did and found. */
@@ -219,13 +221,15 @@ json_t *entry_scope(const struct coverage *coverage, const struct format *f) {
     json_t *ranges = json_array();
     for (size_t i = 0; i < coverage->x_range.count; i++) {
         const struct interval *at = &coverage->x_range.at[i];
-        json_array_append_new(ranges, json_pack("{ss ss}", "from", value_hex(f, at->low).text, "to", value_hex(f, at->high).text));
+        json_array_append_new(ranges, json_pack("{ss ss}", "from", value_hex(f, at->low).text, "to",
+                                                value_hex(f, at->high).text));
     }
     json_t *extras = json_array();
     for (size_t i = 0; i < MOST_EXTRAS && coverage->extras[i]; i++) {
         json_array_append_new(extras, json_string(coverage->extras[i]));
     }
-    return json_pack("{ss so so ss}", "inputs", input_set_names[coverage->inputs], "x", ranges, "extras", extras, "reach", reach_names[coverage->reach]);
+    return json_pack("{ss so so ss}", "inputs", input_set_names[coverage->inputs], "x", ranges,
+                     "extras", extras, "reach", reach_names[coverage->reach]);
 }
 
 void entry_set_bounds(json_t *entry, const struct contract *c) {

@@ -14,8 +14,11 @@ bool merge_compatible(const json_t *a, const json_t *b, struct message *error) {
     static const struct {
         const char *key;
         const char *reason;
-    } shared[] = {{"plan", "their options differ"}, {"seed", "their seeds differ"}, {"span", "their ranges differ"},
-                  {"density", "their domains differ"}, {"total", "their domains differ"}};
+    } shared[] = {{"plan", "their options differ"},
+                  {"seed", "their seeds differ"},
+                  {"span", "their ranges differ"},
+                  {"density", "their domains differ"},
+                  {"total", "their domains differ"}};
     if (!same_member(a, b, "contract") || !same_member(a, b, "operation")) {
         const struct message first = json_joined(json_object_get(a, "contract"), " ");
         const struct message second = json_joined(json_object_get(b, "contract"), " ");
@@ -31,7 +34,8 @@ bool merge_compatible(const json_t *a, const json_t *b, struct message *error) {
                    : fail(error, "their subjects differ; --name gives each its own id");
     }
     if (!same_member(a_part, b_part, "code")) {
-        return refuse("their subjects are different code", get_text(a, "subject"), get_text(b, "subject"), error);
+        return refuse("their subjects are different code", get_text(a, "subject"),
+                      get_text(b, "subject"), error);
     }
     for (size_t i = 0; i < COUNT_OF(shared); i++) {
         const char *key = shared[i].key;
@@ -248,13 +252,14 @@ static json_t *write_joined(struct check *whole) {
     return entry;
 }
 
-static bool read_parts(const json_t *entries, const json_t *sources, struct check *parts, struct message *error) {
+static bool read_parts(const json_t *entries, const json_t *sources, struct check *parts,
+                       struct message *error) {
     const json_t *first = json_array_get(entries, 0);
     FOR_EACH(entry, entries) {
         const char *source = text_of(json_array_get(sources, entry_at));
         if (entry_at > 0 && !merge_compatible(first, entry, error)) {
             return fail(error, "%s: cannot merge %s with %s: %s", get_text(first, "id"),
-                   text_of(json_array_get(sources, 0)), source, error->text);
+                        text_of(json_array_get(sources, 0)), source, error->text);
         }
         if (json_object_get(entry, "part") && !entry_read(entry, &parts[entry_at], error)) {
             return fail(error, "%s: %s", source, error->text);
@@ -283,7 +288,8 @@ json_t *merge_entries(const json_t *entries, const json_t *sources, const char *
     }
     struct check *parts = allocate(count + 1, sizeof *parts);
     json_t *merged = NULL;
-    if (read_parts(entries, sources, parts, error) && parts_meet(parts, count, error) && parts_are_sound(parts, count, error)) {
+    if (read_parts(entries, sources, parts, error) && parts_meet(parts, count, error) &&
+        parts_are_sound(parts, count, error)) {
         struct check *whole = &parts[count];
         join(whole, parts, count, name, diagnose);
         merged = write_joined(whole);

@@ -36,7 +36,8 @@ static void add_scope(json_t *entry) {
     const json_t *part = json_object_get(entry, "part");
     const json_t *contention = json_object_get(entry, "contention");
     const char *words = get_text(part ? part : entry, "coverage");
-    struct coverage coverage = {contention ? INPUTS_DRAWN : input_set_in(words), .x_range = x_range_in(words, f)};
+    struct coverage coverage = {contention ? INPUTS_DRAWN : input_set_in(words),
+                                .x_range = x_range_in(words, f)};
     if (*get_text(entry, "coverage")) {
         coverage.reach = says(entry, "coverage", "stopped early") ? REACH_SOME : REACH_ALL;
     }
@@ -52,7 +53,9 @@ static void add_scope(json_t *entry) {
     json_object_set_new(entry, "scope", entry_scope(&coverage, f));
     if (contention) {
         set_text(entry, "unit", "adds");
-        set_text(entry, "evidence", text_word("%s contended", text_count(get_count(contention, "contended")).text).text);
+        set_text(
+            entry, "evidence",
+            text_word("%s contended", text_count(get_count(contention, "contended")).text).text);
     }
 }
 

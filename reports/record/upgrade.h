@@ -1,5 +1,5 @@
-/* Gives an entry of the first release the typed keys that it lacks. That release had some facts only
- * in words, and this is the one place where words are read back. */
+/* Gives an entry of the first release the typed keys that it lacks. That release had some facts
+ * only in words, and this is the one place where words are read back. */
 #ifndef REPORTS_RECORD_UPGRADE_H
 #define REPORTS_RECORD_UPGRADE_H
 

@@ -81,11 +81,13 @@ static void print_place(const struct format *f, struct number x) {
     } else {
         const uint64_t inner = 2 * p.below; /* In half steps from zero. */
         const uint64_t outer = inner + 2;
-        const char *nearer = p.round == x.negative ? "nearer to the one below" : "nearer to the one above";
+        const char *nearer =
+            p.round == x.negative ? "nearer to the one below" : "nearer to the one above";
         neighbour_row("below", f, x.negative, x.negative ? outer : inner);
         neighbour_row("midpoint", f, x.negative, inner + 1);
         neighbour_row("above", f, x.negative, x.negative ? inner : outer);
-        explain_row("rounding", "round bit %d, sticky bit %d: %s", p.round, p.sticky, p.sticky ? nearer : "a tie, exactly on the midpoint");
+        explain_row("rounding", "round bit %d, sticky bit %d: %s", p.round, p.sticky,
+                    p.sticky ? nearer : "a tie, exactly on the midpoint");
     }
 }
 

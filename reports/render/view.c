@@ -25,8 +25,8 @@ struct message view_verdict(const json_t *entry, int width) {
                  strchr(reason, '\n') ? " see below" : "");
         return text;
     }
-    const struct word inputs = text_word("%s %s", text_count(get_count(entry, "inputs")).text,
-                                         unit);
+    const struct word inputs =
+        text_word("%s %s", text_count(get_count(entry, "inputs")).text, unit);
     if (wrong_values(entry)) {
         text_set(&text, "%s of %s wrong", text_count(wrong_values(entry)).text, inputs.text);
     } else if (others) {

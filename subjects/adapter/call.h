@@ -30,13 +30,15 @@ typedef const char *everyfloat_run(const struct everyfloat_call *call);
 /* As enum operand_role, for the roles that an array function's operands may have. */
 enum everyfloat_role { EVERYFLOAT_ELEMENT, EVERYFLOAT_CALL, EVERYFLOAT_IN_OUT };
 
+struct everyfloat_operand {
+    enum everyfloat_role role;
+    size_t size;
+};
+
 struct everyfloat_signature {
     size_t out_size;
     int count;
-    struct everyfloat_operand {
-        enum everyfloat_role role;
-        size_t size;
-    } operands[3];
+    struct everyfloat_operand operands[3];
 };
 
 /* An array function. An EVERYFLOAT_CALL operand is an array of one value, or of none if n is 0. An
@@ -70,7 +72,8 @@ static inline void everyfloat_start_output(const struct everyfloat_call *call,
  * output and the other operands, which may be on a GPU. */
 static inline void everyfloat_call_runs(const struct everyfloat_call *call,
                                         const struct everyfloat_signature *signature,
-                                        everyfloat_array_function *function, void *out, void *const *x) {
+                                        everyfloat_array_function *function, void *out,
+                                        void *const *x) {
     size_t at = 0;
     do {
         char *run_out = (char *)out + at * signature->out_size;

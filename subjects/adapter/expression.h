@@ -1,9 +1,8 @@
 /* Wraps a user's expression as a subject. It is compiled as C, C++ or CUDA by the user's compiler,
  * so that the compiler sees the real declarations. It follows the user's headers; the typedefs
  * everyfloat_x and everyfloat_out, for x and for a result; and the operation's signature, as
- * EVERYFLOAT_EACH(DO), which has a DO(name, index, type, role) for each operand. The compile command
- * defines:
- *   EVERYFLOAT_SCALAR, _ARRAY or _ATOMIC   the form of the expression
+ * EVERYFLOAT_EACH(DO), which has a DO(name, index, type, role) for each operand. The compile
+ * command defines: EVERYFLOAT_SCALAR, _ARRAY or _ATOMIC   the form of the expression
  *   EVERYFLOAT_OPERANDS                    how many operands it has
  *   EVERYFLOAT_X_BITS, _OUT_BITS           unsigned integers of the sizes that those types need
  *   EVERYFLOAT_SIGNED                      0 or 1, if the result is an integer
@@ -104,7 +103,7 @@ EVERYFLOAT_FUNCTION bool everyfloat_misfits(uint64_t integer, bool is_signed) {
 
 #if defined(EVERYFLOAT_SCALAR)
 
-#define EVERYFLOAT_LOAD(name, k, Type, role)                                                                   \
+#define EVERYFLOAT_LOAD(name, k, Type, role)                                                       \
     everyfloat_x name;                                                                             \
     memcpy((void *)&(name), &everyfloat_operands[k], sizeof(name));
 
@@ -130,7 +129,8 @@ static const struct everyfloat_signature everyfloat_own_signature = {
     sizeof(everyfloat_out), EVERYFLOAT_OPERANDS, {EVERYFLOAT_EACH(EVERYFLOAT_DESCRIBE)}};
 
 #define EVERYFLOAT_DECLARE(name, k, Type, role) EVERYFLOAT_DECLARE_##role(name, k, Type)
-#define EVERYFLOAT_DECLARE_ELEMENT(name, k, Type) __typeof__(Type) *name = (Type *)everyfloat_operands[k];
+#define EVERYFLOAT_DECLARE_ELEMENT(name, k, Type)                                                  \
+    __typeof__(Type) *name = (Type *)everyfloat_operands[k];
 #define EVERYFLOAT_DECLARE_IN_OUT EVERYFLOAT_DECLARE_ELEMENT
 #define EVERYFLOAT_DECLARE_CALL(name, k, Type) Type name = n ? *(Type *)everyfloat_operands[k] : 1;
 

@@ -18,7 +18,8 @@ static const char *operand_type(const struct spec *spec, const struct operation 
         return spec->source_type;
     }
     const bool cuda_atomic = spec->language == LANGUAGE_CUDA && operation_has(op, ROLE_CELL);
-    return cuda_atomic && op->source == format_find("u64") ? "unsigned long long" : op->source->c_type;
+    return cuda_atomic && op->source == format_find("u64") ? "unsigned long long"
+                                                           : op->source->c_type;
 }
 
 static const char *result_type(const struct spec *spec, const struct operation *op) {
@@ -26,10 +27,14 @@ static const char *result_type(const struct spec *spec, const struct operation *
 }
 
 static void print_signature(FILE *file, const struct operation *op) {
-    static const char *const roles[] = {[ROLE_ELEMENT] = "ELEMENT", [ROLE_CALL] = "CALL", [ROLE_IN_OUT] = "IN_OUT", [ROLE_CELL] = "CELL"};
+    static const char *const roles[] = {[ROLE_ELEMENT] = "ELEMENT",
+                                        [ROLE_CALL] = "CALL",
+                                        [ROLE_IN_OUT] = "IN_OUT",
+                                        [ROLE_CELL] = "CELL"};
     fputs("#define EVERYFLOAT_EACH(DO)", file);
     for (int i = 0; i < op->operands; i++) {
-        fprintf(file, " DO(%s, %d, %s, %s)", operand_name(op, i), i, op->fixed[i] ? op->fixed[i]->c_type : "everyfloat_x", roles[operand_role(op, i)]);
+        fprintf(file, " DO(%s, %d, %s, %s)", operand_name(op, i), i,
+                op->fixed[i] ? op->fixed[i]->c_type : "everyfloat_x", roles[operand_role(op, i)]);
     }
     fputc('\n', file);
 }
@@ -78,13 +83,16 @@ static struct message declarations(const struct spec *spec, const struct operati
     struct message text = {{0}};
     for (int i = 0; i < op->operands; i++) {
         const bool is_array = spec->array && operand_role(op, i) != ROLE_CALL;
-        text_add(&text, "%s`%s %s%s`", i ? ", " : "", op->fixed[i] ? op->fixed[i]->c_type : operand_type(spec, op), is_array ? "*" : "", operand_name(op, i));
+        text_add(&text, "%s`%s %s%s`", i ? ", " : "",
+                 op->fixed[i] ? op->fixed[i]->c_type : operand_type(spec, op), is_array ? "*" : "",
+                 operand_name(op, i));
     }
     return text;
 }
 
 /* Adds what the expression is given, and what it has to do. */
-static void describe_expression(const struct spec *spec, const struct operation *op, struct message *hint) {
+static void describe_expression(const struct spec *spec, const struct operation *op,
+                                struct message *hint) {
     const bool atomic = operation_has(op, ROLE_CELL);
     struct message given = declarations(spec, op);
     if (atomic) {
@@ -93,11 +101,14 @@ static void describe_expression(const struct spec *spec, const struct operation 
     if (operation_has(op, ROLE_IN_OUT)) {
         text_add(hint, "from %s, update the last in place, for `size_t n` elements", given.text);
     } else if (spec->array) {
-        text_add(hint, "fill `%s *out` from %s for `size_t n` elements", result_type(spec, op), given.text);
+        text_add(hint, "fill `%s *out` from %s for `size_t n` elements", result_type(spec, op),
+                 given.text);
     } else if (!atomic && !format_is_float(op->result)) {
         text_add(hint, "from %s, give an integer", given.text);
     } else {
-        text_add(hint, "from %s, give the %s as an object of %zu bytes or an integer that holds its bits", given.text, op->result->name, op->result->size);
+        text_add(hint,
+                 "from %s, give the %s as an object of %zu bytes or an integer that holds its bits",
+                 given.text, op->result->name, op->result->size);
     }
 }
 

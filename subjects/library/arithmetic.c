@@ -6,14 +6,19 @@
 
 #include <string.h>
 
-#define DEFINE_AXPY_CALL(name, function, Type) \
-    static void name##_untyped(void *y, void *const *x, size_t n) { \
-        function(n, n ? *(const float *)x[0] : 1, x[1], y); \
-    } \
-    static const char *name(const struct everyfloat_call *call) { \
-        static const struct everyfloat_signature signature = {sizeof(float), 3, {{EVERYFLOAT_CALL, sizeof(float)}, {EVERYFLOAT_ELEMENT, sizeof(Type)}, {EVERYFLOAT_IN_OUT, sizeof(float)}}}; \
-        everyfloat_call_array(call, &signature, name##_untyped); \
-        return NULL; \
+#define DEFINE_AXPY_CALL(name, function, Type)                                                     \
+    static void name##_untyped(void *y, void *const *x, size_t n) {                                \
+        function(n, n ? *(const float *)x[0] : 1, x[1], y);                                        \
+    }                                                                                              \
+    static const char *name(const struct everyfloat_call *call) {                                  \
+        static const struct everyfloat_signature signature = {                                     \
+            sizeof(float),                                                                         \
+            3,                                                                                     \
+            {{EVERYFLOAT_CALL, sizeof(float)},                                                     \
+             {EVERYFLOAT_ELEMENT, sizeof(Type)},                                                   \
+             {EVERYFLOAT_IN_OUT, sizeof(float)}}};                                                 \
+        everyfloat_call_array(call, &signature, name##_untyped);                                   \
+        return NULL;                                                                               \
     }
 
 #define DEFINE_AXPY(T, Type) DEFINE_ARRAY_RUNS(DEFINE_AXPY_CALL, T##_axpy, ef_##T##_axpy, Type)

@@ -254,10 +254,14 @@ static bool start_command(struct subject *subject, const char *line, struct mess
 
 /* As python.py reads it: "a:call:float32 x:element: y:in-out:float32". */
 static struct message signature_text(const struct operation *op) {
-    static const char *const roles[] = {[ROLE_ELEMENT] = "element", [ROLE_CALL] = "call", [ROLE_IN_OUT] = "in-out", [ROLE_CELL] = "cell"};
+    static const char *const roles[] = {[ROLE_ELEMENT] = "element",
+                                        [ROLE_CALL] = "call",
+                                        [ROLE_IN_OUT] = "in-out",
+                                        [ROLE_CELL] = "cell"};
     struct message text = {{0}};
     for (int i = 0; i < op->operands; i++) {
-        text_add(&text, "%s%s:%s:%s", i ? " " : "", operand_name(op, i), roles[operand_role(op, i)], op->fixed[i] ? op->fixed[i]->dtype : "");
+        text_add(&text, "%s%s:%s:%s", i ? " " : "", operand_name(op, i), roles[operand_role(op, i)],
+                 op->fixed[i] ? op->fixed[i]->dtype : "");
     }
     return text;
 }

@@ -16,7 +16,8 @@ struct array_inputs {
     uint64_t poison[ARRAY_INPUTS]; /* Packed as the subject's results are. */
 };
 
-/* `constant` is the value of any operand that has one value for a call. Free the batch afterwards. */
+/* `constant` is the value of any operand that has one value for a call. Free the batch afterwards.
+ */
 void array_inputs_fill(struct array_inputs *inputs, const struct oracle *oracle,
                        const struct domain *domain, struct number constant);
 

@@ -16,8 +16,9 @@ enum { PIECE = 16 * ARRAY_INPUTS };
 /* Scales up to this get several calls each. None of those is longer than PIECE. */
 enum { CHEAP = 1 << 14 };
 
-/* An operand that is constant for a call gets each of these f32 values in turn. The first uses every
- * bit. The others, which get a thinner round, are those that code often treats apart: 1, -1 and 0. */
+/* An operand that is constant for a call gets each of these f32 values in turn. The first uses
+ * every bit. The others, which get a thinner round, are those that code often treats apart: 1, -1
+ * and 0. */
 static const uint32_t call_constants[] = {0x3F9E0653, 0x3F800000, 0xBF800000, 0};
 
 /* One pass over the lengths, with one set of inputs. */
@@ -154,7 +155,8 @@ static void describe(struct worker *worker, const struct array_inputs *inputs,
         if (operand_role(op, k) == ROLE_IN_OUT) {
             output = operand_name(op, k);
         } else if (operand_role(op, k) == ROLE_ELEMENT) {
-            text_add(doing, "%s+%zu, ", operand_name(op, k), (size_t)((uintptr_t)shape->x[k] % ALIGNMENT));
+            text_add(doing, "%s+%zu, ", operand_name(op, k),
+                     (size_t)((uintptr_t)shape->x[k] % ALIGNMENT));
             arrays++;
         }
     }
@@ -162,7 +164,8 @@ static void describe(struct worker *worker, const struct array_inputs *inputs,
     for (int k = 0; k < op->operands; k++) {
         if (operand_role(op, k) == ROLE_CALL) {
             const uint64_t bits = batch_input(&inputs->batch, 0).x[k];
-            text_add(doing, " and %s = %s", operand_name(op, k), value_decimal(operand_format(op, k), bits).text);
+            text_add(doing, " and %s = %s", operand_name(op, k),
+                     value_decimal(operand_format(op, k), bits).text);
         }
     }
     if (shape->x[op->lead] + shape->n * op->source->size == worker->ports[0].x_end[op->lead]) {
@@ -279,8 +282,7 @@ static void try_every_length(struct round *round) {
     struct worker *worker = round->worker;
     const size_t stride = round->thin ? 11 : 1;
     const size_t shortest = worker->refuses_empty ? 1 : 0;
-    for (size_t n = shortest; n <= EVERY_LENGTH_TO && worker->outcome == OUTCOME_DONE;
-         n++) {
+    for (size_t n = shortest; n <= EVERY_LENGTH_TO && worker->outcome == OUTCOME_DONE; n++) {
         round->seconds = INFINITY;
         for (size_t k = n % stride; k <= last_layout(&worker->subject->op); k += stride) {
             const struct shape shape = shape_of(round, n, k);
@@ -376,7 +378,8 @@ static bool run_round(struct worker *worker, const struct shape_pass *pass, size
 
 bool shape_run(struct worker *worker, const struct shape_pass *pass,
                struct shape_results *results) {
-    const size_t rounds = operation_has(&pass->domain->op, ROLE_CALL) ? COUNT_OF(call_constants) : 1;
+    const size_t rounds =
+        operation_has(&pass->domain->op, ROLE_CALL) ? COUNT_OF(call_constants) : 1;
     bool ok = true;
     for (size_t round = 0; ok && round < rounds; round++) {
         ok = run_round(worker, pass, round, results);

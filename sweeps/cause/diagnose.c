@@ -20,15 +20,20 @@ struct diagnosis {
 static bool passes(struct diagnosis *d, const struct oracle *oracle, const struct domain *domain,
                    uint64_t most_unjudged) {
     struct tally tally = {0};
-    const struct sweep sweep = {"diagnosis", oracle, domain, d->share, .one_thread = domain->shuffled,
-                                .stop_early = true, .tallies = {&tally}};
+    const struct sweep sweep = {"diagnosis",
+                                oracle,
+                                domain,
+                                d->share,
+                                .one_thread = domain->shuffled,
+                                .stop_early = true,
+                                .tallies = {&tally}};
     const bool ran = engine_sweep(d->worker, &sweep);
     cause_search_learn_tally(&d->search, &tally);
     return ran && !tally.mismatches && tally.unjudged <= most_unjudged;
 }
 
-static bool open_oracle(const struct diagnosis *d, const struct domain *domain, const struct contract *c,
-                        struct oracle *oracle) {
+static bool open_oracle(const struct diagnosis *d, const struct domain *domain,
+                        const struct contract *c, struct oracle *oracle) {
     const bool direct = d->pass->oracle->tier == TIER_DIRECT;
     return engine_oracle(d->worker, domain, c, direct ? ORACLE_DIRECT : ORACLE_AUTO, oracle);
 }
@@ -57,11 +62,13 @@ static bool holds(struct diagnosis *d, const struct contract *c) {
     }
     const struct check *check = d->search.check;
     const struct domain *domain = d->pass->domain;
-    const uint64_t most_unjudged = cause_may_leave_open(check, c) ? UINT64_MAX : check->tally.unjudged;
+    const uint64_t most_unjudged =
+        cause_may_leave_open(check, c) ? UINT64_MAX : check->tally.unjudged;
     struct oracle oracle;
     bool held = open_oracle(d, domain, c, &oracle) && passes(d, &oracle, domain, most_unjudged);
     if (held && d->worker->subject->array) {
-        const struct shape_pass again = {&oracle, domain, .clean = true, .longest = d->pass->longest};
+        const struct shape_pass again = {&oracle, domain, .clean = true,
+                                         .longest = d->pass->longest};
         struct shape_results shapes = {0};
         held = shape_run(d->worker, &again, &shapes) && !shapes.finding.count;
     }
@@ -188,7 +195,8 @@ static bool tracks_input(const struct format *f, const struct probes *probes) {
 static void observe(const struct diagnosis *d, struct check *check) {
     const struct operation *op = &check->op;
     const struct tally *tally = &check->tally;
-    const bool mostly_wrong = tally->classes[CLASS_NORMAL].mismatches && 2 * tally->mismatches > tally->inputs;
+    const bool mostly_wrong =
+        tally->classes[CLASS_NORMAL].mismatches && 2 * tally->mismatches > tally->inputs;
     struct probes probes;
     run_probes(d->worker, d->pass, &probes);
     text_set(&check->summary, "no single cause: ");
@@ -199,7 +207,8 @@ static void observe(const struct diagnosis *d, struct check *check) {
                  "it takes the bits of x for an integer. x holds the bits of the %s unless "
                  "--type %s=TYPE names its type",
                  op->source->name, op->source->name);
-    } else if (mostly_wrong && !check->findings[FINDING_SHAPE].count && !tracks_input(op->result, &probes)) {
+    } else if (mostly_wrong && !check->findings[FINDING_SHAPE].count &&
+               !tracks_input(op->result, &probes)) {
         check->observed = OBSERVED_UNRELATED;
         text_add(&check->summary,
                  "the output does not track the input at all. That is how an ABI mismatch looks: "

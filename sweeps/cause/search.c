@@ -15,7 +15,8 @@ struct variants {
 };
 
 /* Replaces the variants by their combinations with each value of one more part. */
-static void combine(struct variants *variants, const struct contract_part *part, const struct check *check) {
+static void combine(struct variants *variants, const struct contract_part *part,
+                    const struct check *check) {
     struct variants combined = {0};
     for (size_t value = 0;; value++) {
         struct contract alone = check->contract;
@@ -23,7 +24,8 @@ static void combine(struct variants *variants, const struct contract_part *part,
             break;
         }
         const bool is_change = contract_differs(part, &check->contract, &alone);
-        combined.at = reallocate(combined.at, (combined.count + variants->count) * sizeof *combined.at);
+        combined.at =
+            reallocate(combined.at, (combined.count + variants->count) * sizeof *combined.at);
         for (size_t i = 0; i < variants->count; i++) {
             struct variant variant = variants->at[i];
             contract_vary(part, &variant.contract, &check->op, value);
@@ -46,7 +48,8 @@ struct cause_search cause_search_open(const struct check *check) {
             combine(&variants, contract_part_at(i), check);
         }
     }
-    struct cause_search search = {check, .candidates = allocate(variants.count, sizeof *search.candidates)};
+    struct cause_search search = {check, .candidates =
+                                             allocate(variants.count, sizeof *search.candidates)};
     for (size_t changes = 1; changes <= MOST_CONTRACT_PARTS; changes++) {
         for (size_t i = 0; i < variants.count; i++) {
             if (variants.at[i].changes == changes) {

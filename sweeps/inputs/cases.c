@@ -4,7 +4,8 @@
 #include "sweeps/inputs/crossings.h"
 #include "sweeps/inputs/thresholds.h"
 
-/* A per-call operand keeps its value for CALL_RUN cases, so that they make one call of the subject. */
+/* A per-call operand keeps its value for CALL_RUN cases, so that they make one call of the subject.
+ */
 enum { SPECIALS = 26, CALL_RUN = 1024, AIMED_RUN = 64, KINDS = 8 };
 
 enum { NAN_EDGES = 8, CROSSING_XS = 6 };
@@ -184,7 +185,8 @@ static struct input fill_elements(const struct domain *d, struct input input, ui
     return input;
 }
 
-struct input cases_with_constant(const struct domain *domain, struct number constant, uint64_t index) {
+struct input cases_with_constant(const struct domain *domain, struct number constant,
+                                 uint64_t index) {
     struct input input = {{0}};
     for (int k = 0; k < domain->op.operands; k++) {
         if (operand_role(&domain->op, k) == ROLE_CALL) {
@@ -302,9 +304,7 @@ static uint64_t usual_count(const struct domain *d) {
 
 static uint64_t walk_count(const struct domain *d) {
     const bool is_axpy = d->op.function->fuses && operation_takes_arrays(&d->op);
-    return is_axpy && d->op.source->width == 32 && d->density >= DENSITY_FULL
-               ? bits_one(32)
-               : 0;
+    return is_axpy && d->op.source->width == 32 && d->density >= DENSITY_FULL ? bits_one(32) : 0;
 }
 
 /* Every f32 x of an axpy, with a random y that is near enough to the product to matter. */

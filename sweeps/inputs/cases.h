@@ -12,6 +12,7 @@ uint64_t cases_count(const struct domain *domain);
 void cases_fill(const struct domain *domain, struct range range, struct batch *batch);
 
 /* Case `index`, with this value for each operand that has one value for a call. */
-struct input cases_with_constant(const struct domain *domain, struct number constant, uint64_t index);
+struct input cases_with_constant(const struct domain *domain, struct number constant,
+                                 uint64_t index);
 
 #endif

@@ -61,7 +61,8 @@ struct domain domain_shuffled(const struct domain *domain) {
 }
 
 struct coverage domain_coverage(const struct domain *domain) {
-    return (struct coverage){domain->boundaries ? INPUTS_BOUNDARIES : INPUTS_ALL, .x_range = domain->x_range};
+    return (struct coverage){domain->boundaries ? INPUTS_BOUNDARIES : INPUTS_ALL,
+                             .x_range = domain->x_range};
 }
 
 /* The keys from that of `index` to the end of its interval. */

@@ -17,8 +17,9 @@ static const struct {
     {"div", aim_div}, {"fma", aim_fma}, {"axpy", aim_fma}, {"sqrt", aim_sqrt}, {"recip", aim_recip},
 };
 
-/* An array function is called once for each run of its per-call operands, and only a long run reaches its vector code. So
- * each of its cases is expanded into a run, and it takes fewer turns to make up for that. */
+/* An array function is called once for each run of its per-call operands, and only a long run
+ * reaches its vector code. So each of its cases is expanded into a run, and it takes fewer turns to
+ * make up for that. */
 static const struct effort {
     uint64_t turns;
     uint64_t array_turns;

@@ -28,13 +28,15 @@ struct sizes {
 #define ARRAYS(T, Bits, exponent, mantissa, family)                                                \
     ARRAY(f32_to_##T, 4, (Bits) / 8)                                                               \
     ARRAY(f32_to_##T##_sat, 4, (Bits) / 8) ARRAY(T##_to_f32, (Bits) / 8, 4)
-#define AXPY(T, Type) \
-    TRY(T##_axpy, \
-        for (size_t at = 0, run = 0; at < n; at += run) { \
-            const float *a = (const float *)x[0] + at; \
-            run = everyfloat_run_length((const char *)a, 4, n - at); \
-            kernels->T##_axpy(run, *a, (const Type *)x[1] + at, memcpy((float *)out + at, (const float *)x[2] + at, 4 * run)); \
-        }, \
+#define AXPY(T, Type)                                                                              \
+    TRY(                                                                                           \
+        T##_axpy,                                                                                  \
+        for (size_t at = 0, run = 0; at < n; at += run) {                                          \
+            const float *a = (const float *)x[0] + at;                                             \
+            run = everyfloat_run_length((const char *)a, 4, n - at);                               \
+            kernels->T##_axpy(run, *a, (const Type *)x[1] + at,                                    \
+                              memcpy((float *)out + at, (const float *)x[2] + at, 4 * run));       \
+        },                                                                                         \
         4, 4, sizeof(Type), 4)
 #define SCALAR(op, In, Out, operands)                                                              \
     TRY(                                                                                           \

@@ -1,7 +1,7 @@
 #include "tests/unit.h"
 
-#include "sweeps/engine.h"
 #include "methods/method.h"
+#include "sweeps/engine.h"
 #include "tests/faults/values.h"
 
 #include <mpfr.h>
