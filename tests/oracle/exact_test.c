@@ -43,15 +43,17 @@ static size_t compare_contracts(const char *name, uint64_t seed) {
     if (!operation_find(name, &op) || op.kind == OPERATION_ATOMIC_ADD) {
         return 0;
     }
-    size_t count = 0;
-    struct contract *all = causes_list(&op, &(struct contract){0}, &count);
+    const struct check check = {.op = op};
+    struct cause_search search = cause_search_open(&check);
+    const size_t count = search.count;
     size_t served = compare_tiers(&op, &(struct contract){0}, seed);
     for (uint64_t k = 0; k < 4; k++) {
-        struct contract c = all[bits_random(seed, k) % (k % 2 ? count : MIN_OF(count, 16))];
+        struct contract c =
+            search.candidates[bits_random(seed, k) % (k % 2 ? count : MIN_OF(count, 16))];
         c.nan = (enum nan_rule)(bits_random(~seed, k) % 5);
         served += compare_tiers(&op, &c, seed + k);
     }
-    free(all);
+    cause_search_close(&search);
     return served;
 }
 

@@ -24,12 +24,13 @@ TEST(steps_agree_with_mpfr_under_random_contracts) {
         "f64_to_e5m2", "i32_to_e4m3", "u64_to_bf16", "f32_to_i8",       "f64_to_u16"};
     for (uint64_t seed = 0; seed < 96; seed++) {
         const struct operation op = operation(names[seed % COUNT_OF(names)]);
-        size_t count = 0;
-        struct contract *all = causes_list(&op, &(struct contract){0}, &count);
-        struct contract c = all[bits_random(seed, 0) % (seed % 3 ? 100 : count)];
+        const struct check check = {.op = op};
+        struct cause_search search = cause_search_open(&check);
+        struct contract c =
+            search.candidates[bits_random(seed, 0) % (seed % 3 ? 100 : search.count)];
         c.nan = (enum nan_rule)(bits_random(seed, 1) % 4);
         compare_tiers(&op, &c, seed);
-        free(all);
+        cause_search_close(&search);
     }
 }
 
