@@ -157,7 +157,9 @@ bool outputs_write(const struct options *options, const json_t *records, struct 
     bool written = true;
     for (const struct output *o = outputs; o < outputs + COUNT_OF(outputs); o++) {
         const char *path = option(options, o->id);
-        written = (!path || output_write(path, o->print, records, error)) && written;
+        if (path && !output_write(path, o->print, records, error)) {
+            written = false;
+        }
     }
     return written;
 }

@@ -29,8 +29,6 @@ struct method {
     const char *cannot_list;    /* The `vectors` command. */
 };
 
-extern const struct method atomics_method, vectors_method, elements_method;
-
 const struct method *method_for(const struct request *request);
 
 #endif

@@ -55,10 +55,12 @@ bool oracle_audit(const struct oracle *oracle, struct batch *sample, struct mess
     for (size_t i = 0; i < sample->n; i++) {
         bad = oracle_agrees(oracle, sample, i) ? bad : MIN_OF(bad, i);
     }
-    return bad == SIZE_MAX ||
-           fail(error, "internal error: the %s tier and MPFR disagree at %s",
-                tier_names[oracle->op.function->filtered ? TIER_FILTER : TIER_EXACT],
-                value_operands(&oracle->op, batch_input(sample, bad)).text);
+    if (bad != SIZE_MAX) {
+        return fail(error, "internal error: the %s tier and MPFR disagree at %s",
+                    tier_names[oracle->op.function->filtered ? TIER_FILTER : TIER_EXACT],
+                    value_operands(&oracle->op, batch_input(sample, bad)).text);
+    }
+    return true;
 }
 
 void oracle_answer(const struct oracle *oracle, struct batch *batch) {

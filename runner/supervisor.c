@@ -124,8 +124,8 @@ static double time_limit(const struct job *job, const struct worker_status *stat
     return MAX_OF(job->subject->timeout, status->loading ? LEAST_LOAD_SECONDS : 0);
 }
 
-/* Once some thread has been in one call for too long: the thread with the lowest inputs among
- * those that have been stuck for half as long. Until then, -1. */
+/* Returns -1 until some thread has been in one call for too long. Then, of the threads that have
+ * been stuck for at least half that long, it returns the one with the lowest inputs. */
 static int find_stuck(const struct job *job, const struct worker_status *status, double interval,
                       struct pulse *pulses) {
     const double limit = time_limit(job, status);

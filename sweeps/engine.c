@@ -172,16 +172,19 @@ static bool confirm(const struct oracle *oracle, const struct tally *tally, stru
     return true;
 }
 
-bool engine_oracle(struct worker *worker, const struct domain *domain, const struct contract *c,
-                   enum oracle_choice choice, struct oracle *oracle) {
+static enum tier tier_that_pays(const struct domain *domain, enum oracle_choice choice) {
     /* An audit costs as much as this many direct answers, and building steps far more. */
     const uint64_t few = domain->op.function->filtered ? 1 << 15 : 1 << 16;
-    const bool long_run = !domain->boundaries && domain->count >> 20;
-    *oracle = oracle_open(&domain->op, c,
-                          choice == ORACLE_DIRECT || (choice == ORACLE_AUTO && domain->count <= few)
-                              ? TIER_DIRECT
-                          : long_run ? TIER_STEPS
-                                     : TIER_EXACT);
+    if (choice == ORACLE_DIRECT || (choice == ORACLE_AUTO && domain->count <= few)) {
+        return TIER_DIRECT;
+    }
+    const bool is_long_run = !domain->boundaries && domain->count >= 1 << 20;
+    return is_long_run ? TIER_STEPS : TIER_EXACT;
+}
+
+bool engine_oracle(struct worker *worker, const struct domain *domain, const struct contract *c,
+                   enum oracle_choice choice, struct oracle *oracle) {
+    *oracle = oracle_open(&domain->op, c, tier_that_pays(domain, choice));
     if (oracle->tier == TIER_DIRECT) {
         return true;
     }
@@ -209,7 +212,8 @@ static void run_range(struct worker *worker, const struct sweep *sweep, struct r
     run_thread(worker, sweep, range, &next);
 }
 
-/* After each slice, the tally is that of the range's first inputs, and so can be gone on from. */
+/* After each slice, the tally covers exactly the range's first inputs, so a run can resume from it.
+ */
 static void run_slices(struct worker *worker, const struct sweep *sweep, struct range range) {
     const struct tally *tally = sweep->tallies[HOST_OWN];
     const size_t batch_size = worker->subject->batch_size;
@@ -232,7 +236,11 @@ bool engine_sweep(struct worker *worker, const struct sweep *sweep) {
     const struct range range = engine_range(worker->subject, sweep->domain, sweep->share);
     worker->status->domain = *sweep->domain;
     status_set_stage(worker->status, sweep->stage, range.count);
-    (sweep->saves ? run_slices : run_range)(worker, sweep, range);
+    if (sweep->saves) {
+        run_slices(worker, sweep, range);
+    } else {
+        run_range(worker, sweep, range);
+    }
     for (enum host_env env = 0; env < HOST_COUNT; env++) {
         const struct tally *tally = sweep->tallies[env];
         struct message error;
@@ -240,10 +248,11 @@ bool engine_sweep(struct worker *worker, const struct sweep *sweep) {
             continue;
         }
         const bool stopped = sweep->stop_early && tally->mismatches;
-        if (!(tally->inputs == range.count || stopped ||
-              fail(&error, "internal error: the sweep ran %s of its %s inputs",
-                   text_count(tally->inputs).text, text_count(range.count).text)) ||
-            !confirm(sweep->oracle, tally, &error)) {
+        if (tally->inputs != range.count && !stopped) {
+            text_set(&error, "internal error: the sweep ran %s of its %s inputs",
+                     text_count(tally->inputs).text, text_count(range.count).text);
+            worker_report(worker, OUTCOME_ERROR, &error);
+        } else if (!confirm(sweep->oracle, tally, &error)) {
             worker_report(worker, OUTCOME_ERROR, &error);
         }
     }

@@ -13,7 +13,7 @@ struct sweep {
     const struct oracle *oracle;
     const struct domain *domain;
     struct share share; /* All of it, if this is zero. */
-    /* It goes on from the inputs that the tally has, and shows the worker's status its progress. */
+    /* It skips the inputs that the tally has, and saves its progress in the worker's status. */
     bool saves;
     bool digests_outputs;
     bool one_thread; /* So that the subject meets the inputs in exactly their order. */

@@ -14,7 +14,7 @@ enum { MAX_THREADS = 1024 };
 
 struct thread_status {
     _Alignas(128) _Atomic uint64_t beat; /* Odd while the thread is inside the subject. */
-    struct range range;                  /* Indexes into the worker's status's domain, if any. */
+    struct range range;                  /* Indexes into `domain` below, if any. */
     struct input input;                  /* The cell and the addend, in an atomic add on the CPU. */
     struct progress_signs signs;
     enum host_env env;

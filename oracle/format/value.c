@@ -73,9 +73,11 @@ bool value_parse_bits(const struct format *f, const char *text, uint64_t *bits,
     }
     errno = 0;
     *bits = strtoull(clean.text + 2, NULL, is_binary(clean.text) ? 2 : 16);
-    return (!errno && !(*bits & ~format_mask(f))) ||
-           fail(error, "%s has bits that %s lacks: its mask is %s", clean.text, f->name,
-                value_hex(f, format_mask(f)).text);
+    if (errno || (*bits & ~format_mask(f))) {
+        return fail(error, "%s has bits that %s lacks: its mask is %s", clean.text, f->name,
+                    value_hex(f, format_mask(f)).text);
+    }
+    return true;
 }
 
 static bool parse_integer(const struct format *f, const char *text, uint64_t *bits,
@@ -97,6 +99,16 @@ static bool parse_integer(const struct format *f, const char *text, uint64_t *bi
     return fail(error, "'%s' is not a whole number that fits %s", text, f->name);
 }
 
+static const char *advice_for(const char *text) {
+    if (all_hex(text)) {
+        return "write bits with 0x in front";
+    }
+    if (strchr(text, ',')) {
+        return "write a decimal with a point and no commas";
+    }
+    return "write bits (0x3C00), 1.5, 0x1.8p0, inf or nan";
+}
+
 static bool parse_float(const struct format *f, const char *text, uint64_t *bits, bool *rounded,
                         struct message *error) {
     struct real cut;
@@ -108,10 +120,7 @@ static bool parse_float(const struct format *f, const char *text, uint64_t *bits
     const bool ended = !*end || (strcasecmp(end, "f") == 0 && !all_hex(text));
     const bool mpfr_only = strchr(text, '@') || strcasestr(text, "0b") == text + strspn(text, "+-");
     if (end == text || !ended || mpfr_only) {
-        return fail(error, "'%s' is not a value: %s", text,
-                    all_hex(text)       ? "write bits with 0x in front"
-                    : strchr(text, ',') ? "write a decimal with a point and no commas"
-                                        : "write bits (0x3C00), 1.5, 0x1.8p0, inf or nan");
+        return fail(error, "'%s' is not a value: %s", text, advice_for(text));
     }
     struct number x = real_to_odd(&cut, inexact);
     x.negative = text[0] == '-';

@@ -105,9 +105,11 @@ static void print_result(const char *label, struct number x) {
 
 void explain_rounding(const struct operation *op, const struct contract *c, struct input input) {
     const bool wraps = operation_wraps(op);
-    const struct number x =
-        wraps ? (struct number){0}
-              : direct_value(op, c->unfused ? c : &(struct contract){.round = c->round}, input);
+    const struct contract exact = {.round = c->round};
+    struct number x = {0};
+    if (!wraps) {
+        x = direct_value(op, c->unfused ? c : &exact, input);
+    }
     if (x.kind == NUMBER_FINITE && format_is_float(op->result)) {
         if (op->kind != OPERATION_CONVERT) {
             putchar('\n');

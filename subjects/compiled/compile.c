@@ -65,8 +65,10 @@ static bool write_sources(const struct spec *spec, const struct operation *op,
     static const char *const stand_ins[] = {
         "cuda.h",      "cuda_runtime.h",     "cuda_runtime_api.h",        "cuda_fp16.h",
         "cuda_bf16.h", "device_functions.h", "device_launch_parameters.h"};
-    bool ok = mkdirat(scratch->fd, "cuda", 0700) == 0 ||
-              fail(error, "cannot write in '%s': %s", scratch->path, strerror(errno));
+    if (mkdirat(scratch->fd, "cuda", 0700) != 0) {
+        return fail(error, "cannot write in '%s': %s", scratch->path, strerror(errno));
+    }
+    bool ok = true;
     for (size_t i = 0; ok && i < COUNT_OF(stand_ins); i++) {
         ok = scratch_write(scratch, text_word("cuda/%s", stand_ins[i]).text, "", "", error);
     }

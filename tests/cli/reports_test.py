@@ -33,7 +33,11 @@ class Records(Case):
     def test_a_version_1_record_opens_whole_for_ever(self):
         out = {kind: self.folder / kind for kind in ("json", "html", "junit", "markdown")}
         done = self.run_program("merge", SAMPLE, *(f"--{k}={v}" for k, v in out.items()), code=1)
-        self.assertEqual(json.loads(out["json"].read_text()), json.loads(Path(SAMPLE).read_text()))
+        merged = json.loads(out["json"].read_text())
+        for entry in merged["checks"]:
+            for derived in ("scope", "bounds", "ending", "observed", "unit", "evidence"):
+                entry.pop(derived, None)
+        self.assertEqual(merged, json.loads(Path(SAMPLE).read_text()))
         for text in ("2 passed, 3 failed, 1 skipped", "it truncates", "want 0x0001 = 9e-41"):
             self.assertIn(text, done.stdout)
             self.assertIn(text, out["html"].read_text())

@@ -168,10 +168,11 @@ TEST(a_check_of_the_library_fails_on_dependence_on_the_host) {
     struct worker worker = open_worker(&subject, "f32_to_f16", narrows, 2);
     struct check *check = allocate(1, sizeof *check);
     const struct request request = {
+        .op = subject.op,
         .kind = &(struct subject_kind){.option = OPTION_LIBRARY},
         .domain = domain_make(&subject.op, x_range_whole(subject.op.source), DENSITY_QUICK, 1)};
     check->op = subject.op;
-    elements_method.run(&worker, &request, check);
+    method_for(&request)->run(&worker, &request, check);
     assert_int_equal(check->status, STATUS_FAIL);
     assert_int_equal(check->tally.mismatches, 0);
     assert_string_equal(check->findings[FINDING_HOST].host_env, "up");
