@@ -241,17 +241,15 @@ template <class In, class Out, class Use> static void time_scalar(const char *na
             set_operand(&x[i], i);
         }
     };
-    /* Without flatten, whether a function is inlined would depend on how many rows call it. */
-    scalar_row(
-        name, f, prepare, [=]() __attribute__((flatten)) {
-            for (size_t i = 0; i < CALLS; i++) {
-                results[i] = use(&x[i]);
-            }
-            __asm__ volatile(""
-                             :
-                             : "r"(results)
-                             : "memory"); /* Keeps the results from being dropped. */
-        });
+    scalar_row(name, f, prepare, [=] {
+        for (size_t i = 0; i < CALLS; i++) {
+            results[i] = use(&x[i]);
+        }
+        __asm__ volatile(""
+                         :
+                         : "r"(results)
+                         : "memory"); /* Keeps the results from being dropped. */
+    });
 }
 
 #define TIME(name, In, Out, call) time_scalar<In, Out>(name, [](const In *x) { return call; });

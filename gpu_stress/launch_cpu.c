@@ -88,12 +88,15 @@ static void run_round(struct runner *r, size_t round, int share, int shares) {
     worker_leave(r->worker, thread);
 }
 
+static int team_size(const struct worker *worker, bool together) {
+    return together ? MIN_OF(worker->threads, MOST_TOGETHER) : worker->threads;
+}
+
 void launch_cpu(struct worker *worker, const struct contract *contract,
                 const struct everyfloat_launch *launch, bool together,
                 struct emulation_report *report) {
     const struct everyfloat_atomic *atomic = worker->subject->atomic;
-    const int team = together ? MIN_OF(worker->threads, MOST_TOGETHER) : worker->threads;
-#pragma omp parallel num_threads(team)
+#pragma omp parallel num_threads(team_size(worker, together))
     {
         struct runner runner = {.worker = worker, .contract = contract, .launch = launch};
         struct everyfloat_emulation unused;
