@@ -195,7 +195,7 @@ static bool singles_are_right(const struct round *r) {
                           .n = n,
                           .consecutive = true,
                           .x = {cells, addends},
-                          .right = sums,
+                          .expected = sums,
                           .rules = rules};
     if (format_is_float(t->op.result)) {
         oracle_answer(t->fast, &batch);

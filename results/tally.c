@@ -76,7 +76,7 @@ void tally_judge(struct tally *tally, const struct operation *op, const struct c
         tally->accuracy.specials += !right;
     } else {
         const double measured = ulps_of(op, c, example->input, example->got);
-        const double error = right ? ulps_if_right(measured) : measured;
+        const double error = right ? ulps_of_expected(measured) : measured;
         float *row =
             &tally->accuracy.rows[tally_bin(op, example->input) / tally_axis(op, 1).length];
         *row = MAX_OF(*row, (float)error);

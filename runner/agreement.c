@@ -18,7 +18,7 @@ static bool is_too_long(const struct part *part) {
 /* Whether every result that `kept` accepts is one that `other` does. */
 static bool implies(const struct batch *kept, const struct batch *other) {
     const struct format *f = kept->op.result;
-    if (!memcmp(kept->right, other->right, kept->n * f->size) &&
+    if (!memcmp(kept->expected, other->expected, kept->n * f->size) &&
         !memcmp(kept->rules, other->rules, kept->n)) {
         return true;
     }

@@ -31,7 +31,7 @@ static void search_work(struct worker *worker, const void *context, struct check
         while (inputs.n < copies) {
             batch_set_input(&inputs, inputs.n++, batch_input(&inputs, 0));
         }
-        memset(inputs.right, 0, inputs.n * check->op.result->size); /* Nothing is judged here. */
+        memset(inputs.expected, 0, inputs.n * check->op.result->size); /* Nothing is judged here. */
         worker->status->slots[0].range = batch;
         if (!worker_call_batch(worker, 0, search->env, &inputs)) {
             break;

@@ -65,7 +65,7 @@ static bool answer_batch(struct thread *t, struct range batch) {
     struct message error;
     domain_fill(t->sweep->domain, batch, &t->batch);
     if (!oracle) { /* Outputs are then poisoned as they are for an unjudged input. */
-        memset(t->batch.right, 0, batch.count * t->batch.op.result->size);
+        memset(t->batch.expected, 0, batch.count * t->batch.op.result->size);
         return true;
     }
     oracle_answer(oracle, &t->batch);

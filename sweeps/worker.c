@@ -180,7 +180,7 @@ bool worker_call_batch(struct worker *worker, int thread, enum host_env env,
         call.x[k] = memcpy(port->x[k], batch->x[k], batch->n * operand_format(op, k)->size);
     }
     if (worker->subject->may_skip) {
-        lanes_poison(port->out, batch->right, batch->n * op->result->size);
+        lanes_poison(port->out, batch->expected, batch->n * op->result->size);
     }
     return worker_call(worker, thread, env, &call);
 }

@@ -165,14 +165,14 @@ static double reference_value(const struct exact *exact, const struct contract *
     return exact_value(direct_value(&exact->op, c, batch_input(batch, i)));
 }
 
-bool exact_lean(const struct exact *exact, const struct contract *c, const struct batch *batch,
-                size_t at, size_t n, double *values) {
+bool exact_settle_run(const struct exact *exact, const struct contract *c,
+                      const struct batch *batch, size_t at, size_t n, double *values) {
     if (n < HARD_CASES_RUN || !batch->consecutive) {
         return false;
     }
     const double first = reference_value(exact, c, batch, at);
     const double last = reference_value(exact, c, batch, at + n - 1);
-    return hard_cases_lean(values, n, first, last);
+    return hard_cases_settle_run(values, n, first, last);
 }
 
 /* The first rounding that a value goes through. `c` is the tier's contract or the default one. */
@@ -198,7 +198,7 @@ static void resolve(const struct exact *exact, const struct contract *c, const s
         return;
     }
     const bool one_hard_run = exact->op.operands == 1 && sorted && !memchr(is_hard, 0, piece->n);
-    if (one_hard_run && exact_lean(exact, c, batch, at, piece->n, values)) {
+    if (one_hard_run && exact_settle_run(exact, c, batch, at, piece->n, values)) {
         return;
     }
     const uint8_t *mark = memchr(is_hard, 1, piece->n);
@@ -279,9 +279,9 @@ void exact_answer(const struct exact *exact, struct batch *batch) {
             values = memmove(piece.result, values, piece.n * sizeof *values);
             rounder_round(&exact->via, values, piece.n);
         }
-        unsettled |=
-            rounder_answer(&exact->result, values, piece.n,
-                           (char *)batch->right + at * exact->op.result->size, batch->rules + at);
+        unsettled |= rounder_answer(&exact->result, values, piece.n,
+                                    (char *)batch->expected + at * exact->op.result->size,
+                                    batch->rules + at);
         if (exact->op.kind == OPERATION_MATH && exact->op.operands == 2) {
             unsettled |= mark_ignored_nans(&piece, values, batch->rules + at);
         }

@@ -39,10 +39,10 @@ void exact_answer(const struct exact *exact, struct batch *batch);
 /* Computes class_of for each input of a batch. Call exact_answer on the batch first. */
 void exact_classify(const struct exact *exact, const struct batch *batch, uint8_t *classes);
 
-/* Applies hard_cases_lean to the filter's values for the n inputs from index `at` of a batch.
+/* Applies hard_cases_settle_run to the filter's values for the n inputs from index `at` of a batch.
  * Returns whether each value is now on the same side of its rounding boundary as the exact
  * value. */
-bool exact_lean(const struct exact *exact, const struct contract *c, const struct batch *batch,
-                size_t at, size_t n, double *values);
+bool exact_settle_run(const struct exact *exact, const struct contract *c,
+                      const struct batch *batch, size_t at, size_t n, double *values);
 
 #endif

@@ -111,7 +111,7 @@ VECTORISED static void move_to_side(double *values, size_t n, int side) {
     }
 }
 
-bool hard_cases_lean(double *values, size_t n, double first, double last) {
+bool hard_cases_settle_run(double *values, size_t n, double first, double last) {
     const int side = side_of(first);
     if (side == 0 || side != side_of(last)) {
         return false;

@@ -7,7 +7,7 @@ struct batch batch_make(const struct operation *op, size_t room) {
     for (int k = 0; k < op->operands; k++) {
         batch.x[k] = allocate_aligned(room * operand_format(op, k)->size);
     }
-    batch.right = allocate_aligned(room * op->result->size);
+    batch.expected = allocate_aligned(room * op->result->size);
     batch.rules = allocate_aligned(room);
     batch.values = allocate_aligned(room * sizeof *batch.values);
     return batch;
@@ -17,7 +17,7 @@ void batch_free(struct batch *batch) {
     for (int k = 0; k < MAX_OPERANDS; k++) {
         free(batch->x[k]);
     }
-    free(batch->right);
+    free(batch->expected);
     free(batch->rules);
     free(batch->values);
 }
@@ -27,7 +27,7 @@ struct batch batch_slice(const struct batch *batch, size_t first, size_t n) {
     for (int k = 0; k < batch->op.operands; k++) {
         slice.x[k] = (char *)batch->x[k] + first * operand_format(&batch->op, k)->size;
     }
-    slice.right = (char *)batch->right + first * batch->op.result->size;
+    slice.expected = (char *)batch->expected + first * batch->op.result->size;
     slice.rules += first;
     slice.values += first;
     slice.n = n;

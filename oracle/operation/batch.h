@@ -10,7 +10,7 @@ struct batch {
     size_t n;
     bool consecutive; /* The last operand counts up, and the others do not change. */
     void *x[MAX_OPERANDS];
-    void *right;    /* The bits of each expected result. */
+    void *expected; /* The bits of each expected result. */
     uint8_t *rules; /* The enum expected_rule of each. */
     double *values; /* The unrounded results, if the oracle measures errors. */
     size_t open;    /* How many of the rules are EXPECT_OPEN. */
@@ -39,12 +39,12 @@ static inline void batch_set_input(struct batch *batch, size_t i, struct input i
 }
 
 static inline struct expected batch_expected(const struct batch *batch, size_t i) {
-    return (struct expected){bits_load(batch->right, batch->op.result->size, i),
+    return (struct expected){bits_load(batch->expected, batch->op.result->size, i),
                              (enum expected_rule)batch->rules[i]};
 }
 
 static inline void batch_set_expected(struct batch *batch, size_t i, struct expected expected) {
-    bits_store(batch->right, batch->op.result->size, i, expected.bits);
+    bits_store(batch->expected, batch->op.result->size, i, expected.bits);
     batch->rules[i] = (uint8_t)expected.rule;
 }
 

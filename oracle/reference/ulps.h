@@ -10,7 +10,7 @@
 /* The error to record for a result that is the expected one. An error too small for the filter to
  * measure counts as 0. So does one above an ulp, which means that the contract saturates or
  * flushes. */
-static inline double ulps_if_right(double error) {
+static inline double ulps_of_expected(double error) {
     return error >= 0x1p-14 && error <= 1 + 0x1p-10 ? error : 0;
 }
 

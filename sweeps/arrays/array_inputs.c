@@ -16,7 +16,7 @@ bool array_inputs_passes(struct array_inputs *inputs, size_t i, uint64_t got) {
     const bool passed =
         ulps_passes(op, inputs->contract, batch_input(&inputs->batch, i), inputs->answers[i], got);
     if (passed) {
-        bits_store(inputs->batch.right, op->result->size, i, got);
+        bits_store(inputs->batch.expected, op->result->size, i, got);
     }
     return passed;
 }
@@ -62,7 +62,7 @@ void array_inputs_fill(struct array_inputs *inputs, const struct oracle *oracle,
     for (size_t i = 0; i < ARRAY_INPUTS; i++) {
         inputs->answers[i] = batch_expected(&inputs->batch, i);
     }
-    lanes_poison(inputs->poison, inputs->batch.right, ARRAY_INPUTS * op->result->size);
+    lanes_poison(inputs->poison, inputs->batch.expected, ARRAY_INPUTS * op->result->size);
 }
 
 bool array_inputs_excuse(struct worker *worker, struct array_inputs *inputs,
@@ -86,7 +86,7 @@ bool array_inputs_excuse(struct worker *worker, struct array_inputs *inputs,
             const uint64_t got =
                 bits_load(worker->ports[0].out, op->result->size, i * IN_ORDER + place);
             inputs->excused[first + i] = !array_inputs_passes(inputs, first + i, got);
-            bits_store(inputs->batch.right, op->result->size, first + i, got);
+            bits_store(inputs->batch.expected, op->result->size, first + i, got);
         }
     }
     batch_free(&batch);

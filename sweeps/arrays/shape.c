@@ -113,13 +113,13 @@ static void judge_guards(const struct worker *worker, const struct shape *shape,
 static void judge_results(const struct worker *worker, struct array_inputs *inputs,
                           const struct shape *shape, struct finding *finding) {
     const struct format *f = worker->subject->op.result;
-    if (matches_array_inputs(shape->out, inputs->batch.right, f->size, shape)) {
+    if (matches_array_inputs(shape->out, inputs->batch.expected, f->size, shape)) {
         return;
     }
     for (size_t at = 0, length = 0, start = shape->start; at < shape->n; at += length, start = 0) {
         length = MIN_OF(shape->n - at, ARRAY_INPUTS - start);
-        if (!memcmp(shape->out + at * f->size, (const char *)inputs->batch.right + start * f->size,
-                    length * f->size)) {
+        if (!memcmp(shape->out + at * f->size,
+                    (const char *)inputs->batch.expected + start * f->size, length * f->size)) {
             continue;
         }
         for (size_t i = 0; i < length; i++) {

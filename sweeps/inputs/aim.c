@@ -26,7 +26,7 @@ uint64_t aim_addend(struct aim *aim, struct dyadic partial) {
     }
     if (rest.significand == 0) {
         const struct dyadic sticky = aim_sticky(aim);
-        const uint64_t magnitude = (dyadic_cut(f, sticky) & ~format_sign(f)) >> f->pad;
+        const uint64_t magnitude = (dyadic_truncate(f, sticky) & ~format_sign(f)) >> f->pad;
         return format_join(f, sticky.negative, aim_is_strict(aim) ? 1 : MAX_OF(magnitude, 1));
     }
     /* Turns that are not strict miss the target by one bit of the addend, at a random position. */

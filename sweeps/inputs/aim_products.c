@@ -15,23 +15,23 @@ static int y_precision(const struct aim *aim) {
 
 /* The exponents at which a format holds a significand of this length exactly. A short one also fits
  * in a subnormal. */
-static struct tops exact_tops(const struct format *f, int length) {
+static struct exponent_range exact_tops(const struct format *f, int length) {
     const int least = format_is_float(f) ? format_least_exponent(f) : 0;
-    return (struct tops){least + length, targets_normal_tops(f).high};
+    return (struct exponent_range){least + length, targets_normal_tops(f).high};
 }
 
 /* An x with this odd significand, and an exponent in `wanted` if its format allows. */
-static uint64_t place_x(struct aim *aim, uint64_t significand, struct tops wanted) {
+static uint64_t place_x(struct aim *aim, uint64_t significand, struct exponent_range wanted) {
     const struct format *f = aim->domain->op.source;
     /* Strict turns use a normal x, so that code which flushes subnormal operands is also tested on
      * each threshold. */
     const bool normal = aim_is_strict(aim) && f == aim->domain->op.result;
-    const struct tops possible =
+    const struct exponent_range possible =
         normal ? targets_normal_tops(f) : exact_tops(f, bits_length(significand));
     const int low = MIN_OF(MAX_OF(wanted.low, possible.low), possible.high);
     const int top = dice_favouring_ends(&aim->dice, low, MIN_OF(wanted.high, possible.high));
     const bool negative = dice_one_in(&aim->dice, 2);
-    return aim_into_x_range(aim, dyadic_cut(f, dyadic_with_top(negative, significand, top)));
+    return aim_into_x_range(aim, dyadic_truncate(f, dyadic_with_top(negative, significand, top)));
 }
 
 static uint64_t odd_part(uint128 significand) {
@@ -42,9 +42,9 @@ static uint64_t odd_part(uint128 significand) {
 static struct input split(struct aim *aim, struct dyadic product, enum side side,
                           uint64_t significand) {
     const struct operation *op = &aim->domain->op;
-    const struct tops y_tops = targets_normal_tops(op->result);
+    const struct exponent_range y_tops = targets_normal_tops(op->result);
     const int top = dyadic_top(product);
-    const struct tops wanted = {top - y_tops.high + 2, top - y_tops.low};
+    const struct exponent_range wanted = {top - y_tops.high + 2, top - y_tops.low};
     const uint64_t x = place_x(aim, odd_part(significand), wanted);
     const struct dyadic quotient = dyadic_divide(product, dyadic_of(op->source, x));
     const uint64_t y = dyadic_beside(op->result, quotient, side, 1);
@@ -150,11 +150,11 @@ struct input aim_div(struct aim *aim) {
     const struct format *f = aim->domain->op.source;
     const uint64_t significand = dividend(aim, odd_part(aim->target.significand));
     const int top = dyadic_top(aim->target);
-    struct tops y_tops = targets_normal_tops(f);
+    struct exponent_range y_tops = targets_normal_tops(f);
     if (!aim_is_strict(aim)) {
         y_tops = exact_tops(f, dice_favouring_ends(&aim->dice, 1, x_precision(aim)));
     }
-    const struct tops wanted = {top + y_tops.low, top + y_tops.high - 2};
+    const struct exponent_range wanted = {top + y_tops.low, top + y_tops.high - 2};
     const uint64_t x = place_x(aim, significand, wanted);
     const struct dyadic y = dyadic_divide(dyadic_of(f, x), aim->target);
     return (struct input){{x, dyadic_beside(f, y, -aim->side, 1)}};
@@ -200,7 +200,7 @@ static struct input product_last_bits(struct aim *aim) {
     const struct dyadic product = {sum.negative != opposed, (uint128)x * y, sum.exponent};
     const struct input factors = split(aim, product, SIDE_ON, x);
     const struct dyadic z = dyadic_subtract(sum, product_of(aim, factors));
-    return with_addend(factors, dyadic_cut(aim->domain->op.result, z));
+    return with_addend(factors, dyadic_truncate(aim->domain->op.result, z));
 }
 
 /* The product is on or near the target, and the addend is the small remainder. */

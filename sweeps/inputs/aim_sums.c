@@ -13,12 +13,13 @@ static uint64_t first_term(struct aim *aim) {
     const uint64_t significand = dice_significand(&aim->dice, precision);
     if (dice_one_in(&aim->dice, 3)) {
         const int cancelled = dice_between(&aim->dice, 0, precision);
-        return dyadic_cut(f, dyadic_with_top(aim->target.negative, significand, top + cancelled));
+        return dyadic_truncate(f,
+                               dyadic_with_top(aim->target.negative, significand, top + cancelled));
     }
     const bool negative = dice_one_in(&aim->dice, 2);
     const int shift = dice_favouring_ends(&aim->dice, 0, precision);
     const struct dyadic second = dyadic_with_top(negative, significand, top - shift);
-    return dyadic_cut(f, dyadic_subtract(aim->target, second));
+    return dyadic_truncate(f, dyadic_subtract(aim->target, second));
 }
 
 static uint64_t negated(const struct format *f, uint64_t bits) {

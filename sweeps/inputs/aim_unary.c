@@ -64,5 +64,5 @@ struct input aim_recip(struct aim *aim) {
     /* Only the top two binades have subnormal reciprocals. */
     const int highest = targets_normal_tops(f).high - dice_between(&aim->dice, 0, 1);
     const struct dyadic placed = dyadic_with_top(x.negative, hard, MIN_OF(dyadic_top(x), highest));
-    return (struct input){{aim_into_x_range(aim, dyadic_cut(f, placed))}};
+    return (struct input){{aim_into_x_range(aim, dyadic_truncate(f, placed))}};
 }

@@ -27,7 +27,8 @@ static bool reaches(const struct operation *op, struct input input, uint64_t las
 uint64_t crossings_find(const struct operation *op, struct input input, uint64_t k) {
     const struct format *f = op->source;
     struct dice unused = {0};
-    const struct dyadic threshold = targets_float(f, k / PIECES, (struct tops){0}, &unused).value;
+    const struct dyadic threshold =
+        targets_float(f, k / PIECES, (struct exponent_range){0}, &unused).value;
     const bool negative = k % 2;
     const bool beyond_one = k / 2 % 2;
     const uint64_t one = (uint64_t)f->bias << f->mantissa;

@@ -60,7 +60,7 @@ struct dyadic dyadic_divide(struct dyadic x, struct dyadic y) {
     return (struct dyadic){x.negative != y.negative, quotient | inexact, exponent - y.exponent};
 }
 
-uint64_t dyadic_cut(const struct format *f, struct dyadic x) {
+uint64_t dyadic_truncate(const struct format *f, struct dyadic x) {
     const int dropped = MAX_OF(wide_length(x.significand) - 64, 0);
     return format_truncate(f, (struct number){NUMBER_FINITE, x.negative,
                                               .significand = (uint64_t)(x.significand >> dropped),
@@ -68,7 +68,7 @@ uint64_t dyadic_cut(const struct format *f, struct dyadic x) {
 }
 
 uint64_t dyadic_beside(const struct format *f, struct dyadic x, enum side side, uint64_t steps) {
-    const uint64_t cut = dyadic_cut(f, x);
+    const uint64_t cut = dyadic_truncate(f, x);
     if (side == SIDE_ON) {
         return cut;
     }

@@ -46,11 +46,11 @@ struct dyadic dyadic_subtract(struct dyadic x, struct dyadic y);
 struct dyadic dyadic_divide(struct dyadic x, struct dyadic y);
 
 /* The bits of x, rounded toward zero and clamped to the format's finite range. */
-uint64_t dyadic_cut(const struct format *f, struct dyadic x);
+uint64_t dyadic_truncate(const struct format *f, struct dyadic x);
 
 /* The pattern `steps` away from x in magnitude, on the given side. One step gives the nearest that
  * is strictly on that side. A float stops at zero and at the largest value. SIDE_ON gives
- * dyadic_cut. */
+ * dyadic_truncate. */
 uint64_t dyadic_beside(const struct format *f, struct dyadic x, enum side side, uint64_t steps);
 
 #endif

@@ -60,22 +60,23 @@ int targets_precision(const struct format *f) {
     return format_is_float(f) ? f->mantissa + 1 : f->width - f->is_signed;
 }
 
-struct tops targets_normal_tops(const struct format *f) {
+struct exponent_range targets_normal_tops(const struct format *f) {
     if (!format_is_float(f)) {
-        return (struct tops){1, targets_precision(f)};
+        return (struct exponent_range){1, targets_precision(f)};
     }
-    return (struct tops){2 - f->bias, (int)(format_largest(f) >> f->mantissa) + 1 - f->bias};
+    return (struct exponent_range){2 - f->bias,
+                                   (int)(format_largest(f) >> f->mantissa) + 1 - f->bias};
 }
 
 /* The magnitude code of the first float in a random binade. */
-static uint64_t any_binade(const struct format *f, struct tops tops, struct dice *dice) {
-    const struct tops normal = targets_normal_tops(f);
+static uint64_t any_binade(const struct format *f, struct exponent_range tops, struct dice *dice) {
+    const struct exponent_range normal = targets_normal_tops(f);
     const int top = dice_favouring_ends(dice, tops.low, tops.high);
     const int field = MIN_OF(MAX_OF(top, normal.low), normal.high) - normal.low + 1;
     return (uint64_t)field << f->mantissa;
 }
 
-static uint64_t origin_code(const struct format *f, enum origin origin, struct tops tops,
+static uint64_t origin_code(const struct format *f, enum origin origin, struct exponent_range tops,
                             struct dice *dice) {
     switch (origin) {
     case FROM_ZERO:
@@ -106,7 +107,8 @@ static struct dyadic past_code(const struct format *f, uint64_t code, unsigned q
                            format_least_exponent(f) + (int)binade - 2};
 }
 
-struct target targets_float(const struct format *f, size_t k, struct tops tops, struct dice *dice) {
+struct target targets_float(const struct format *f, size_t k, struct exponent_range tops,
+                            struct dice *dice) {
     const struct float_row *row = &float_rows[k];
     const uint64_t code = origin_code(f, row->origin, tops, dice) + (uint64_t)row->floats;
     const bool movable = row->origin == FROM_ANY_NORMAL || row->origin == FROM_ANY_SUBNORMAL;
@@ -122,7 +124,7 @@ static const int whole_powers[] = {0, 1, 7, 8, 15, 16, 31, 32, 63, 64};
 _Static_assert(COUNT_OF(whole_powers) * AROUND_POWER + TARGETS_RANDOM == TARGETS_WHOLE,
                "a random whole number and a random midpoint come last");
 
-struct target targets_whole(size_t k, struct tops tops, struct dice *dice) {
+struct target targets_whole(size_t k, struct exponent_range tops, struct dice *dice) {
     if (k < COUNT_OF(whole_powers) * AROUND_POWER) {
         const uint128 one_below = ((uint128)1 << whole_powers[k / AROUND_POWER]) - 1;
         return (struct target){{false, 4 * one_below + 2 * (k % AROUND_POWER), -2}, false};
@@ -137,9 +139,9 @@ struct dyadic targets_moved(const struct format *f, struct dyadic target, struct
     x.negative = false;
     struct dyadic moved;
     if (f) {
-        moved = past_code(f, dyadic_cut(f, x) >> f->pad, quarters);
+        moved = past_code(f, dyadic_truncate(f, x) >> f->pad, quarters);
     } else {
-        const uint128 whole = dyadic_cut(format_find("u64"), x);
+        const uint128 whole = dyadic_truncate(format_find("u64"), x);
         moved = (struct dyadic){false, 4 * whole + quarters, -2};
     }
     moved.negative = negative;

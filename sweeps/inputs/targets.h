@@ -14,7 +14,7 @@ enum {
 };
 
 /* A range of exponents, each as dyadic_top gives it. */
-struct tops {
+struct exponent_range {
     int low;
     int high;
 };
@@ -28,13 +28,14 @@ struct target {
 int targets_precision(const struct format *f);
 
 /* The exponents of a float's normal values, or of the nonzero integers. */
-struct tops targets_normal_tops(const struct format *f);
+struct exponent_range targets_normal_tops(const struct format *f);
 
 /* Threshold k of rounding to a float. Those that could be in any binade are within `tops`. */
-struct target targets_float(const struct format *f, size_t k, struct tops tops, struct dice *dice);
+struct target targets_float(const struct format *f, size_t k, struct exponent_range tops,
+                            struct dice *dice);
 
 /* Threshold k of rounding to a whole number. The list includes every integer format's limits. */
-struct target targets_whole(size_t k, struct tops tops, struct dice *dice);
+struct target targets_whole(size_t k, struct exponent_range tops, struct dice *dice);
 
 /* A threshold of the same kind as `target`, within an ulp of x. It is for rounding to `f`, or to a
  * whole number if `f` is NULL. */

@@ -64,24 +64,25 @@ static struct layout layout_of(const struct domain *d) {
 }
 
 /* The exponents of the results that may need rounding. */
-static struct tops rounded_tops(const struct operation *op, const struct layout *layout,
-                                uint64_t turn) {
+static struct exponent_range rounded_tops(const struct operation *op, const struct layout *layout,
+                                          uint64_t turn) {
     const int precision = targets_precision(op->source);
     if (layout->whole) {
-        return (struct tops){1, precision};
+        return (struct exponent_range){1, precision};
     }
     if (layout->build == aim_inc || layout->build == aim_dec) {
         /* Rounding matters where x is tiny compared with 1, or 1 is tiny compared with x. */
         const int tops[] = {1, precision + 1, 2, precision + 2, 0, precision};
         const int top = tops[turn % COUNT_OF(tops)];
-        return (struct tops){top, top};
+        return (struct exponent_range){top, top};
     }
-    const struct tops result = targets_normal_tops(op->result);
+    const struct exponent_range result = targets_normal_tops(op->result);
     if (op->kind != OPERATION_CONVERT) {
         return result;
     }
-    const struct tops source = targets_normal_tops(op->source);
-    return (struct tops){MAX_OF(source.low, result.low), MIN_OF(source.high, result.high)};
+    const struct exponent_range source = targets_normal_tops(op->source);
+    return (struct exponent_range){MAX_OF(source.low, result.low),
+                                   MIN_OF(source.high, result.high)};
 }
 
 /* Which threshold to use for a row. A single operand has few ways to meet a fixed threshold: once
@@ -108,7 +109,7 @@ static struct input aimed_input(const struct domain *d, const struct layout *lay
         .dice = {.seed = bits_random(d->seed + 3, number)},
     };
     const size_t k = target_number(&d->op, layout, row, aim.turn);
-    const struct tops tops = rounded_tops(&d->op, layout, aim.turn);
+    const struct exponent_range tops = rounded_tops(&d->op, layout, aim.turn);
     const struct target target = layout->whole ? targets_whole(k, tops, &aim.dice)
                                                : targets_float(d->op.result, k, tops, &aim.dice);
     aim.target = target.value;

@@ -48,8 +48,8 @@ VECTORISED static void estimate_right(const struct format *f, const double *rest
     const double normal = double_power(1 - f->bias);
     const uint64_t scale = ulp_scale(f);
     for (size_t i = 0; i < n; i++) {
-        errors[i] = ulps_if_right(fabs(got[i] - values[i]) *
-                                  inverse_ulp(double_bits(values[i]), normal, scale));
+        errors[i] = ulps_of_expected(fabs(got[i] - values[i]) *
+                                     inverse_ulp(double_bits(values[i]), normal, scale));
     }
 }
 
@@ -108,7 +108,7 @@ static void measure_directly(struct measure *m, uint8_t *marks) {
         if (marked) {
             marks[i] = special ? SPECIAL : NEAR_BOUND;
         }
-        m->errors[i] = special || marked ? 0 : ulps_if_right(exact_error(m, i));
+        m->errors[i] = special || marked ? 0 : ulps_of_expected(exact_error(m, i));
     }
 }
 
@@ -130,8 +130,9 @@ static bool results_vary(const double *got, size_t n) {
 }
 
 /* Estimates a piece that has marked results. If the results vary while the values all stay near one
- * power of two, exact_lean finds the binade for them all at once. If the results are all equal they
- * are left to `settle`, which can also decide an error that is almost exactly the bound. */
+ * power of two, exact_settle_run finds the binade for them all at once. If the results are all
+ * equal they are left to `settle`, which can also decide an error that is almost exactly the bound.
+ */
 static void estimate_marked(struct measure *m, size_t at, size_t n, const double *got,
                             uint8_t *marks) {
     const struct oracle *oracle = m->oracle;
@@ -141,11 +142,11 @@ static void estimate_marked(struct measure *m, size_t at, size_t n, const double
     _Alignas(64) double expected[PIECE];
     _Alignas(64) double leaned[PIECE];
     exact_decode_results(&oracle->exact,
-                         (const char *)m->batch->right + from * oracle->op.result->size, n,
+                         (const char *)m->batch->expected + from * oracle->op.result->size, n,
                          expected);
     if (on_one_power(values, n, near) && results_vary(got, n)) {
         memcpy(leaned, values, n * sizeof *values);
-        if (exact_lean(&oracle->exact, &oracle->contract, m->batch, from, n, leaned)) {
+        if (exact_settle_run(&oracle->exact, &oracle->contract, m->batch, from, n, leaned)) {
             values = leaned;
             near = 0;
         }

@@ -166,7 +166,7 @@ void judge_batch(const struct oracle *oracle, const struct batch *batch, const v
     struct misses misses = {0};
     tally->inputs += batch->n;
     tally->unjudged += batch->open;
-    if (memcmp(out, batch->right, batch->n * batch->op.result->size) != 0 &&
+    if (memcmp(out, batch->expected, batch->n * batch->op.result->size) != 0 &&
         !all_same_and_accepted(batch, out)) {
         misses = lanes_mark(out, batch, 0, batch->n, m.wrong);
     }

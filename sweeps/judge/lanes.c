@@ -106,7 +106,7 @@ struct misses lanes_mark(const void *array, const struct batch *batch, size_t fi
     struct misses misses = {0};
     for (size_t at = first; at < first + n; at += PIECE) {
         const char *got = (const char *)array + at * f->size;
-        const char *expected = (const char *)batch->right + at * f->size;
+        const char *expected = (const char *)batch->expected + at * f->size;
         const size_t length = MIN_OF(first + n - at, PIECE);
         const struct misses piece =
             SIZED(mark, f->size)(got, expected, batch->rules + at, length, &metric, wrong + at);

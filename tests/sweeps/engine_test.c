@@ -79,10 +79,10 @@ static void tally_plainly(const char *name, struct x_range x_range, struct tally
     struct batch batch = batch_make(&op, 1);
     for (; tally->inputs < domain.count; tally->inputs++) {
         domain_fill(&domain, (struct range){tally->inputs, 1}, &batch);
-        scrambles(
-            &(struct everyfloat_call){batch.right, {batch.x[0], batch.x[1], batch.x[2]}, .n = 1});
+        scrambles(&(struct everyfloat_call){
+            batch.expected, {batch.x[0], batch.x[1], batch.x[2]}, .n = 1});
         const struct input input = batch_input(&batch, 0);
-        const struct example example = {input, bits_load(batch.right, op.result->size, 0),
+        const struct example example = {input, bits_load(batch.expected, op.result->size, 0),
                                         .expected =
                                             direct_expected(&op, &(struct contract){0}, input)};
         tally->unjudged += example.expected.rule == EXPECT_OPEN;
