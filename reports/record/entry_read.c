@@ -109,6 +109,10 @@ static bool scope_is_valid(const struct operation *op, const json_t *entry, stru
             return fail(error, "its scope is no range of %s", op->source->name);
         }
     }
+    const bool is_drawn = coverage.inputs == INPUTS_DRAWN;
+    if (coverage.inputs != INPUTS_UNKNOWN && is_drawn != operation_has(op, ROLE_CELL)) {
+        return fail(error, "its scope does not suit its operation");
+    }
     return true;
 }
 
@@ -251,6 +255,21 @@ static void read_passes(const json_t *entry, struct check *check) {
     }
 }
 
+/* Whether a part's `span` is the range of x that its entry's scope has. */
+static bool has_x_range(const json_t *part, const struct check *check) {
+    const json_t *texts = json_object_get(part, "span");
+    const struct x_range *x_range = &check->coverage.x_range;
+    for (size_t i = 0; i < x_range->count; i++) {
+        struct x_range one;
+        struct message unused;
+        if (!x_range_parse(check->op.source, text_of(json_array_get(texts, i)), &one, &unused) ||
+            one.at[0].low != x_range->at[i].low || one.at[0].high != x_range->at[i].high) {
+            return false;
+        }
+    }
+    return x_range->count > 0 && x_range->count == json_array_size(texts);
+}
+
 static bool read_part(const json_t *entry, struct check *check, struct message *error) {
     const json_t *json = json_object_get(entry, "part");
     struct part *part = &check->part;
@@ -275,7 +294,7 @@ static bool read_part(const json_t *entry, struct check *check, struct message *
                                     get_text(json, "rerun"), false};
     const bool is_inside = part->total <= INT64_MAX && part->first <= part->total &&
                            part->count <= part->total - part->first;
-    if (!check->coverage.x_range.count || !is_inside) {
+    if (check->coverage.inputs == INPUTS_UNKNOWN || !is_inside || !has_x_range(json, check)) {
         return fail(error, "its part lies outside its domain");
     }
     return true;
@@ -289,9 +308,6 @@ static bool read_results(const json_t *entry, struct check *check, struct messag
         return false;
     }
     if (check->coverage.inputs != INPUTS_DRAWN) {
-        if (operation_has(&check->op, ROLE_CELL)) {
-            return fail(error, "its scope does not suit its operation");
-        }
         read_tally(entry, &check->op, &check->tally);
         read_accuracy(entry, check);
         read_passes(entry, check);

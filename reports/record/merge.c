@@ -43,6 +43,9 @@ bool merge_compatible(const json_t *a, const json_t *b, struct message *error) {
             return refuse(shared[i].reason, get_text(a_part, key), get_text(b_part, key), error);
         }
     }
+    if (entry_coverage(a).inputs != entry_coverage(b).inputs) {
+        return fail(error, "their domains differ");
+    }
     return true;
 }
 

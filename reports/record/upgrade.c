@@ -32,12 +32,13 @@ static enum input_set input_set_in(const char *words) {
 }
 
 static void add_scope(json_t *entry) {
-    const struct format *f = entry_operation(entry).source;
     const json_t *part = json_object_get(entry, "part");
     const json_t *contention = json_object_get(entry, "contention");
+    const struct operation op = entry_operation(entry);
+    const bool is_drawn = operation_has(&op, ROLE_CELL);
     const char *words = get_text(part ? part : entry, "coverage");
-    struct coverage coverage = {contention ? INPUTS_DRAWN : input_set_in(words),
-                                .x_range = x_range_in(words, f)};
+    struct coverage coverage = {is_drawn ? INPUTS_DRAWN : input_set_in(words),
+                                .x_range = x_range_in(words, op.source)};
     if (*get_text(entry, "coverage")) {
         coverage.reach = says(entry, "coverage", "stopped early") ? REACH_SOME : REACH_ALL;
     }
@@ -50,7 +51,7 @@ static void add_scope(json_t *entry) {
     if (get_count(contention, "links")) {
         coverage_add_extra(&coverage, "the chain judge");
     }
-    json_object_set_new(entry, "scope", entry_scope(&coverage, f));
+    json_object_set_new(entry, "scope", entry_scope(&coverage, op.source));
     if (contention) {
         set_text(entry, "unit", "adds");
         set_text(

@@ -4,6 +4,7 @@
  * EVERYFLOAT_EACH(DO), which has a DO(name, index, type, role) for each operand. The compile
  * command defines: EVERYFLOAT_SCALAR, _ARRAY or _ATOMIC   the form of the expression
  *   EVERYFLOAT_OPERANDS                    how many operands it has
+ *   EVERYFLOAT_HAS_OUT                     unless its results replace an operand
  *   EVERYFLOAT_X_BITS, _OUT_BITS           unsigned integers of the sizes that those types need
  *   EVERYFLOAT_SIGNED                      0 or 1, if the result is an integer
  *   EVERYFLOAT_MAY_MISFIT                  0 if an integer that does not fit ends the check, or 1
@@ -135,7 +136,9 @@ static const struct everyfloat_signature everyfloat_own_signature = {
 #define EVERYFLOAT_DECLARE_CALL(name, k, Type) Type name = n ? *(Type *)everyfloat_operands[k] : 1;
 
 static void everyfloat_array(void *everyfloat_results, void *const *everyfloat_operands, size_t n) {
+#ifdef EVERYFLOAT_HAS_OUT
     everyfloat_out *out = (everyfloat_out *)everyfloat_results;
+#endif
     EVERYFLOAT_EACH(EVERYFLOAT_DECLARE)
 #include "everyfloat-expression"
         ;
@@ -176,7 +179,6 @@ EVERYFLOAT_FUNCTION uint64_t everyfloat_adder_of(void *everyfloat_base, size_t i
 #endif
 
 #ifdef EVERYFLOAT_CUDA
-#include "cuda_sweep.cuh"
 #include "launch.cuh"
 
 EVERYFLOAT_EXPORT const char *everyfloat_subject_device(char *name, size_t size) {

@@ -39,13 +39,14 @@ static void print_signature(FILE *file, const struct operation *op) {
     fputc('\n', file);
 }
 
-/* The user's headers come first, and by <>, so that none is mistaken for a file of ours. */
+/* Our functions come before the user's headers, out of reach of their macros. Those headers are
+ * included by <>, so that none is mistaken for a file of ours. */
 static bool write_adapter(const struct spec *spec, const struct operation *op,
                           const struct scratch *scratch, struct message *error) {
     char *text = NULL;
     size_t size = 0;
     FILE *file = text_stream(&text, &size);
-    fputs("#include <stddef.h>\n#include <stdint.h>\n", file);
+    fprintf(file, "#include \"%s\"\n", spec->on_gpu ? "cuda_sweep.cuh" : "call.h");
     for (size_t i = 0; i < spec->includes.count; i++) {
         fprintf(file, "#line 1 \"--include\"\n#include <%s>\n", spec->includes.at[i]);
     }

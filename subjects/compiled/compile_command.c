@@ -132,6 +132,9 @@ static void add_definitions(const struct spec *spec, const struct operation *op,
     } else {
         strings_add(argv, "-DEVERYFLOAT_%s", spec->array ? "ARRAY" : "SCALAR");
     }
+    if (!operation_has(op, ROLE_IN_OUT)) {
+        strings_add(argv, "-DEVERYFLOAT_HAS_OUT");
+    }
     strings_add(argv, "-DEVERYFLOAT_OPERANDS=%d", op->operands);
     strings_add(argv, "-DEVERYFLOAT_X_BITS=uint%zu_t", 8 * op->source->size);
     strings_add(argv, "-DEVERYFLOAT_OUT_BITS=uint%zu_t", 8 * op->result->size);

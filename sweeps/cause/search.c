@@ -92,19 +92,33 @@ bool cause_may_leave_open(const struct check *check, const struct contract *c) {
     return c->nan == NAN_OPEN || c->round != check->contract.round;
 }
 
+/* Whether a contract judges, and so accounts for, any known output that the check's rejects. */
+static bool explains_any(const struct cause_search *search, const struct contract *c) {
+    const struct operation *op = &search->check->op;
+    const struct contract *asked = &search->check->contract;
+    for (size_t i = 0; i < search->known_count; i++) {
+        const struct input input = search->known[i].input;
+        const bool is_wrong =
+            !ulps_passes(op, asked, input, direct_expected(op, asked, input), search->known[i].got);
+        if (is_wrong && direct_expected(op, c, input).rule != EXPECT_OPEN) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool cause_search_fits(const struct cause_search *search, const struct contract *c) {
     const struct operation *op = &search->check->op;
+    bool leaves_open = false;
     for (size_t i = 0; i < search->known_count; i++) {
         const struct example *known = &search->known[i];
         const struct expected expected = direct_expected(op, c, known->input);
-        if (expected.rule == EXPECT_OPEN && !cause_may_leave_open(search->check, c)) {
-            return false;
-        }
         if (!ulps_passes(op, c, known->input, expected, known->got)) {
             return false;
         }
+        leaves_open = leaves_open || expected.rule == EXPECT_OPEN;
     }
-    return true;
+    return !leaves_open || (cause_may_leave_open(search->check, c) && explains_any(search, c));
 }
 
 const struct contract *cause_search_next(struct cause_search *search) {

@@ -72,3 +72,14 @@ class TypedKeys(Case):
             self.assertEqual(now["scope"]["inputs"] == "drawn", "contention" in entry)
             if entry["exhaustive"]:
                 self.assertEqual((now["scope"]["inputs"], now["scope"]["reach"]), ("all", "all"))
+
+    def test_a_scope_at_odds_with_its_entry_is_refused(self):
+        whole = [{"from": "0x0000", "to": "0xFFFF"}]
+        for change in ({"inputs": "drawn"}, {"x": whole}):
+            shards = []
+            for i in (1, 2):
+                subject = ["f16_neg", "--expr=x ^ 0x8000", "--range=0:0xFF", f"--shard={i}/2"]
+                record = self.record("check", *subject, code=0)
+                record["checks"][0]["scope"].update(change)
+                shards.append(self.write(f"edited-{i}", json.dumps(record)))
+            self.refused("merge", *shards, saying="damaged")

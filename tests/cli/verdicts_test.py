@@ -148,6 +148,24 @@ class Integers(Case):
         self.assertEqual(self.cast("f16_to_i8", expression, *advice, code=0)["unjudged"], 0)
 
 
+class UsersNames(Case):
+    def test_the_adapters_own_names_clash_with_none_of_them(self):
+        names = ["length", "count", "role", "function", "values", "signature", "operand"]
+        header = self.write("macros.h", "".join(f"#define {name} 8\n" for name in names))
+        axpy = "float *out = y; for (size_t i = 0; i < n; i++) out[i] = fmaf(a, x[i], y[i])"
+        subject = ["--include", header, "--expr", axpy]
+        self.run_program("explain", "f32_axpy", "2", "3", "4", *subject, code=0)
+
+
+class HiddenResults(Case):
+    def test_a_contract_that_only_leaves_the_wrong_results_unjudged_is_no_cause(self):
+        for subject in (
+            ["--vectors", self.write("v", "B400 55\n3C00 01\n")],
+            ["--range=0xB400:0xB400", "--expr=0x55"],
+        ):
+            self.assertIsNone(self.cause(self.check("f16_to_u8", *subject, code=1)))
+
+
 class Bounds(Case):
     def test_exact_special_cases_stay_exact_under_any_bound(self):
         for function, x, got in [
