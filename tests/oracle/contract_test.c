@@ -26,7 +26,8 @@ TEST(every_candidate_cause_can_be_typed_and_has_words) {
         struct cause_search search = cause_search_open(check);
         size_t changes = 1;
         assert_true(search.count > 100);
-        for (const struct contract *c = cause_search_next(&search); c; c = cause_search_next(&search)) {
+        for (const struct contract *c = cause_search_next(&search); c;
+             c = cause_search_next(&search)) {
             const struct contract read = read_back(c, &check->op);
             assert_int_equal(contract_changes(c, &read), 0);
             assert_true(contract_changes(&check->contract, c) >= changes);

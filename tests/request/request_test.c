@@ -15,7 +15,8 @@ static void read_words(const struct strings *words, struct request *request) {
     options_free(&options);
 }
 
-static void assert_prints(const struct request *request, const char *expected, struct strings *words) {
+static void assert_prints(const struct request *request, const char *expected,
+                          struct strings *words) {
     request_print(request, words);
     char *line = strings_quoted(words);
     assert_string_equal(line, expected);
