@@ -1,7 +1,7 @@
 """Serves a NumPy expression over the shared-memory form of the protocol in docs/protocol.md.
 
-Arguments: x's dtype, the operation's signature, the sizes of x and the result, the result's format and
-its dtype (or None), the expression, and the imports.
+Arguments: x's dtype, the operation's signature, the sizes of x and the result, the result's
+format and its dtype (or None), the expression, and the imports.
 """
 
 import ast
