@@ -48,7 +48,6 @@ struct operation operation_convert(const struct format *source, const struct for
 }
 
 struct word operation_inputs_text(const struct operation *op) {
-    static const char *const numbers[MAX_OPERANDS + 1] = {"no", "one", "two", "three"};
     if (op->operands == 1) {
         return text_word("an input, such as 0x3C or 1.5");
     }
@@ -59,7 +58,7 @@ struct word operation_inputs_text(const struct operation *op) {
     for (int i = 0; i < op->operands - 1; i++) {
         text_add(&names, "%s%s", i ? ", " : "", operand_name(op, i));
     }
-    return text_word("%s inputs: %.40s and %s", numbers[op->operands], names.text,
+    return text_word("%s inputs: %.40s and %s", op->operands == 2 ? "two" : "three", names.text,
                      operand_name(op, op->operands - 1));
 }
 

@@ -11,7 +11,7 @@ struct operands {
 
 static struct operands survey(const struct operation *op, struct input input) {
     struct operands seen = {0};
-    struct number x[MAX_OPERANDS];
+    struct number x[MAX_OPERANDS] = {{0}};
     for (int i = 0; i < op->operands; i++) {
         const struct format *f = operand_format(op, i);
         x[i] = format_decode(f, input.x[i]);
