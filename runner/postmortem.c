@@ -122,13 +122,35 @@ static void examine_crash(const struct job *job, const struct check *check, stru
     describe_search(job, check, search, alone ? NULL : no_one_input, finding);
 }
 
+/* Whether a new worker also stalls on some other input, picked at random. */
+static bool stalls_elsewhere(const struct job *job, const struct check *check,
+                             const struct search *search) {
+    const uint64_t count = search->domain.count;
+    if (count < 2) {
+        return false;
+    }
+    const uint64_t offset = 1 + bits_random(search->domain.seed, 0) % (count - 1);
+    struct search other = *search;
+    uint64_t done = 0;
+    other.range = (struct range){(search->range.first + offset) % count, 1};
+    return narrow(job, check, &other, 1, &done);
+}
+
 /* A stall is a hang only if it comes again, and if the subject's pace does not account for it. */
 static void examine_stall(const struct job *job, const struct check *check, struct search *search,
                           struct postmortem *found) {
     const uint64_t length = search->range.count;
     uint64_t done = 0;
     search->patience = job->subject->timeout / 2;
-    if (narrow(job, check, search, 1, &done)) {
+    const bool stalls_on_one = narrow(job, check, search, 1, &done);
+    if (stalls_on_one && done == 0 && stalls_elsewhere(job, check, search)) {
+        /* It may only be compiling itself or filling a table, as in a slow load. */
+        found->blame = BLAME_NOBODY;
+        text_add(&found->finding.text, " in its first call, on each of two inputs, so it may need "
+                                       "a longer --timeout to start");
+        return;
+    }
+    if (stalls_on_one) {
         describe_search(job, check, search, NULL, &found->finding);
         return;
     }

@@ -9,7 +9,7 @@ struct postmortem {
     enum {
         BLAME_SUBJECT,
         BLAME_SLOWNESS, /* It was only slow, and would keep up with calls of `longest_call`. */
-        BLAME_NOBODY,   /* It stalled once, and not again. */
+        BLAME_NOBODY,   /* It stalled only once, or may only be slow to start. */
     } blame;
     size_t longest_call;
     struct finding finding;

@@ -94,6 +94,14 @@ class Slowness(Plain):
         entry = self.check(*subject, "--timeout=0.5", cwd=self.folder, code=2)
         self.assertIn("--timeout", entry["reason"])
 
+    def test_a_slow_first_call_is_no_answer_but_a_hang_on_the_first_input_fails(self):
+        subject = ["f16_neg", "--include=unistd.h", "--threads=1", "--expr"]
+        warms_up = "({ static int warm; if (!warm) usleep(600000); warm = 1; x ^ 0x8000; })"
+        entry = self.check(*subject, warms_up, "--timeout=0.2", code=2)
+        self.assertIn("first call", entry["reason"])
+        self.check(*subject, warms_up, code=0)
+        self.check(*subject, "({ if (!x) pause(); x ^ 0x8000; })", "--timeout=0.2", code=1)
+
     def test_a_stall_in_one_shape_that_does_not_come_again_is_no_answer(self):
         once = """({ if (n == 100 && !mkdir("stalled", 0700)) pause();
                      for (size_t i = 0; i < n; i++) out[i] = x[i] ^ 0x8000; })"""
