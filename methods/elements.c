@@ -29,7 +29,8 @@ static bool confirm_saved(struct worker *worker, const struct request *request,
 }
 
 static bool sweep_values(struct worker *worker, const struct request *request,
-                         const struct oracle *oracle, struct check *check) {
+                         const struct oracle *oracle, struct call_set *wrong_calls,
+                         struct check *check) {
     const struct sweep sweep = {"sweep",
                                 oracle,
                                 &request->domain,
@@ -37,8 +38,16 @@ static bool sweep_values(struct worker *worker, const struct request *request,
                                 request->settings.saves,
                                 .digests_outputs =
                                     request->settings.saves && !worker->subject->sealed,
-                                .tallies = {&check->tally}};
-    if (!confirm_saved(worker, request, check) || !engine_sweep(worker, &sweep)) {
+                                .tallies = {&check->tally},
+                                .wrong_calls = wrong_calls};
+    *wrong_calls = engine_calls(worker->subject, &sweep);
+    if (!confirm_saved(worker, request, check)) {
+        return false;
+    }
+    if (check->tally.mismatches) { /* Any call of the saved run may have had them. */
+        call_set_add(wrong_calls, (struct range){wrong_calls->range.first, check->tally.inputs});
+    }
+    if (!engine_sweep(worker, &sweep)) {
         return false;
     }
     check->coverage.reach = REACH_ALL;
@@ -72,8 +81,10 @@ static bool try_shapes(struct worker *worker, const struct shape_pass *pass, str
     if (!worker->subject->array) {
         return true;
     }
-    struct shape_results results = {0};
+    struct shape_results results = {.misplaced = misplaced_make()};
     const bool ran = shape_run(worker, pass, &results);
+    check->positions = misplaced_describe(results.misplaced, check, pass->oracle);
+    free(results.misplaced);
     check->findings[FINDING_SHAPE] = results.finding;
     check->part.excused = results.excused;
     check->longest_call = results.longest_call;
@@ -157,20 +168,19 @@ static void settle(struct worker *worker, struct check *check) {
 
 static void run_passes(struct worker *worker, const struct request *request,
                        const struct oracle *oracle, struct check *check) {
-    if (!sweep_values(worker, request, oracle, check)) {
-        return;
-    }
+    struct call_set wrong_calls;
+    const bool swept = sweep_values(worker, request, oracle, &wrong_calls, check);
     struct oracle unaudited = *oracle;
     unaudited.audits = false;
     const bool clean = request->share.count < 2 && !check->tally.mismatches;
     const struct shape_pass pass = {&unaudited, &request->domain, clean, longest_call(request)};
-    if (!run_later_passes(worker, request, &pass, check)) {
-        return;
+    if (swept && run_later_passes(worker, request, &pass, check)) {
+        settle(worker, check);
+        if (check->tally.mismatches) {
+            diagnose(worker, &pass, request->share, &wrong_calls, check);
+        }
     }
-    settle(worker, check);
-    if (check->tally.mismatches) {
-        diagnose(worker, &pass, request->share, check);
-    }
+    free(wrong_calls.has);
 }
 
 static void run(struct worker *worker, const struct request *request, struct check *check) {

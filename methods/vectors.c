@@ -1,6 +1,7 @@
 /* The method for a file of vectors, which is judged as a stream by the direct tier. A cause is
  * sought only in a file that can be read again. */
 #include "methods/method.h"
+#include "methods/vector_patterns.h"
 #include "oracle/format/value.h"
 #include "oracle/reference/flags.h"
 #include "oracle/reference/ulps.h"
@@ -31,10 +32,27 @@ struct stream {
     bool tiny_before;
     struct vector_reader reader;
     struct unjudged unjudged;
+    FILE *copy; /* If the file cannot be read again, its wrong lines and a few right ones. */
+    uint64_t right_copied;
     uint64_t optional_raised; /* Lines where inexact is optional, and that have it; */
     uint64_t optional_clear;  /* and those that do not. */
     struct case_batch batches[2];
 };
+
+/* Patterns are found from a second reading, so what cannot be read again is copied from its first
+ * wrong line on. */
+static void copy_line(struct stream *s, const struct check *check, const struct vector *v,
+                      bool is_wrong) {
+    enum { MOST_RIGHT = 1 << 18 };
+    char line[VECTOR_LINE];
+    if (is_wrong && check->tally.mismatches == 1) {
+        s->copy = tmpfile();
+    }
+    if (s->copy && (is_wrong || s->right_copied++ < MOST_RIGHT)) {
+        const struct vector without_flags = {v->input, .result = v->result};
+        fwrite(line, 1, (size_t)(vector_write(&check->op, &without_flags, line) - line), s->copy);
+    }
+}
 
 static void add_batch(struct stream *s, const struct case_batch *batch, struct check *check,
                       bool flagged) {
@@ -57,6 +75,9 @@ static void add_batch(struct stream *s, const struct case_batch *batch, struct c
         const uint64_t before = check->tally.mismatches;
         if (v->result != a->expected.bits || measured) {
             tally_judge(&check->tally, &check->op, &check->contract, &example);
+        }
+        if (s->start < 0) {
+            copy_line(s, check, v, check->tally.mismatches != before);
         }
         if (check->tally.mismatches && !before) {
             text_set(check_note(check), "the first wrong result is on line %" PRIu64, v->line);
@@ -123,7 +144,12 @@ static bool holds(struct stream *s, struct cause_search *search, const struct co
 
 static void diagnose_file(struct stream *s, struct check *check) {
     if (s->start < 0) {
-        text_set(&check->summary, "none was sought: that takes a file, which can be read again");
+        text_set(check_note(check),
+                 "no cause was sought: that takes a file, which can be read again");
+        if (s->copy && fflush(s->copy) == 0) {
+            vector_patterns(&(struct vector_source){fileno(s->copy), .has_every_line = false},
+                            check);
+        }
         return;
     }
     struct cause_search search = cause_search_open(check);
@@ -135,8 +161,9 @@ static void diagnose_file(struct stream *s, struct check *check) {
         cause_name(check, candidate);
     } else {
         check->observed = OBSERVED_NO_FIT;
-        text_set(&check->summary, "no single cause: no contract gives every one of its lines");
+        text_set(&check->summary, "no contract gives every one of its lines");
     }
+    vector_patterns(&(struct vector_source){s->fd, s->start, .has_every_line = true}, check);
     cause_search_close(&search);
 }
 
@@ -211,6 +238,9 @@ static void run(struct worker *worker, const struct request *request, struct che
         text_set(&error, "%s: %s", strcmp(path, "-") ? path : "standard input", error.text);
         check->note_count = 0;
         worker_report(worker, OUTCOME_ERROR, &error);
+    }
+    if (s->copy) {
+        fclose(s->copy);
     }
     free(s);
 }

@@ -13,8 +13,7 @@ const char *const ending_names[ENDING_COUNT] = {"finished", "error", "refused", 
 const char *const finding_names[FINDING_COUNT] = {"crash",  "hang", "shape", "host",  "neighbour",
                                                   "single", "sum",  "chain", "flags", "order"};
 
-const char *const observed_names[OBSERVED_COUNT] = {"", "no-fit", "nans", "integer-bits",
-                                                    "unrelated"};
+const char *const observed_names[OBSERVED_COUNT] = {"", "no-fit", "integer-bits", "unrelated"};
 
 uint64_t check_mismatches(const struct check *check) {
     uint64_t total = check->tally.mismatches;
@@ -22,6 +21,13 @@ uint64_t check_mismatches(const struct check *check) {
         total += check->findings[kind].count;
     }
     return total;
+}
+
+struct patterns check_patterns(const struct check *check) {
+    if (check->patterns.count) {
+        return check->patterns;
+    }
+    return patterns_of_tally(&check->op, &check->tally, &(struct claim){.kind = CLAIM_NONE});
 }
 
 struct message *check_note(struct check *check) {

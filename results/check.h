@@ -7,7 +7,7 @@
 #include "base/json.h"
 #include "oracle/operation/contract.h"
 #include "results/coverage.h"
-#include "results/tally.h"
+#include "results/pattern.h"
 
 /* A check is incomplete until something shows otherwise. */
 enum status {
@@ -68,6 +68,19 @@ struct finding {
     struct word line;     /* If set, it is replayed by giving this line to the whole command. */
 };
 
+enum { POSITIONS_ANY, POSITIONS_TAIL, POSITIONS_LANES };
+
+/* Where in an array the wrong results of the shape pass lie, and what they are. */
+struct positions {
+    int kind;
+    uint64_t count;
+    struct word where; /* "the last n mod 16 elements". Empty if they lie anywhere. */
+    uint64_t lanes;    /* If that is all that limits them, as for WHERE_LANES. Otherwise 0. */
+    struct claim claim;
+    struct extent wrong_x[2];
+    struct example example;
+};
+
 /* Shell text. `everyfloat explain OPERATION INPUT` and then `options` replays an example. */
 struct replay {
     const char *program;
@@ -102,6 +115,7 @@ struct part {
     struct word plan; /* The options that bear on the result, besides those below. */
     int density;      /* With the seed and the check's x_range, it makes the domain again. */
     uint64_t seed;
+    struct extent x;     /* No input that it has lies outside this. */
     bool leads;          /* It has the first share, and so the passes that cannot be split. */
     struct word sample;  /* A digest of its results for a few inputs, if it is not sealed. */
     uint64_t excused;    /* Wrong results of the shape pass that were left for a sweep to count. */
@@ -115,7 +129,6 @@ struct part {
 enum observed {
     OBSERVED_NOTHING,   /* No cause was sought, or the search did not end. */
     OBSERVED_NO_FIT,    /* Only that every contract was refuted. */
-    OBSERVED_NANS,      /* A contract explains all but the NaNs. */
     OBSERVED_INTEGER,   /* It takes the bits of x for an integer. */
     OBSERVED_UNRELATED, /* Its outputs do not track its inputs. */
     OBSERVED_COUNT
@@ -144,6 +157,8 @@ struct check {
     struct message reason; /* For any status but pass and fail. */
     struct tally tally;
     struct finding findings[FINDING_COUNT];
+    struct patterns patterns; /* For the tally's mismatches, unless none were sought. */
+    struct positions positions;
     struct message own_keys; /* A JSON object: what only this check's method has to record. */
     struct shuffled_results shuffled;
     struct host_results hosts[HOST_COUNT];
@@ -166,6 +181,9 @@ struct check {
 
 /* Wrong values and findings together. */
 uint64_t check_mismatches(const struct check *check);
+
+/* Its patterns or, if none were sought, ones that claim nothing. */
+struct patterns check_patterns(const struct check *check);
 
 /* Whether it has only some of its domain. */
 static inline bool check_is_partial(const struct check *check) {

@@ -50,6 +50,7 @@ uint32_t example_digest(const struct example *example) {
 void tally_add(struct tally *tally, const struct operation *op, enum input_class category,
                const struct example *example) {
     tally_count(tally, category, tally_bin(op, example->input), 1, example_digest(example));
+    tally_place(tally, op, example->input.x[operation_lead(op)]);
     tally_offer_first(tally, category, example);
 }
 
@@ -145,6 +146,8 @@ void tally_merge(struct tally *into, const struct tally *from) {
     }
     into->mismatches += from->mismatches;
     into->digest += from->digest;
+    extent_join(&into->wrong_x[0], from->wrong_x[0]);
+    extent_join(&into->wrong_x[1], from->wrong_x[1]);
     for (enum input_class category = 0; category < CLASS_COUNT; category++) {
         into->classes[category].mismatches += from->classes[category].mismatches;
         into->classes[category].digest += from->classes[category].digest;
@@ -196,6 +199,17 @@ static uint64_t row_total(const struct tally *tally, size_t columns, size_t row)
     uint64_t total = 0;
     for (size_t i = 0; i < columns; i++) {
         total += tally->bins[row * columns + i];
+    }
+    return total;
+}
+
+uint64_t tally_on_side(const struct tally *tally, const struct operation *op, int side) {
+    const struct tally_axis rows = tally_axis(op, 0);
+    uint64_t total = 0;
+    for (size_t row = 0; row < rows.length; row++) {
+        if (side_of_bits(op->source, (uint64_t)row << rows.shift) == side) {
+            total += row_total(tally, tally_axis(op, 1).length, row);
+        }
     }
     return total;
 }

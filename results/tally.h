@@ -2,6 +2,7 @@
 #ifndef RESULTS_TALLY_H
 #define RESULTS_TALLY_H
 
+#include "oracle/format/x_range.h"
 #include "oracle/operation/classes.h"
 #include "oracle/operation/contract.h"
 #include "oracle/operation/expected.h"
@@ -41,6 +42,7 @@ struct tally {
     uint64_t unjudged;
     uint64_t mismatches;
     struct class_tally classes[CLASS_COUNT];
+    struct extent wrong_x[2];  /* On each side. */
     struct example worst;      /* The lowest input with the largest distance. */
     uint64_t distance;         /* That distance, as example_distance gives it. */
     struct accuracy accuracy;  /* Replaces `worst` and `distance` if errors are measured. */
@@ -80,6 +82,14 @@ uint64_t tally_bin_run(const struct operation *op, struct input input);
 /* Counts n mismatches that share a class and a bin. */
 void tally_count(struct tally *tally, enum input_class category, size_t bin, uint64_t n,
                  uint32_t digest);
+
+/* Notes that an input with this x is wrong. */
+static inline void tally_place(struct tally *tally, const struct operation *op, uint64_t x) {
+    extent_add(&tally->wrong_x[side_of_bits(op->source, x)], x);
+}
+
+/* How many mismatches have an x on one side. */
+uint64_t tally_on_side(const struct tally *tally, const struct operation *op, int side);
 
 /* Counts a mismatch, and keeps it if it is among the first of its class. */
 void tally_add(struct tally *tally, const struct operation *op, enum input_class category,

@@ -133,7 +133,11 @@ static void find_cause(struct check *whole, const struct check *parts, size_t co
     const struct contract *candidate = cause_search_next(&search);
     while (candidate && !whole->diagnosed && !process_interrupted()) {
         if (holds_everywhere(parts, count, candidate)) {
+            const struct patterns of_parts = whole->patterns;
             cause_name(whole, candidate);
+            for (size_t i = 0; i < of_parts.count; i++) {
+                patterns_offer_example(&whole->op, &whole->patterns, &of_parts.at[i].example);
+            }
         } else {
             candidate = cause_search_next(&search);
         }
@@ -156,6 +160,6 @@ void agreement_diagnose(struct check *whole, const struct check *parts, size_t c
     }
     const bool untried = has_untried_cause(whole, parts, count);
     whole->observed = OBSERVED_NO_FIT;
-    text_set(&whole->summary, "no single cause: %s",
-             untried ? "none was shown to hold on every part" : cause_none(whole));
+    text_set(&whole->summary, "%s",
+             untried ? "no contract was shown to hold on every part" : cause_none(whole));
 }

@@ -22,6 +22,8 @@ static void end_early(struct check *check, enum status otherwise, const char *re
 static void disown_results(struct check *check) {
     check->tally = (struct tally){.inputs = check->tally.inputs, .unjudged = check->tally.unjudged};
     memset(check->findings, 0, sizeof check->findings);
+    check->patterns.count = 0;
+    check->positions = (struct positions){0};
     check->summary.text[0] = '\0';
     check->observed = OBSERVED_NOTHING;
     check->exhaustive = check->diagnosed = false;

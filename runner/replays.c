@@ -38,6 +38,17 @@ static void try_examples(struct worker *worker, const void *context, struct chec
         }
         mark(&check->tally, &examples[i]);
     }
+    for (struct pattern *p = check->patterns.at; p < check->patterns.at + check->patterns.count;
+         p++) {
+        struct example tried = p->example;
+        if (!probe_input(worker, &check->contract, HOST_OWN, &tried, &length)) {
+            return;
+        }
+        p->example.shows_alone = tried.shows_alone;
+        if (tried.misfit) {
+            p->example = tried;
+        }
+    }
     struct finding *host = &check->findings[FINDING_HOST];
     struct example example = host->example;
     for (enum host_env env = HOST_FTZ; host->count && !worker->env && env < HOST_COUNT; env++) {
@@ -56,6 +67,7 @@ void replays_try(const struct job *job, struct check *check) {
     struct worker_report *report =
         supervise(&(struct job){job->subject, 1, job->env, .work = try_examples}, check);
     check->tally = report->check.tally;
+    check->patterns = report->check.patterns;
     check->findings[FINDING_HOST] = report->check.findings[FINDING_HOST];
     struct example examples[TALLY_EXAMPLES];
     size_t alone = 0;

@@ -51,7 +51,9 @@ static struct range take_range(struct task *task) {
     const struct request *request = &task->request;
     task->check.part.total = request->domain.count;
     task->check.part.density = (int)request->domain.density;
-    return engine_range(&task->subject, &request->domain, request->share);
+    const struct range range = engine_range(&task->subject, &request->domain, request->share);
+    task->check.part.x = domain_extent(&request->domain, range);
+    return range;
 }
 
 static void split_task(struct share rank, struct task *task, size_t number) {

@@ -30,34 +30,51 @@ static bool is_ordered(const struct sweep *sweep) {
            !sweep->oracle->audits;
 }
 
-static bool run_ordered(struct thread *t, struct range batch, enum host_env env) {
-    const struct subject *subject = t->worker->subject;
-    const struct port *port = &t->worker->ports[t->number];
-    const struct everyfloat_call call = {port->out,
-                                         {subject->takes_ranges ? NULL : port->x[0]},
-                                         batch.count,
-                                         .first = domain_at(t->sweep->domain, batch.first).x[0]};
-    if (call.x[0]) {
-        lanes_count_up(call.x[0], subject->op.source->size, call.n, call.first, 0);
-    }
-    if (subject->may_skip) {
-        ordered_poison(&t->ordered, call.first, call.n, call.out);
-    }
-    if (!worker_call(t->worker, t->number, env, &call)) {
-        return false;
-    }
-    ordered_judge(&t->ordered, call.first, call.n, call.out, &t->tallies[env]);
-    return true;
+static size_t batch_size_of(const struct subject *subject, const struct sweep *sweep) {
+    return is_ordered(sweep) ? subject->batch_size : MIN_OF(subject->batch_size, LARGEST_BATCH);
 }
 
-static bool run_unordered(struct thread *t, enum host_env env) {
-    if (!worker_call_batch(t->worker, t->number, env, &t->batch)) {
-        return false;
+static bool call_ordered(struct thread *t, enum host_env env, struct made_call *made) {
+    const struct subject *subject = t->worker->subject;
+    struct everyfloat_call *call = &made->call;
+    call->first = domain_at(t->sweep->domain, made->indexes.first).x[0];
+    if (subject->takes_ranges) {
+        call->x[0] = NULL;
+    } else {
+        lanes_count_up(call->x[0], subject->op.source->size, call->n, call->first, 0);
     }
-    if (t->sweep->oracle) {
-        judge_batch(t->sweep->oracle, &t->batch, t->worker->ports[t->number].out, &t->tallies[env]);
+    if (subject->may_skip) {
+        ordered_poison(&t->ordered, call->first, call->n, call->out);
     }
-    return true;
+    return worker_call(t->worker, t->number, env, call);
+}
+
+static void judge_call(struct thread *t, const struct made_call *made, struct tally *tally) {
+    const uint64_t before = tally->mismatches;
+    if (!made->batch) {
+        ordered_judge(&t->ordered, made->call.first, made->call.n, made->call.out, tally);
+    } else if (t->sweep->oracle) {
+        judge_batch(t->sweep->oracle, made->batch, made->call.out, tally);
+    }
+    if (t->sweep->wrong_calls && tally->mismatches != before) {
+        call_set_add(t->sweep->wrong_calls, (struct range){made->indexes.first, 1});
+    }
+}
+
+static bool run_call(struct thread *t, struct range indexes, enum host_env env) {
+    const struct port *port = &t->worker->ports[t->number];
+    struct made_call made = {t->number,
+                             indexes,
+                             {port->out, {port->x[0], port->x[1], port->x[2]}, .n = indexes.count},
+                             is_ordered(t->sweep) ? NULL : &t->batch};
+    const bool called = made.batch ? worker_call_batch(t->worker, t->number, env, made.batch)
+                                   : call_ordered(t, env, &made);
+    if (called && t->sweep->visit) {
+        t->sweep->visit(t->sweep->context, &made);
+    } else if (called) {
+        judge_call(t, &made, &t->tallies[env]);
+    }
+    return called;
 }
 
 static bool answer_batch(struct thread *t, struct range batch) {
@@ -77,14 +94,16 @@ static bool answer_batch(struct thread *t, struct range batch) {
 
 static bool run_batch(struct thread *t, struct range batch) {
     const struct sweep *sweep = t->sweep;
-    const bool ordered = is_ordered(sweep);
+    if (sweep->calls && !call_set_has(sweep->calls, (struct range){batch.first, 1})) {
+        return true;
+    }
     t->worker->status->slots[t->number].range = batch;
-    if (!ordered && !answer_batch(t, batch)) {
+    if (!is_ordered(sweep) && !answer_batch(t, batch)) {
         return false;
     }
     for (enum host_env env = 0; env < HOST_COUNT; env++) {
-        if (sweep->tallies[env] &&
-            !(ordered ? run_ordered(t, batch, env) : run_unordered(t, env))) {
+        const bool is_wanted = sweep->visit ? env == HOST_OWN : sweep->tallies[env] != NULL;
+        if (is_wanted && !run_call(t, batch, env)) {
             return false;
         }
     }
@@ -99,7 +118,8 @@ static bool run_batch(struct thread *t, struct range batch) {
 /* Returns whether it found a mismatch. */
 static bool run_chunk(struct thread *t, struct range chunk, size_t batch_size) {
     const uint64_t end = chunk.first + chunk.count;
-    for (uint64_t at = chunk.first; at < end;) {
+    const bool is_skipped = t->sweep->calls && !call_set_has(t->sweep->calls, chunk);
+    for (uint64_t at = chunk.first; at < end && !is_skipped;) {
         const struct range batch = {
             at, MIN_OF(end - at, domain_call_length(t->sweep->domain, at, batch_size))};
         if (t->worker->outcome != OUTCOME_DONE || !run_batch(t, batch)) {
@@ -127,8 +147,7 @@ static void run_thread(struct worker *worker, const struct sweep *sweep, struct 
                        _Atomic uint64_t *next) {
     const struct domain *domain = sweep->domain;
     const bool ordered = is_ordered(sweep);
-    const size_t batch_size =
-        ordered ? worker->subject->batch_size : MIN_OF(worker->subject->batch_size, LARGEST_BATCH);
+    const size_t batch_size = batch_size_of(worker->subject, sweep);
     const uint64_t size =
         MAX_OF(MIN_OF(range.count / CHUNKS, LARGEST_CHUNK) / batch_size, 1) * batch_size;
     struct thread *t = allocate(1, sizeof *t);
@@ -256,6 +275,18 @@ bool engine_sweep(struct worker *worker, const struct sweep *sweep) {
             worker_report(worker, OUTCOME_ERROR, &error);
         }
     }
+    return worker->outcome == OUTCOME_DONE;
+}
+
+struct call_set engine_calls(const struct subject *subject, const struct sweep *sweep) {
+    return call_set_make(engine_range(subject, sweep->domain, sweep->share),
+                         batch_size_of(subject, sweep));
+}
+
+bool engine_visit(struct worker *worker, const struct sweep *sweep) {
+    worker->status->domain = *sweep->domain;
+    status_set_stage(worker->status, sweep->stage, sweep->calls->range.count);
+    run_range(worker, sweep, sweep->calls->range);
     return worker->outcome == OUTCOME_DONE;
 }
 

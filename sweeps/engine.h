@@ -4,9 +4,18 @@
 
 #include "oracle/oracle.h"
 #include "results/tally.h"
+#include "sweeps/call_set.h"
 #include "sweeps/worker.h"
 
 enum oracle_choice { ORACLE_AUTO, ORACLE_DIRECT, ORACLE_AUDIT };
+
+/* One call that a sweep has just made. */
+struct made_call {
+    int thread;
+    struct range indexes;
+    struct everyfloat_call call;
+    const struct batch *batch; /* With its answers; or NULL, if the step table judges the sweep. */
+};
 
 struct sweep {
     const char *stage; /* For the progress bar. */
@@ -20,6 +29,12 @@ struct sweep {
     bool stop_early; /* Soon after a mismatch. The counts then depend on timing. */
     /* The domain is run under each environment that has a tally, and added to that tally. */
     struct tally *tallies[HOST_COUNT];
+    struct call_set *wrong_calls; /* If set, it gains each call that has a wrong result. */
+
+    /* For engine_visit, in place of the tallies. */
+    const struct call_set *calls;
+    void (*visit)(void *context, const struct made_call *made);
+    void *context;
 };
 
 /* Opens the fastest oracle that pays for a domain, and audits it. Close it even if this fails. */
@@ -33,6 +48,12 @@ struct range engine_range(const struct subject *subject, const struct domain *do
 /* False if the subject could not be run, or if the direct tier disowns an example: the worker says
  * which. Counts and examples do not depend on the number of threads. */
 bool engine_sweep(struct worker *worker, const struct sweep *sweep);
+
+/* An empty set of the calls that such a sweep makes. */
+struct call_set engine_calls(const struct subject *subject, const struct sweep *sweep);
+
+/* Makes some of a sweep's calls again, just as they were, and shows each to a visitor. */
+bool engine_visit(struct worker *worker, const struct sweep *sweep);
 
 /* Runs the subject on a range without judging it, and gives the digest of its outputs. */
 bool engine_outputs(struct worker *worker, const char *stage, const struct domain *domain,

@@ -2,29 +2,52 @@
 #include "reports/render/explain.h"
 #include "cli/command.h"
 #include "oracle/format/value.h"
+#include "results/statement.h"
+#include "results/wording.h"
 #include "runner/job.h"
 #include "sweeps/cause/search.h"
+#include "sweeps/patterns/claims.h"
 #include "sweeps/probe.h"
 
 #include <stdlib.h>
 
-/* Prints each way of changing the contract least that gives this result. */
+/* Prints the likeliest thing that is true of this one result. */
+static void print_pattern(const struct check *check, const struct example *example) {
+    struct oracle oracle = oracle_open(&check->op, &check->contract, TIER_DIRECT);
+    const struct claim claim = claims_likeliest(check, &oracle, example, 1);
+    const char *kind = pattern_kind_names[pattern_kind_of(&claim)];
+    if (claim.kind == CLAIM_NONE) {
+        explain_row("pattern", "%s: nothing simple gives this result", kind);
+    } else {
+        explain_row("pattern", "%s: %sit %s", kind, claim_is_model(&claim) ? "as if " : "",
+                    claim_words(check, &claim, example).text);
+    }
+    oracle_close(&oracle);
+}
+
+/* Prints the plausible contracts that give this result, and differ least from the one asked for. */
 static void print_contracts(const struct check *check, const struct example *example) {
-    enum { SHOWN = 6 };
+    enum { SHOWN = 4 };
     struct cause_search search = cause_search_open(check);
     cause_search_learn(&search, example);
-    const struct contract *c = cause_search_next(&search);
-    const size_t fewest_changes = c ? contract_changes(&check->contract, c) : 0;
-    if (!c) {
-        explain_row("right if", "nothing: no contract gives this result");
-    }
-    for (size_t shown = 0;
-         c && shown < SHOWN && contract_changes(&check->contract, c) == fewest_changes; shown++) {
+    size_t shown = 0;
+    size_t fewest_changes = 2;
+    for (const struct contract *c = cause_search_next(&search);
+         c && shown < SHOWN && contract_changes(&check->contract, c) <= fewest_changes;
+         c = cause_search_next(&search)) {
+        const bool rounds_earlier = contract_rounds_earlier(&check->contract, c);
+        if (!cause_is_plausible_for(check, c, example)) {
+            continue;
+        }
         const struct message text = contract_text(c, check->op.result);
-        explain_row(shown ? "" : "right if", "%s: %s", contract_describe(&check->contract, c).text,
+        explain_row(shown++ ? "" : "right if", "%s: %s",
+                    contract_describe(&check->contract, c).text,
                     text.text[0] ? text.text : "the default");
-        /* The formats come widest first, and a narrower one would explain less. */
-        c = c->via == check->contract.via ? cause_search_next(&search) : NULL;
+        /* Formats come widest first, and after one that fits, a narrower would explain less. */
+        fewest_changes = rounds_earlier ? 0 : contract_changes(&check->contract, c);
+    }
+    if (!shown) {
+        explain_row("right if", "nothing: no likely contract gives this result");
     }
     cause_search_close(&search);
 }
@@ -39,6 +62,7 @@ static bool judge(const struct check *check, const char *label, const struct exa
     }
     const bool right = explain_verdict(&check->op, &check->contract, label, example);
     if (!right) {
+        print_pattern(check, example);
         print_contracts(check, example);
     }
     return right;

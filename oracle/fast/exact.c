@@ -8,8 +8,13 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* Whether rounder_round can round to a format on the way to the result. */
+static bool serves_on_the_way(const struct format *f) {
+    return !f || (f->has_infinity && f->width <= 32);
+}
+
 bool exact_serves(const struct operation *op, const struct contract *c) {
-    static const char *const parts[] = {"round",   "overflow", "flush",   "via",
+    static const char *const parts[] = {"round",   "overflow", "flush",   "via", "narrow",
                                         "unfused", "nan",      "max-ulp", NULL};
     if (!contract_uses_only(c, parts)) {
         return false;
@@ -19,39 +24,31 @@ bool exact_serves(const struct operation *op, const struct contract *c) {
     /* A sticky bit needs room below the result's last place. */
     return op->function->doubles &&
            op->source->width <= (converts && op->result->width <= 32 ? 64 : 32) &&
-           (!c->via || (c->via->has_infinity && c->via->width <= 32)) &&
+           serves_on_the_way(c->via) && serves_on_the_way(c->narrow) &&
            (!c->unfused || product->has_infinity);
-}
-
-/* The value of every bit pattern, or NULL for a format of more than two bytes. */
-static double *table_of(const struct format *f) {
-    if (f->size > 2) {
-        return NULL;
-    }
-    const uint64_t patterns = bits_one(8 * (int)f->size);
-    double *values = allocate_aligned(patterns * sizeof *values);
-    for (uint64_t bits = 0; bits < patterns; bits++) {
-        values[bits] = bits & ~format_mask(f) ? NAN : double_of(format_decode(f, bits));
-    }
-    return values;
 }
 
 struct exact exact_make(const struct operation *op, const struct contract *c) {
     struct exact exact = {*op, *c, .result = rounder_make(op->result, c),
                           .measures = ulps_measured(op, c)};
     if (c->via) {
-        exact.via = rounder_make(c->via, &(struct contract){.round = c->round});
+        exact.via = rounder_make(c->via, &(struct contract){.round = contract_first_mode(c)});
+    }
+    if (c->narrow) {
+        exact.narrow = rounder_make(c->narrow, &(struct contract){.round = c->narrow_mode});
     }
     exact.nearest = rounder_make(op->result, &(struct contract){0});
     exact.product = c->via ? exact.via : exact.result;
-    exact.values = table_of(op->source);
-    exact.results = exact.measures ? table_of(op->result) : NULL;
+    exact.operands = decoder_make(op->source);
+    if (exact.measures) {
+        exact.results = decoder_make(op->result);
+    }
     return exact;
 }
 
 void exact_free(struct exact *exact) {
-    free(exact->values);
-    free(exact->results);
+    decoder_free(&exact->operands);
+    decoder_free(&exact->results);
 }
 
 double exact_value(struct number x) {
@@ -67,32 +64,6 @@ struct piece {
     const double *x[MAX_OPERANDS]; /* Each points to a buffer, or into the table of values. */
     size_t n;
 };
-
-VECTORISED static void decode(double *restrict out, const struct format *f, const double *table,
-                              const void *restrict bits, size_t n) {
-#define DECODE(expression)                                                                         \
-    for (size_t i = 0; i < n; i++) {                                                               \
-        out[i] = expression;                                                                       \
-    }
-    if (table && f->width <= 16) {
-        DECODE(table[bits_load(bits, f->size, i)])
-    } else if (format_is_float(f)) {
-        DECODE(f->size == 4 ? ((const float *)bits)[i] : ((const double *)bits)[i])
-    } else if (f->size == 4) {
-        const double wrap = f->is_signed ? 0 : 0x1p32;
-        DECODE(((const int32_t *)bits)[i] + (((const int32_t *)bits)[i] < 0 ? wrap : 0))
-    } else {
-        DECODE(double_of(format_decode(f, ((const uint64_t *)bits)[i])))
-    }
-}
-
-void exact_decode_results(const struct exact *exact, const void *bits, size_t n, double *values) {
-    const struct format *f = exact->op.result;
-    decode(values, f, exact->results, bits, n);
-    for (size_t i = 0; f->pad && i < n; i++) {
-        values[i] = ((const uint32_t *)bits)[i] & ~format_mask(f) ? NAN : values[i];
-    }
-}
 
 VECTORISED static void repeat(double *out, double x, size_t n) {
     for (size_t i = 0; i < n; i++) {
@@ -112,8 +83,8 @@ static double least_normal(const struct format *f) {
 
 /* Loads the piece that starts at index `at`. In a consecutive batch only the last operand changes,
  * so the others are loaded once, with the first piece. */
-static void load(const struct exact *exact, const struct batch *batch, size_t at, bool flushes,
-                 struct piece *piece) {
+static void load(const struct exact *exact, const struct contract *c, const struct batch *batch,
+                 size_t at, struct piece *piece) {
     piece->n = MIN_OF(batch->n - at, ROUNDER_PIECE);
     /* `k == 0` tells the static analyser that every operation has an operand. */
     for (int k = 0; k == 0 || k < exact->op.operands; k++) {
@@ -124,25 +95,32 @@ static void load(const struct exact *exact, const struct batch *batch, size_t at
             continue;
         }
         if (counts_up && f->width <= 16) {
-            piece->x[k] = exact->values + bits_load(batch->x[k], f->size, at);
+            piece->x[k] = exact->operands.table + bits_load(batch->x[k], f->size, at);
         } else {
             const size_t n = constant ? 1 : piece->n;
-            decode(piece->buffers[k], f, exact->values, (const char *)batch->x[k] + at * f->size,
-                   n);
+            const struct decoder decoder = {f,
+                                            f == exact->op.source ? exact->operands.table : NULL};
+            decoder_read(&decoder, (const char *)batch->x[k] + at * f->size, n, piece->buffers[k]);
             repeat(piece->buffers[k] + n, piece->buffers[k][0], piece->n - n);
             piece->x[k] = piece->buffers[k];
         }
-        if (flushes) {
+        if (contract_flushes_inputs(c)) {
             flush(piece->buffers[k], piece->x[k], piece->n, least_normal(f));
             piece->x[k] = piece->buffers[k];
+        }
+        if (contract_narrows(c, &exact->op, k)) {
+            piece->x[k] = memmove(piece->buffers[k], piece->x[k], piece->n * sizeof(double));
+            rounder_round(&exact->narrow, piece->buffers[k], piece->n);
         }
     }
 }
 
-/* Whether the piece's x values are finite, nonzero, of one sign, and in order of magnitude. */
-static bool is_sorted(const struct batch *batch, const struct piece *piece) {
+/* Whether the piece's x values are finite, nonzero, of one sign, distinct and in order of
+ * magnitude. */
+static bool is_sorted(const struct contract *c, const struct batch *batch,
+                      const struct piece *piece) {
     const double ends = piece->x[0][0] * piece->x[0][piece->n - 1];
-    return batch->consecutive && ends > 0 && ends < INFINITY &&
+    return batch->consecutive && !c->narrow && ends > 0 && ends < INFINITY &&
            fabs(piece->x[0][0]) <= fabs(piece->x[0][piece->n - 1]);
 }
 
@@ -167,7 +145,7 @@ static double reference_value(const struct exact *exact, const struct contract *
 
 bool exact_settle_run(const struct exact *exact, const struct contract *c,
                       const struct batch *batch, size_t at, size_t n, double *values) {
-    if (n < HARD_CASES_RUN || !batch->consecutive) {
+    if (n < HARD_CASES_RUN || !batch->consecutive || c->narrow) {
         return false;
     }
     const double first = reference_value(exact, c, batch, at);
@@ -183,12 +161,21 @@ static const struct rounder *first_rounder(const struct exact *exact, const stru
     return c->via ? &exact->via : &exact->result;
 }
 
+/* Whether input i has the operands of the one before, as most have once they are narrowed. */
+static bool repeats_last(const struct piece *piece, int operands, size_t i) {
+    bool repeats = i > 0;
+    for (int k = 0; repeats && k < operands; k++) {
+        repeats = double_bits(piece->x[k][i]) == double_bits(piece->x[k][i - 1]);
+    }
+    return repeats;
+}
+
 /* Replaces the filter's value by MPFR's in each hard case. */
 static void resolve(const struct exact *exact, const struct contract *c, const struct batch *batch,
                     size_t at, const struct piece *piece, double *values) {
     uint8_t is_hard[ROUNDER_PIECE] = {0};
     bool any = hard_cases_mark(first_rounder(exact, c), FILTER_MARGIN, values, piece->n, is_hard);
-    const bool sorted = is_sorted(batch, piece);
+    const bool sorted = is_sorted(c, batch, piece);
     /* A sorted x is finite and nonzero, so there is nothing to mark in it. */
     const int first_operand = sorted ? 1 : 0;
     for (int k = first_operand; k < exact->op.operands; k++) {
@@ -204,7 +191,8 @@ static void resolve(const struct exact *exact, const struct contract *c, const s
     const uint8_t *mark = memchr(is_hard, 1, piece->n);
     while (mark) {
         const size_t i = (size_t)(mark - is_hard);
-        values[i] = reference_value(exact, c, batch, at + i);
+        const bool is_known = repeats_last(piece, exact->op.operands, i) && is_hard[i - 1];
+        values[i] = is_known ? values[i - 1] : reference_value(exact, c, batch, at + i);
         mark = memchr(mark + 1, 1, piece->n - i - 1);
     }
 }
@@ -219,10 +207,10 @@ static void evaluate(const struct exact *exact, const struct contract *c, const 
         .x = piece->x[0],
         .y = function->operands > 1 ? piece->x[1] : zeros,
         .z = function->operands > 2 ? piece->x[2] : zeros,
-        .format = exact->op.source,
-        .down = c->round == ROUND_DOWN,
+        .format = c->narrow ? NULL : exact->op.source,
+        .down = contract_first_mode(c) == ROUND_DOWN,
         .relations = function->relations,
-        .sorted = is_sorted(batch, piece),
+        .sorted = is_sorted(c, batch, piece),
     };
     if (c->unfused) {
         double *product = piece->buffers[MAX_OPERANDS];
@@ -272,7 +260,7 @@ void exact_answer(const struct exact *exact, struct batch *batch) {
     struct piece piece;
     bool unsettled = false;
     for (size_t at = 0; at < batch->n; at += piece.n) {
-        load(exact, batch, at, contract_flushes_inputs(c), &piece);
+        load(exact, c, batch, at, &piece);
         double *values = exact->measures ? batch->values + at : piece.result;
         evaluate(exact, c, batch, at, &piece, values);
         if (c->via) {
@@ -318,10 +306,10 @@ void exact_classify(const struct exact *exact, const struct batch *batch, uint8_
     const struct contract *c = &exact->contract;
     /* Classes follow the default contract, so the batch's values serve only if they do too. */
     const bool has_values = exact->measures && c->round == ROUND_NEAREST_EVEN &&
-                            c->flush == FLUSH_NONE && !c->via && !c->unfused;
+                            c->flush == FLUSH_NONE && !c->via && !c->narrow && !c->unfused;
     struct piece piece;
     for (size_t at = 0; at < batch->n; at += piece.n) {
-        load(exact, batch, at, false, &piece);
+        load(exact, &(struct contract){0}, batch, at, &piece);
         if (compares) {
             memset(classes + at, CLASS_NORMAL, piece.n);
         } else if (has_values) {

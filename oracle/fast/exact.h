@@ -4,6 +4,7 @@
 #ifndef ORACLE_FAST_EXACT_H
 #define ORACLE_FAST_EXACT_H
 
+#include "oracle/fast/decoder.h"
 #include "oracle/fast/rounder.h"
 #include "oracle/operation/batch.h"
 
@@ -14,9 +15,10 @@ struct exact {
     struct rounder nearest; /* Rounds by the default contract, to classify inputs. */
     struct rounder via;
     struct rounder product;
-    double *values;  /* The value of every pattern, if the source has at most 16 bits. */
-    double *results; /* The same for the result, where errors are measured. */
-    bool measures;   /* Errors are measured, so batches get their exact values too. */
+    struct rounder narrow;
+    struct decoder operands; /* For those of the source format. */
+    struct decoder results;  /* Set where errors are measured. */
+    bool measures;           /* Errors are measured, so batches get their exact values too. */
 };
 
 bool exact_serves(const struct operation *op, const struct contract *c);
@@ -24,10 +26,6 @@ bool exact_serves(const struct operation *op, const struct contract *c);
 struct exact exact_make(const struct operation *op, const struct contract *c);
 
 void exact_free(struct exact *exact);
-
-/* Converts results of at most 32 bits to doubles. A pattern with bits outside the format gives
- * NaN. */
-void exact_decode_results(const struct exact *exact, const void *bits, size_t n, double *values);
 
 /* Converts a value of the direct tier to a double. Both round to the same result in any format of
  * at most 32 bits. */

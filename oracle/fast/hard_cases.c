@@ -78,7 +78,7 @@ bool hard_cases_mark(const struct rounder *r, double margin, const double *value
         .under_normal = under_normal > 0 ? under_normal : normal,
         .largest = r->largest,
         .scale = double_power(52 - f->mantissa),
-        .offset = rounder_mode_is_nearest(r->mode) ? 0x1p-53 : 0,
+        .offset = rounding_is_nearest(r->mode) ? 0x1p-53 : 0,
         .margin = margin,
     };
     if (surely_none(&edges, values, n, 52 - f->mantissa)) {

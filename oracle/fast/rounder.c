@@ -17,8 +17,10 @@ static double least_not_tiny(const struct format *f, const struct contract *c, b
     /* x86 detects tininess after rounding with an unbounded exponent. This is the ulp that such a
      * rounding has just below the smallest normal. */
     const double ulp = normal * double_power(-f->mantissa - 1);
-    if (rounder_mode_is_nearest(c->round)) {
-        return normal - ulp / 2;
+    if (rounding_is_nearest(c->round)) {
+        const bool tie_stays_tiny =
+            c->round == ROUND_NEAREST_ZERO || (c->round == ROUND_NEAREST_UP && negative);
+        return tie_stays_tiny ? nextafter(normal - ulp / 2, normal) : normal - ulp / 2;
     }
     const bool outward = c->round == (negative ? ROUND_DOWN : ROUND_UP);
     return outward ? nextafter(normal - ulp, normal) : normal;
@@ -59,6 +61,11 @@ INLINE uint64_t round_to_ulps(double a, double big, enum rounding mode, bool neg
         return sum;
     case ROUND_NEAREST_AWAY:
         return sum + (a - nearest == big * 0x1p-53);
+    case ROUND_NEAREST_ZERO:
+        return sum - (nearest - a == big * 0x1p-53);
+    case ROUND_NEAREST_UP:
+        return sum + ((a - nearest == big * 0x1p-53) & !negative) -
+               ((nearest - a == big * 0x1p-53) & negative);
     case ROUND_TOWARD_ZERO:
         return inward;
     case ROUND_ODD:
@@ -72,6 +79,8 @@ INLINE uint64_t round_to_ulps(double a, double big, enum rounding mode, bool neg
 #define IN_MODE(mode, loop, ...)                                                                   \
     ((mode) == ROUND_NEAREST_EVEN   ? loop(__VA_ARGS__, ROUND_NEAREST_EVEN)                        \
      : (mode) == ROUND_NEAREST_AWAY ? loop(__VA_ARGS__, ROUND_NEAREST_AWAY)                        \
+     : (mode) == ROUND_NEAREST_ZERO ? loop(__VA_ARGS__, ROUND_NEAREST_ZERO)                        \
+     : (mode) == ROUND_NEAREST_UP   ? loop(__VA_ARGS__, ROUND_NEAREST_UP)                          \
      : (mode) == ROUND_TOWARD_ZERO  ? loop(__VA_ARGS__, ROUND_TOWARD_ZERO)                         \
      : (mode) == ROUND_UP           ? loop(__VA_ARGS__, ROUND_UP)                                  \
      : (mode) == ROUND_DOWN         ? loop(__VA_ARGS__, ROUND_DOWN)                                \

@@ -25,10 +25,6 @@ struct rounder {
     struct expected nan;
 };
 
-static inline bool rounder_mode_is_nearest(enum rounding mode) {
-    return mode == ROUND_NEAREST_EVEN || mode == ROUND_NEAREST_AWAY;
-}
-
 struct rounder rounder_make(const struct format *f, const struct contract *c);
 
 /* Writes the bits and the rule of each expected result. Returns false only if no rule is

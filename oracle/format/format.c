@@ -1,6 +1,7 @@
 #include "oracle/format/format.h"
 
 #include "base/names.h"
+#include "oracle/format/named.h"
 
 #define FLOAT .is_signed = true, .is_float = true
 #define AS_IEEE .has_infinity = true, .nans = NANS_WITH_PAYLOAD
@@ -55,7 +56,8 @@ const struct format *format_find(const char *name) {
             return &formats[i];
         }
     }
-    return NULL;
+    struct message unused;
+    return named_format(name, &unused);
 }
 
 const struct format *format_parse(const char *name, struct message *error) {
@@ -96,11 +98,11 @@ struct number format_decode(const struct format *f, uint64_t bits) {
         const bool infinite = f->has_infinity && magnitude == format_largest(f) + 1;
         x.kind = infinite ? NUMBER_INFINITY : NUMBER_NAN;
         x.significand = format_has_payloads(f) ? fraction << (64 - f->mantissa) : 0;
-    } else if (magnitude) {
+    } else if (magnitude || f->lacks_zero) {
         x.kind = NUMBER_FINITE;
-        x.subnormal = field == 0;
-        x.significand = field ? fraction | bits_one(f->mantissa) : fraction;
-        x.exponent = format_least_exponent(f) + (field ? field - 1 : 0);
+        x.subnormal = field == 0 && !f->lacks_zero;
+        x.significand = x.subnormal ? fraction : fraction | bits_one(f->mantissa);
+        x.exponent = (x.subnormal ? 1 : field) - f->bias - f->mantissa;
     }
     return x;
 }

@@ -16,7 +16,7 @@ enum nan_codes {
 /* A value's *code* has `width` bits. Its *bits*, as stored in memory, are the code shifted left by
  * `pad`. A float's *magnitude code* is its code without the sign. */
 struct format {
-    const char *name;
+    char name[24];
     int width;
     size_t size; /* Bytes in memory. */
     int pad;
@@ -27,6 +27,7 @@ struct format {
     int bias;
     bool has_infinity; /* Its code is the one after the largest value. */
     enum nan_codes nans;
+    bool lacks_zero; /* Exponent 0 is as any other, so there is no zero and no subnormal. */
 
     const char *c_type; /* What a C expression sees. */
     const char *dtype;  /* What a NumPy expression sees. */
@@ -49,7 +50,8 @@ extern const struct format format_bool;
 /* Row i of the table, or NULL past its end. */
 const struct format *format_at(size_t i);
 
-/* Finds a format by its name or an alias such as e4m3fn, ignoring case. NULL if there is none. */
+/* Finds a format by its name, an alias such as e4m3fn, or a name that spells out its fields, as
+ * named.h describes. Case is ignored. NULL if there is none. */
 const struct format *format_find(const char *name);
 
 /* The same, with an error that suggests the nearest name. */
@@ -78,6 +80,10 @@ uint64_t format_distance(const struct format *f, uint64_t a, uint64_t b);
 
 static inline bool format_is_float(const struct format *f) {
     return f->is_float;
+}
+
+static inline int format_exponent_width(const struct format *f) {
+    return f->width - f->is_signed - f->mantissa;
 }
 
 static inline bool format_has_nan(const struct format *f) {

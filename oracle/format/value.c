@@ -202,7 +202,7 @@ struct word value_leading(struct number x) {
     return word;
 }
 
-struct word value_decimal(const struct format *f, uint64_t bits) {
+static struct word shortest_from(const struct format *f, uint64_t bits, int least_digits) {
     const struct number x = format_decode(f, bits);
     struct real real;
     mpfr_ptr value = real_set(&real, x, 64);
@@ -211,7 +211,7 @@ struct word value_decimal(const struct format *f, uint64_t bits) {
         return text_word("%s", value_exact(x).text);
     }
     struct word word;
-    for (int digits = 1; digits <= 17; digits++) {
+    for (int digits = least_digits; digits <= 17; digits++) {
         mpfr_snprintf(word.text, sizeof word.text, "%.*Rg", digits, value);
         uint64_t back = 0;
         bool rounded = false;
@@ -221,6 +221,21 @@ struct word value_decimal(const struct format *f, uint64_t bits) {
         }
     }
     return word;
+}
+
+struct word value_decimal(const struct format *f, uint64_t bits) {
+    return shortest_from(f, bits, 1);
+}
+
+struct word value_in_prose(const struct format *f, uint64_t bits) {
+    enum { SHORT = 10, LEAST_DIGITS = 4 };
+    const struct number x = format_decode(f, bits);
+    const struct message exact = value_exact(x);
+    if (x.kind == NUMBER_INFINITY) {
+        return text_word("%sInf", x.negative ? "-" : "");
+    }
+    return strlen(exact.text) - x.negative <= SHORT ? text_word("%s", exact.text)
+                                                    : shortest_from(f, bits, LEAST_DIGITS);
 }
 
 struct word value_text(const struct format *f, uint64_t bits) {

@@ -29,6 +29,10 @@ struct message value_input(const struct operation *op, struct input input);
 /* The shortest decimal that reads back to the same bits; whole numbers below 2^24 in full. */
 struct word value_decimal(const struct format *f, uint64_t bits);
 
+/* The same for prose, where a decimal is taken at its word: exact if that is short, and otherwise
+ * of at least four digits. */
+struct word value_in_prose(const struct format *f, uint64_t bits);
+
 /* "0x3C00 = 1". */
 struct word value_text(const struct format *f, uint64_t bits);
 

@@ -70,6 +70,11 @@ bool contract_differs(const struct contract_part *part, const struct contract *a
     return strcmp(print(part, a, any).text, print(part, b, any).text) != 0;
 }
 
+bool contract_rounds_earlier(const struct contract *asked, const struct contract *c) {
+    return (c->via && contract_differs(contract_part_find("via"), asked, c)) ||
+           (c->narrow && contract_differs(contract_part_find("narrow"), asked, c));
+}
+
 size_t contract_changes(const struct contract *a, const struct contract *b) {
     size_t changes = 0;
     for (size_t i = 0; contract_part_at(i); i++) {
@@ -100,6 +105,13 @@ bool contract_vary(const struct contract_part *part, struct contract *c, const s
 }
 
 struct message contract_describe(const struct contract *asked, const struct contract *found) {
+    /* An earlier rounding in a mode of its own is told together with the last one. */
+    struct contract told_already = *asked;
+    if (found->via && found->via_has_mode &&
+        contract_differs(contract_part_find("via"), asked, found)) {
+        told_already.round = found->round;
+        asked = &told_already;
+    }
     const size_t changes = contract_changes(asked, found);
     struct message text = {"it"};
     for (size_t i = 0, told = 0; contract_part_at(i); i++) {

@@ -5,6 +5,8 @@
 
 #include "oracle/operation/operation.h"
 
+#include <string.h>
+
 enum rounding {
     ROUND_NEAREST_EVEN,
     ROUND_NEAREST_AWAY,
@@ -12,6 +14,8 @@ enum rounding {
     ROUND_UP,
     ROUND_DOWN,
     ROUND_ODD,
+    ROUND_NEAREST_ZERO, /* Ties go toward zero. */
+    ROUND_NEAREST_UP,   /* Ties go toward +Inf, as in floor(x + 0.5). */
     ROUND_COUNT
 };
 
@@ -29,20 +33,38 @@ enum flush {
     FLUSH_COUNT
 };
 
-/* NAN_OPEN leaves NaN operands unjudged. It has no option, and serves only diagnosis. */
-enum nan_rule { NAN_ANY, NAN_QUIET, NAN_PAYLOAD, NAN_PATTERN, NAN_OPEN };
+enum nan_rule { NAN_ANY, NAN_QUIET, NAN_PAYLOAD, NAN_PATTERN };
 
 struct contract {
     enum rounding round;
     enum overflow overflow;
     enum flush flush;
-    const struct format *via; /* If set, round to this format first, in the same mode. */
+    const struct format *via; /* If set, round to this format first, */
+    bool via_has_mode;        /* in the same mode unless it has its own. */
+    enum rounding via_mode;
+    const struct format *narrow; /* If set, operands are first rounded to this format: */
+    const char *narrowed;        /* the one of this name, or all if it is NULL. */
+    enum rounding narrow_mode;
     bool unfused; /* A product is rounded before it is added: to `via`, if that is set. */
     enum nan_rule nan;
     uint64_t nan_bits; /* The result in place of a NaN, under NAN_PATTERN. */
     bool bounded; /* A finite result also passes if it is within `bound` ulps of the exact value. */
     double bound;
 };
+
+static inline bool rounding_is_nearest(enum rounding mode) {
+    return mode == ROUND_NEAREST_EVEN || mode == ROUND_NEAREST_AWAY || mode == ROUND_NEAREST_ZERO ||
+           mode == ROUND_NEAREST_UP;
+}
+
+/* The mode of the first rounding that the exact value meets. */
+static inline enum rounding contract_first_mode(const struct contract *c) {
+    return c->via && c->via_has_mode ? c->via_mode : c->round;
+}
+
+static inline bool contract_narrows(const struct contract *c, const struct operation *op, int i) {
+    return c->narrow && (!c->narrowed || strcmp(c->narrowed, operand_name(op, i)) == 0);
+}
 
 static inline bool contract_flushes_inputs(const struct contract *c) {
     return c->flush != FLUSH_NONE && c->flush != FLUSH_RESULTS && c->flush != FLUSH_X86_RESULTS;
@@ -93,6 +115,9 @@ bool contract_set(struct contract *c, const struct operation *op, const char *na
 /* Whether two contracts differ in one part. */
 bool contract_differs(const struct contract_part *part, const struct contract *a,
                       const struct contract *b);
+
+/* Whether `c` has an earlier rounding, of the value or of an operand, that `asked` lacks. */
+bool contract_rounds_earlier(const struct contract *asked, const struct contract *c);
 
 /* In how many parts they differ. */
 size_t contract_changes(const struct contract *a, const struct contract *b);

@@ -15,28 +15,65 @@ _Static_assert(sizeof(enum rounding) == sizeof(unsigned), "a choice is stored as
         __VA_ARGS__, NULL                                                                          \
     }
 
-const char *const rounding_names[] = {"nearest-even", "nearest-away", "toward-zero", "up",
-                                      "down",         "odd",          NULL};
+const char *const rounding_names[] = {"nearest-even", "nearest-away", "toward-zero", "up", "down",
+                                      "odd",          "nearest-zero", "nearest-up",  NULL};
 static const char *const nan_names[] = {"any", "quiet", "payload", NULL};
+
+/* How an earlier rounding is told, after its format. */
+static const char *const rounding_phrases[ROUND_COUNT] = {
+    "to nearest", "with ties away from zero", "toward zero",     "upward", "downward",
+    "to odd",     "with ties toward zero",    "with ties upward"};
+
+/* A rounding that comes before the result's: FORMAT, or FORMAT:MODE. */
+struct earlier {
+    const struct format *format;
+    bool has_mode;
+    enum rounding mode;
+};
+
+static bool parse_earlier(const char *option, const char *text, struct earlier *earlier,
+                          struct message *error) {
+    const char *colon = strchr(text, ':');
+    struct message name;
+    text_set(&name, "%.*s", (int)strcspn(text, ":"), text);
+    *earlier = (struct earlier){format_parse(name.text, error), .has_mode = colon != NULL};
+    if (!earlier->format) {
+        return false;
+    }
+    if (!format_is_float(earlier->format)) {
+        return fail(error, "%s takes a float format", option);
+    }
+    const int mode = colon ? name_find(rounding_names, colon + 1, "rounding mode", error) : 0;
+    earlier->mode = (enum rounding)MAX_OF(mode, 0);
+    return mode >= 0;
+}
+
+static struct word print_earlier(struct earlier earlier) {
+    if (!earlier.format) {
+        return (struct word){""};
+    }
+    return text_word("%s%s%s", earlier.format->name, earlier.has_mode ? ":" : "",
+                     earlier.has_mode ? rounding_names[earlier.mode] : "");
+}
 
 static bool parse_via(struct contract *c, const struct operation *op, const char *text,
                       struct message *error) {
-    c->via = format_parse(text, error);
-    if (!c->via) {
+    struct earlier via;
+    if (!parse_earlier("--via", text, &via, error)) {
         return false;
-    }
-    if (!format_is_float(c->via)) {
-        return fail(error, "--via takes a float format");
     }
     if (op->kind == OPERATION_ATOMIC_ADD) {
         return fail(error, "an atomic add takes no --via");
     }
+    c->via = via.format;
+    c->via_has_mode = via.has_mode;
+    c->via_mode = via.mode;
     return true;
 }
 
 static struct word print_via(const struct contract *c, const struct format *result) {
     (void)result;
-    return text_word("%s", c->via ? c->via->name : "");
+    return print_earlier((struct earlier){c->via, c->via_has_mode, c->via_mode});
 }
 
 /* Arithmetic goes through a wider format, never a narrower one. */
@@ -55,18 +92,109 @@ static bool vary_via(struct contract *c, const struct operation *op, size_t i) {
     static const char *const likeliest_first[] = {"f64",      "f32",  "f16",  "bf16",
                                                   "tf32",     "e5m2", "e4m3", "e5m2fnuz",
                                                   "e4m3fnuz", "e3m2", "e2m3", "e2m1"};
+    enum { COMMON = 5 }; /* Only the first few are also tried with a mode of their own. */
+    static const struct earlier modes[] = {
+        {0}, {NULL, true, ROUND_NEAREST_EVEN}, {NULL, true, ROUND_TOWARD_ZERO}};
     c->via = NULL;
-    for (size_t k = 0; i > 0 && k < COUNT_OF(likeliest_first); k++) {
-        c->via = format_find(likeliest_first[k]);
-        if (may_go_via(op, c->via)) {
-            i--;
+    for (size_t m = 0; m < COUNT_OF(modes); m++) {
+        const size_t formats = modes[m].has_mode ? COMMON : COUNT_OF(likeliest_first);
+        for (size_t k = 0; i > 0 && k < formats; k++) {
+            c->via = format_find(likeliest_first[k]);
+            c->via_has_mode = modes[m].has_mode;
+            c->via_mode = modes[m].mode;
+            i -= may_go_via(op, c->via);
         }
     }
     return i == 0;
 }
 
 static struct word describe_via(const struct contract *c) {
-    return c->via ? text_word("rounds twice, through %s", c->via->name) : text_word("rounds once");
+    if (!c->via) {
+        return text_word("rounds once");
+    }
+    if (c->via_has_mode) {
+        return text_word("rounds %s in %s, and then %s", rounding_phrases[c->via_mode],
+                         c->via->name, contract_part_find("round")->behaviours[c->round]);
+    }
+    return text_word("rounds twice, through %s", c->via->name);
+}
+
+/* A conversion has --via for this, and the others work on their operands' own codes. */
+static bool may_narrow(const struct operation *op) {
+    const bool computes = op->kind == OPERATION_ARITHMETIC || op->kind == OPERATION_MATH;
+    return computes && !op->function->steps;
+}
+
+static bool parse_narrow(struct contract *c, const struct operation *op, const char *text,
+                         struct message *error) {
+    if (!may_narrow(op)) {
+        return fail(error,
+                    "--narrow goes with arithmetic or a math function; a conversion has --via");
+    }
+    const char *equals = strchr(text, '=');
+    const struct word name = text_word("%.*s", (int)strcspn(text, "="), text);
+    c->narrowed = NULL;
+    for (int i = 0; equals && i < op->operands; i++) {
+        if (name_equal(name.text, operand_name(op, i))) {
+            c->narrowed = operand_name(op, i);
+        }
+    }
+    if (equals && !c->narrowed) {
+        return fail(error, "--narrow names '%s', but %s has %s", name.text, operation_name(op).text,
+                    op->operands > 1 ? operation_inputs_text(op).text : "only x");
+    }
+    struct earlier narrow;
+    if (!parse_earlier("--narrow", equals ? equals + 1 : text, &narrow, error)) {
+        return false;
+    }
+    c->narrow = narrow.format;
+    c->narrow_mode = narrow.mode;
+    return true;
+}
+
+static struct word print_narrow(const struct contract *c, const struct format *result) {
+    (void)result;
+    const struct word how = print_earlier(
+        (struct earlier){c->narrow, c->narrow_mode != ROUND_NEAREST_EVEN, c->narrow_mode});
+    return c->narrow && c->narrowed ? text_word("%s=%s", c->narrowed, how.text) : how;
+}
+
+/* Whether rounding to `f` can change an operand: operand i, or any if i is past the last. */
+static bool loses_bits(const struct operation *op, int i, const struct format *f) {
+    const struct format *own = i < op->operands ? operand_format(op, i) : op->result;
+    return format_is_float(own) && own->mantissa > f->mantissa;
+}
+
+static bool vary_narrow(struct contract *c, const struct operation *op, size_t i) {
+    static const struct {
+        const char *format;
+        enum rounding mode;
+    } likeliest_first[] = {{"f32", ROUND_NEAREST_EVEN},  {"f16", ROUND_NEAREST_EVEN},
+                           {"bf16", ROUND_NEAREST_EVEN}, {"bf16", ROUND_TOWARD_ZERO},
+                           {"tf32", ROUND_NEAREST_EVEN}, {"tf32", ROUND_TOWARD_ZERO}};
+    const int choices = op->operands > 1 ? op->operands + 1 : 1; /* Each operand, and then all. */
+    c->narrow = NULL;
+    for (size_t k = 0; may_narrow(op) && k < COUNT_OF(likeliest_first); k++) {
+        for (int operand = 0; i > 0 && operand < choices; operand++) {
+            c->narrow = format_find(likeliest_first[k].format);
+            c->narrow_mode = likeliest_first[k].mode;
+            c->narrowed = operand < op->operands ? operand_name(op, operand) : NULL;
+            i -= loses_bits(op, operand, c->narrow);
+        }
+    }
+    return i == 0;
+}
+
+static struct word describe_narrow(const struct contract *c) {
+    if (!c->narrow) {
+        return text_word("takes its operands whole");
+    }
+    const char *operand = c->narrowed ? c->narrowed : "each operand";
+    if (c->narrow_mode == ROUND_NEAREST_EVEN) {
+        return text_word("rounds %s to %s first", operand, c->narrow->name);
+    }
+    return text_word("rounds %s to %s first, %s", operand, c->narrow->name,
+                     rounding_phrases[c->narrow_mode]);
 }
 
 static bool parse_unfused(struct contract *c, const struct operation *op, const char *text,
@@ -124,8 +252,6 @@ static struct word print_nan(const struct contract *c, const struct format *resu
         return (struct word){""};
     case NAN_PATTERN:
         return text_word("0x%0*" PRIX64, 2 * (int)result->size, c->nan_bits);
-    case NAN_OPEN:
-        return text_word("open");
     default:
         return text_word("%s", nan_names[c->nan]);
     }
@@ -172,14 +298,16 @@ static struct word print_bound(const struct contract *c, const struct format *re
 
 /* clang-format off */
 static const struct contract_part parts[] = {
-    {"round", "MODE", "nearest-even (default), nearest-away, toward-zero, up, down, odd",
+    {"round", "MODE", "nearest-even (default), -away, -zero or -up; toward-zero, up, down, odd",
      rounding_names, .moves_rounding = true, .offset = offsetof(struct contract, round),
      .behaviours = WORDS("rounds to nearest, ties to even",
                          "rounds ties away from zero",
                          "truncates (rounds toward zero)",
                          "rounds up",
                          "rounds down",
-                         "rounds to odd")},
+                         "rounds to odd",
+                         "rounds ties toward zero",
+                         "rounds ties upward")},
 
     {"overflow", "RULE", "format (default), saturate or saturate-finite",
      WORDS("format", "saturate", "saturate-finite"), .offset = offsetof(struct contract, overflow),
@@ -198,8 +326,12 @@ static const struct contract_part parts[] = {
                          "flushes subnormal inputs and results, as x86's FTZ and DAZ do",
                          "flushes subnormal results, as x86's FTZ does")},
 
-    {"via", "FORMAT", "round to this format first", .moves_rounding = true,
+    {"via", "FORMAT[:MODE]", "round the exact value to this format first", .moves_rounding = true,
      .parse = parse_via, .print = print_via, .vary = vary_via, .describe = describe_via},
+
+    {"narrow", "[x=]FORMAT", "round each operand, or one, to FORMAT or FORMAT:MODE first",
+     .parse = parse_narrow, .print = print_narrow, .vary = vary_narrow,
+     .describe = describe_narrow},
 
     {"unfused", NULL, "in fma and axpy, round the product before the add", .moves_rounding = true,
      .parse = parse_unfused, .print = print_unfused, .vary = vary_unfused,

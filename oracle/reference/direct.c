@@ -3,6 +3,13 @@
 #include "oracle/operation/function.h"
 #include "oracle/reference/mpfr_number.h"
 
+/* MPFR has no such mode. A tie is what doubles to a whole number without being one. */
+static int round_ties_to_zero(mpfr_ptr r, mpfr_srcptr x) {
+    MPFR_DECL_INIT(twice, 64);
+    mpfr_mul_2ui(twice, x, 1, MPFR_RNDZ);
+    return mpfr_integer_p(twice) ? mpfr_trunc(r, x) : mpfr_round(r, x);
+}
+
 /* |x| / 2^quantum, rounded to an integer by MPFR. */
 static uint64_t round_to_quantum(struct number x, int quantum, enum rounding mode) {
     static int (*const to_whole[ROUND_COUNT])(mpfr_ptr, mpfr_srcptr) = {
@@ -12,7 +19,11 @@ static uint64_t round_to_quantum(struct number x, int quantum, enum rounding mod
         [ROUND_UP] = mpfr_ceil,
         [ROUND_DOWN] = mpfr_floor,
         [ROUND_ODD] = mpfr_trunc,
+        [ROUND_NEAREST_ZERO] = round_ties_to_zero,
     };
+    if (mode == ROUND_NEAREST_UP) {
+        mode = x.negative ? ROUND_NEAREST_ZERO : ROUND_NEAREST_AWAY;
+    }
     struct real scaled;
     x.exponent -= quantum;
     real_set(&scaled, x, 64);
@@ -62,7 +73,7 @@ static struct expected passed_nan(const struct format *f, const struct contract 
     if (c->nan == NAN_PATTERN) {
         return (struct expected){c->nan_bits, EXPECT_BITS};
     }
-    if (!format_has_nan(f) || c->nan == NAN_OPEN) {
+    if (!format_has_nan(f)) {
         return (struct expected){0, EXPECT_OPEN};
     }
     return c->nan == NAN_PAYLOAD ? (struct expected){format_nan(f, x), EXPECT_BITS} : new_nan(f, c);
@@ -182,7 +193,11 @@ static struct number rounded(const struct format *f, const struct contract *c, s
 static void set_operands(const struct operation *op, const struct contract *c, struct input input,
                          struct real x[]) {
     for (int i = 0; i < MAX_OF(op->operands, 2); i++) {
-        real_set(&x[i], operand(operand_format(op, i), c, input.x[i]), CUT_PRECISION);
+        struct number value = operand(operand_format(op, i), c, input.x[i]);
+        if (i < op->operands && contract_narrows(c, op, i)) {
+            value = rounded(c->narrow, &(struct contract){.round = c->narrow_mode}, value);
+        }
+        real_set(&x[i], value, CUT_PRECISION);
     }
 }
 
@@ -209,14 +224,15 @@ struct number direct_value(const struct operation *op, const struct contract *c,
     if (f->steps) {
         return next_after(op->source, input.x[0], x);
     }
+    const struct contract first = {.round = contract_first_mode(c)};
     if (c->unfused) {
-        const struct contract plain = {.round = c->round};
-        const struct number product = compute(&(struct function){.binary = mpfr_mul}, x, c->round);
-        real_set(&x[1], rounded(direct_product_format(op, c), c->via ? &plain : c, product),
+        const struct number product =
+            compute(&(struct function){.binary = mpfr_mul}, x, first.round);
+        real_set(&x[1], rounded(direct_product_format(op, c), c->via ? &first : c, product),
                  CUT_PRECISION);
-        return compute(&(struct function){.binary = mpfr_add}, x + 1, c->round);
+        return compute(&(struct function){.binary = mpfr_add}, x + 1, first.round);
     }
-    return compute(f, x, c->round);
+    return compute(f, x, first.round);
 }
 
 bool direct_precisely(const struct operation *op, const struct contract *c, struct input input,
@@ -258,8 +274,8 @@ struct expected direct_finish(const struct operation *op, const struct contract 
         return (struct expected){
             (input.x[0] & ~sign) | (direct_value(op, c, zero).negative ? sign : 0), EXPECT_BITS};
     }
-    struct expected expected = direct_round(
-        op->result, c, c->via ? rounded(c->via, &(struct contract){.round = c->round}, x) : x);
+    const struct contract first = {.round = contract_first_mode(c)};
+    struct expected expected = direct_round(op->result, c, c->via ? rounded(c->via, &first, x) : x);
     if (op->operands > 1 && direct_may_give_nan(op, input, x)) {
         expected.rule = new_nan(op->result, c).rule;
     }

@@ -86,10 +86,18 @@ bool ulps_passes(const struct operation *op, const struct contract *c, struct in
     return ulps_of(op, c, input, got) <= c->bound;
 }
 
-struct word ulps_bound(double error) {
+static struct word rounded_up(double error, int digits) {
     struct word word;
     MPFR_DECL_INIT(x, 53);
     mpfr_set_d(x, error, MPFR_RNDN);
-    mpfr_snprintf(word.text, sizeof word.text, "%.*RUg", error < 1 ? 4 : 5, x);
+    mpfr_snprintf(word.text, sizeof word.text, "%.*RUg", digits, x);
     return word;
+}
+
+struct word ulps_bound(double error) {
+    return rounded_up(error, error < 1 ? 4 : 5);
+}
+
+struct word error_text(double error) {
+    return rounded_up(error, 3);
 }

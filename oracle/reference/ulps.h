@@ -46,4 +46,7 @@ static inline bool ulps_is_a_bound(const struct format *f, double error) {
 /* An error as text, rounded up to four or five digits so that it can serve as a bound. */
 struct word ulps_bound(double error);
 
+/* The same, to three digits. */
+struct word error_text(double error);
+
 #endif

@@ -15,6 +15,17 @@ json_t *entry_scope(const struct coverage *coverage, const struct format *f);
 void entry_set_bounds(json_t *entry, const struct contract *c);
 void entry_add_dependence(json_t *entry, enum host_env env);
 
+/* Pieces that patterns have too. */
+json_t *entry_options(const struct contract *c, const struct format *result);
+json_t *entry_value_example(const struct check *check, const struct example *example);
+bool entry_read_options(const json_t *words, const struct operation *op, struct contract *c,
+                        struct message *error);
+bool entry_validate_example(const struct operation *op, const json_t *example,
+                            struct message *error);
+
+/* The index of a text among `count` names, or 0 if it is not among them. */
+size_t entry_choice(const char *const names[], size_t count, const char *text);
+
 /* Whether an entry has what every view relies on, and does not contradict itself. */
 bool entry_validate(const json_t *entry, struct message *error);
 

@@ -2,6 +2,7 @@
 
 #include "oracle/format/value.h"
 #include "oracle/reference/ulps.h"
+#include "reports/record/patterns.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,8 +16,7 @@ static size_t index_of(const char *const names[], size_t count, const char *text
     return i;
 }
 
-/* The same, but 0 for a text that is not among them. */
-static size_t choice_of(const char *const names[], size_t count, const char *text) {
+size_t entry_choice(const char *const names[], size_t count, const char *text) {
     const size_t i = index_of(names, count, text);
     return i < count ? i : 0;
 }
@@ -39,8 +39,8 @@ struct example entry_example(const struct operation *op, const json_t *example) 
     struct example e = {
         .got = bits_of(json_object_get(example, "got")),
         .expected = {bits_of(json_object_get(example, "want")),
-                     (enum expected_rule)choice_of(accepts_names, COUNT_OF(accepts_names),
-                                                   get_text(example, "accepts"))},
+                     (enum expected_rule)entry_choice(accepts_names, COUNT_OF(accepts_names),
+                                                      get_text(example, "accepts"))},
         .shows_alone = get_flag(example, "alone"),
         .misfit = strtoll(get_text(example, "got_value"), NULL, 10),
     };
@@ -56,15 +56,15 @@ const json_t *entry_largest_error(const json_t *entry) {
 }
 
 enum ending entry_ending(const json_t *entry) {
-    return (enum ending)choice_of(ending_names, ENDING_COUNT, get_text(entry, "ending"));
+    return (enum ending)entry_choice(ending_names, ENDING_COUNT, get_text(entry, "ending"));
 }
 
 struct coverage entry_coverage(const json_t *entry) {
     const json_t *scope = json_object_get(entry, "scope");
     struct coverage coverage = {
-        .inputs =
-            (enum input_set)choice_of(input_set_names, INPUT_SET_COUNT, get_text(scope, "inputs")),
-        .reach = (enum reach)choice_of(reach_names, REACH_COUNT, get_text(scope, "reach")),
+        .inputs = (enum input_set)entry_choice(input_set_names, INPUT_SET_COUNT,
+                                               get_text(scope, "inputs")),
+        .reach = (enum reach)entry_choice(reach_names, REACH_COUNT, get_text(scope, "reach")),
     };
     struct x_range *x_range = &coverage.x_range;
     FOR_EACH(range, json_object_get(scope, "x")) {
@@ -85,8 +85,8 @@ bool entry_depends_on_host(const json_t *entry, enum host_env env) {
     return false;
 }
 
-static bool example_is_valid(const struct operation *op, const json_t *example,
-                             struct message *error) {
+bool entry_validate_example(const struct operation *op, const json_t *example,
+                            struct message *error) {
     const json_t *input = json_object_get(example, "input");
     uint64_t bits = 0;
     if (json_array_size(input) != (size_t)op->operands) {
@@ -144,21 +144,27 @@ bool entry_validate(const json_t *entry, struct message *error) {
         return fail(error, "its counts contradict its status, or each other");
     }
     FOR_EACH(example, examples) {
-        if (!example_is_valid(&op, example, error)) {
+        if (!entry_validate_example(&op, example, error)) {
             return false;
         }
     }
     const json_t *const others[] = {json_object_get(entry, "worst"), entry_largest_error(entry)};
     for (size_t i = 0; i < COUNT_OF(others); i++) {
-        if (others[i] && !example_is_valid(&op, others[i], error)) {
+        if (others[i] && !entry_validate_example(&op, others[i], error)) {
+            return false;
+        }
+    }
+    FOR_EACH(pattern, json_object_get(entry, "patterns")) {
+        const json_t *example = json_object_get(pattern, "example");
+        if (example && !entry_validate_example(&op, example, error)) {
             return false;
         }
     }
     return scope_is_valid(&op, entry, error);
 }
 
-static bool read_contract(const json_t *words, const struct operation *op, struct contract *c,
-                          struct message *error) {
+bool entry_read_options(const json_t *words, const struct operation *op, struct contract *c,
+                        struct message *error) {
     for (size_t i = 0; i < json_array_size(words); i++) {
         const char *option = text_of(json_array_get(words, i));
         const char *name = option + strspn(option, "-");
@@ -174,7 +180,7 @@ static bool read_contract(const json_t *words, const struct operation *op, struc
 bool entry_contract(const json_t *entry, struct contract *c, struct message *error) {
     const struct operation op = entry_operation(entry);
     *c = (struct contract){0};
-    return read_contract(json_object_get(entry, "contract"), &op, c, error);
+    return entry_read_options(json_object_get(entry, "contract"), &op, c, error);
 }
 
 static void read_tally(const json_t *entry, const struct operation *op, struct tally *tally) {
@@ -222,7 +228,7 @@ static void read_accuracy(const json_t *entry, struct check *check) {
 static void read_findings(const json_t *entry, struct check *check) {
     FOR_EACH(each, json_object_get(entry, "findings")) {
         struct finding *f =
-            &check->findings[choice_of(finding_names, FINDING_COUNT, get_text(each, "kind"))];
+            &check->findings[entry_choice(finding_names, FINDING_COUNT, get_text(each, "kind"))];
         f->count = get_count(each, "count");
         f->digest = (uint32_t)bits_of(json_object_get(each, "digest"));
         text_set(&f->text, "%s", get_text(each, "text"));
@@ -303,7 +309,7 @@ static bool read_part(const json_t *entry, struct check *check, struct message *
 static bool read_results(const json_t *entry, struct check *check, struct message *error) {
     const json_t *cause = json_object_get(json_object_get(entry, "diagnosis"), "options");
     if (!entry_contract(entry, &check->contract, error) ||
-        !read_contract(cause, &check->op, &check->cause, error) ||
+        !entry_read_options(cause, &check->op, &check->cause, error) ||
         !read_part(entry, check, error)) {
         return false;
     }
@@ -316,7 +322,7 @@ static bool read_results(const json_t *entry, struct check *check, struct messag
     if (check_mismatches(check) != get_count(entry, "mismatches")) {
         return fail(error, "its counts do not add up");
     }
-    return true;
+    return patterns_read_part(json_object_get(entry, "part"), check, error);
 }
 
 bool entry_read(const json_t *entry, struct check *check, struct message *error) {
@@ -338,8 +344,8 @@ bool entry_read(const json_t *entry, struct check *check, struct message *error)
         .device = text_word("%s", get_text(entry, "device")),
         .seconds = json_number_value(json_object_get(entry, "seconds")),
         .diagnosed = diagnosis != NULL,
-        .observed =
-            (enum observed)choice_of(observed_names, OBSERVED_COUNT, get_text(entry, "observed")),
+        .observed = (enum observed)entry_choice(observed_names, OBSERVED_COUNT,
+                                                get_text(entry, "observed")),
     };
     text_set(&check->reason, "%s", get_text(entry, "reason"));
     text_set(&check->summary, "%s",

@@ -2,6 +2,7 @@
 
 #include "oracle/format/value.h"
 #include "oracle/reference/ulps.h"
+#include "reports/record/patterns.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -13,7 +14,7 @@ static json_t *digest_json(uint32_t digest) {
     return json_sprintf("%08" PRIx32, digest);
 }
 
-static json_t *options_json(const struct contract *c, const struct format *result) {
+json_t *entry_options(const struct contract *c, const struct format *result) {
     const struct contract_options options = contract_options(c, result);
     json_t *array = json_array();
     for (size_t i = 0; i < options.count; i++) {
@@ -47,7 +48,7 @@ static json_t *example_json(const struct check *check, const struct example *exa
     return object;
 }
 
-static json_t *value_example_json(const struct check *check, const struct example *example) {
+json_t *entry_value_example(const struct check *check, const struct example *example) {
     return example_json(check, example, "value", true, check_replay(check, example, NULL));
 }
 
@@ -56,7 +57,7 @@ static void add_examples(json_t *object, const struct check *check) {
     size_t n = tally_examples(&check->tally, kept);
     json_t *examples = json_array();
     for (size_t i = 0; i < n; i++) {
-        json_array_append_new(examples, value_example_json(check, &kept[i]));
+        json_array_append_new(examples, entry_value_example(check, &kept[i]));
     }
     json_t *findings = json_array();
     for (enum finding_kind kind = 0; kind < FINDING_COUNT; kind++) {
@@ -121,7 +122,7 @@ static void add_accuracy(json_t *object, const struct check *check) {
                                   "by_exponent", rows));
     if (a->error > 0 && !a->worst_fails && check->tally.mismatches) {
         json_object_set_new(json_object_get(object, "accuracy"), "largest",
-                            value_example_json(check, &a->worst));
+                            entry_value_example(check, &a->worst));
     }
 }
 
@@ -147,6 +148,7 @@ static json_t *part_json(const struct check *check) {
     if (p->saved) {
         json_object_set_new(part, "outputs", digest_json(check->tally.outputs));
     }
+    patterns_write_part(check, part);
     return part;
 }
 
@@ -274,7 +276,7 @@ static void add_whereabouts(json_t *object, const struct check *check) {
     struct example room[TALLY_EXAMPLES];
     const struct example *worst = worst_example(tally, room);
     if (worst) {
-        json_object_set_new(object, "worst", value_example_json(check, worst));
+        json_object_set_new(object, "worst", entry_value_example(check, worst));
     }
     if (tally->mismatches || tally->digest) {
         json_object_set_new(object, "digest", digest_json(tally->digest));
@@ -304,7 +306,7 @@ json_t *entry_write(const struct check *check) {
     json_t *object = json_pack(
         "{so ss so so ss so so so sb so sf}", "id", json_text(check->id), "operation",
         operation_name(&check->op).text, "subject", json_text(check->subject), "contract",
-        options_json(&check->contract, check->op.result), "status", status_names[check->status],
+        entry_options(&check->contract, check->op.result), "status", status_names[check->status],
         "inputs", json_count(tally->inputs), "mismatches", json_count(mismatches), "unjudged",
         json_count(tally->unjudged), "exhaustive", check->exhaustive, "max_ulp",
         measured ? json_count(tally->distance) : json_null(), "seconds",
@@ -330,11 +332,12 @@ json_t *entry_write(const struct check *check) {
         check->status != STATUS_ERROR) {
         add_accuracy(object, check);
     }
+    json_object_set_new(object, "patterns", patterns_write(check));
     add_examples(object, check);
     if (check->diagnosed) {
         json_object_set_new(object, "diagnosis",
                             json_pack("{ss so}", "summary", check->summary.text, "options",
-                                      options_json(&check->cause, check->op.result)));
+                                      entry_options(&check->cause, check->op.result)));
     } else {
         set_text(object, "observation", check->summary.text);
         set_text(object, "observed", observed_names[check->observed]);

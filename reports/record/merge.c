@@ -135,6 +135,9 @@ static int weight(const struct check *check) {
 }
 
 static void add_part(struct check *whole, const struct check *part) {
+    const struct patterns patterns = check_patterns(part);
+    patterns_merge(&whole->op, &whole->patterns, whole->part.x, &patterns, part->part.x);
+    extent_join(&whole->part.x, part->part.x);
     tally_merge(&whole->tally, &part->tally);
     for (size_t kind = 0; kind < FINDING_COUNT; kind++) {
         struct finding *finding = &whole->findings[kind];
@@ -160,6 +163,7 @@ static void add_part(struct check *whole, const struct check *part) {
     if (part->part.leads) {
         whole->part.leads = true;
         whole->shuffled = part->shuffled;
+        whole->positions = part->positions;
         whole->longest_call = part->longest_call;
     }
     if (ending_is_early(part->ending) && !ending_is_early(whole->ending)) {
@@ -193,6 +197,9 @@ static void join(struct check *whole, const struct check *parts, size_t count, c
     }
     *whole = *heaviest;
     whole->tally = (struct tally){0};
+    whole->patterns.count = 0;
+    whole->positions = (struct positions){0};
+    whole->part.x = (struct extent){0};
     memset(whole->findings, 0, sizeof whole->findings);
     memset(whole->hosts, 0, sizeof whole->hosts);
     whole->part.name = text_word("%s", name);

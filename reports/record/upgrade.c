@@ -76,7 +76,6 @@ static void add_ending(json_t *entry) {
 static void add_observed(json_t *entry) {
     static const char *const signs[OBSERVED_COUNT] = {
         [OBSERVED_NO_FIT] = "no single cause",
-        [OBSERVED_NANS] = "it mishandles",
         [OBSERVED_INTEGER] = "for an integer",
         [OBSERVED_UNRELATED] = "does not track",
     };

@@ -34,7 +34,7 @@ static void print_side(FILE *file, const char *when, const json_t *entry, const 
     text_set(&line, "  %s  %s", when, entry ? view_label(entry) : "not in the record");
     if (entry) {
         const struct message contract = json_joined(json_object_get(entry, "contract"), " ");
-        const char *cause = get_text(json_object_get(entry, "diagnosis"), "summary");
+        const char *cause = view_headline(entry);
         text_add(&line, "  %s%s%s", view_verdict(entry, 0).text, *cause ? ": " : "", cause);
         if (other && !same_member(entry, other, "contract")) {
             text_add(&line, ", under %s",

@@ -105,7 +105,8 @@ static void print_result(const char *label, struct number x) {
 
 void explain_rounding(const struct operation *op, const struct contract *c, struct input input) {
     const bool wraps = operation_wraps(op);
-    const struct contract exact = {.round = c->round};
+    struct contract exact = *c;
+    exact.flush = FLUSH_NONE;
     struct number x = {0};
     if (!wraps) {
         x = direct_value(op, c->unfused ? c : &exact, input);

@@ -33,9 +33,10 @@ static json_t *view_json(const json_t *entry) {
     FOR_EACH(example, json_object_get(entry, "examples")) {
         json_array_append_new(examples, example_json(&op, example));
     }
-    return json_pack("{so so so so so so}", "verdict", json_text(view_verdict(entry, 0).text),
-                     "rows", view_rows(entry), "examples", examples, "x", format_json(op.source),
-                     "y", format_json(operand_format(&op, operation_lead(&op) + 1)), "result",
+    return json_pack("{so so so so so so so}", "patterns", view_patterns(entry), "verdict",
+                     json_text(view_verdict(entry, 0).text), "rows", view_rows(entry), "examples",
+                     examples, "x", format_json(op.source), "y",
+                     format_json(operand_format(&op, operation_lead(&op) + 1)), "result",
                      format_json(op.result));
 }
 

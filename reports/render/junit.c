@@ -53,7 +53,7 @@ static void print_case(struct junit *j, const json_t *entry) {
             json_number_value(json_object_get(entry, "seconds")), element);
     if (entry_status(entry) != STATUS_PASS) {
         struct message summary = view_verdict(entry, 0);
-        const char *cause = get_text(json_object_get(entry, "diagnosis"), "summary");
+        const char *cause = view_headline(entry);
         if (*cause) {
             text_add(&summary, ": %s", cause);
         }

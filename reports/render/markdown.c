@@ -56,6 +56,10 @@ static void print_row(FILE *file, const json_t *entry) {
     print_text(file, get_text(entry, "subject"));
     fputs(" | ", file);
     print_text(file, view_verdict(entry, 0).text);
+    if (*view_headline(entry)) {
+        fputs(": ", file);
+        print_text(file, view_headline(entry));
+    }
     fputs(" |\n", file);
 }
 

@@ -29,6 +29,10 @@ struct message view_verdict(const json_t *entry, int width) {
         text_word("%s %s", text_count(get_count(entry, "inputs")).text, unit);
     if (wrong_values(entry)) {
         text_set(&text, "%s of %s wrong", text_count(wrong_values(entry)).text, inputs.text);
+        if (others > wrong_values(entry)) {
+            const uint64_t more = others - wrong_values(entry);
+            text_add(&text, ", and %s other failure%s", text_count(more).text, more > 1 ? "s" : "");
+        }
     } else if (others) {
         text_set(&text, "%s %s after %s", text_count(others).text,
                  others == 1 ? "failure" : "failures", inputs.text);
@@ -85,8 +89,9 @@ static void add_whereabouts(json_t *rows, const json_t *entry, const struct oper
         }
     }
     row(rows, "classes", text.text);
-    const json_t *ranges =
-        json_object_get(entry, "diagnosis") ? NULL : json_object_get(entry, "ranges");
+    const json_t *ranges = json_object_get(entry, "diagnosis") || json_object_get(entry, "patterns")
+                               ? NULL
+                               : json_object_get(entry, "ranges");
     for (size_t i = 0; i < MIN_OF(json_array_size(ranges), RANGES_SHOWN); i++) {
         const json_t *range = json_array_get(ranges, i);
         text_set(&text, "%s %s %s:%s", text_count(get_count(range, "mismatches")).text,
@@ -150,15 +155,90 @@ static void add_accuracy(json_t *rows, const json_t *entry, const struct operati
     }
 }
 
-static void add_values(json_t *rows, const json_t *entry, const struct operation *op) {
-    const json_t *first = first_example(entry, "value");
-    const json_t *worst = json_object_get(entry, "worst");
+enum { PATTERNS_SHOWN = 5 };
+
+/* The patterns that say more than a cause or a finding's own row does, as a new array. */
+static json_t *own_patterns(const json_t *entry) {
+    json_t *own = json_array();
+    FOR_EACH(pattern, json_object_get(entry, "patterns")) {
+        if (!json_object_get(pattern, "finding")) {
+            json_array_append(own, pattern);
+        }
+    }
+    return own;
+}
+
+/* If they do not all fit, the last line sums up the rest. */
+static size_t patterns_shown(const json_t *patterns) {
+    return json_array_size(patterns) <= PATTERNS_SHOWN ? json_array_size(patterns)
+                                                       : PATTERNS_SHOWN - 1;
+}
+
+json_t *view_patterns(const json_t *entry) {
+    json_t *patterns = json_object_get(entry, "diagnosis") ? json_array() : own_patterns(entry);
+    for (const size_t shown = patterns_shown(patterns); json_array_size(patterns) > shown;) {
+        json_array_remove(patterns, json_array_size(patterns) - 1);
+    }
+    return patterns;
+}
+
+static void add_patterns(json_t *rows, const json_t *patterns) {
+    const size_t shown = patterns_shown(patterns);
+    uint64_t rest = 0;
+    FOR_EACH(pattern, patterns) {
+        if (pattern_at >= shown) {
+            rest += get_count(pattern, "count");
+            continue;
+        }
+        struct message text;
+        text_set(&text, "%s   [%s wrong", get_text(pattern, "text"),
+                 text_count(get_count(pattern, "count")).text);
+        const bool is_of_values =
+            !text_is(pattern, "kind", "tail") && !text_is(pattern, "kind", "lanes");
+        FOR_EACH(range, is_of_values ? json_object_get(pattern, "ranges") : NULL) {
+            text_add(&text, "%s%s", range_at ? " and " : ", x in ", get_text(range, "from"));
+            if (strcmp(get_text(range, "from"), get_text(range, "to")) != 0) {
+                text_add(&text, ":%s", get_text(range, "to"));
+            }
+        }
+        text_add(&text, "]");
+        row(rows, "pattern", text.text);
+    }
+    if (rest) {
+        row(rows, "pattern",
+            text_word("and %zu smaller ones, which the record has   [%s wrong]",
+                      json_array_size(patterns) - shown, text_count(rest).text)
+                .text);
+    }
+}
+
+/* One for each pattern that is shown, in their order. Returns the first. */
+static const json_t *add_examples(json_t *rows, const json_t *entry, const struct operation *op) {
+    json_t *patterns = own_patterns(entry);
+    const json_t *first = NULL;
+    for (size_t i = 0; i < patterns_shown(patterns); i++) {
+        const json_t *example = json_object_get(json_array_get(patterns, i), "example");
+        if (example) {
+            example_row(rows, "example", op, example, "");
+            first = first ? first : example;
+        }
+    }
+    json_decref(patterns);
     if (!first) {
+        first = first_example(entry, "value");
+        example_row(rows, "example", op, first, "");
+    }
+    return first;
+}
+
+static void add_values(json_t *rows, const json_t *entry, const struct operation *op) {
+    const json_t *worst = json_object_get(entry, "worst");
+    if (!first_example(entry, "value")) {
         add_accuracy(rows, entry, op);
         return;
     }
+    const json_t *first = add_examples(rows, entry, op);
     add_whereabouts(rows, entry, op);
-    example_row(rows, "first", op, first, "");
     add_accuracy(rows, entry, op);
     if (worst && !json_object_get(entry, "accuracy") && !same_member(worst, first, "input")) {
         const struct example e = entry_example(op, worst);
@@ -193,11 +273,28 @@ static void add_findings(json_t *rows, const json_t *entry, const struct operati
     }
 }
 
+const char *view_headline(const json_t *entry) {
+    const json_t *diagnosis = json_object_get(entry, "diagnosis");
+    if (diagnosis) {
+        return get_text(diagnosis, "summary");
+    }
+    return get_text(json_array_get(json_object_get(entry, "patterns"), 0), "text");
+}
+
 json_t *view_rows(const json_t *entry) {
     const struct operation op = entry_operation(entry);
     json_t *rows = json_array();
-    row(rows, "cause", get_text(json_object_get(entry, "diagnosis"), "summary"));
-    row(rows, "cause", get_text(entry, "observation"));
+    const bool says_more = !text_is(entry, "observed", observed_names[OBSERVED_NO_FIT]);
+    json_t *patterns = own_patterns(entry);
+    if (json_object_get(entry, "diagnosis")) {
+        row(rows, "cause", get_text(json_object_get(entry, "diagnosis"), "summary"));
+    } else if (json_array_size(patterns)) {
+        add_patterns(rows, patterns);
+        row(rows, "hint", says_more ? get_text(entry, "observation") : "");
+    } else {
+        row(rows, "cause", get_text(entry, "observation"));
+    }
+    json_decref(patterns);
     add_values(rows, entry, &op);
     add_findings(rows, entry, &op);
     FOR_EACH(note, json_object_get(entry, "notes")) {

@@ -11,6 +11,12 @@ const char *view_label(const json_t *entry);
  * `width`. */
 struct message view_verdict(const json_t *entry, int width);
 
+/* What is wrong, in one line: the cause, or else the largest pattern. It may be "". */
+const char *view_headline(const json_t *entry);
+
+/* The patterns that have rows of their own, in order, as a new array. */
+json_t *view_patterns(const json_t *entry);
+
 /* The details, as a new array of [label, text]. */
 json_t *view_rows(const json_t *entry);
 

@@ -110,8 +110,18 @@ static void judge_guards(const struct worker *worker, const struct shape *shape,
              past ? shape->n + i / size : i / size + 1, worker->status->doing.text);
 }
 
+static bool is_aligned(const struct operation *op, const struct shape *shape) {
+    uintptr_t starts = (uintptr_t)shape->out;
+    for (int k = 0; k < op->operands; k++) {
+        starts |= operand_role(op, k) == ROLE_ELEMENT ? (uintptr_t)shape->x[k] : 0;
+    }
+    return starts % ALIGNMENT == 0;
+}
+
 static void judge_results(const struct worker *worker, struct array_inputs *inputs,
-                          const struct shape *shape, struct finding *finding) {
+                          const struct shape *shape, struct shape_results *results) {
+    struct finding *finding = &results->finding;
+    const bool aligned = is_aligned(&worker->subject->op, shape);
     const struct format *f = worker->subject->op.result;
     if (matches_array_inputs(shape->out, inputs->batch.expected, f->size, shape)) {
         return;
@@ -130,6 +140,10 @@ static void judge_results(const struct worker *worker, struct array_inputs *inpu
                 continue;
             }
             finding->digest += example_digest(&(struct example){{{shape->n, at + i}}, .got = got});
+            if (results->misplaced) {
+                misplaced_add(results->misplaced, inputs,
+                              (struct misplacement){shape->n, at + i, start + i, got, aligned});
+            }
             if (finding->count++) {
                 continue;
             }
@@ -235,7 +249,7 @@ static bool try_shape(struct round *round, const struct shape *shape) {
     }
     judge_operands(worker, round->inputs, shape, finding);
     judge_guards(worker, shape, finding);
-    judge_results(worker, round->inputs, shape, finding);
+    judge_results(worker, round->inputs, shape, round->results);
     round->results->longest_call = MAX_OF(round->results->longest_call, shape->n);
     return true;
 }

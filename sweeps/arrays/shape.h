@@ -5,6 +5,7 @@
 
 #include "oracle/oracle.h"
 #include "results/check.h"
+#include "sweeps/arrays/misplaced.h"
 #include "sweeps/worker.h"
 
 struct shape_pass {
@@ -16,8 +17,9 @@ struct shape_pass {
 
 struct shape_results {
     struct finding finding;
-    uint64_t excused;    /* Inputs that were wrong in order too. */
-    size_t longest_call; /* Less than was asked for, if the subject is too slow for that. */
+    struct misplaced *misplaced; /* If set, it is shown each wrong result. */
+    uint64_t excused;            /* Inputs that were wrong in order too. */
+    size_t longest_call;         /* Less than was asked for, if the subject is too slow for that. */
 };
 
 /* Calls the subject on shuffled inputs of mixed classes: at every length to 257 and every element

@@ -4,6 +4,7 @@
 #include "oracle/reference/ulps.h"
 #include "sweeps/cause/search.h"
 #include "sweeps/engine.h"
+#include "sweeps/patterns/describe.h"
 
 #include <stdlib.h>
 
@@ -85,29 +86,6 @@ static const struct contract *find_contract(struct diagnosis *d) {
         }
     }
     return NULL;
-}
-
-/* Code that rounds the wrong way often has no case for NaN either. The two are not one cause, but
- * it helps to know the first. So this searches again, with NaNs left unjudged. */
-static const struct contract *find_contract_for_numbers(struct diagnosis *d) {
-    struct cause_search *search = &d->search;
-    const struct check *check = search->check;
-    const uint64_t wrong_nans = check->tally.classes[CLASS_NAN].mismatches;
-    if (wrong_nans == 0 || wrong_nans == check->tally.mismatches) {
-        return NULL;
-    }
-    size_t kept = 0;
-    for (size_t i = 0; i < search->count; i++) {
-        /* A format with no Inf would turn numbers into NaNs, and so leave them unjudged too. */
-        struct contract c = search->candidates[i];
-        if (c.nan == check->contract.nan && (!c.via || c.via->has_infinity)) {
-            c.nan = NAN_OPEN;
-            search->candidates[kept++] = c;
-        }
-    }
-    search->count = kept;
-    search->next = 0;
-    return find_contract(d);
 }
 
 /* The subject's results for some ordinary inputs, on which a guess at its fault is tested. */
@@ -199,46 +177,56 @@ static void observe(const struct diagnosis *d, struct check *check) {
         tally->classes[CLASS_NORMAL].mismatches && 2 * tally->mismatches > tally->inputs;
     struct probes probes;
     run_probes(d->worker, d->pass, &probes);
-    text_set(&check->summary, "no single cause: ");
     if (reads_bits_as_integer(op, d->search.known, d->search.known_count) &&
         reads_bits_as_integer(op, probes.at, probes.count)) {
         check->observed = OBSERVED_INTEGER;
-        text_add(&check->summary,
+        text_set(&check->summary,
                  "it takes the bits of x for an integer. x holds the bits of the %s unless "
                  "--type %s=TYPE names its type",
                  op->source->name, op->source->name);
     } else if (mostly_wrong && !check->findings[FINDING_SHAPE].count &&
                !tracks_input(op->result, &probes)) {
         check->observed = OBSERVED_UNRELATED;
-        text_add(&check->summary,
+        text_set(&check->summary,
                  "the output does not track the input at all. That is how an ABI mismatch looks: "
                  "check that the declaration and the compiled code agree on the types");
     } else {
         check->observed = OBSERVED_NO_FIT;
-        text_add(&check->summary, "%s", cause_none(check));
+        text_set(&check->summary, "%s", cause_none(check));
     }
 }
 
-static void describe_numbers(struct contract found, struct check *check) {
-    found.nan = check->contract.nan;
-    check->observed = OBSERVED_NANS;
-    text_set(&check->summary, "no single cause: it mishandles %s, and on all the others %s",
-             check->op.kind == OPERATION_CONVERT ? "NaN inputs" : "inputs that should give NaN",
-             contract_describe(&check->contract, &found).text);
+/* A subject whose results change from call to call keeps no contract, and has no other pattern. */
+static void explain_failure(struct diagnosis *d, const struct rerun *rerun,
+                            const struct call_set *wrong_calls, struct check *check) {
+    struct claim claim = {.kind = CLAIM_NONE};
+    if (!describe_sample(rerun, wrong_calls, &claim)) {
+        return;
+    }
+    finder_teach(rerun->finder, &d->search);
+    const struct contract *cause = claim.kind == CLAIM_NONE ? find_contract(d) : NULL;
+    if (cause) {
+        cause_name(check, cause);
+        claim = (struct claim){CLAIM_CONTRACT, .contract = *cause};
+    }
+    if (claim.kind != CLAIM_NONE) {
+        finder_settle_all(rerun->finder, &claim);
+    } else if (d->worker->outcome == OUTCOME_DONE) {
+        describe_all(rerun, wrong_calls);
+    }
+    if (!cause && d->worker->outcome == OUTCOME_DONE) {
+        observe(d, check);
+    }
 }
 
 bool diagnose(struct worker *worker, const struct shape_pass *pass, struct share share,
-              struct check *check) {
+              const struct call_set *wrong_calls, struct check *check) {
     struct diagnosis d = {worker, pass, share, cause_search_open(check)};
-    const struct contract *for_all = find_contract(&d);
-    const struct contract *for_numbers = for_all ? NULL : find_contract_for_numbers(&d);
-    if (for_all) {
-        cause_name(check, for_all);
-    } else if (for_numbers) {
-        describe_numbers(*for_numbers, check);
-    } else if (worker->outcome == OUTCOME_DONE) {
-        observe(&d, check);
-    }
+    const struct rerun rerun = {worker,
+                                finder_open(check, pass->oracle, worker->threads),
+                                {"patterns", pass->oracle, pass->domain, .share = share}};
+    explain_failure(&d, &rerun, wrong_calls, check);
+    finder_close(rerun.finder);
     cause_search_close(&d.search);
     return worker->outcome == OUTCOME_DONE;
 }

@@ -4,10 +4,11 @@
 
 #include "results/check.h"
 #include "sweeps/arrays/shape.h"
+#include "sweeps/call_set.h"
 
-/* Fills the check's cause and summary. `pass` is how its shapes were run. A cause is named only
- * if the whole check passes under it. False if the subject could not be run. */
+/* Fills the check's cause, summary and patterns. `pass` is how its shapes were run. A cause is
+ * named only if the whole check passes under it. False if the subject could not be run. */
 bool diagnose(struct worker *worker, const struct shape_pass *pass, struct share share,
-              struct check *check);
+              const struct call_set *wrong_calls, struct check *check);
 
 #endif

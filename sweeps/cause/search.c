@@ -83,13 +83,34 @@ void cause_search_learn_tally(struct cause_search *search, const struct tally *t
 /* A cause may not hide outputs by leaving them unjudged. But which values fit an integer at all
  * depends on how they are rounded. */
 bool cause_may_leave_open(const struct check *check, const struct contract *c) {
-    if (format_is_float(check->op.result)) {
-        return c->nan == NAN_OPEN;
-    }
-    if (c->via || c->overflow != check->contract.overflow) {
+    if (format_is_float(check->op.result) || c->via || c->overflow != check->contract.overflow) {
         return false;
     }
-    return c->nan == NAN_OPEN || c->round != check->contract.round;
+    return c->round != check->contract.round;
+}
+
+bool cause_is_plausible(const struct check *check, const struct contract *c) {
+    const struct contract *asked = &check->contract;
+    const bool goes_via = contract_differs(contract_part_find("via"), asked, c) && c->via;
+    if (goes_via && c->via->width < 16) {
+        return false;
+    }
+    const bool truncates = c->round == ROUND_TOWARD_ZERO && asked->round != ROUND_TOWARD_ZERO;
+    const bool is_one_habit = goes_via && (truncates || c->unfused != asked->unfused);
+    return contract_changes(asked, c) <= (is_one_habit ? 2 : 1);
+}
+
+bool cause_is_plausible_for(const struct check *check, const struct contract *c,
+                            const struct example *example) {
+    const struct contract *asked = &check->contract;
+    const bool rounds_rarely = c->round != asked->round && c->round == ROUND_ODD;
+    if (!cause_is_plausible(check, c) || rounds_rarely) {
+        return false;
+    }
+    /* Going through a narrower format can turn almost anything into 0, Inf or NaN. */
+    const bool is_finite = format_decode(check->op.result, example->got).kind == NUMBER_FINITE;
+    return is_finite || !contract_rounds_earlier(asked, c) ||
+           (c->via && c->via->mantissa > check->op.result->mantissa && c->via->width >= 32);
 }
 
 /* Whether a contract judges, and so accounts for, any known output that the check's rejects. */
@@ -114,6 +135,10 @@ bool cause_search_fits(const struct cause_search *search, const struct contract 
         const struct example *known = &search->known[i];
         const struct expected expected = direct_expected(op, c, known->input);
         if (!ulps_passes(op, c, known->input, expected, known->got)) {
+            /* What refutes one candidate is likely to refute the next, so it goes first. */
+            const struct example refuting = *known;
+            memmove(search->known + 1, search->known, i * sizeof *search->known);
+            search->known[0] = refuting;
             return false;
         }
         leaves_open = leaves_open || expected.rule == EXPECT_OPEN;
@@ -134,6 +159,8 @@ const struct contract *cause_search_next(struct cause_search *search) {
 void cause_name(struct check *check, const struct contract *c) {
     check->diagnosed = true;
     check->cause = *c;
+    check->patterns = patterns_of_tally(&check->op, &check->tally,
+                                        &(struct claim){CLAIM_CONTRACT, .contract = *c});
     check->summary = contract_describe(&check->contract, c);
 }
 

@@ -33,6 +33,14 @@ const struct contract *cause_search_next(struct cause_search *search);
 /* Whether a candidate may leave more results unjudged than the check's own contract does. */
 bool cause_may_leave_open(const struct check *check, const struct contract *c);
 
+/* Whether real code is likely enough to keep a candidate for it to be offered on the strength of
+ * some of its results. A cause, which gives them all, need not be. */
+bool cause_is_plausible(const struct check *check, const struct contract *c);
+
+/* The same, on the strength of one result. */
+bool cause_is_plausible_for(const struct check *check, const struct contract *c,
+                            const struct example *example);
+
 /* Records a contract under which the whole check has passed. */
 void cause_name(struct check *check, const struct contract *c);
 

@@ -155,6 +155,18 @@ struct input domain_at(const struct domain *domain, uint64_t index) {
     return batch_input(&one, 0);
 }
 
+struct extent domain_extent(const struct domain *domain, struct range range) {
+    const struct x_range *x_range = &domain->x_range;
+    if (range.count == 0) {
+        return (struct extent){0};
+    }
+    if (domain->boundaries) {
+        return extent_between(x_range->at[0].low, x_range->at[x_range->count - 1].high);
+    }
+    return extent_between(domain_at(domain, range.first).x[0],
+                          domain_at(domain, range.first + range.count - 1).x[0]);
+}
+
 /* The bits of the last operand that change within a batch. */
 static uint64_t place_mask(const struct format *f, size_t batch_size) {
     return ((batch_size - 1) << f->pad) & format_mask(f);

@@ -64,6 +64,9 @@ void domain_fill(const struct domain *domain, struct range range, struct batch *
 
 struct input domain_at(const struct domain *domain, uint64_t index);
 
+/* No x at these indexes lies outside this. */
+struct extent domain_extent(const struct domain *domain, struct range range);
+
 /* The input at `place` among the `batch_size` consecutive ones that `input` is one of. */
 struct input domain_neighbour(const struct operation *op, struct input input, size_t batch_size,
                               size_t place);

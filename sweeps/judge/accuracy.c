@@ -141,9 +141,8 @@ static void estimate_marked(struct measure *m, size_t at, size_t n, const double
     uint64_t near = oracle->tier == TIER_FILTER ? (uint64_t)(FILTER_MARGIN * 0x1p53) : 0;
     _Alignas(64) double expected[PIECE];
     _Alignas(64) double leaned[PIECE];
-    exact_decode_results(&oracle->exact,
-                         (const char *)m->batch->expected + from * oracle->op.result->size, n,
-                         expected);
+    decoder_read(&oracle->exact.results,
+                 (const char *)m->batch->expected + from * oracle->op.result->size, n, expected);
     if (on_one_power(values, n, near) && results_vary(got, n)) {
         memcpy(leaned, values, n * sizeof *values);
         if (exact_settle_run(&oracle->exact, &oracle->contract, m->batch, from, n, leaned)) {
@@ -166,7 +165,7 @@ static void estimate_all(struct measure *m, uint8_t *marks, bool only_wrong) {
             memset(m->errors + at, 0, n * sizeof *m->errors);
             continue;
         }
-        exact_decode_results(&m->oracle->exact, (const char *)m->out + from * f->size, n, got);
+        decoder_read(&m->oracle->exact.results, (const char *)m->out + from * f->size, n, got);
         estimate_right(f, got, batch->values + from, n, m->errors + at);
         if (any) {
             estimate_marked(m, at, n, got, marks);
@@ -347,7 +346,7 @@ static bool can_skip_correct_results(const struct measure *m, const struct accur
     if (!batch->consecutive || row != batch_input(batch, m->first + m->n - 1).x[0] >> shift) {
         return false;
     }
-    const bool nearest = rounder_mode_is_nearest(c->round) && !c->via && c->flush == FLUSH_NONE &&
+    const bool nearest = rounding_is_nearest(c->round) && !c->via && c->flush == FLUSH_NONE &&
                          c->overflow == OVERFLOW_FORMAT && batch->op.result->has_infinity;
     if (nearest && accuracy->error > 0.5 && accuracy->rows[row] > 0.49996F) {
         return true;
@@ -356,8 +355,7 @@ static bool can_skip_correct_results(const struct measure *m, const struct accur
 }
 
 size_t accuracy_judge(const struct oracle *oracle, const struct batch *batch, const void *out,
-                      uint8_t *wrong, struct tally *tally) {
-    struct accuracy *accuracy = &tally->accuracy;
+                      uint8_t *wrong, struct accuracy *accuracy) {
     const struct format *f = batch->op.result;
     struct measure m; /* No initialiser, which would clear the whole of `errors`. */
     size_t failures = 0;
@@ -368,7 +366,7 @@ size_t accuracy_judge(const struct oracle *oracle, const struct batch *batch, co
     for (m.first = 0; m.first < batch->n; m.first += LONGEST) {
         uint8_t *marks = wrong ? wrong + m.first : NULL;
         m.n = MIN_OF(batch->n - m.first, LONGEST);
-        const bool only_wrong = can_skip_correct_results(&m, accuracy);
+        const bool only_wrong = !accuracy || can_skip_correct_results(&m, accuracy);
         if (!marks && only_wrong) {
             continue;
         }
@@ -382,12 +380,14 @@ size_t accuracy_judge(const struct oracle *oracle, const struct batch *batch, co
             if (count_either(marks, m.n, NEAR_BOUND, NEAR_POWER)) {
                 settle(&m, marks);
             }
-            accuracy->misrounded += count_either(marks, m.n, OVER, WITHIN);
-            accuracy->specials += count_equal(marks, m.n, SPECIAL);
+            if (accuracy) {
+                accuracy->misrounded += count_either(marks, m.n, OVER, WITHIN);
+                accuracy->specials += count_equal(marks, m.n, SPECIAL);
+            }
             keep_failures(marks, m.n);
             failures += count_equal(marks, m.n, 1);
         }
-        const double most = add_rows(&m, accuracy);
+        const double most = accuracy ? add_rows(&m, accuracy) : 0;
         if (most > 0 && most + m.margin >= accuracy->error) {
             add_worst(&m, most, accuracy);
         }

@@ -5,10 +5,10 @@
 #include "oracle/oracle.h"
 #include "results/tally.h"
 
-/* Adds the errors to the tally. `wrong` is 1 for each result that is not the expected one, or is
- * NULL if there is none. Marks are cleared for results within the bound. Returns how many
- * remain. */
+/* Adds the errors to `accuracy`, unless that is NULL. `wrong` is 1 for each result that is not the
+ * expected one, or is NULL if there is none. Marks are cleared for results within the bound.
+ * Returns how many remain. */
 size_t accuracy_judge(const struct oracle *oracle, const struct batch *batch, const void *out,
-                      uint8_t *wrong, struct tally *tally);
+                      uint8_t *wrong, struct accuracy *accuracy);
 
 #endif

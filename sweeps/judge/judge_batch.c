@@ -2,6 +2,7 @@
 
 #include "sweeps/judge/accuracy.h"
 #include "sweeps/judge/lanes.h"
+#include "sweeps/judge/marks.h"
 
 #include <string.h>
 
@@ -37,10 +38,13 @@ static struct example example_at(const struct marked *m, size_t i) {
 
 static void add_bins(const struct marked *m, struct tally *tally) {
     const struct batch *batch = m->batch;
+    const int lead = operation_lead(&batch->op);
     if (!batch->consecutive) {
         for (size_t i = 0; i < batch->n; i++) {
             if (m->wrong[i]) {
-                tally->bins[tally_bin(&batch->op, batch_input(batch, i))]++;
+                const struct input input = batch_input(batch, i);
+                tally->bins[tally_bin(&batch->op, input)]++;
+                tally_place(tally, &batch->op, input.x[lead]);
             }
         }
         return;
@@ -48,8 +52,10 @@ static void add_bins(const struct marked *m, struct tally *tally) {
     for (size_t at = 0; at < batch->n;) {
         const struct input input = batch_input(batch, at);
         const size_t n = MIN_OF(batch->n - at, tally_bin_run(&batch->op, input));
-        tally->bins[tally_bin(&batch->op, input)] +=
-            count_marked(m->wrong + at, m->classes + at, n, 0, 0);
+        const struct batch in_bin = batch_slice(batch, at, n);
+        const struct extent wrong_x = marks_extent(m->wrong + at, &in_bin);
+        tally->bins[tally_bin(&batch->op, input)] += marks_count(m->wrong + at, n);
+        extent_join(&tally->wrong_x[side_of_bits(batch->op.source, input.x[lead])], wrong_x);
         at += n;
     }
 }
@@ -157,21 +163,36 @@ static bool all_same_and_accepted(const struct batch *batch, const void *out) {
            lanes_all_equal(out, size, batch->n, got);
 }
 
+static struct misses mark_unexpected(const struct batch *batch, const void *out, uint8_t *wrong) {
+    if (memcmp(out, batch->expected, batch->n * batch->op.result->size) == 0 ||
+        all_same_and_accepted(batch, out)) {
+        return (struct misses){0};
+    }
+    return lanes_mark(out, batch, 0, batch->n, wrong);
+}
+
+size_t judge_marks(const struct oracle *oracle, const struct batch *batch, const void *out,
+                   uint8_t *wrong) {
+    const size_t unexpected = mark_unexpected(batch, out, wrong).count;
+    if (!unexpected) {
+        memset(wrong, 0, batch->n);
+        return 0;
+    }
+    return oracle->contract.bounded ? accuracy_judge(oracle, batch, out, wrong, NULL) : unexpected;
+}
+
 void judge_batch(const struct oracle *oracle, const struct batch *batch, const void *out,
                  struct tally *tally) {
     enum { FEW = 128 }; /* Mismatches are few if they are rarer than one in this many. */
     static _Thread_local uint8_t wrong[LARGEST_BATCH];
     static _Thread_local uint8_t classes[LARGEST_BATCH];
     struct marked m = {batch, out, wrong, classes};
-    struct misses misses = {0};
+    struct misses misses = mark_unexpected(batch, out, wrong);
     tally->inputs += batch->n;
     tally->unjudged += batch->open;
-    if (memcmp(out, batch->expected, batch->n * batch->op.result->size) != 0 &&
-        !all_same_and_accepted(batch, out)) {
-        misses = lanes_mark(out, batch, 0, batch->n, m.wrong);
-    }
     if (oracle->exact.measures) {
-        misses.count = accuracy_judge(oracle, batch, out, misses.count ? m.wrong : NULL, tally);
+        misses.count =
+            accuracy_judge(oracle, batch, out, misses.count ? m.wrong : NULL, &tally->accuracy);
     }
     if (!misses.count) {
         return;

@@ -48,6 +48,23 @@ bool lanes_all_equal(const void *array, size_t size, size_t n, uint64_t value) {
     return SIZED(all_equal, size)(array, n, value);
 }
 
+size_t lanes_run_length(const void *array, size_t size, size_t n) {
+    const uint64_t value = bits_load(array, size, 0);
+    if (bits_load(array, size, n - 1) == value && lanes_all_equal(array, size, n, value)) {
+        return n;
+    }
+    /* Some element differs, so halve the stretch that holds the first such. */
+    size_t equal = 1;
+    for (size_t unknown = n - 1; unknown > 1;) {
+        const size_t half = unknown / 2;
+        const bool same = bits_load(array, size, equal + half - 1) == value &&
+                          lanes_all_equal((const char *)array + equal * size, size, half, value);
+        equal += same ? half : 0;
+        unknown = same ? unknown - half : half;
+    }
+    return equal;
+}
+
 VECTORISED static void poison(uint8_t *restrict to, const uint8_t *restrict from, size_t bytes) {
     for (size_t i = 0; i < bytes; i++) {
         to[i] = (uint8_t)~from[i];

@@ -12,6 +12,9 @@ void lanes_fill(void *array, size_t size, size_t n, uint64_t value);
 /* Whether every element is exactly `value`. */
 bool lanes_all_equal(const void *array, size_t size, size_t n, uint64_t value);
 
+/* How many elements, from the first, equal it. */
+size_t lanes_run_length(const void *array, size_t size, size_t n);
+
 /* Fills `to` with the bitwise complements of the expected results, which are always wrong. */
 void lanes_poison(void *to, const void *right, size_t bytes);
 

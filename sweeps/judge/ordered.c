@@ -36,6 +36,48 @@ void ordered_poison(struct ordered *judge, uint64_t first, size_t n, void *out) 
     judge->step = start;
 }
 
+void ordered_answer(struct ordered *judge, uint64_t first, struct batch *batch) {
+    const size_t size = batch->op.result->size;
+    lanes_count_up(batch->x[0], batch->op.source->size, batch->n, first, 0);
+    batch->consecutive = true;
+    batch->open = 0;
+    for (size_t i = 0, length = 0; i < batch->n; i += length) {
+        struct expected expected;
+        length = enter_step(judge, first + i, batch->n - i, &expected);
+        lanes_fill((char *)batch->expected + i * size, size, length, expected.bits);
+        memset(batch->rules + i, (int)expected.rule, length);
+        batch->open += expected.rule == EXPECT_OPEN ? length : 0;
+    }
+}
+
+size_t ordered_run(struct ordered *judge, uint64_t first, size_t n, const void *out,
+                   struct expected *expected) {
+    const size_t alike = enter_class(judge, first, enter_step(judge, first, n, expected));
+    return lanes_run_length(out, judge->oracle->op.result->size, alike);
+}
+
+/* Notes the lowest and the highest x whose result is wrong, in a run that has one. */
+static void place_run(const struct operation *op, uint64_t first, size_t n, const char *out,
+                      struct expected expected, struct tally *tally) {
+    enum { STRIDE = 64 };
+    const size_t size = op->result->size;
+    size_t low = 0;
+    size_t high = n;
+    const bool has_lower = tally->wrong_x[side_of_bits(op->source, first)].any;
+    while (!has_lower && expected_accepts(op->result, expected, bits_load(out, size, low))) {
+        low++;
+    }
+    while (high > STRIDE &&
+           lanes_all_equal(out + (high - STRIDE) * size, size, STRIDE, expected.bits)) {
+        high -= STRIDE;
+    }
+    while (expected_accepts(op->result, expected, bits_load(out, size, high - 1))) {
+        high--;
+    }
+    tally_place(tally, op, first + (has_lower ? high - 1 : low));
+    tally_place(tally, op, first + high - 1);
+}
+
 /* Tallies a run with one expected result and one class. Its results are examined one by one only
  * while they could still give an example, so that a sweep that fails everywhere stays fast. */
 static void judge_run(const struct ordered *judge, uint64_t first, size_t n, const void *out,
@@ -47,6 +89,7 @@ static void judge_run(const struct ordered *judge, uint64_t first, size_t n, con
     }
     tally_count(tally, judge->category, tally_bin(op, (struct input){{first}}), misses.count,
                 misses.digest);
+    place_run(op, first, n, out, expected, tally);
     const struct accepted accepted = expected_accepted(op->result, expected);
     const size_t *kept = &tally->classes[judge->category].kept;
     uint64_t left = misses.count;

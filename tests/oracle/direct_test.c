@@ -65,6 +65,36 @@ TEST(flushing_before_and_after_rounding_differ_just_below_the_smallest_normal) {
     check("f64_to_f16", (struct contract){.via = format_find("f32")}, 0x3FF0020000000001, 0x3C00);
 }
 
+TEST(ties_go_toward_zero_or_upward_and_the_rest_to_nearest) {
+    const struct contract inward = {.round = ROUND_NEAREST_ZERO};
+    const struct contract upward = {.round = ROUND_NEAREST_UP};
+    check("f32_to_i8", inward, 0x3FC00000, 1); /* 1.5 */
+    check("f32_to_i8", inward, 0xBFC00000, 0xFF);
+    check("f32_to_i8", inward, 0x3FC00001, 2);
+    check("f32_to_i8", upward, 0x40200000, 3); /* 2.5 */
+    check("f32_to_i8", upward, 0xBFC00000, 0xFF);
+    check("f32_to_i8", upward, 0xBFC00001, 0xFE);
+    check("f32_to_f16", inward, 0x477FF000, 0x7BFF); /* 65520 */
+}
+
+TEST(an_earlier_rounding_may_have_its_own_mode) {
+    const struct operation add = operation("bf16_add");
+    const struct input one_less_a_little = {{0x3F80, 0x8001}};
+    struct contract c = {.round = ROUND_TOWARD_ZERO, .via = format_find("f32")};
+    assert_int_equal(direct_expected(&add, &c, one_less_a_little).bits, 0x3F7F);
+    c.via_has_mode = true;
+    assert_int_equal(direct_expected(&add, &c, one_less_a_little).bits, 0x3F80);
+
+    const struct operation mul = operation("f32_mul");
+    const struct input both_just_over_one = {{0x3F80C000, 0x3F800001}};
+    c = (struct contract){.narrow = format_find("bf16"), .narrowed = "y"};
+    assert_int_equal(direct_expected(&mul, &c, both_just_over_one).bits, 0x3F80C000);
+    c.narrowed = NULL;
+    assert_int_equal(direct_expected(&mul, &c, both_just_over_one).bits, 0x3F810000);
+    c.narrow_mode = ROUND_TOWARD_ZERO;
+    assert_int_equal(direct_expected(&mul, &c, both_just_over_one).bits, 0x3F800000);
+}
+
 TEST(each_nan_rule_accepts_exactly_its_patterns) {
     const struct operation op = operation("f32_to_f16");
     const uint64_t counts[] = {
@@ -124,6 +154,8 @@ RUN_TESTS(
     cmocka_unit_test(published_values_come_out_right),
     cmocka_unit_test(overflow_follows_the_contract),
     cmocka_unit_test(flushing_before_and_after_rounding_differ_just_below_the_smallest_normal),
+    cmocka_unit_test(ties_go_toward_zero_or_upward_and_the_rest_to_nearest),
+    cmocka_unit_test(an_earlier_rounding_may_have_its_own_mode),
     cmocka_unit_test(each_nan_rule_accepts_exactly_its_patterns),
     cmocka_unit_test(a_nan_into_a_format_without_one_is_left_open),
     cmocka_unit_test(poison_is_never_accepted),

@@ -50,7 +50,7 @@ static size_t compare_contracts(const char *name, uint64_t seed) {
     for (uint64_t k = 0; k < 4; k++) {
         struct contract c =
             search.candidates[bits_random(seed, k) % (k % 2 ? count : MIN_OF(count, 16))];
-        c.nan = (enum nan_rule)(bits_random(~seed, k) % 5);
+        c.nan = (enum nan_rule)(bits_random(~seed, k) % 4);
         served += compare_tiers(&op, &c, seed + k);
     }
     cause_search_close(&search);

@@ -39,7 +39,7 @@ static void check_file(const char *file_name, enum rounding mode) {
 }
 
 TEST(the_oracle_agrees_with_testfloat_in_every_mode) {
-    for (enum rounding mode = 0; mode < ROUND_COUNT; mode++) {
+    for (enum rounding mode = 0; mode <= ROUND_ODD; mode++) { /* TestFloat has no others. */
         static const char *const names[] = {"f32_to_f16", "f64_to_f16", "i32_to_f16", "f16_add",
                                             "f16_mul",    "f16_div",    "f16_sqrt",   "f16_mulAdd"};
         for (size_t i = 0; i < COUNT_OF(names); i++) {

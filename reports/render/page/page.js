@@ -6,7 +6,7 @@ const data = JSON.parse(byId("data").textContent);
 const grouped = (n) => Number(n).toLocaleString("en-US");
 const list = (value) => (Array.isArray(value) ? value : []);
 
-const SVG_TAGS = ["svg", "rect", "line", "text", "title"];
+const SVG_TAGS = ["svg", "g", "rect", "line", "text", "title"];
 
 // An element. A child that is false, null, undefined or "" is left out, so `test && node` works.
 function make(tag, attributes, ...children) {
@@ -36,38 +36,92 @@ function binName(format, bin, half) {
 
 const label = (x, y, anchor, text) => make("text", { x, y, "text-anchor": anchor }, text);
 
+// The bins of one sign that a picture shows: from `low` up to, but not including, `high`.
+const allBins = (half) => ({ low: 0, high: half });
+
+// Those that have any failure, under either sign, with a margin.
+function busyBins(format, busy, half) {
+  if (!format.float) {
+    return allBins(half);
+  }
+  const sizes = busy.map((bin) => bin % half);
+  const [least, most] = [Math.min(...sizes), Math.max(...sizes) + 1];
+  const margin = Math.max(1, Math.ceil((most - least) / 10));
+  return { low: Math.max(0, least - margin), high: Math.min(half, most + margin) };
+}
+
+// Up to about `most` bins at which to put ticks. A bias is one less than a power of two, so for a
+// float the ticks are counted from 2^0.
+function tickBins(format, { low, high }, half, most) {
+  const stride = 2 ** Math.max(0, Math.ceil(Math.log2((high - low) / most)));
+  const one = format.float ? Math.floor(format.bias * half / 2 ** (format.width - 1 - format.mantissa)) : 0;
+  const bins = Array.from({ length: high - low }, (_, i) => low + i);
+  return bins.filter((bin) => (bin - one) % stride === 0);
+}
+
+// Where a bit pattern lies among n bins, with a fraction.
+function binOf(format, hex, n) {
+  const code = /^0x[0-9a-f]+$/i.test(hex) ? BigInt(hex) >> BigInt(format.pad) : 0n;
+  return Math.min(Number(code) * n / 2 ** format.width, n - 1e-9);
+}
+
+// The stretches of x that the patterns lie in, each with its pattern's number.
+function regionsOf(check) {
+  const n = check.grid.rows;
+  const step = n / 2 ** check.view.x.width;
+  return check.view.patterns.flatMap((pattern, i) => list(pattern.ranges).map((range) => ({
+    number: i + 1,
+    text: pattern.text,
+    from: binOf(check.view.x, range.from, n),
+    to: binOf(check.view.x, range.to, n) + step,
+  })));
+}
+
+// A numbered bracket from x1 to x2, for one pattern.
+function bracket(region, x1, x2, y) {
+  const box = { x: Math.min(x1, x2), y, width: Math.max(Math.abs(x2 - x1), 2), height: 4 };
+  return make("g", { class: "region" }, make("title", {}, region.text), make("rect", box),
+    label(box.x - 3, y + 6, "end", String(region.number)));
+}
+
+const BRACKET = 11; // The height of a row of brackets.
+const rowsOf = (regions) => Math.max(0, ...regions.map((region) => region.number));
+
 // A bar for each bin: upward for positive x, and downward for negative. `height` maps a value to
 // the range 0 to 1, and `say` puts it in words. `levels` has a [height, label] for each rule.
-function bars(format, values, height, say, levels) {
+function bars(format, values, { height, say, levels, shown, regions = [] }) {
   const width = Math.min(720, Math.max(300, innerWidth - 60));
   const left = 44;
   const reach = 60; // The length of the longest bar.
-  const axis = 4 + reach;
   const half = values.length / 2;
-  const step = (width - left - 60) / half;
-  const right = left + step * half;
+  const top = 4 + BRACKET * rowsOf(regions.filter((region) => region.from < half));
+  const axis = top + reach;
+  const bottom = axis + reach + BRACKET * rowsOf(regions.filter((region) => region.from >= half));
+  const step = (width - left - 60) / (shown.high - shown.low);
+  const across = (bin) => left + step * (bin - shown.low);
+  const right = across(shown.high);
   const parts = [
-    make("rect", { class: "ground", x: left, y: 4, width: step * half, height: 2 * reach }),
+    make("rect", { class: "ground", x: left, y: top, width: right - left, height: 2 * reach }),
   ];
-  const ticks = Math.min(half, width < 500 ? 4 : 8);
-  for (let i = 0; i < ticks; i++) {
-    // A bias is one less than a power of two, so moving back one bin puts a tick at 2^0.
-    const movesBack = i > 0 && half > 16 && format.float;
-    const bin = half * i / ticks - (movesBack ? 1 : 0);
-    const x = left + step * bin;
-    parts.push(make("line", { x1: x, x2: x, y1: 4, y2: 2 * reach + 9 }),
-      label(x, 2 * reach + 21, "middle", binName(format, bin, half)));
+  for (const bin of tickBins(format, shown, half, width < 500 ? 4 : 8)) {
+    parts.push(make("line", { x1: across(bin), x2: across(bin), y1: top, y2: bottom + 5 }),
+      label(across(bin), bottom + 17, "middle", binName(format, bin, half)));
   }
   const gap = step > 5 ? 1 : 0;
   values.forEach((value, bin) => {
     if (value > 0) {
       const size = Math.max(2, reach * height(value));
-      const corner = { x: left + step * (bin % half), y: bin < half ? axis - size : axis };
+      const corner = { x: across(bin % half), y: bin < half ? axis - size : axis };
       const box = { ...corner, width: Math.max(step - gap, 1), height: size };
       const title = make("title", {}, `from ${binName(format, bin, half)}: ${say(value)}`);
       parts.push(make("rect", { class: "bar", ...box }, title));
     }
   });
+  for (const region of regions) {
+    const start = region.from < half ? 0 : half;
+    const y = start ? axis + reach + BRACKET * region.number - 5 : top - BRACKET * region.number + 1;
+    parts.push(bracket(region, across(region.from - start), across(region.to - start), y));
+  }
   for (const [share, text] of levels) {
     for (const y of [axis - reach * share, axis + reach * share]) {
       parts.push(make("line", { x1: left, x2: right + 4, y1: y, y2: y }),
@@ -76,65 +130,74 @@ function bars(format, values, height, say, levels) {
   }
   const signed = format.name[0] !== "u";
   parts.push(make("line", { x1: left, x2: right, y1: axis, y2: axis }),
-    label(left - 6, reach / 2 + 8, "end", signed ? "x > 0" : "low"),
-    label(left - 6, 1.5 * reach + 8, "end", signed ? "x < 0" : "high"));
-  return make("svg", { viewBox: `0 -2 ${width} ${2 * reach + 28}`, role: "img" }, parts);
+    label(left - 6, axis - reach / 2 + 4, "end", signed ? "x > 0" : "low"),
+    label(left - 6, axis + reach / 2 + 4, "end", signed ? "x < 0" : "high"));
+  return make("svg", { viewBox: `0 -2 ${width} ${bottom + 24}`, role: "img" }, parts);
 }
 
-// Where one of n bins lies along an axis, from 0 to 1. Floats run from -max through zero to +max.
-function binPlace(format, bin, n) {
-  if (!format.float) {
-    return bin / n;
-  }
-  const positive = bin < n / 2;
-  return (positive ? n / 2 + bin : n - 1 - bin) / n;
-}
-
-// The label for a tick at 0, 0.25, 0.5, 0.75 or 1 along such an axis.
-function tickName(format, at, n) {
-  if (!format.float) {
-    return at < 1 ? binName(format, at * n, n / 2) : "";
-  }
-  if (at === 0) {
-    return "−max";
-  }
-  if (at === 1) {
-    return "+max";
-  }
-  const bin = at < 0.5 ? (1 - at) * n : (at - 0.5) * n;
-  return binName(format, bin, n / 2);
+// An axis of n bins, zoomed to the busy ones. Floats run from -max through zero to +max. `place`
+// maps a bin, which may have a fraction, to the range 0 to 1.
+function axisOf(format, n, busy) {
+  const half = n / 2;
+  const unzoomed = (bin, negative = bin >= half) =>
+    (!format.float ? bin : negative ? n - bin : half + bin);
+  const ends = busy.flatMap((bin) => [unzoomed(bin), unzoomed(bin + 1, bin >= half)]);
+  const low = Math.max(0, Math.min(...ends) - 1);
+  const high = Math.min(n, Math.max(...ends) + 1);
+  const stride = 2 ** Math.max(0, Math.ceil(Math.log2((high - low) / 5)));
+  const name = (at) => {
+    if (!format.float) {
+      return at < n ? binName(format, at, half) : "";
+    }
+    if (at === 0 || at === n) {
+      return at ? "+max" : "−max";
+    }
+    return binName(format, at < half ? n - at : at - half, half);
+  };
+  const ticks = Array.from({ length: high - low + 1 }, (_, i) => low + i)
+    .filter((at) => at % stride === 0).map((at) => [(at - low) / (high - low), name(at)]);
+  const place = (bin, negative) => (unzoomed(bin, negative) - low) / (high - low);
+  const start = (bin) => Math.min(place(bin), place(bin + 1, bin >= half));
+  return { place, start, ticks, cell: 1 / (high - low) };
 }
 
 // A cell for each pair of bins, with x across and y up, each in numerical order.
-function cells(view, grid, shade) {
+function cells(view, grid, shade, regions) {
   const left = 62;
   const size = 320;
-  const box = { width: size / grid.rows, height: size / grid.columns };
-  const parts = [make("rect", { class: "ground", x: left, y: 8, width: size, height: size })];
-  grid.mismatches.forEach((count, i) => {
-    if (count > 0) {
-      const x = Math.floor(i / grid.columns);
-      const y = i % grid.columns;
-      const text = `x from ${binName(view.x, x, grid.rows / 2)}, ` +
-        `y from ${binName(view.y, y, grid.columns / 2)}`;
-      parts.push(make("rect", {
-        class: "bar", ...box, "fill-opacity": 0.2 + 0.8 * shade(count) ** 2,
-        x: left + size * binPlace(view.x, x, grid.rows),
-        y: 8 + size - box.height - size * binPlace(view.y, y, grid.columns),
-      }, make("title", {}, `${text}: ${grouped(count)} wrong`)));
-    }
-  });
-  for (const at of [0, 0.25, 0.5, 0.75, 1]) {
-    const x = left + size * at;
-    const y = 8 + size - size * at;
-    parts.push(make("line", { x1: x, x2: x, y1: 8, y2: size + 13 }),
-      make("line", { x1: left - 5, x2: left + size, y1: y, y2: y }),
-      label(x, size + 25, "middle", tickName(view.x, at, grid.rows)),
-      label(left - 8, y + 4, "end", tickName(view.y, at, grid.columns)));
+  const top = 8 + BRACKET * rowsOf(regions);
+  const busy = grid.mismatches.flatMap((count, i) =>
+    (count > 0 ? [{ count, x: Math.floor(i / grid.columns), y: i % grid.columns }] : []));
+  const across = axisOf(view.x, grid.rows, busy.map((cell) => cell.x));
+  const up = axisOf(view.y, grid.columns, busy.map((cell) => cell.y));
+  const box = { width: size * across.cell, height: size * up.cell };
+  const parts = [make("rect", { class: "ground", x: left, y: top, width: size, height: size })];
+  for (const { count, x, y } of busy) {
+    const text = `x from ${binName(view.x, x, grid.rows / 2)}, ` +
+      `y from ${binName(view.y, y, grid.columns / 2)}`;
+    parts.push(make("rect", {
+      class: "bar", ...box, "fill-opacity": 0.2 + 0.8 * shade(count) ** 2,
+      x: left + size * across.start(x), y: top + size - box.height - size * up.start(y),
+    }, make("title", {}, `${text}: ${grouped(count)} wrong`)));
   }
-  parts.push(label(left + size / 2, size + 40, "middle", "x"),
-    label(6, size / 2 + 12, "start", "y"));
-  const viewBox = `0 0 ${left + size + 20} ${size + 44}`;
+  for (const region of regions) {
+    const negative = region.from >= grid.rows / 2;
+    const [x1, x2] = [region.from, region.to].map((bin) => left + size * across.place(bin, negative));
+    parts.push(bracket(region, x1, x2, top - BRACKET * region.number + 1));
+  }
+  for (const [at, name] of across.ticks) {
+    const x = left + size * at;
+    parts.push(make("line", { x1: x, x2: x, y1: top, y2: top + size + 5 }),
+      label(x, top + size + 17, "middle", name));
+  }
+  for (const [at, name] of up.ticks) {
+    const y = top + size - size * at;
+    parts.push(make("line", { x1: left - 5, x2: left + size, y1: y, y2: y }),
+      label(left - 8, y + 4, "end", name));
+  }
+  parts.push(label(left + size / 2, top + size + 32, "middle", "x"),
+    label(6, top + size / 2 + 4, "start", "y"));
+  const viewBox = `0 0 ${left + size + 20} ${top + size + 36}`;
   return make("svg", { class: "grid", viewBox, role: "img" }, parts);
 }
 
@@ -151,12 +214,16 @@ function failureMap(check) {
   const hasY = check.grid.columns > 1;
   const say = (count) => `${grouped(count)} wrong`;
   const levels = [[1, most.toLocaleString("en-US", { notation: "compact" })]];
+  const regions = regionsOf(check);
+  const busy = counts.flatMap((count, bin) => (count > 0 ? [bin] : []));
+  const shown = busyBins(check.view.x, busy, counts.length / 2);
   const picture = hasY
-    ? cells(check.view, check.grid, scale)
-    : bars(check.view.x, counts, scale, say, levels);
+    ? cells(check.view, check.grid, scale, regions)
+    : bars(check.view.x, counts, { height: scale, say, levels, shown, regions });
   return figure("Where the failures lie", picture,
     `Wrong results by the sign and ${check.view.x.float ? "exponent" : "top bits"} of ` +
-    `${hasY ? "x and y" : "x"}, on a log scale. The most in one place is ${grouped(most)}.`);
+    `${hasY ? "x and y" : "x"}, on a log scale. The most in one place is ${grouped(most)}.` +
+    `${regions.length ? " A numbered line marks the x of each pattern." : ""}`);
 }
 
 function errorPlot(check) {
@@ -171,7 +238,8 @@ function errorPlot(check) {
   const marked = (logarithmic ? [most] : [0.5, most])
     .filter((error) => error === most || error < 0.8 * most);
   const levels = marked.map((error) => [height(error), `${+error.toPrecision(3)}`]);
-  const picture = bars(check.view.x, errors, height, (error) => `${error} ulp`, levels);
+  const say = (error) => `${error} ulp`;
+  const picture = bars(check.view.x, errors, { height, say, levels, shown: allBins(errors.length / 2) });
   return figure("Error by exponent", picture,
     "The largest error in ulps, against the exact value, by the sign and exponent of x" +
     `${logarithmic ? ", on a log scale" : ""}.`);
@@ -254,7 +322,7 @@ function detail([name, text]) {
 // False for the rows that the page shows in another form. A row with no name continues the one
 // before it, and is kept only if it is an example.
 function isDetail([name, text]) {
-  return name ? !["first", "ranges"].includes(name) : text.includes(" got ");
+  return name ? !["pattern", "ranges"].includes(name) : text.includes(" got ");
 }
 
 function coverageOf(check) {
@@ -262,6 +330,16 @@ function coverageOf(check) {
     return "exhaustive: every bit pattern";
   }
   return check.coverage && `${check.coverage}, which is not every input`;
+}
+
+// A row is the statement, and then its count and its bits in brackets.
+function patternList(rows) {
+  const items = rows.filter(([name]) => name === "pattern").map(([, text]) => {
+    const cut = text.lastIndexOf("   [");
+    return make("li", {}, make("span", { class: "cause" }, text.slice(0, cut)), " ",
+      make("span", { class: "faint" }, text.slice(cut + 4, -1)));
+  });
+  return items.length > 0 && make("ol", { class: "patterns" }, items);
 }
 
 function checkNode(check) {
@@ -274,6 +352,7 @@ function checkNode(check) {
       make("span", {}, check.view.verdict, contractNote)),
     make("div", { class: "body" },
       cause && make("p", { class: "cause" }, cause[1]),
+      patternList(rows),
       facts([
         ["Subject", code(check.subject)],
         ["Contract", code(contract) || "the default"],

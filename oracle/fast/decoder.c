@@ -1,0 +1,63 @@
+#include "oracle/fast/decoder.h"
+
+#include "oracle/fast/doubles.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static double value_of(const struct format *f, uint64_t bits) {
+    return bits & ~format_mask(f) ? NAN : double_of(format_decode(f, bits));
+}
+
+/* Within a binade the values are evenly spaced, so where all are finite, two give the rest. */
+static void fill_binade(const struct format *f, uint64_t first, uint64_t count, double *table) {
+    const double start = value_of(f, first);
+    const double step = count > 1 ? value_of(f, first + 1) - start : NAN;
+    const bool is_even = isfinite(step) && isfinite(value_of(f, first + count - 1));
+    table[first] = start;
+    for (uint64_t i = 1; i < count; i++) {
+        table[first + i] = is_even ? start + (double)i * step : value_of(f, first + i);
+    }
+}
+
+struct decoder decoder_make(const struct format *f) {
+    if (f->size > 2) {
+        return (struct decoder){f, NULL};
+    }
+    const uint64_t patterns = bits_one(8 * (int)f->size);
+    const uint64_t binade = bits_one(format_is_float(f) ? f->mantissa : f->width - 1);
+    double *table = allocate_aligned(patterns * sizeof *table);
+    for (uint64_t first = 0; first < patterns; first += binade) {
+        fill_binade(f, first, binade, table);
+    }
+    return (struct decoder){f, table};
+}
+
+void decoder_free(struct decoder *decoder) {
+    free(decoder->table);
+}
+
+VECTORISED static void decode(double *restrict out, const struct format *f, const double *table,
+                              const void *restrict bits, size_t n) {
+#define DECODE(expression)                                                                         \
+    for (size_t i = 0; i < n; i++) {                                                               \
+        out[i] = expression;                                                                       \
+    }
+    if (table) {
+        DECODE(table[bits_load(bits, f->size, i)])
+    } else if (f->pad) {
+        const uint32_t outside = (uint32_t)~format_mask(f);
+        DECODE(((const uint32_t *)bits)[i] & outside ? NAN : ((const float *)bits)[i])
+    } else if (format_is_float(f)) {
+        DECODE(f->size == 4 ? ((const float *)bits)[i] : ((const double *)bits)[i])
+    } else if (f->size == 4) {
+        const double wrap = f->is_signed ? 0 : 0x1p32;
+        DECODE(((const int32_t *)bits)[i] + (((const int32_t *)bits)[i] < 0 ? wrap : 0))
+    } else {
+        DECODE(double_of(format_decode(f, ((const uint64_t *)bits)[i])))
+    }
+}
+
+void decoder_read(const struct decoder *decoder, const void *bits, size_t n, double *values) {
+    decode(values, decoder->format, decoder->table, bits, n);
+}

@@ -1,0 +1,12 @@
+/* Inputs that a person can read, such as 1.5 and 300, from which to draw examples. */
+#ifndef SWEEPS_INPUTS_READABLE_H
+#define SWEEPS_INPUTS_READABLE_H
+
+#include "sweeps/inputs/domain.h"
+
+enum { MOST_READABLE = 4096 };
+
+/* Fills a batch with those whose x is in the range. */
+void readable_fill(const struct x_range *x_range, struct batch *batch);
+
+#endif

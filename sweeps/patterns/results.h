@@ -1,0 +1,29 @@
+/* Some results of a subject, in the form that the search for patterns takes. */
+#ifndef SWEEPS_PATTERNS_RESULTS_H
+#define SWEEPS_PATTERNS_RESULTS_H
+
+#include "oracle/operation/batch.h"
+#include "results/tally.h"
+
+/* The most results at once. */
+enum { SLICE = 4096 };
+
+struct results {
+    struct batch batch; /* With its answers. */
+    const void *out;
+    const uint8_t *wrong;
+    const uint8_t *unwritten; /* Outputs that the subject left as they were, or NULL for none. */
+    bool in_place;            /* They are consecutive elements of a call, from a multiple of 64. */
+    /* If set, inputs 2k and 2k + 1 are the ends of a run of this many consecutive inputs of a
+     * conversion, which share their class, their result and their right result. */
+    const uint64_t *run_lengths;
+};
+
+static inline struct example results_example(const struct results *results, size_t i) {
+    const struct batch *batch = &results->batch;
+    return (struct example){batch_input(batch, i),
+                            bits_load(results->out, batch->op.result->size, i),
+                            .expected = batch_expected(batch, i)};
+}
+
+#endif
