@@ -186,12 +186,21 @@ void patterns_add(const struct operation *op, struct patterns *patterns, const s
     join_or_append(op, patterns, p);
 }
 
-void patterns_offer_example(const struct operation *op, struct patterns *patterns,
-                            const struct example *example) {
-    for (struct pattern *p = patterns->at; p < patterns->at + patterns->count; p++) {
-        if (example_is_plainer(op, example, &p->example)) {
-            p->example = *example;
+void patterns_take_example(const struct operation *op, struct patterns *patterns,
+                           const struct example *examples, size_t count) {
+    const struct example *plainest = NULL;
+    for (const struct example *e = examples; e < examples + count; e++) {
+        bool is_among = false;
+        for (size_t i = 0; i < patterns->count; i++) {
+            is_among =
+                is_among || extent_holds(patterns->at[i].wrong, e->input.x[operation_lead(op)]);
         }
+        if (is_among && (!plainest || example_is_plainer(op, e, plainest))) {
+            plainest = e;
+        }
+    }
+    for (size_t i = 0; plainest && i < patterns->count; i++) {
+        patterns->at[i].example = *plainest;
     }
 }
 
@@ -210,9 +219,7 @@ struct patterns patterns_of_tally(const struct operation *op, const struct tally
             patterns.at[patterns.count++] = p;
         }
     }
-    for (size_t i = 1; i < kept; i++) {
-        patterns_offer_example(op, &patterns, &examples[i]);
-    }
+    patterns_take_example(op, &patterns, examples, kept);
     return patterns;
 }
 

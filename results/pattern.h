@@ -158,9 +158,10 @@ struct patterns patterns_of_tally(const struct operation *op, const struct tally
 void patterns_merge(const struct operation *op, struct patterns *into, struct extent into_x,
                     const struct patterns *more, struct extent more_x);
 
-/* Gives each pattern this example, if it is plainer than its own. It must be a result of each. */
-void patterns_offer_example(const struct operation *op, struct patterns *patterns,
-                            const struct example *example);
+/* Gives all the patterns the plainest of these wrong results that lies among theirs, if any does.
+ */
+void patterns_take_example(const struct operation *op, struct patterns *patterns,
+                           const struct example *examples, size_t count);
 
 /* Whether a person would find `a` easier to read than `b`: 1.5 is easier than 1e-45. */
 bool example_is_plainer(const struct operation *op, const struct example *a,

@@ -4,6 +4,7 @@
 #include "oracle/oracle.h"
 #include "sweeps/cause/search.h"
 #include "sweeps/inputs/domain.h"
+#include "sweeps/inputs/readable.h"
 
 #include <omp.h>
 #include <stdlib.h>
@@ -125,6 +126,19 @@ static bool has_untried_cause(const struct check *whole, const struct check *par
     return false;
 }
 
+/* As one run would, it prefers a readable example to those of the tally. */
+static void take_readable_example(struct check *whole, const struct check *parts, size_t count) {
+    struct example *readable = allocate(count, sizeof *readable);
+    size_t found = 0;
+    for (const struct check *part = parts; part < parts + count; part++) {
+        if (part->patterns.count && readable_has(&part->op, part->patterns.at->example.input)) {
+            readable[found++] = part->patterns.at->example;
+        }
+    }
+    patterns_take_example(&whole->op, &whole->patterns, readable, found);
+    free(readable);
+}
+
 static void find_cause(struct check *whole, const struct check *parts, size_t count) {
     struct cause_search search = cause_search_open(whole);
     for (size_t i = 0; i < count; i++) {
@@ -133,11 +147,8 @@ static void find_cause(struct check *whole, const struct check *parts, size_t co
     const struct contract *candidate = cause_search_next(&search);
     while (candidate && !whole->diagnosed && !process_interrupted()) {
         if (holds_everywhere(parts, count, candidate)) {
-            const struct patterns of_parts = whole->patterns;
             cause_name(whole, candidate);
-            for (size_t i = 0; i < of_parts.count; i++) {
-                patterns_offer_example(&whole->op, &whole->patterns, &of_parts.at[i].example);
-            }
+            take_readable_example(whole, parts, count);
         } else {
             candidate = cause_search_next(&search);
         }

@@ -300,6 +300,16 @@ VECTORISED static void join_operand(uint8_t *restrict classes, const double *res
     }
 }
 
+/* Whether operand k is normal throughout a piece, so that it changes no class. Among consecutive
+ * inputs, the ends of the piece settle that. */
+static bool is_surely_normal(const struct batch *batch, const struct piece *piece, int k) {
+    const double first = piece->x[k][0];
+    const double last = piece->x[k][piece->n - 1];
+    const struct format *f = operand_format(&batch->op, k);
+    return batch->consecutive && format_is_float(f) && first * last > 0 &&
+           fabs(first) >= least_normal(f) && fabs(first) <= fabs(last) && fabs(last) < INFINITY;
+}
+
 void exact_classify(const struct exact *exact, const struct batch *batch, uint8_t *classes) {
     const struct operation *op = &exact->op;
     const bool compares = op->kind == OPERATION_COMPARE;
@@ -319,6 +329,9 @@ void exact_classify(const struct exact *exact, const struct batch *batch, uint8_
             rounder_classify(&exact->result, piece.result, piece.n, classes + at);
         }
         for (int k = 0; k < op->operands; k++) {
+            if (is_surely_normal(batch, &piece, k)) {
+                continue;
+            }
             join_operand(classes + at, piece.x[k], piece.n, least_normal(operand_format(op, k)),
                          compares ? CLASS_ZERO : CLASS_NORMAL);
         }

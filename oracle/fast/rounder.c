@@ -323,6 +323,32 @@ VECTORISED static void classify(const struct rounder *r, const double *restrict 
     }
 }
 
+/* A faster way, for floats that are all normal results: only a tie can then differ from the rest,
+ * and it shows in the low bits of its double. Returns false if they are not. */
+VECTORISED static bool classify_normal(const struct rounder *r, const double *restrict values,
+                                       size_t n, uint8_t *restrict classes) {
+    _Alignas(64) uint32_t off_tie[ROUNDER_PIECE];
+    const int dropped = 52 - r->format->mantissa;
+    int64_t least = INT64_MAX;
+    int64_t most = 0;
+    for (size_t i = 0; i < n; i++) {
+        const int64_t a = (int64_t)(double_bits(values[i]) & ~DOUBLE_SIGN);
+        const uint64_t off = (double_bits(values[i]) << (64 - dropped)) ^ DOUBLE_SIGN;
+        least = MIN_OF(least, a);
+        most = MAX_OF(most, a);
+        off_tie[i] = (uint32_t)(off | off >> 32);
+    }
+    for (size_t i = 0; i < n; i++) {
+        classes[i] = off_tie[i] ? CLASS_NORMAL : CLASS_TIE;
+    }
+    return least >= (int64_t)double_bits(double_power(1 - r->format->bias)) &&
+           most <= (int64_t)double_bits(r->largest);
+}
+
 void rounder_classify(const struct rounder *r, const double *values, size_t n, uint8_t *classes) {
-    classify(r, values, n, classes);
+    const bool may_be_normal =
+        format_is_float(r->format) && r->format->width <= 32 && fabs(values[0]) <= r->largest;
+    if (!may_be_normal || !classify_normal(r, values, n, classes)) {
+        classify(r, values, n, classes);
+    }
 }

@@ -35,9 +35,9 @@ static void add_place(json_t *object, const struct format *f, const struct exten
     json_object_set_new(object, "ranges", ranges);
 }
 
-/* Twelve digits are more than an estimate has, and do not depend on how it was vectorised. */
+/* Later digits would depend on the tier that estimated it. */
 static json_t *error_json(double error) {
-    return json_real(strtod(text_word("%.12g", MIN_OF(error, 1e308)).text, NULL));
+    return json_real(strtod(text_word("%.6g", MIN_OF(error, 1e308)).text, NULL));
 }
 
 static void add_errors(json_t *object, const struct errors *errors) {

@@ -207,9 +207,8 @@ static void explain_failure(struct diagnosis *d, const struct rerun *rerun,
     const struct contract *cause = claim.kind == CLAIM_NONE ? find_contract(d) : NULL;
     if (cause) {
         cause_name(check, cause);
-        claim = (struct claim){CLAIM_CONTRACT, .contract = *cause};
-    }
-    if (claim.kind != CLAIM_NONE) {
+        finder_settle_cause(rerun->finder);
+    } else if (claim.kind != CLAIM_NONE) {
         finder_settle_all(rerun->finder, &claim);
     } else if (d->worker->outcome == OUTCOME_DONE) {
         describe_all(rerun, wrong_calls);

@@ -4,9 +4,11 @@
 
 #include "sweeps/inputs/domain.h"
 
-enum { MOST_READABLE = 4096 };
+enum { MOST_READABLE = 2048 };
 
 /* Fills a batch with those whose x is in the range. */
 void readable_fill(const struct x_range *x_range, struct batch *batch);
+
+bool readable_has(const struct operation *op, struct input input);
 
 #endif

@@ -14,16 +14,15 @@ struct marked {
     uint8_t *classes;
 };
 
-/* Counts the marked elements of one class if `class_mask` is all ones, or of any class if it is
- * 0. */
+/* Counts the marked elements of one class. */
 VECTORISED static uint32_t count_marked(const uint8_t *wrong, const uint8_t *classes, size_t n,
-                                        uint8_t category, uint8_t class_mask) {
+                                        uint8_t category) {
     enum { PIECE = 1 << 15 }; /* So that a count fits in 16 bits. */
     uint32_t total = 0;
     for (size_t at = 0; at < n; at += PIECE) {
         uint16_t count = 0;
         for (size_t i = at; i < MIN_OF(n, at + PIECE); i++) {
-            count = (uint16_t)(count + (wrong[i] & (((classes[i] ^ category) & class_mask) == 0)));
+            count = (uint16_t)(count + (wrong[i] & (classes[i] == category)));
         }
         total += count;
     }
@@ -76,15 +75,14 @@ static uint32_t possible_examples(const struct batch *batch, const struct class_
     return MIN_OF(count, EXAMPLES_KEPT);
 }
 
-static void add_class(const struct marked *m, enum input_class category, struct tally *tally) {
+static void add_class(const struct marked *m, enum input_class category, uint32_t digest,
+                      struct tally *tally) {
     const struct batch *batch = m->batch;
     struct class_tally *known = &tally->classes[category];
-    const uint32_t count =
-        count_marked(m->wrong, m->classes, batch->n, (uint8_t)category, UINT8_MAX);
-    if (!count) {
+    if (!memchr(m->classes, (int)category, batch->n)) {
         return;
     }
-    const uint32_t digest = lanes_digest(m->out, batch, m->wrong, m->classes, (uint8_t)category);
+    const uint32_t count = count_marked(m->wrong, m->classes, batch->n, (uint8_t)category);
     known->mismatches += count;
     known->digest += digest;
     tally->digest += digest;
@@ -147,8 +145,10 @@ static void add_many(const struct oracle *oracle, struct marked *m, uint64_t cou
     oracle_classify(oracle, m->batch, m->wrong, m->classes);
     tally->mismatches += count;
     add_bins(m, tally);
+    uint32_t digests[CLASS_COUNT] = {0};
+    lanes_digest(m->out, m->batch, m->wrong, m->classes, CLASS_COUNT, digests);
     for (enum input_class category = 0; category < CLASS_COUNT; category++) {
-        add_class(m, category, tally);
+        add_class(m, category, digests[category], tally);
     }
 }
 

@@ -48,23 +48,6 @@ bool lanes_all_equal(const void *array, size_t size, size_t n, uint64_t value) {
     return SIZED(all_equal, size)(array, n, value);
 }
 
-size_t lanes_run_length(const void *array, size_t size, size_t n) {
-    const uint64_t value = bits_load(array, size, 0);
-    if (bits_load(array, size, n - 1) == value && lanes_all_equal(array, size, n, value)) {
-        return n;
-    }
-    /* Some element differs, so halve the stretch that holds the first such. */
-    size_t equal = 1;
-    for (size_t unknown = n - 1; unknown > 1;) {
-        const size_t half = unknown / 2;
-        const bool same = bits_load(array, size, equal + half - 1) == value &&
-                          lanes_all_equal((const char *)array + equal * size, size, half, value);
-        equal += same ? half : 0;
-        unknown = same ? unknown - half : half;
-    }
-    return equal;
-}
-
 VECTORISED static void poison(uint8_t *restrict to, const uint8_t *restrict from, size_t bytes) {
     for (size_t i = 0; i < bytes; i++) {
         to[i] = (uint8_t)~from[i];
@@ -162,12 +145,11 @@ uint32_t lanes_digest_all(const void *array, size_t size, size_t n, uint64_t fir
     return digest;
 }
 
-uint32_t lanes_digest(const void *array, const struct batch *batch, const uint8_t *wrong,
-                      const uint8_t *classes, uint8_t category) {
-    uint32_t digest = 0;
+void lanes_digest(const void *array, const struct batch *batch, const uint8_t *wrong,
+                  const uint8_t *classes, size_t class_count, uint32_t *digests) {
     for (size_t at = 0; at < batch->n; at += KEYS) {
         const size_t n = MIN_OF(batch->n - at, KEYS);
-        if (!memchr(classes + at, category, n)) {
+        if (!memchr(wrong + at, 1, n)) {
             continue;
         }
         uint32_t keys[KEYS] = {0};
@@ -177,7 +159,11 @@ uint32_t lanes_digest(const void *array, const struct batch *batch, const uint8_
         }
         const size_t size = batch->op.result->size;
         SIZED(add_terms, size)(keys, (const char *)array + at * size, n, MAX_OPERANDS);
-        digest += sum_marked(keys, wrong + at, classes + at, category, n);
+        for (size_t category = 0; category < class_count; category++) {
+            if (memchr(classes + at, (int)category, n)) {
+                digests[category] +=
+                    sum_marked(keys, wrong + at, classes + at, (uint8_t)category, n);
+            }
+        }
     }
-    return digest;
 }

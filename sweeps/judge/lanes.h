@@ -12,9 +12,6 @@ void lanes_fill(void *array, size_t size, size_t n, uint64_t value);
 /* Whether every element is exactly `value`. */
 bool lanes_all_equal(const void *array, size_t size, size_t n, uint64_t value);
 
-/* How many elements, from the first, equal it. */
-size_t lanes_run_length(const void *array, size_t size, size_t n);
-
 /* Fills `to` with the bitwise complements of the expected results, which are always wrong. */
 void lanes_poison(void *to, const void *right, size_t bytes);
 
@@ -35,9 +32,9 @@ struct misses lanes_misses(const void *array, const struct format *f, size_t n,
 struct misses lanes_mark(const void *array, const struct batch *batch, size_t first, size_t n,
                          uint8_t *wrong);
 
-/* What the marked elements of one class add to a tally's digest. */
-uint32_t lanes_digest(const void *array, const struct batch *batch, const uint8_t *wrong,
-                      const uint8_t *classes, uint8_t category);
+/* Adds to `digests` what the marked elements of each class add to a tally's digest. */
+void lanes_digest(const void *array, const struct batch *batch, const uint8_t *wrong,
+                  const uint8_t *classes, size_t class_count, uint32_t *digests);
 
 /* A digest of n results whose indexes start at `first`. The digests of the parts of a range add up
  * to the digest of the whole, however it is split. */

@@ -82,6 +82,10 @@ size_t marks_next(const uint8_t *marks, size_t from, size_t n) {
     return next ? (size_t)(next - marks) : n;
 }
 
+size_t marks_last(const uint8_t *marks, size_t n) {
+    return (size_t)((const uint8_t *)memrchr(marks, 1, n) - marks);
+}
+
 struct extent marks_extent(const uint8_t *marks, const struct batch *batch) {
     const void *x = batch->x[operation_lead(&batch->op)];
     const size_t size = batch->op.source->size;
@@ -89,7 +93,7 @@ struct extent marks_extent(const uint8_t *marks, const struct batch *batch) {
     if (first == batch->n) {
         return (struct extent){0};
     }
-    const size_t last = (size_t)((const uint8_t *)memrchr(marks, 1, batch->n) - marks);
+    const size_t last = marks_last(marks, batch->n);
     uint64_t low = bits_load(x, size, first);
     uint64_t high = batch->consecutive ? bits_load(x, size, last) : low;
     for (size_t i = first; !batch->consecutive && i <= last; i++) {

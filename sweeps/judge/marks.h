@@ -24,6 +24,9 @@ void marks_agree(uint8_t *marks, const void *a, const void *b, size_t size, size
 /* The index of the first mark at or after `from`, or n. */
 size_t marks_next(const uint8_t *marks, size_t from, size_t n);
 
+/* The index of the last mark. There must be one. */
+size_t marks_last(const uint8_t *marks, size_t n);
+
 /* The extent of x among the marked inputs of a batch. */
 struct extent marks_extent(const uint8_t *marks, const struct batch *batch);
 

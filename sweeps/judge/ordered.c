@@ -50,10 +50,8 @@ void ordered_answer(struct ordered *judge, uint64_t first, struct batch *batch) 
     }
 }
 
-size_t ordered_run(struct ordered *judge, uint64_t first, size_t n, const void *out,
-                   struct expected *expected) {
-    const size_t alike = enter_class(judge, first, enter_step(judge, first, n, expected));
-    return lanes_run_length(out, judge->oracle->op.result->size, alike);
+size_t ordered_alike(struct ordered *judge, uint64_t first, size_t n, struct expected *expected) {
+    return enter_class(judge, first, enter_step(judge, first, n, expected));
 }
 
 /* Notes the lowest and the highest x whose result is wrong, in a run that has one. */

@@ -23,9 +23,8 @@ void ordered_poison(struct ordered *judge, uint64_t first, size_t n, void *out);
 /* Gives a batch the `batch->n` inputs from `first`, and their answers. */
 void ordered_answer(struct ordered *judge, uint64_t first, struct batch *batch);
 
-/* How many of the n inputs from `first` share its class, its result in `out`, and its answer. */
-size_t ordered_run(struct ordered *judge, uint64_t first, size_t n, const void *out,
-                   struct expected *expected);
+/* How many of the n inputs from `first` share its class and its answer. */
+size_t ordered_alike(struct ordered *judge, uint64_t first, size_t n, struct expected *expected);
 
 /* Adds the n inputs from `first` to a tally that holds only lower inputs. They must share a bin. */
 void ordered_judge(struct ordered *judge, uint64_t first, size_t n, const void *out,

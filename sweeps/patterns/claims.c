@@ -108,10 +108,16 @@ static void add_layouts(struct claims *claims, const struct operation *op) {
 static void add_cleared_bits(struct claims *claims, const struct operation *op, int k) {
     const struct format *f = operand_format(op, k);
     const int low_bits = format_is_float(f) ? f->mantissa : f->width - 1;
+    /* To ignore just the bits that a conversion drops is to truncate, which is the plainer name. */
+    const bool narrows =
+        op->kind == OPERATION_CONVERT && format_is_float(f) && format_is_float(op->result);
+    const int truncating = narrows ? f->mantissa - op->result->mantissa : 0;
     struct claim claim = {CLAIM_CLEARED_BITS, .number = k};
     for (int count = 1; count <= low_bits; count++) {
         claim.bits = bits_mask(count) << f->pad;
-        append(claims, claim);
+        if (count != truncating) {
+            append(claims, claim);
+        }
     }
     for (int bit = 1; bit < f->width; bit++) {
         claim.bits = bits_one(bit + f->pad);

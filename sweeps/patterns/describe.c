@@ -19,8 +19,9 @@ static struct call_set calls_to_sample(const struct call_set *wrong_calls) {
     return calls;
 }
 
-/* Runs a batch that is no part of the sweep, and keeps about `most` of its results. */
-static bool sample_batch(const struct rerun *rerun, struct batch *batch, size_t most) {
+/* Runs a batch that is no part of the sweep, and samples its results. */
+static bool sample_batch(const struct rerun *rerun, struct batch *batch, bool is_readable) {
+    const size_t most = (size_t)2 * SLICE;
     const struct oracle *oracle = rerun->sweep.oracle;
     struct worker *worker = rerun->worker;
     oracle_answer(oracle, batch);
@@ -34,7 +35,8 @@ static bool sample_batch(const struct rerun *rerun, struct batch *batch, size_t 
                                         worker->ports[0].out + at * batch->op.result->size,
                                         .wrong = wrong};
         judge_marks(oracle, &results.batch, results.out, wrong);
-        finder_sample_beside(rerun->finder, &results, most * results.batch.n / batch->n + 1);
+        finder_sample_beside(rerun->finder, &results, most * results.batch.n / batch->n + 1,
+                             is_readable);
     }
     return true;
 }
@@ -61,10 +63,10 @@ static bool sample_around(const struct rerun *rerun, struct range share) {
     const struct domain boundaries = domain_sample(&own);
     struct batch batch = batch_make(&domain->op, MAX_OF(boundaries.count, MOST_READABLE));
     readable_fill(&own.x_range, &batch);
-    bool ran = sample_batch(rerun, &batch, MOST_READABLE);
+    bool ran = sample_batch(rerun, &batch, true);
     if (ran && share.count > SMALL) {
         domain_fill(&boundaries, (struct range){0, boundaries.count}, &batch);
-        ran = sample_batch(rerun, &batch, (size_t)2 * SLICE);
+        ran = sample_batch(rerun, &batch, false);
     }
     batch_free(&batch);
     return ran;

@@ -1,5 +1,6 @@
 #include "sweeps/patterns/finder.h"
 
+#include "sweeps/inputs/readable.h"
 #include "sweeps/judge/marks.h"
 #include "sweeps/patterns/conditions.h"
 #include "sweeps/patterns/propose.h"
@@ -22,7 +23,8 @@ struct finder {
     struct counts *counts;
     struct claims models;
     struct sample sample;
-    struct sample beside; /* Wrong results that the check did not count. */
+    struct sample beside;   /* Wrong results that the check did not count. */
+    struct sample readable; /* The same, for the inputs of readable.h. */
     size_t rule_count;
     size_t counted; /* The rules before this one have their patterns. */
     struct rule rules[MOST_RULES];
@@ -62,6 +64,7 @@ struct finder *finder_open(struct check *check, const struct oracle *oracle, int
     finder->sample = finder->beside = (struct sample){&check->op, .most = sampled};
     finder->left =
         patterns_of_tally(&check->op, &check->tally, &(struct claim){.kind = CLAIM_NONE});
+    finder->readable = (struct sample){&check->op, .most = MOST_READABLE};
     for (int thread = 0; thread < threads; thread++) {
         finder->counts[thread].bench = bench_make(oracle);
     }
@@ -80,6 +83,7 @@ void finder_close(struct finder *finder) {
     free(finder->models.at);
     free(finder->sample.at);
     free(finder->beside.at);
+    free(finder->readable.at);
     free(finder);
 }
 
@@ -150,12 +154,14 @@ void finder_sample(struct finder *finder, int thread, const struct results *resu
     sample_add_marked(&finder->sample, results, marks, quota);
 }
 
-void finder_sample_beside(struct finder *finder, const struct results *results, size_t quota) {
+void finder_sample_beside(struct finder *finder, const struct results *results, size_t quota,
+                          bool are_readable) {
     uint8_t right[SLICE];
     marks_drop(memset(right, 1, results->batch.n), results->wrong, results->batch.n);
     sample_add_marked(&finder->sample, results, right, quota);
     if (!finder->check->positions.count) {
-        sample_add_marked(&finder->beside, results, results->wrong, quota);
+        sample_add_marked(are_readable ? &finder->readable : &finder->beside, results,
+                          results->wrong, quota);
     }
 }
 
@@ -228,14 +234,13 @@ bool finder_needs(const struct finder *finder, struct extent x) {
     return false;
 }
 
-bool finder_takes_runs(const struct finder *finder) {
+int finder_run_bits(const struct finder *finder) {
+    int bits = 64;
     for (size_t r = 0; r < finder->rule_count; r++) {
-        if (!model_is_monotone(finder->rule_models[r]) ||
-            finder->rules[r].where.kind == WHERE_LANES) {
-            return false;
-        }
+        const bool is_of_lanes = finder->rules[r].where.kind == WHERE_LANES;
+        bits = MIN_OF(bits, is_of_lanes ? 0 : model_monotone_bits(finder->rule_models[r]));
     }
-    return true;
+    return bits;
 }
 
 /* Counts the marked results, and keeps the one with the lowest input until a plainer is found. */
@@ -286,9 +291,16 @@ static void add_details(struct pattern *p, struct bench *bench, const struct res
 }
 
 /* Narrows where the claim holds to the stretch around the anchor that has none of these results. */
-static void refute(struct pattern *p, uint64_t anchor, const struct batch *batch,
+static void refute(struct pattern *p, uint64_t anchor, const struct results *results,
                    const uint8_t *refuting) {
+    const struct batch *batch = &results->batch;
     const struct format *f = batch->op.source;
+    for (size_t i = 0; results->run_lengths && i < batch->n; i += 2) {
+        if (refuting[i] && batch_input(batch, i).x[0] < anchor &&
+            anchor < batch_input(batch, i + 1).x[0]) {
+            p->holds = (struct extent){0};
+        }
+    }
     const struct extent stretches[] = {extent_between(0, anchor),
                                        extent_between(anchor, UINT64_MAX)};
     for (int above = 0; above < 2 && marks_next(refuting, 0, batch->n) < batch->n; above++) {
@@ -324,7 +336,7 @@ bool finder_count(struct finder *finder, int thread, const struct results *resul
             continue;
         }
         if (tests_right) {
-            refute(p, finder->rules[r].anchor, batch, refuting);
+            refute(p, finder->rules[r].anchor, results, refuting);
         }
         if (marks_next(taken, 0, n) < n) {
             add_results(p, results, taken);
@@ -450,6 +462,7 @@ void finder_settle(struct finder *finder) {
     struct patterns *patterns = allocate(1, sizeof *patterns);
     improve_examples(finder, &finder->sample);
     improve_examples(finder, &finder->beside);
+    improve_examples(finder, &finder->readable);
     for (struct pattern *p = finder->patterns; p < finder->patterns + finder->counted; p++) {
         const bool has_no_right =
             has_every_x && p->count - 1 == (p->wrong.high - p->wrong.low) >> op->source->pad;
@@ -471,4 +484,15 @@ void finder_settle_all(struct finder *finder, const struct claim *claim) {
     finder->counted = 0;
     finder->left = patterns_of_tally(&finder->check->op, &finder->check->tally, claim);
     finder_settle(finder);
+}
+
+void finder_settle_cause(struct finder *finder) {
+    struct check *check = finder->check;
+    const struct sample *readable = &finder->readable;
+    struct example *examples = allocate(readable->count + 1, sizeof *examples);
+    for (size_t i = 0; i < readable->count; i++) {
+        examples[i] = readable->at[i].example;
+    }
+    patterns_take_example(&check->op, &check->patterns, examples, readable->count);
+    free(examples);
 }

@@ -25,7 +25,8 @@ void finder_close(struct finder *finder);
 void finder_sample(struct finder *finder, int thread, const struct results *results, size_t quota);
 
 /* Keeps results that the check did not count. The wrong ones serve only as examples. */
-void finder_sample_beside(struct finder *finder, const struct results *results, size_t quota);
+void finder_sample_beside(struct finder *finder, const struct results *results, size_t quota,
+                          bool are_readable);
 
 /* Whether the sample has any wrong result. */
 bool finder_has_wrong(const struct finder *finder);
@@ -40,8 +41,8 @@ bool finder_propose(struct finder *finder, uint64_t most_x);
 /* Whether a new rule must be shown the results for these x, even if they are right. */
 bool finder_needs(const struct finder *finder, struct extent x);
 
-/* Whether it may be given runs, as in struct results. */
-bool finder_takes_runs(const struct finder *finder);
+/* It may be given runs, as in struct results, that cross no multiple of 2 to this power. */
+int finder_run_bits(const struct finder *finder);
 
 /* Marks in `left` the wrong results that no rule takes. Returns whether there are any. */
 bool finder_count(struct finder *finder, int thread, const struct results *results, uint8_t *left);
@@ -58,5 +59,9 @@ void finder_settle(struct finder *finder);
 
 /* Or gives it one claim for all of its wrong results. */
 void finder_settle_all(struct finder *finder, const struct claim *claim);
+
+/* Or, once the check has a cause, only finds it a readable example. That is then the same example
+ * however the check is split. */
+void finder_settle_cause(struct finder *finder);
 
 #endif

@@ -64,16 +64,17 @@ bool model_is_slow(const struct model *model, const struct oracle *asked) {
     return claim_is_model(&model->claim) && asked->vectorised && !model->oracle.vectorised;
 }
 
-bool model_is_monotone(const struct model *model) {
+int model_monotone_bits(const struct model *model) {
     const struct claim *claim = &model->claim;
+    const uint64_t above_lowest = claim->bits & (claim->bits + 1);
     switch (claim->kind) {
     case CLAIM_CLEARED_BITS:
-        return (claim->bits & (claim->bits + 1)) == 0; /* They are the lowest bits. */
+        return above_lowest ? __builtin_ctzll(above_lowest) : 64;
     case CLAIM_FORMAT:
     case CLAIM_SWAPPED_BYTES:
-        return claim->ends == END_RESULT;
+        return claim->ends == END_RESULT ? 64 : 0;
     default:
-        return claim->kind != CLAIM_NEIGHBOUR && claim->kind != CLAIM_RETURNS;
+        return claim->kind == CLAIM_NEIGHBOUR || claim->kind == CLAIM_RETURNS ? 0 : 64;
     }
 }
 

@@ -35,8 +35,9 @@ void model_close(struct model *model);
 /* Whether it needs MPFR for each input, though the check's own oracle does not. */
 bool model_is_slow(const struct model *model, const struct oracle *asked);
 
-/* Whether a claim that is true at both ends of a run, as in struct results, is true between. */
-bool model_is_monotone(const struct model *model);
+/* If a claim is true at both ends of a run, as in struct results, then it is true of the whole run,
+ * provided that this does not cross a multiple of 2 to this power. */
+int model_monotone_bits(const struct model *model);
 
 /* Marks the results of which the claim is true. Those that are not `wanted` may get either mark. */
 void model_mark(const struct model *model, struct bench *bench, const struct results *results,

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_RUNS = SLICE / 2 };
+enum { MOST_RUNS = SLICE / 2, SHORTEST_RUN_BITS = 8 };
 
 /* Runs, as in struct results, that wait to be counted together. */
 struct runs {
@@ -33,7 +33,7 @@ struct visit {
     const struct rerun *rerun;
     size_t quota;
     struct call_set *left;
-    bool takes_runs;
+    int run_bits; /* As finder_run_bits gives them, or 0. */
     struct lane *lanes;
 };
 
@@ -92,7 +92,9 @@ static void show_slice(const struct visit *visit, const struct made_call *made, 
         return;
     }
     lane->seen.count += count;
-    lane->seen.digest += lanes_digest(results.out, &results.batch, wrong, wrong, 1);
+    uint32_t of_right_and_wrong[2] = {0};
+    lanes_digest(results.out, &results.batch, wrong, wrong, 2, of_right_and_wrong);
+    lane->seen.digest += of_right_and_wrong[1];
     if (visit->quota) {
         finder_sample(rerun->finder, made->thread, &results, visit->quota);
     }
@@ -113,53 +115,100 @@ static void count_runs(const struct visit *visit, int thread) {
     runs->ends.n = 0;
 }
 
-/* `first` is the run's first result. It lengthens the latest run if it can. */
-static void add_run(const struct visit *visit, const struct made_call *made, struct example first,
-                    size_t length) {
+/* Inputs that share a result, among some that share their class and their answer. */
+struct run {
+    uint64_t got;
+    struct extent x;
+    size_t count;
+};
+
+/* It lengthens the latest run, if it can. */
+static void add_run(const struct visit *visit, const struct made_call *made, struct run run,
+                    struct expected expected) {
     struct lane *lane = &visit->lanes[made->thread];
     struct runs *runs = &lane->runs;
     struct batch *ends = &runs->ends;
     const struct format *f = ends->op.result;
-    const uint64_t x = first.input.x[0];
-    const bool goes_on = ends->n && x > lane->ordered.class_first &&
-                         bits_load(ends->x[0], ends->op.source->size, ends->n - 1) == x - 1 &&
-                         bits_load(runs->out, f->size, ends->n - 1) == first.got &&
-                         expected_equal(batch_expected(ends, ends->n - 1), first.expected);
+    const bool goes_on =
+        ends->n && run.x.low > lane->ordered.class_first &&
+        (run.x.low & bits_mask(visit->run_bits)) &&
+        bits_load(ends->x[0], ends->op.source->size, ends->n - 1) == run.x.low - 1 &&
+        bits_load(runs->out, f->size, ends->n - 1) == run.got &&
+        expected_equal(batch_expected(ends, ends->n - 1), expected);
     if (!goes_on && ends->n == SLICE) {
         count_runs(visit, made->thread);
     }
     for (int end = 0; !goes_on && end < 2; end++) {
         runs->lengths[ends->n / 2] = 0;
         runs->starts[ends->n / 2].first = made->indexes.first;
-        runs->wrong[ends->n] = !expected_accepts(f, first.expected, first.got);
-        bits_store(runs->out, f->size, ends->n, first.got);
-        batch_set_expected(ends, ends->n, first.expected);
-        batch_set_input(ends, ends->n++, first.input);
+        runs->wrong[ends->n] = !expected_accepts(f, expected, run.got);
+        bits_store(runs->out, f->size, ends->n, run.got);
+        batch_set_expected(ends, ends->n, expected);
+        bits_store(ends->x[0], ends->op.source->size, ends->n++, run.x.low);
     }
-    const size_t run = ends->n / 2 - 1;
-    bits_store(ends->x[0], ends->op.source->size, ends->n - 1, x + length - 1);
-    runs->lengths[run] += length;
-    runs->starts[run].count = made->indexes.first - runs->starts[run].first + 1;
+    const size_t latest = ends->n / 2 - 1;
+    bits_store(ends->x[0], ends->op.source->size, ends->n - 1, run.x.high);
+    runs->lengths[latest] += run.count;
+    runs->starts[latest].count = made->indexes.first - runs->starts[latest].first + 1;
 }
 
-/* Most conversions, right or wrong, give long runs of one result, and a claim is then tested only
- * at the ends of each. Returns how many results from `at` it has dealt with in that way. */
+enum { MOST_RESULTS = 4 };
+
+/* Sorts the n inputs from `first` by their results. Returns how many runs that makes, or 0 if it
+ * would be more than MOST_RESULTS. */
+static size_t sort_into_runs(uint64_t first, const void *out, size_t size, size_t n,
+                             struct run runs[MOST_RESULTS]) {
+    runs[0] = (struct run){bits_load(out, size, 0), extent_between(first, first + n - 1), n};
+    if (lanes_all_equal(out, size, n, runs[0].got)) {
+        return 1;
+    }
+    uint8_t unsorted[SLICE];
+    uint8_t marks[SLICE];
+    size_t count = 0;
+    memset(unsorted, 1, n);
+    for (size_t i = 0; i < n; i = marks_next(unsorted, i, n)) {
+        if (count == MOST_RESULTS) {
+            return 0;
+        }
+        const uint64_t got = bits_load(out, size, i);
+        marks_add_within(memset(marks, 0, n), out, size, n, UINT64_MAX, extent_between(got, got));
+        runs[count++] = (struct run){got, extent_between(first + i, first + marks_last(marks, n)),
+                                     marks_count(marks, n)};
+        marks_drop(unsorted, marks, n);
+    }
+    return count;
+}
+
+/* Most conversions, right or wrong, give few results for many inputs, and a claim is then tested
+ * only at the ends of each run. Returns how many results from `at` it has dealt with in that way.
+ */
 static size_t take_runs(const struct visit *visit, const struct made_call *made, size_t at,
                         size_t n) {
-    enum { MOST_IN_A_SLICE = 32 };
+    enum { MOST_PIECES = 32 };
     const struct subject *subject = visit->rerun->worker->subject;
     const size_t size = subject->op.result->size;
     size_t done = 0;
-    for (int runs = 0; done < n && runs < MOST_IN_A_SLICE; runs++) {
-        const char *out = (const char *)made->call.out + (at + done) * size;
-        struct example first = {{{made->call.first + at + done}}, .got = bits_load(out, size, 0)};
-        const size_t length = ordered_run(&visit->lanes[made->thread].ordered, first.input.x[0],
-                                          n - done, out, &first.expected);
-        const bool may_be_poison = first.got == (~first.expected.bits & bits_mask(8 * (int)size));
-        if (subject->may_skip && may_be_poison && first.expected.rule != EXPECT_OPEN) {
+    for (int pieces = 0; done < n && pieces < MOST_PIECES; pieces++) {
+        const uint64_t first = made->call.first + at + done;
+        const size_t most = MIN_OF(n - done - 1, ~first & bits_mask(visit->run_bits)) + 1;
+        struct expected expected;
+        struct run runs[MOST_RESULTS];
+        const size_t length =
+            ordered_alike(&visit->lanes[made->thread].ordered, first, most, &expected);
+        const size_t count = sort_into_runs(
+            first, (const char *)made->call.out + (at + done) * size, size, length, runs);
+        const uint64_t poison = ~expected.bits & bits_mask(8 * (int)size);
+        bool may_be_unwritten = false;
+        for (size_t k = 0; k < count; k++) {
+            may_be_unwritten |=
+                subject->may_skip && runs[k].got == poison && expected.rule != EXPECT_OPEN;
+        }
+        if (count == 0 || may_be_unwritten) {
             break;
         }
-        add_run(visit, made, first, length);
+        for (size_t k = 0; k < count; k++) {
+            add_run(visit, made, runs[k], expected);
+        }
         done += length;
     }
     return done;
@@ -170,7 +219,9 @@ static void visit_call(void *context, const struct made_call *made) {
     visit->lanes[made->thread].has_unwritten = false;
     for (size_t at = 0; at < made->call.n; at += SLICE) {
         const size_t n = MIN_OF(made->call.n - at, SLICE);
-        const size_t done = visit->takes_runs && !made->batch ? take_runs(visit, made, at, n) : 0;
+        const size_t done = visit->run_bits >= SHORTEST_RUN_BITS && !made->batch
+                                ? take_runs(visit, made, at, n)
+                                : 0;
         if (done < n) {
             show_slice(visit, made, at + done, n - done);
         }
@@ -218,7 +269,7 @@ bool rerun_alone(const struct rerun *rerun, const struct call_set *calls, struct
 }
 
 bool rerun_count(const struct rerun *rerun, const struct call_set *calls, struct call_set *left) {
-    struct visit visit = {rerun, .left = left, .takes_runs = finder_takes_runs(rerun->finder)};
+    struct visit visit = {rerun, .left = left, .run_bits = finder_run_bits(rerun->finder)};
     struct seen unused;
     return run_visit(&visit, calls, false, &unused);
 }

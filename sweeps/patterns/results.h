@@ -14,8 +14,9 @@ struct results {
     const uint8_t *wrong;
     const uint8_t *unwritten; /* Outputs that the subject left as they were, or NULL for none. */
     bool in_place;            /* They are consecutive elements of a call, from a multiple of 64. */
-    /* If set, inputs 2k and 2k + 1 are the ends of a run of this many consecutive inputs of a
-     * conversion, which share their class, their result and their right result. */
+    /* If set, inputs 2k and 2k + 1 are the lowest and the highest of a run of this many inputs of a
+     * conversion. They share their result. All inputs between share their class and their answer.
+     */
     const uint64_t *run_lengths;
 };
 

@@ -120,7 +120,7 @@ void sample_add_marked(struct sample *sample, const struct results *results, con
         }
     }
     add_result(sample, results, marks_next(marks, 0, n));
-    add_result(sample, results, (size_t)((const uint8_t *)memrchr(marks, 1, n) - marks));
+    add_result(sample, results, marks_last(marks, n));
 }
 
 void sample_settle(struct sample *sample) {

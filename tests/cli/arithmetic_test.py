@@ -47,7 +47,7 @@ FAULTS = [
     ("f16_to_bool", "x != 0", "-0", None),
     ("f16_axpy", "axpy_unfused(n, a, x, y)", "0.1 10 -1", "--unfused"),
     ("f16_axpy", "axpy_in_doubles(n, a, x, y)", "0x3F800001 3 -0x1p-100", "--via f64"),
-    ("f16_axpy", "right_axpy(n, wide(right_f16(a)), x, y)", "0.1 1 0", None),
+    ("f16_axpy", "right_axpy(n, wide(right_f16(a)), x, y)", "0.1 1 0", "--narrow a=f16"),
     ("f16_axpy", "if (a != 0) right_axpy(n, a, x, y)", "0 inf 1", None),
 ]
 

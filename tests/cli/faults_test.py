@@ -40,7 +40,7 @@ class ValueFaults(Case):
                 if cause:
                     self.check(*subject, "--quick", *cause.split(), code=0)
                 else:
-                    self.assertIn("no single cause", entry["observation"])
+                    self.assertNotEqual(entry["patterns"][0]["kind"], "other")
 
     @pytest.mark.smoke
     def test_nan_rules_tell_nans_apart(self):
@@ -69,7 +69,9 @@ class ValueFaults(Case):
     def test_a_plain_shift_is_described_but_not_diagnosed(self):
         entry = self.check("f32_to_bf16", *VALUES, "--expr", "bits_of(x) >> 16", "--quick", code=1)
         self.assertIsNone(self.cause(entry))
-        self.assertRegex(entry["observation"], "NaN inputs.*truncates")
+        numbers, nans = entry["patterns"]
+        self.assertEqual(numbers["options"], ["--round", "toward-zero"])
+        self.assertRegex(nans["text"], "NaNs from 0x7F800001 .* gives Inf")
 
     def test_results_do_not_depend_on_the_threads(self):
         subject = ["f32_to_f16", *VALUES, "--expr", "f16_carry_ored(x)", "--quick"]

@@ -47,6 +47,7 @@ class Case(unittest.TestCase):
         (entry,) = self.record("check", *arguments, code=code, **more)["checks"]
         self.assertEqual(entry["status"] == "pass", code == 0)
         self.assertEqual(entry["status"] == "fail", code == 1)
+        self.assertEqual(sum(p["count"] for p in entry["patterns"]), entry["mismatches"])
         return entry
 
     def refused(self, *arguments, saying, **more):
