@@ -19,6 +19,7 @@ struct round {
     uint64_t failures[FINDING_COUNT];
     struct contention contention;
     struct finding *findings; /* If set, the first failure of each kind is described here. */
+    struct wrong_sums *sums;  /* If set, it gains each wrong sum. */
 };
 
 /* Counts a failure. Returns the finding to describe it in, or NULL if it needs no description. */
@@ -77,6 +78,10 @@ static void judge_single(struct round *r, uint64_t start, uint64_t end, size_t i
     const bool returned = !t->launch.returns_old || r->seen[i].result == start;
     if (stored && returned) {
         return;
+    }
+    if (!stored && r->sums && r->sums->count < MOST_WRONG_SUMS) {
+        r->sums->at = r->sums->at ? r->sums->at : allocate(MOST_WRONG_SUMS, sizeof *r->sums->at);
+        r->sums->at[r->sums->count++] = (struct example){input, end, .expected = expected};
     }
     struct finding *finding = count_failure(r, FINDING_SINGLE);
     if (!finding) {
@@ -237,8 +242,8 @@ static void group_by_cell(const struct round *r, uint16_t *starts, uint16_t *ord
     }
 }
 
-static struct round judge_round(const struct trial *trial, size_t number,
-                                struct finding *findings) {
+static struct round judge_round(const struct trial *trial, size_t number, struct finding *findings,
+                                struct wrong_sums *sums) {
     const struct everyfloat_launch *launch = &trial->launch;
     struct round r = {
         .trial = trial,
@@ -247,6 +252,7 @@ static struct round judge_round(const struct trial *trial, size_t number,
         .adds = launch->adds + number * launch->round_adds,
         .seen = launch->seen + number * launch->round_adds,
         .findings = findings,
+        .sums = sums,
     };
     if (trial->fast && singles_are_right(&r)) {
         return r;
@@ -263,19 +269,23 @@ static struct round judge_round(const struct trial *trial, size_t number,
     return r;
 }
 
-void judge_trial(const struct trial *trial, struct check *check, struct contention *seen) {
+void judge_trial(const struct trial *trial, struct check *check, struct contention *seen,
+                 struct wrong_sums *sums) {
     struct round *rounds = allocate(trial->launch.rounds, sizeof *rounds);
 #pragma omp parallel for schedule(dynamic, 4)
     for (size_t i = 0; i < trial->launch.rounds; i++) {
-        rounds[i] = judge_round(trial, i, NULL);
+        rounds[i] = judge_round(trial, i, NULL, NULL);
     }
     /* Only the first failure of each kind is put into words, by judging its round again. */
     for (size_t i = 0; i < trial->launch.rounds; i++) {
         for (size_t kind = 0; kind < FINDING_COUNT; kind++) {
             if (rounds[i].failures[kind] && !check->findings[kind].count) {
-                judge_round(trial, i, check->findings);
+                judge_round(trial, i, check->findings, NULL);
             }
             check->findings[kind].count += rounds[i].failures[kind];
+        }
+        if (rounds[i].failures[FINDING_SINGLE] && sums->count < MOST_WRONG_SUMS) {
+            judge_round(trial, i, NULL, sums);
         }
         seen->contended += rounds[i].contention.contended;
         seen->links += rounds[i].contention.links;

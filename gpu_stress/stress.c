@@ -5,6 +5,7 @@
 #include "gpu_stress/launch_cpu.h"
 #include "oracle/reference/direct.h"
 #include "sweeps/cause/search.h"
+#include "sweeps/patterns/stored.h"
 
 #include <malloc.h>
 #include <stdlib.h>
@@ -55,6 +56,7 @@ struct stress {
     const struct oracle *fast; /* As for struct trial. */
     struct emulation_report emulation;
     struct contention seen;
+    struct wrong_sums wrong_sums;
     uint64_t contended_sums;  /* Contended adds in the workloads for the sum judge, */
     uint64_t contended_links; /* and in those for the chain judge. */
     struct word primitives;   /* The emulated CUDA atomics that ran. */
@@ -111,7 +113,7 @@ static void run_trial(struct stress *s, const struct workload *workload, const s
         launch_cpu(s->worker, &trial.contract, &trial.launch, together, &s->emulation);
     }
     if (s->worker->outcome == OUTCOME_DONE) {
-        judge_trial(&trial, s->check, &s->seen);
+        judge_trial(&trial, s->check, &s->seen, &s->wrong_sums);
         record_figures(s);
     }
     trial_free(&trial);
@@ -227,7 +229,9 @@ static void report_emulation(struct stress *s) {
 static bool holds(const struct stress *s, struct cause_search *search, const struct contract *c) {
     struct check *again = allocate(1, sizeof *again);
     *again = (struct check){.op = s->check->op, .contract = *c};
-    run_all(&(struct stress){.worker = s->worker, .settings = s->settings, .check = again});
+    struct stress rerun = {.worker = s->worker, .settings = s->settings, .check = again};
+    run_all(&rerun);
+    free(rerun.wrong_sums.at);
     if (again->findings[FINDING_SINGLE].count) {
         cause_search_learn(search, &again->findings[FINDING_SINGLE].example);
     }
@@ -266,6 +270,12 @@ static void name_cause(const struct stress *s) {
     }
     if (!check->diagnosed) {
         text_set(&check->summary, "it is wrong even when no other thread adds to the cell");
+    }
+    struct operation add; /* A float's sums are those of the plain add. */
+    if (!check->diagnosed &&
+        operation_find(text_word("%s_add", check->op.source->name).text, &add)) {
+        check->patterns =
+            listed_patterns(&add, &check->contract, s->wrong_sums.at, s->wrong_sums.count);
     }
 }
 
@@ -315,6 +325,7 @@ void stress_check(struct worker *worker, const struct settings *settings, struct
         check->status = STATUS_FAIL;
         worker->status->settled = true;
         name_cause(&s);
+        free(s.wrong_sums.at);
     } else if (s.emulation.warp) {
         text_set(&check->reason, "it is right with one lane in a warp, but it uses warp "
                                  "intrinsics, and lanes that work together need --device cuda");

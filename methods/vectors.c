@@ -1,13 +1,13 @@
 /* The method for a file of vectors, which is judged as a stream by the direct tier. A cause is
  * sought only in a file that can be read again. */
 #include "methods/method.h"
-#include "methods/vector_patterns.h"
 #include "oracle/format/value.h"
 #include "oracle/reference/flags.h"
 #include "oracle/reference/ulps.h"
 #include "subjects/vector_file.h"
 #include "sweeps/cause/search.h"
 #include "sweeps/judge/unjudged.h"
+#include "sweeps/patterns/stored.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -142,13 +142,31 @@ static bool holds(struct stream *s, struct cause_search *search, const struct co
     return passed && !hides;
 }
 
+static bool read_again(void *context, uint64_t first, struct example *examples, size_t *count) {
+    struct stream *s = context;
+    struct vector *cases = s->batches[0].cases;
+    struct message unused;
+    if (first == 0) {
+        s->reader = (struct vector_reader){s->reader.op, .fd = s->copy ? fileno(s->copy) : s->fd};
+        if (lseek(s->reader.fd, s->copy ? 0 : s->start, SEEK_SET) < 0) {
+            return false;
+        }
+    }
+    if (!vector_read(&s->reader, cases, SLICE, count, &unused)) {
+        return false;
+    }
+    for (size_t i = 0; i < *count; i++) {
+        examples[i] = (struct example){cases[i].input, .got = cases[i].result};
+    }
+    return true;
+}
+
 static void diagnose_file(struct stream *s, struct check *check) {
     if (s->start < 0) {
         text_set(check_note(check),
                  "no cause was sought: that takes a file, which can be read again");
         if (s->copy && fflush(s->copy) == 0) {
-            vector_patterns(&(struct vector_source){fileno(s->copy), .has_every_line = false},
-                            check);
+            stored_patterns(&(struct store){s, read_again, .has_right_results = false}, check);
         }
         return;
     }
@@ -163,7 +181,7 @@ static void diagnose_file(struct stream *s, struct check *check) {
         check->observed = OBSERVED_NO_FIT;
         text_set(&check->summary, "no contract gives every one of its lines");
     }
-    vector_patterns(&(struct vector_source){s->fd, s->start, .has_every_line = true}, check);
+    stored_patterns(&(struct store){s, read_again, .has_right_results = true}, check);
     cause_search_close(&search);
 }
 

@@ -157,7 +157,7 @@ struct check {
     struct message reason; /* For any status but pass and fail. */
     struct tally tally;
     struct finding findings[FINDING_COUNT];
-    struct patterns patterns; /* For the tally's mismatches, unless none were sought. */
+    struct patterns patterns; /* For the tally's mismatches, or an atomic add's wrong sums. */
     struct positions positions;
     struct message own_keys; /* A JSON object: what only this check's method has to record. */
     struct shuffled_results shuffled;

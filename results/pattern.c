@@ -4,10 +4,25 @@
 
 #include <math.h>
 
-const char *const claim_names[CLAIM_COUNT] = {
-    "none",      "contract",  "format", "no-subnormals", "swapped-bytes", "constant",
-    "magnitude", "nan",       "ratio",  "cleared-bits",  "lost-bits",     "returns",
-    "neighbour", "unwritten", "near",   "finite",        "unstable"};
+const char *const claim_names[CLAIM_COUNT] = {"none",
+                                              "contract",
+                                              "format",
+                                              "no-subnormals",
+                                              "swapped-bytes",
+                                              "function",
+                                              "swapped-operands",
+                                              "constant",
+                                              "magnitude",
+                                              "nan",
+                                              "ratio",
+                                              "cleared-bits",
+                                              "lost-bits",
+                                              "returns",
+                                              "neighbour",
+                                              "unwritten",
+                                              "near",
+                                              "finite",
+                                              "unstable"};
 
 const char *const condition_names[WHERE_COUNT] = {
     "any", "kinds", "value", "class", "signs-differ", "signs-agree", "same-size", "carry", "lanes"};
@@ -49,7 +64,7 @@ struct extent kind_extent(const struct format *f, enum value_kind kind, bool neg
 
 bool claim_equal(const struct claim *a, const struct claim *b) {
     return a->kind == b->kind && a->number == b->number && a->bits == b->bits &&
-           a->negated == b->negated && a->ends == b->ends && strcmp(a->format, b->format) == 0 &&
+           a->negated == b->negated && a->ends == b->ends && strcmp(a->name, b->name) == 0 &&
            (a->kind != CLAIM_CONTRACT || contract_changes(&a->contract, &b->contract) == 0);
 }
 
@@ -59,6 +74,8 @@ bool claim_is_model(const struct claim *claim) {
     case CLAIM_FORMAT:
     case CLAIM_NO_SUBNORMALS:
     case CLAIM_SWAPPED_BYTES:
+    case CLAIM_FUNCTION:
+    case CLAIM_SWAPPED_OPERANDS:
     case CLAIM_CLEARED_BITS:
     case CLAIM_LOST_BITS:
         return true;

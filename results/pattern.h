@@ -7,22 +7,24 @@
 /* What a result is, other than right. Each comment gives the members of the claim that it uses. */
 enum claim_kind {
     CLAIM_NONE,
-    CLAIM_CONTRACT,      /* Right under `contract`. */
-    CLAIM_FORMAT,        /* Right if the values at `ends` were in `format`. */
-    CLAIM_NO_SUBNORMALS, /* Right if an operand's exponent 0 were as any other. */
-    CLAIM_SWAPPED_BYTES, /* Right if the values at `ends` had their bytes reversed. */
-    CLAIM_CONSTANT,      /* `bits`. */
-    CLAIM_MAGNITUDE,     /* `bits`, with either sign. */
-    CLAIM_NAN,           /* Any NaN. */
-    CLAIM_RATIO,         /* The right value times 2^`number`, or its negative if `negated`. */
-    CLAIM_CLEARED_BITS,  /* Right for the input with `bits` cleared in operand `number`. */
-    CLAIM_LOST_BITS,     /* Rounded from the exact value cut `number` bits past the last place. */
-    CLAIM_RETURNS,       /* Operand `number`. */
-    CLAIM_NEIGHBOUR,     /* Element i has the result of element (i ^ `bits`) + `number`. */
-    CLAIM_UNWRITTEN,     /* The output was left as it was. */
-    CLAIM_NEAR,          /* A step, or at most an eighth, from the right value. */
-    CLAIM_FINITE,        /* Finite, as the right value is. */
-    CLAIM_UNSTABLE,      /* Not the same on a second run; on one thread, if `number` is 1. */
+    CLAIM_CONTRACT,         /* Right under `contract`. */
+    CLAIM_FORMAT,           /* Right if the values at `ends` were in the format `name`. */
+    CLAIM_NO_SUBNORMALS,    /* Right if an operand's exponent 0 were as any other. */
+    CLAIM_SWAPPED_BYTES,    /* Right if the values at `ends` had their bytes reversed. */
+    CLAIM_FUNCTION,         /* Right for the function `name`. */
+    CLAIM_SWAPPED_OPERANDS, /* Right with x and y exchanged. */
+    CLAIM_CONSTANT,         /* `bits`. */
+    CLAIM_MAGNITUDE,        /* `bits`, with either sign. */
+    CLAIM_NAN,              /* Any NaN. */
+    CLAIM_RATIO,            /* The right value times 2^`number`, or its negative if `negated`. */
+    CLAIM_CLEARED_BITS,     /* Right for the input with `bits` cleared in operand `number`. */
+    CLAIM_LOST_BITS, /* Rounded from the exact value cut `number` bits past the last place. */
+    CLAIM_RETURNS,   /* Operand `number`. */
+    CLAIM_NEIGHBOUR, /* Element i has the result of element (i ^ `bits`) + `number`. */
+    CLAIM_UNWRITTEN, /* The output was left as it was. */
+    CLAIM_NEAR,      /* A step, or at most an eighth, from the right value. */
+    CLAIM_FINITE,    /* Finite, as the right value is. */
+    CLAIM_UNSTABLE,  /* Not the same on a second run; on one thread, if `number` is 1. */
     CLAIM_COUNT
 };
 
@@ -36,7 +38,7 @@ struct claim {
     uint64_t bits;
     bool negated;
     int ends;
-    char format[sizeof((struct format *)0)->name]; /* A name, since a worker may have made it. */
+    char name[sizeof((struct format *)0)->name]; /* No pointer, since a worker may have made it. */
     struct contract contract;
 };
 

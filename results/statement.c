@@ -86,6 +86,9 @@ static bool mirror(const struct operation *op, const struct pattern *positive,
         extent_covers(sizes_held(f, sides), together)) {
         return true;
     }
+    if (op->operands > 1 && (!pattern_is_total(positive) || !pattern_is_total(negative))) {
+        return true;
+    }
     /* Otherwise they must mostly overlap, and give up nothing that each could say alone. */
     const struct extent shared =
         extent_common(sizes_of(f, positive->wrong), sizes_of(f, negative->wrong));
@@ -132,13 +135,19 @@ static bool holds_at(const struct telling *t, struct extent sizes) {
            !has_others_in(t, sizes);
 }
 
+/* The size of Inf, or else of the largest value. */
+static uint64_t last_number_of(const struct format *f, int side) {
+    if (!format_is_float(f)) {
+        return format_integer_limit(f, side == 1);
+    }
+    return (format_largest(f) + f->has_infinity) << f->pad;
+}
+
 static struct x_phrase phrase_of(const struct telling *t) {
     const struct format *f = t->check->op.source;
     const struct extent sizes = sizes_together(f, t->sides);
     const int side = t->sides[0] && t->sides[1] ? BOTH_SIDES : t->whole.side;
-    const uint64_t last_number = format_is_float(f)
-                                     ? (format_largest(f) + f->has_infinity) << f->pad
-                                     : format_integer_limit(f, side == 1);
+    const uint64_t last_number = last_number_of(f, side);
     struct x_phrase phrase = {side, sizes, .is_every = is_total(t)};
     if (phrase.is_every) {
         phrase.from_zero = holds_at(t, extent_between(0, sizes.low));
@@ -159,19 +168,15 @@ static void tell_signs_apart(const struct telling *t, struct message *text) {
     const struct operation *op = &t->check->op;
     const uint64_t values[] = {t->whole.claim.bits, t->whole.claim.bits | format_sign(op->result)};
     struct extent by_sign[2] = {{0}};
-    bool follows_x = true;
     for (int side = 0; side < 2; side++) {
         for (int sign = 0; t->sides[side] && sign < 2; sign++) {
             extent_join(&by_sign[sign], sizes_of(op->source, t->sides[side]->by_sign[sign]));
-            follows_x = follows_x && (sign == side || !t->sides[side]->by_sign[sign].any);
         }
     }
     if (op->operands > 1 || !by_sign[0].any || !by_sign[1].any) {
         return;
     }
-    if (follows_x) {
-        text_set(text, "gives %s, with the sign of x", value_in_prose(op->result, values[0]).text);
-    } else if (!extent_common(by_sign[0], by_sign[1]).any && is_total(t)) {
+    if (!extent_common(by_sign[0], by_sign[1]).any && is_total(t)) {
         const int side = phrase_of(t).side;
         text_set(text, "gives %s for %s, and %s for %s", value_in_prose(op->result, values[0]).text,
                  x_words(op, (struct x_phrase){side, .sizes = by_sign[0]}).text,
@@ -180,16 +185,27 @@ static void tell_signs_apart(const struct telling *t, struct message *text) {
     }
 }
 
+/* Whether the x that are told reach past the wrong ones. */
+static bool takes_in_right_results(const struct telling *t) {
+    const struct format *f = t->check->op.source;
+    const struct x_phrase phrase = phrase_of(t);
+    const bool is_range = phrase.is_every && phrase.sizes.low < phrase.sizes.high;
+    return is_range && ((phrase.from_zero && phrase.sizes.low > 0) ||
+                        (phrase.to_end && phrase.sizes.high < last_number_of(f, phrase.side)));
+}
+
 /* "gives -127, not -128". */
 static struct message deed_words(const struct telling *t) {
     const struct pattern *p = &t->whole;
     const struct format *f = t->check->op.result;
     struct message text = claim_words(t->check, &p->claim, &p->example);
     if (t->sides[0] && t->sides[1] && !claim_equal(&t->sides[0]->claim, &t->sides[1]->claim)) {
-        const struct claim *first = &t->sides[0]->claim;
-        text = claim_words(t->check, first, &p->example);
-        text_add(&text, " (%s for negative x)", value_in_prose(f, t->sides[1]->claim.bits).text);
-    } else if (p->claim.kind == CLAIM_CONSTANT && p->one_right_result) {
+        const bool follows_x = !side_of_bits(f, p->claim.bits);
+        const struct claim positive = t->sides[follows_x ? 0 : 1]->claim;
+        text = claim_words(t->check, &positive, &p->example);
+        text_add(&text, ", with %s", follows_x ? "the sign of x" : "the opposite sign to x");
+    } else if (p->claim.kind == CLAIM_CONSTANT && p->one_right_result &&
+               !takes_in_right_results(t)) {
         const bool is_bits = p->example.expected.rule == EXPECT_BITS;
         const bool is_nan = format_decode(f, p->example.expected.bits).kind == NUMBER_NAN;
         if (is_bits && !is_nan && f != &format_bool) {
@@ -356,14 +372,22 @@ static struct statement tell_cause(const struct check *check, const struct patte
     return s;
 }
 
+/* How many of a finding's failures have patterns of their own. */
+static uint64_t told_elsewhere(const struct check *check, enum finding_kind kind) {
+    uint64_t told = kind == FINDING_SHAPE ? check->positions.count : 0;
+    for (size_t i = 0; kind == FINDING_SINGLE && i < check->patterns.count; i++) {
+        told += check->patterns.at[i].count;
+    }
+    return MIN_OF(told, check->findings[kind].count);
+}
+
 static void tell_findings(const struct check *check, struct statements *out) {
     for (enum finding_kind kind = 0; kind < FINDING_COUNT; kind++) {
         const struct finding *finding = &check->findings[kind];
-        const uint64_t told =
-            kind == FINDING_SHAPE ? MIN_OF(check->positions.count, finding->count) : 0;
+        const uint64_t told = told_elsewhere(check, kind);
         struct statement s = {kind == FINDING_ORDER ? PATTERN_UNSTABLE : PATTERN_OTHER,
                               finding->count - told, finding->text, .finding = finding_names[kind]};
-        if (told) {
+        if (told && kind == FINDING_SHAPE) {
             text_set(&s.text, "it writes outside its output, or to an operand");
             s.finding = NULL;
         }

@@ -72,12 +72,12 @@ static struct word ends_words(const struct operation *op, int ends) {
 
 static struct message format_words(const struct operation *op, const struct claim *claim) {
     const struct format *own = claim->ends == END_RESULT ? op->result : op->source;
-    const struct format *other = format_find(claim->format);
+    const struct format *other = format_find(claim->name);
     const char *verb = claim->ends == END_OPERANDS ? "reads"
                        : claim->ends == END_RESULT ? "writes"
                                                    : "treats";
     struct message text;
-    text_set(&text, "%s %s as %s%s", verb, ends_words(op, claim->ends).text, claim->format,
+    text_set(&text, "%s %s as %s%s", verb, ends_words(op, claim->ends).text, claim->name,
              other ? difference_words(own, other).text : "");
     return text;
 }
@@ -113,6 +113,12 @@ struct message claim_words(const struct check *check, const struct claim *claim,
         break;
     case CLAIM_SWAPPED_BYTES:
         text_set(&text, "has the bytes of %s in reverse order", ends_words(op, claim->ends).text);
+        break;
+    case CLAIM_FUNCTION:
+        text_set(&text, "computes %s instead", claim->name);
+        break;
+    case CLAIM_SWAPPED_OPERANDS:
+        text_set(&text, "takes x for y, and y for x");
         break;
     case CLAIM_CONSTANT:
         text_set(&text, "gives %s", result_words(op->result, claim->bits).text);
@@ -369,7 +375,8 @@ static struct message numbers_words(const struct operation *op, struct x_phrase 
         return text;
     }
     const struct word inner =
-        phrase.from_zero ? text_word("0") : end_words(f, side, sizes.low, false);
+        phrase.from_zero ? text_word("%s", side == 1 && format_has_minus_zero(f) ? "-0" : "0")
+                         : end_words(f, side, sizes.low, false);
     const struct word outer = end_words(f, side, sizes.high, true);
     const struct word limit = plainer_neighbour(f, side, sizes.high, true);
     text_set(&text, "%s%s ", are_subnormal ? "subnormal " : "", name);

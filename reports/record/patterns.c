@@ -53,7 +53,7 @@ static json_t *statement_json(const struct check *check, const struct statement 
     add_place(object, check->op.source, s->wrong_x);
     set_text(object, "text", s->text.text);
     set_text(object, "finding", s->finding);
-    set_text(object, "format", claim->format);
+    set_text(object, claim->kind == CLAIM_FUNCTION ? "function" : "format", claim->name);
     if (claim->kind == CLAIM_CONTRACT) {
         json_object_set_new(object, "options", entry_options(&claim->contract, check->op.result));
     }
@@ -83,7 +83,7 @@ static json_t *hex_json(uint64_t bits) {
 static json_t *claim_json(const struct check *check, const struct claim *claim) {
     return json_pack("{ss si so sb si ss so}", "kind", claim_names[claim->kind], "number",
                      claim->number, "bits", hex_json(claim->bits), "negated", claim->negated,
-                     "ends", claim->ends, "format", claim->format, "options",
+                     "ends", claim->ends, "name", claim->name, "options",
                      entry_options(&claim->contract, check->op.result));
 }
 
@@ -152,7 +152,7 @@ static bool read_claim(const json_t *json, const struct operation *op, struct cl
         (enum claim_kind)entry_choice(claim_names, CLAIM_COUNT, get_text(json, "kind")),
         get_small(json, "number", -9999, 9999), get_bits(json, "bits"), get_flag(json, "negated"),
         .ends = get_small(json, "ends", 0, END_OPERANDS | END_RESULT)};
-    snprintf(claim->format, sizeof claim->format, "%s", get_text(json, "format"));
+    snprintf(claim->name, sizeof claim->name, "%s", get_text(json, "name"));
     const bool names_operand = claim->kind == CLAIM_RETURNS || claim->kind == CLAIM_CLEARED_BITS;
     if (names_operand && (claim->number < 0 || claim->number >= op->operands)) {
         return fail(error, "a pattern names an operand that is not there");

@@ -63,7 +63,7 @@ static void add_format(struct claims *claims, const struct format *own, const st
                        int ends) {
     if (other && other != own && other->width == own->width && other->pad == own->pad) {
         struct claim claim = {CLAIM_FORMAT, .ends = ends};
-        memcpy(claim.format, other->name, sizeof claim.format);
+        memcpy(claim.name, other->name, sizeof claim.name);
         append_if_new(claims, claim);
     }
 }
@@ -78,10 +78,16 @@ static void add_formats(struct claims *claims, const struct format *own, int end
             add_format(claims, own, other, ends);
         }
     }
-    const int biases[] = {own->bias, own->bias - 1, own->bias + 1};
-    for (size_t b = 0; format_is_float(own) && own->size <= 2 && b < COUNT_OF(biases); b++) {
-        for (enum specials specials = 0; specials < SPECIALS_P3109; specials++) {
-            add_format(claims, own, named_variant(own, biases[b], specials), ends);
+    for (enum specials specials = 0;
+         format_is_float(own) && own->size <= 2 && specials < SPECIALS_P3109; specials++) {
+        for (int change = -1; change <= 1; change++) {
+            /* Either the specials or the bias; the fnuz formats, which differ in both, are in the
+             * table. */
+            const struct format *other = named_variant(own, own->bias + change, specials);
+            if (other && (change == 0 ||
+                          (other->nans == own->nans && other->has_infinity == own->has_infinity))) {
+                add_format(claims, own, other, ends);
+            }
         }
     }
     if (own->size > 1 && own->width == 8 * (int)own->size) {
@@ -102,6 +108,23 @@ static void add_layouts(struct claims *claims, const struct operation *op) {
     }
     if (format_is_float(op->source) && op->source->size <= 2 && !op->function->steps) {
         append(claims, (struct claim){.kind = CLAIM_NO_SUBNORMALS});
+    }
+}
+
+/* Other functions with the same operands and result, and this one with its operands swapped. */
+static void add_functions(struct claims *claims, const struct operation *op) {
+    for (size_t i = 0; op->kind != OPERATION_CONVERT && function_at(i); i++) {
+        const struct function *other = function_at(i);
+        const bool is_alike = other->kind == op->kind && other->operands == op->operands &&
+                              other->signature == op->function->signature;
+        if (is_alike && other != op->function && !other->steps) {
+            struct claim claim = {.kind = CLAIM_FUNCTION};
+            snprintf(claim.name, sizeof claim.name, "%s", other->name);
+            append(claims, claim);
+        }
+    }
+    if (op->operands == 2) {
+        append(claims, (struct claim){.kind = CLAIM_SWAPPED_OPERANDS});
     }
 }
 
@@ -136,6 +159,7 @@ struct claims claims_of_models(const struct check *check) {
     const struct claims contracts = plausible_contracts(check);
     add_contracts(&claims, &contracts, check, NARROW_HABIT);
     add_contracts(&claims, &contracts, check, DIRECTED_MODE);
+    add_functions(&claims, op);
     add_layouts(&claims, op);
     for (int k = 0; k < op->operands; k++) {
         add_cleared_bits(&claims, op, k);
@@ -238,6 +262,8 @@ static int rank_of(const struct claim *claim, const struct check *check,
         return !are_few || is_notable(op->result, claim->bits) ? 1 : LAST_RANK;
     case CLAIM_CLEARED_BITS:
     case CLAIM_LOST_BITS:
+    case CLAIM_FUNCTION:
+    case CLAIM_SWAPPED_OPERANDS:
         return are_few ? LAST_RANK : 3;
     case CLAIM_NEAR:
     case CLAIM_FINITE:

@@ -11,7 +11,8 @@ enum { SMALL = 1 << 17 };
 
 /* A thirtieth of the calls, or fewer, unless they are few. */
 static struct call_set calls_to_sample(const struct call_set *wrong_calls) {
-    const size_t most = MIN_OF(MAX_OF(wrong_calls->units / 32, 16), 1024);
+    const size_t least = MAX_OF((1 << 19) / wrong_calls->unit, 16);
+    const size_t most = MIN_OF(MAX_OF(wrong_calls->units / 32, least), 1024);
     struct call_set calls = call_set_spread(wrong_calls, most);
     if (calls.range.count <= SMALL) {
         call_set_add(&calls, calls.range);

@@ -213,9 +213,9 @@ bool finder_propose(struct finder *finder, uint64_t most_x) {
         finder->models = claims_of_models(finder->check);
     }
     sample_settle(&finder->sample);
-    const size_t count =
-        propose(finder->check, finder->counts->bench, &finder->models, &finder->sample,
-                finder->rules + finder->rule_count, MOST_RULES - finder->rule_count);
+    const size_t count = propose(
+        finder->check, finder->counts->bench, &finder->models, &finder->sample,
+        finder->counted == 0, finder->rules + finder->rule_count, MOST_RULES - finder->rule_count);
     for (size_t i = 0; i < count; i++) {
         struct rule *rule = &finder->rules[finder->rule_count];
         rule->is_total = rule->is_total && (rule->guard.high - rule->guard.low) >> f->pad < most_x;
@@ -468,6 +468,9 @@ void finder_settle(struct finder *finder) {
             has_every_x && p->count - 1 == (p->wrong.high - p->wrong.low) >> op->source->pad;
         if (!pattern_is_total(p)) {
             p->holds = has_no_right ? p->wrong : (struct extent){0};
+        }
+        if (p->claim.kind == CLAIM_NEAR) { /* Its errors now tell how near. */
+            p->claim.kind = CLAIM_FINITE;
         }
         if (p->count) {
             patterns_add(op, patterns, p);

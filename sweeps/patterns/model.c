@@ -1,6 +1,7 @@
 #include "sweeps/patterns/model.h"
 
 #include "oracle/fast/doubles.h"
+#include "oracle/operation/function.h"
 #include "oracle/reference/ulps.h"
 #include "sweeps/judge/judge_batch.h"
 #include "sweeps/judge/marks.h"
@@ -37,8 +38,10 @@ struct model *model_open(const struct oracle *asked, const struct claim *claim, 
     struct contract c = claim->kind == CLAIM_CONTRACT ? claim->contract : asked->contract;
     model->claim = *claim;
     if (claim->kind == CLAIM_FORMAT) {
-        op.source = claim->ends & END_OPERANDS ? format_find(claim->format) : op.source;
-        op.result = claim->ends & END_RESULT ? format_find(claim->format) : op.result;
+        op.source = claim->ends & END_OPERANDS ? format_find(claim->name) : op.source;
+        op.result = claim->ends & END_RESULT ? format_find(claim->name) : op.result;
+    } else if (claim->kind == CLAIM_FUNCTION) {
+        op.function = function_find(claim->name);
     } else if (claim->kind == CLAIM_NO_SUBNORMALS) {
         model->format = *op.source;
         model->format.lacks_zero = true;
@@ -110,9 +113,10 @@ static struct batch inputs_for(const struct model *model, struct bench *bench,
                          ~claim->bits, swaps);
             batch.consecutive = false;
         } else {
-            batch.x[k] = given->x[k];
+            batch.x[k] = given->x[claim->kind == CLAIM_SWAPPED_OPERANDS ? 1 - k : k];
         }
     }
+    batch.consecutive = batch.consecutive && claim->kind != CLAIM_SWAPPED_OPERANDS;
     return batch;
 }
 
@@ -289,7 +293,8 @@ VECTORISED static void add_errors(const double *restrict apart, const double *re
         const double step = step_at(spacing, double_from_bits(double_bits(right[i]) - is_inward));
         most[0] = MAX_OF(most[0], (int64_t)(double_bits(size / step) & mask));
         most[1] = MAX_OF(most[1], (int64_t)(double_bits(size) & mask));
-        most[2] = MAX_OF(most[2], (int64_t)(double_bits(size / fabs(right[i])) & mask));
+        most[2] = MAX_OF(most[2],
+                         (int64_t)(double_bits(right[i] != 0 ? size / fabs(right[i]) : 0) & mask));
         inward |= is_inward & mask;
         outward |= (is_inward ^ 1) & mask;
     }

@@ -1,195 +1,28 @@
 #include "sweeps/patterns/propose.h"
 
-#include "oracle/reference/ulps.h"
 #include "sweeps/judge/marks.h"
-#include "sweeps/patterns/survey.h"
+#include "sweeps/patterns/proposal.h"
 
-#include <math.h>
 #include <stdlib.h>
 
-/* A claim, and the results of the sample of which it is true. */
-struct tested {
-    struct claim claim;
-    bool is_slow;
-    bool is_general; /* It is a model that gives every right result too. */
-    struct tested *next;
-    uint8_t holds[SLICE];
-};
-
-/* A claim on a stretch of each side, one of which may be empty. */
-struct choice {
-    const struct tested *tested;
-    size_t condition;
-    bool is_total;
-    struct stretch sides[2];
-};
-
-struct proposal {
-    const struct check *check;
-    const struct claims *models;
-    struct survey *survey;
-    struct tested *tested;
-    size_t count;
-    size_t room;
-    struct rule *rules;
-    struct choice chosen[MOST_PATTERNS]; /* What each rule came from. */
-};
-
-static const struct tested *test(struct proposal *p, const struct claim *claim) {
-    struct tested *tested = p->tested;
-    while (tested && !claim_equal(&tested->claim, claim)) {
-        tested = tested->next;
-    }
-    if (tested) {
-        return tested;
-    }
-    const size_t n = p->survey->n;
-    uint8_t refuting[SLICE];
-    tested = allocate(1, sizeof *tested);
-    tested->claim = *claim;
-    tested->is_slow = survey_test(p->survey, claim, tested->holds);
-    marks_drop(memcpy(refuting, p->survey->right, n), tested->holds, n);
-    tested->is_general = claim_is_model(claim) && !marks_count(refuting, n);
-    tested->next = p->tested;
-    p->tested = tested;
-    return tested;
-}
-
-static size_t accounts_for(const struct choice *choice) {
-    return choice->sides[0].count + choice->sides[1].count;
-}
-
-static void mark_taken(const struct survey *survey, const struct choice *choice, int side,
-                       uint8_t *taken) {
-    const struct stretch *stretch = &choice->sides[side];
-    memset(taken, 0, survey->n);
-    for (size_t i = stretch->first; stretch->count && i <= stretch->last; i++) {
-        taken[i] = survey->open[i] & choice->tested->holds[i] & survey->meets[choice->condition][i];
-    }
-}
-
-/* How surprising it would be, in bits, if the claim were true of these results by chance. To hit a
- * result that is far from the right one is harder than to hit its neighbour. A constant that is hit
- * again for the same right result, in the same binade, is no surprise. */
-static size_t surprise(const struct survey *survey, const struct claim *claim,
-                       const uint8_t *taken) {
-    const struct operation *op = survey->sample->op;
-    const size_t most = (size_t)MIN_OF(12, MAX_OF(op->result->width - 1, 1));
-    const struct example *last = NULL;
-    size_t bits = 0;
-    for (size_t i = marks_next(taken, 0, survey->n); i < survey->n;
-         i = marks_next(taken, i + 1, survey->n)) {
-        const struct example *e = &survey->sample->at[i].example;
-        const bool repeats = claim_is_constant(claim) && last &&
-                             last->expected.bits == e->expected.bits &&
-                             tally_bin(op, last->input) == tally_bin(op, e->input);
-        if (!repeats) {
-            bits += survey->near[i]
-                        ? MIN_OF(most, (size_t)bits_length(example_distance(op->result, e)))
-                        : most;
-        }
-        last = e;
-    }
-    return bits;
-}
-
-/* If a claim is true in many stretches, with others between, then it is true by turns, and a
- * stretch is only as surprising as that many heads in a row. */
-static size_t surprise_by_turns(const struct survey *survey, const struct choice *choice,
-                                int side) {
-    enum { MANY = 8 };
-    if (choice->sides[side].rivals < MANY) {
-        return SIZE_MAX;
-    }
-    size_t hits = 0;
-    size_t tries = 0;
-    size_t misses_since_hit = 0;
-    for (size_t i = survey->side_start[side]; i < survey->side_start[side + 1]; i++) {
-        if (!survey->open[i] || !survey->meets[choice->condition][i]) {
-            continue;
-        }
-        if (choice->tested->holds[i]) {
-            tries += 1 + (hits++ ? misses_since_hit : 0);
-            misses_since_hit = 0;
-        } else {
-            misses_since_hit++;
-        }
-    }
-    return (size_t)((double)choice->sides[side].count * log2((double)tries / (double)hits));
-}
-
-/* Whether they are all the open results of a side whose x is a zero, an Inf or a NaN. */
-static bool are_all_of_a_kind(const struct survey *survey, int side, const uint8_t *taken,
-                              size_t count) {
-    const struct operation *op = survey->sample->op;
-    for (size_t c = 0; c < survey->condition_count; c++) {
-        const struct condition condition = survey->conditions[c];
-        const bool is_special = condition.set == KINDS_BOTH(IS_ZERO) ||
-                                condition.set == KINDS_BOTH(IS_INFINITE) ||
-                                condition.set == KINDS_NAN;
-        if (condition.kind != WHERE_KINDS || condition.of >= op->operands || !is_special ||
-            survey_open(survey, side, survey->meets[c]) != count) {
-            continue;
-        }
-        uint8_t outside[SLICE];
-        marks_drop(memcpy(outside, taken, survey->n), survey->meets[c], survey->n);
-        if (!marks_count(outside, survey->n)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* A function that has lost its precision goes in steps, and each step is no fault of its own. A
- * clamp is, but that runs on to the end of the side. */
-static bool is_plateau(const struct survey *survey, const struct choice *choice, int side) {
-    const struct operation *op = survey->sample->op;
-    const struct claim *claim = &choice->tested->claim;
-    const struct extent guard = choice->sides[side].guard;
-    const struct extent normal = kind_extent(op->source, IS_NORMAL, side);
-    return survey->bench->oracle->exact.measures && claim_is_constant(claim) &&
-           format_decode(op->result, claim->bits).kind == NUMBER_FINITE && op->operands == 1 &&
-           (choice->condition || (guard.low > normal.low && guard.high < normal.high));
-}
-
-/* Whether a stretch is more than chance. Among many results, some few fit any claim. */
-static bool is_convincing(const struct survey *survey, const struct choice *choice, int side) {
-    enum { MUCH = 48, SOME = 12, LITTLE = 4, FEW = 4, LEAST_SHARE = 16 };
-    const struct tested *tested = choice->tested;
-    const size_t count = choice->sides[side].count;
-    uint8_t taken[SLICE];
-    mark_taken(survey, choice, side, taken);
-    const size_t bits =
-        MIN_OF(surprise(survey, &tested->claim, taken), surprise_by_turns(survey, choice, side));
-    const bool is_of_a_kind = are_all_of_a_kind(survey, side, taken, count);
-    marks_drop(taken, survey->near, survey->n);
-    const size_t far = marks_count(taken, survey->n);
-    const size_t open = survey_open(survey, side, NULL);
-    const size_t open_far = open - survey_open(survey, side, survey->near);
-
-    if (is_plateau(survey, choice, side) && 2 * count < open && count < MUCH) {
-        return false;
-    }
-    const bool is_complete = count == open || (far > 0 && far == open_far) || is_of_a_kind;
-    const bool is_local_model = claim_is_model(&tested->claim) && !tested->is_general;
-    if (is_complete && bits >= (is_local_model ? SOME : LITTLE)) {
-        return true;
-    }
-    if (far > 0 && open_far <= FEW) {
-        return true;
-    }
-    const bool is_large = count * LEAST_SHARE >= open || far * LEAST_SHARE > open_far;
-    return bits >= MUCH && (is_large || (choice->is_total && 2 * far > count));
+/* Whether a model that gives every result of the sample is likelier than a rival. A constant is the
+ * plainer, unless the model is a common habit and has more than a few results. */
+static bool is_general_beside(const struct proposal *p, const struct choice *model,
+                              const struct choice *rival) {
+    const bool is_plainer = proposal_is_habit(p, &model->tested->claim) && choice_count(model) >= 4;
+    return model->tested->is_general && model->condition == 0 &&
+           (is_plainer || !claim_is_constant(&rival->tested->claim));
 }
 
 /* Of two that account for as much, the one that was tried first stays, unless the other is true
  * more widely or says more. */
-static bool is_better(const struct survey *survey, const struct choice *a, const struct choice *b) {
-    if (accounts_for(a) != accounts_for(b) || !b->tested) {
-        return accounts_for(a) > accounts_for(b);
+static bool is_better(const struct proposal *p, const struct choice *a, const struct choice *b) {
+    const struct survey *survey = p->survey;
+    if (choice_count(a) != choice_count(b) || !b->tested) {
+        return choice_count(a) > choice_count(b);
     }
-    const bool a_is_general = a->tested->is_general && a->condition == 0;
-    const bool b_is_general = b->tested->is_general && b->condition == 0;
+    const bool a_is_general = is_general_beside(p, a, b);
+    const bool b_is_general = is_general_beside(p, b, a);
     if (a_is_general != b_is_general) {
         return a_is_general;
     }
@@ -204,33 +37,33 @@ static bool is_better(const struct survey *survey, const struct choice *a, const
                marks_count(survey->meets[b->condition], survey->n);
 }
 
-static void offer(const struct survey *survey, struct choice *best, struct choice choice) {
-    if (!is_better(survey, &choice, best)) {
+static void offer(const struct proposal *p, struct choice *best, struct choice choice) {
+    if (!is_better(p, &choice, best)) {
         return;
     }
     for (int side = 0; side < 2; side++) {
-        if (choice.sides[side].count && !is_convincing(survey, &choice, side)) {
+        if (choice.sides[side].count && !choice_is_convincing(p, &choice, side)) {
             choice.sides[side] = (struct stretch){0};
         }
     }
-    if (is_better(survey, &choice, best)) {
+    if (is_better(p, &choice, best)) {
         *best = choice;
     }
 }
 
-static struct choice choice_of(const struct survey *survey, const struct tested *tested,
-                               size_t condition, bool total) {
-    return (struct choice){tested,
-                           condition,
-                           total,
-                           {survey_stretch(survey, 0, tested->holds, condition, total),
-                            survey_stretch(survey, 1, tested->holds, condition, total)}};
+/* With one operand, a range of x says most things more plainly than a condition does. */
+static bool may_limit(struct condition condition, bool is_unary) {
+    if (is_unary) {
+        return condition.kind == WHERE_ANY ||
+               (condition.kind == WHERE_CLASS && condition.of == CLASS_TIE);
+    }
+    return condition.kind != WHERE_CARRY;
 }
 
 /* A model must give the right results of its stretch too, or it would fit any error of an ulp. */
-static void try_claim(const struct survey *survey, const struct tested *tested,
-                      struct choice *best) {
+static void try_claim(const struct proposal *p, const struct tested *tested, struct choice *best) {
     enum { FEW_STRETCHES = 3 };
+    const struct survey *survey = p->survey;
     const bool is_unary = survey->sample->op->operands == 1;
     uint8_t possible[SLICE];
     marks_keep(memcpy(possible, survey->open, survey->n), tested->holds, survey->n);
@@ -238,13 +71,13 @@ static void try_claim(const struct survey *survey, const struct tested *tested,
         uint8_t meeting[SLICE];
         marks_keep(memcpy(meeting, possible, survey->n), survey->meets[c], survey->n);
         const size_t at_most = marks_count(meeting, survey->n);
-        const bool cannot_win = at_most < accounts_for(best) ||
-                                (at_most == accounts_for(best) && c > 0 && best->is_total);
-        if (at_most == 0 || cannot_win || survey->conditions[c].kind == WHERE_CARRY) {
+        const bool cannot_win = at_most < choice_count(best) ||
+                                (at_most == choice_count(best) && c > 0 && best->is_total);
+        if (at_most == 0 || cannot_win || !may_limit(survey->conditions[c], is_unary)) {
             continue;
         }
-        const struct choice total = choice_of(survey, tested, c, true);
-        offer(survey, best, total);
+        const struct choice total = choice_on_stretches(survey, tested, c, true);
+        offer(p, best, total);
         /* A few stretches where it always holds say more than one where it sometimes does. */
         const bool is_few = is_unary && c == 0 && total.sides[0].rivals <= FEW_STRETCHES &&
                             total.sides[1].rivals <= FEW_STRETCHES;
@@ -252,7 +85,7 @@ static void try_claim(const struct survey *survey, const struct tested *tested,
             return;
         }
         if (!claim_is_model(&tested->claim)) {
-            offer(survey, best, choice_of(survey, tested, c, false));
+            offer(p, best, choice_on_stretches(survey, tested, c, false));
         }
     }
 }
@@ -272,11 +105,6 @@ static size_t pick_screen(const struct survey *survey, bool near, struct example
         }
     }
     return count;
-}
-
-/* A slow model is run on each wrong result of the check, so there must not be too many. */
-static bool can_afford(const struct check *check, const struct tested *tested) {
-    return !tested->is_slow || check->tally.mismatches <= MAX_OF(check->tally.inputs / 16, 1 << 20);
 }
 
 /* Tries on the whole sample only the claims that are true of the most in a small part of it. */
@@ -305,9 +133,9 @@ static void try_likely_claims(struct proposal *p, bool near, struct choice *best
         tried += with_hits[--least];
     }
     for (size_t i = 0; i < claims.count; i++) {
-        const struct tested *tested = hits[i] >= least ? test(p, &claims.at[i]) : NULL;
-        if (tested && can_afford(p->check, tested)) {
-            try_claim(survey, tested, best);
+        const struct tested *tested = hits[i] >= least ? proposal_test(p, &claims.at[i]) : NULL;
+        if (tested && proposal_can_afford(p->check, tested)) {
+            try_claim(p, tested, best);
         }
     }
     free(hits);
@@ -315,108 +143,27 @@ static void try_likely_claims(struct proposal *p, bool near, struct choice *best
     free(claims.at);
 }
 
-/* A claim for all of each side, whatever else is wrong there. */
-static struct choice on_whole_sides(const struct proposal *p, const struct tested *tested,
-                                    size_t condition) {
-    const struct survey *survey = p->survey;
-    struct choice choice = {tested, .condition = condition};
-    for (int side = 0; side < 2; side++) {
-        const size_t count = survey_open(survey, side, choice.tested->holds);
-        choice.sides[side] =
-            (struct stretch){count, survey->side_start[side], survey->side_start[side + 1] - 1,
-                             .guard = extent_of_side(p->check->op.source, side)};
-    }
-    return choice;
-}
-
-static struct choice everywhere(struct proposal *p, enum claim_kind kind, size_t condition) {
-    return on_whole_sides(p, test(p, &(struct claim){.kind = kind}), condition);
-}
-
-/* A constant or a ratio that gives many of the open results, though others lie among them. */
-static struct choice commonest(const struct proposal *p) {
-    enum { LEAST_SHARE = 3, LEAST = 16 };
-    const struct survey *survey = p->survey;
-    struct choice best = {0};
-    size_t most = MAX_OF(LEAST, marks_count(survey->open, survey->n) / LEAST_SHARE);
-    /* The list has the latest first, so of two that give as many, the plainer comes last. */
-    for (const struct tested *tested = p->tested; tested; tested = tested->next) {
-        const enum claim_kind kind = tested->claim.kind;
-        uint8_t far[SLICE];
-        marks_drop(memcpy(far, tested->holds, survey->n), survey->near, survey->n);
-        const size_t count = survey_open(survey, 0, far) + survey_open(survey, 1, far);
-        const bool is_plain = claim_is_constant(&tested->claim) || kind == CLAIM_NAN ||
-                              kind == CLAIM_RATIO || kind == CLAIM_RETURNS;
-        if (is_plain && count >= most) {
-            most = count;
-            best = on_whole_sides(p, tested, 0);
+/* A constant of either sign may have just one on this side, and then says more. */
+static void settle_sign(const struct survey *survey, const struct choice *choice,
+                        struct rule *rule) {
+    struct extent results = {0};
+    for (size_t i = 0; rule->claim.kind == CLAIM_MAGNITUDE && i < survey->n; i++) {
+        if (choice->tested->holds[i] && survey->meets[choice->condition][i] &&
+            extent_holds(rule->guard, survey->x[i])) {
+            extent_add(&results, survey->sample->at[i].example.got);
         }
     }
-    return best;
-}
-
-/* The smallest set of special values of an operand that has all the open results, or 0. */
-static size_t operand_condition(const struct survey *survey) {
-    size_t best = 0;
-    for (size_t c = 1; c < survey->condition_count; c++) {
-        const size_t meeting =
-            survey_open(survey, 0, survey->meets[c]) + survey_open(survey, 1, survey->meets[c]);
-        if (condition_is_special_operand(survey->conditions[c]) &&
-            meeting == marks_count(survey->open, survey->n) &&
-            (!best || marks_count(survey->meets[c], survey->n) <
-                          marks_count(survey->meets[best], survey->n))) {
-            best = c;
-        }
+    if (results.any && results.low == results.high) {
+        rule->claim = (struct claim){CLAIM_CONSTANT, .bits = results.low};
     }
-    return best;
-}
-
-static struct choice inaccurate(struct proposal *p) {
-    enum { LEAST_SHARE = 4, LONG_STRETCH = 32 };
-    const struct survey *survey = p->survey;
-    if (ulps_measured(&p->check->op, &p->check->contract)) {
-        return everywhere(p, CLAIM_FINITE, 0);
-    }
-    if (p->check->op.kind == OPERATION_COMPARE) {
-        return (struct choice){0};
-    }
-    /* Noise is near the right result now and then, and is not to be called inaccurate. */
-    const struct choice whole = everywhere(p, CLAIM_NEAR, 0);
-    const struct choice apart = choice_of(survey, whole.tested, 0, false);
-    if (accounts_for(&apart) >= LONG_STRETCH &&
-        accounts_for(&apart) * 8 >= accounts_for(&whole) * 7) {
-        return apart;
-    }
-    const bool are_common =
-        accounts_for(&whole) * LEAST_SHARE >= marks_count(survey->open, survey->n);
-    return are_common ? whole : (struct choice){0};
-}
-
-/* What can be said of results that no claim gives bit for bit. */
-static struct choice best_vague(struct proposal *p) {
-    const struct survey *survey = p->survey;
-    const size_t open = marks_count(survey->open, survey->n);
-    const size_t on_operand = operand_condition(survey);
-    struct choice close = inaccurate(p);
-    if (on_operand && p->check->op.operands > 1) {
-        close.condition = on_operand;
-        return accounts_for(&close) == open ? close : everywhere(p, CLAIM_NONE, on_operand);
-    }
-    const struct choice common = commonest(p);
-    if (accounts_for(&close) || accounts_for(&common)) {
-        return accounts_for(&common) ? common : close;
-    }
-    const size_t condition =
-        on_operand ? on_operand : survey_telling_condition(survey, survey->open);
-    return condition ? everywhere(p, CLAIM_NONE, condition) : (struct choice){0};
 }
 
 static void accept(struct proposal *p, const struct choice *choice) {
     struct survey *survey = p->survey;
     uint8_t taken[2][SLICE];
     uint8_t both[SLICE];
-    mark_taken(survey, choice, 0, taken[0]);
-    mark_taken(survey, choice, 1, taken[1]);
+    choice_mark(survey, choice, 0, taken[0]);
+    choice_mark(survey, choice, 1, taken[1]);
     for (size_t i = 0; i < survey->n; i++) {
         both[i] = taken[0][i] | taken[1][i];
     }
@@ -434,6 +181,7 @@ static void accept(struct proposal *p, const struct choice *choice) {
                               choice->sides[side].guard,
                               survey->x[first],
                               .is_total = choice->is_total && !choice->tested->is_slow};
+            settle_sign(survey, choice, &p->rules[p->count - 1]);
             marks_drop(survey->open, taken[side], survey->n);
         }
     }
@@ -489,7 +237,7 @@ static void cover(struct proposal *p, size_t first) {
     p->count = 0;
     marks_drop(memset(survey->open, 1, survey->n), survey->right, survey->n);
     if (first) {
-        const struct choice choice = everywhere(p, CLAIM_NONE, first);
+        const struct choice choice = vague_everywhere(p, CLAIM_NONE, first);
         accept(p, &choice);
     }
     while (p->count < p->room && marks_count(survey->open, survey->n)) {
@@ -497,9 +245,11 @@ static void cover(struct proposal *p, size_t first) {
         if (p->count + FOR_THE_VAGUE < p->room) {
             try_likely_claims(p, false, &choice);
             try_likely_claims(p, true, &choice);
+            const struct choice model = vague_dominant(p);
+            choice = choice_count(&model) > 2 * choice_count(&choice) ? model : choice;
         }
-        choice = accounts_for(&choice) ? choice : best_vague(p);
-        if (!accounts_for(&choice)) {
+        choice = choice_count(&choice) ? choice : vague_best(p);
+        if (!choice_count(&choice)) {
             break;
         }
         accept(p, &choice);
@@ -507,26 +257,46 @@ static void cover(struct proposal *p, size_t first) {
     join_pieces(p);
 }
 
+/* Some special values of an operand at which no rule gives every result, or WHERE_ANY. */
+static struct condition unexplained_special(const struct proposal *p) {
+    const struct operation *op = &p->check->op;
+    for (const struct rule *rule = p->rules; rule < p->rules + p->count; rule++) {
+        if (rule->claim.kind == CLAIM_NONE && condition_is_special_operand(rule->where)) {
+            return rule->where;
+        }
+        for (enum value_kind kind = 0; !rule->is_total && op->operands > 1 && kind < VALUE_KINDS;
+             kind++) {
+            if (kind != IS_NORMAL &&
+                extent_holds(kind_extent(op->source, kind, rule->side), rule->anchor)) {
+                return (struct condition){WHERE_KINDS, operation_lead(op),
+                                          KINDS_ONE(kind, rule->side)};
+            }
+        }
+    }
+    return (struct condition){0};
+}
+
+static bool is_mostly_wrong(const struct survey *survey, size_t condition) {
+    uint8_t right[SLICE];
+    marks_keep(memcpy(right, survey->meets[condition], survey->n), survey->right, survey->n);
+    return 2 * marks_count(right, survey->n) < marks_count(survey->meets[condition], survey->n);
+}
+
 /* Code that mishandles an operand's special values may fit a different claim at each, and none at
  * some. One rule for them all is then plainer, if it saves two patterns or more. */
 static void gather_special_values(struct proposal *p) {
     enum { LEAST_SAVING = 4 };
-    const struct rule *vague = p->rules;
-    while (vague < p->rules + p->count &&
-           !(vague->claim.kind == CLAIM_NONE && condition_is_special_operand(vague->where))) {
-        vague++;
-    }
-    if (vague == p->rules + p->count || vague->where.kind != WHERE_KINDS ||
-        p->count <= LEAST_SAVING) {
+    const struct condition known = unexplained_special(p);
+    if (known.kind != WHERE_KINDS || p->count <= LEAST_SAVING) {
         return;
     }
-    const struct condition known = vague->where;
     size_t fewest = p->count - LEAST_SAVING + 1;
     size_t best = 0;
     for (size_t c = 1; c < p->survey->condition_count; c++) {
         const struct condition wider = p->survey->conditions[c];
         if (wider.kind == WHERE_KINDS && wider.of == known.of &&
-            (wider.set & known.set) == known.set && condition_is_special_operand(wider)) {
+            (wider.set & known.set) == known.set && condition_is_special_operand(wider) &&
+            is_mostly_wrong(p->survey, c)) {
             cover(p, c);
             best = p->count < fewest ? c : best;
             fewest = MIN_OF(fewest, p->count);
@@ -536,11 +306,20 @@ static void gather_special_values(struct proposal *p) {
 }
 
 size_t propose(const struct check *check, struct bench *bench, const struct claims *models,
-               const struct sample *sample, struct rule *rules, size_t room) {
+               const struct sample *sample, bool is_first, struct rule *rules, size_t room) {
+    enum { MANY_RULES = 9 };
     struct proposal p = {check, models, survey_make(bench, sample),
                          .room = MIN_OF(room, MOST_PATTERNS), .rules = rules};
+    p.wrong = marks_count(p.survey->open, p.survey->n);
     cover(&p, 0);
     gather_special_values(&p);
+    if (p.count > MANY_RULES) { /* Then the small ones are likely to be scraps of one fault. */
+        p.only_large = true;
+        cover(&p, 0);
+    }
+    if (!is_first && marks_count(p.survey->open, p.survey->n)) {
+        p.count = 0; /* More rules would only chip at what is left. */
+    }
     while (p.tested) {
         struct tested *next = p.tested->next;
         free(p.tested);

@@ -18,8 +18,10 @@ struct rule {
     bool is_total;       /* The claim was also true of the sample's right results there. */
 };
 
-/* The sample must be settled. Returns how many rules there are, which is at most `room`. */
+/* The sample must be settled. Returns how many rules there are, which is at most `room`. Unless
+ * this `is_first`, the sample is of what earlier rules left, and there are none unless they take it
+ * all. */
 size_t propose(const struct check *check, struct bench *bench, const struct claims *models,
-               const struct sample *sample, struct rule *rules, size_t room);
+               const struct sample *sample, bool is_first, struct rule *rules, size_t room);
 
 #endif

@@ -146,7 +146,9 @@ class Explain(Case):
         self.assertIn("1 ulp from the right result", text)
         self.assertIn("--round toward-zero", text)
         self.assertIn("--via f32", text)
-        self.assertIn("no likely contract", self.explain("f32_to_f16", "1", "--got", "0x1234", code=1))
+        self.assertIn(
+            "no likely contract", self.explain("f32_to_f16", "1", "--got", "0x1234", code=1)
+        )
         self.assertIn(": right", self.explain("f32_to_f16", "1", "--got", "0x3C00"))
 
     def test_a_subject_is_shown_beside_the_right_result(self):
