@@ -23,7 +23,7 @@ int main(void) {
     }
     struct check *check = allocate(1, sizeof *check);
     const double began = process_clock();
-    judge_trial(&trial, check, &(struct contention){0});
+    judge_trial(&trial, check, &(struct contention){0}, NULL);
     printf("%f\n", process_clock() - began);
     const bool wrong = check_mismatches(check) != 0;
     free(check);

@@ -81,6 +81,11 @@ struct positions {
     struct example example;
 };
 
+/* Whether the fault is also in the long, aligned calls of a sweep. */
+static inline bool positions_show_in_sweep(const struct positions *positions) {
+    return positions->lanes || positions->claim.kind == CLAIM_NEIGHBOUR;
+}
+
 /* Shell text. `everyfloat explain OPERATION INPUT` and then `options` replays an example. */
 struct replay {
     const char *program;

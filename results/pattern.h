@@ -17,7 +17,7 @@ enum claim_kind {
     CLAIM_MAGNITUDE,        /* `bits`, with either sign. */
     CLAIM_NAN,              /* Any NaN. */
     CLAIM_RATIO,            /* The right value times 2^`number`, or its negative if `negated`. */
-    CLAIM_CLEARED_BITS,     /* Right for the input with `bits` cleared in operand `number`. */
+    CLAIM_CLEARED_BITS,     /* Right with `bits` cleared in operand `number`, or OF_ANY_OPERAND. */
     CLAIM_LOST_BITS, /* Rounded from the exact value cut `number` bits past the last place. */
     CLAIM_RETURNS,   /* Operand `number`. */
     CLAIM_NEIGHBOUR, /* Element i has the result of element (i ^ `bits`) + `number`. */

@@ -149,8 +149,10 @@ static struct x_phrase phrase_of(const struct telling *t) {
     const int side = t->sides[0] && t->sides[1] ? BOTH_SIDES : t->whole.side;
     const uint64_t last_number = last_number_of(f, side);
     struct x_phrase phrase = {side, sizes, .is_every = is_total(t)};
+    phrase.has_nan = f->nans == NANS_FOR_MINUS_ZERO && t->sides[1] &&
+                     extent_holds(t->sides[1]->wrong, format_sign(f));
     if (phrase.is_every) {
-        phrase.from_zero = holds_at(t, extent_between(0, sizes.low));
+        phrase.from_zero = sizes.low == 0 || holds_at(t, extent_between(0, sizes.low));
         phrase.to_end =
             sizes.high >= last_number || holds_at(t, extent_between(sizes.high, last_number));
         return phrase;
@@ -161,6 +163,15 @@ static struct x_phrase phrase_of(const struct telling *t) {
         phrase.from_zero = phrase.to_end = true;
     }
     return phrase;
+}
+
+/* Whether every x that ran between its first and its last was wrong. */
+static bool has_no_right_result(const struct telling *t) {
+    const struct operation *op = &t->check->op;
+    const struct extent sizes = sizes_together(op->source, t->sides);
+    const uint64_t on_each_side = ((sizes.high - sizes.low) >> op->source->pad) + 1;
+    const bool are_all_nans = sizes.low > last_number_of(op->source, t->whole.side);
+    return are_all_nans || t->whole.count == on_each_side * (t->sides[0] && t->sides[1] ? 2 : 1);
 }
 
 /* For a constant of either sign, says what decides the sign, if x does. */
@@ -176,7 +187,7 @@ static void tell_signs_apart(const struct telling *t, struct message *text) {
     if (op->operands > 1 || !by_sign[0].any || !by_sign[1].any) {
         return;
     }
-    if (!extent_common(by_sign[0], by_sign[1]).any && is_total(t)) {
+    if (!extent_common(by_sign[0], by_sign[1]).any && is_total(t) && has_no_right_result(t)) {
         const int side = phrase_of(t).side;
         text_set(text, "gives %s for %s, and %s for %s", value_in_prose(op->result, values[0]).text,
                  x_words(op, (struct x_phrase){side, .sizes = by_sign[0]}).text,
@@ -231,8 +242,8 @@ static struct message total_words(const struct telling *t) {
     }
     if (range.text[0]) {
         text_add(&text, "for %s ", range.text);
-    } else if (!t->is_alone && !condition.text[0] && !has_others_in(t, phrase.sizes)) {
-        text_add(&text, "for every number ");
+    } else if (sizes_held(op->source, t->sides).high < UINT64_MAX) {
+        text_add(&text, "for every %s but NaN ", operand_name(op, operation_lead(op)));
     }
     text_add(&text, "it %s", deed_words(t).text);
     if (has_others_in(t, phrase.sizes)) {

@@ -29,8 +29,9 @@ static struct word ratio_words(const struct claim *claim) {
 }
 
 static struct word cleared_words(const struct operation *op, const struct claim *claim) {
-    const struct format *f = operand_format(op, claim->number);
-    const char *name = operand_name(op, claim->number);
+    const bool is_of_all = claim->number == OF_ANY_OPERAND;
+    const struct format *f = operand_format(op, is_of_all ? 0 : claim->number);
+    const char *name = is_of_all ? "each operand" : operand_name(op, claim->number);
     const uint64_t code = claim->bits >> f->pad;
     const int count = __builtin_popcountll(code);
     if (claim->bits == format_sign(f) && format_is_float(f)) {
@@ -366,7 +367,8 @@ static struct message numbers_words(const struct operation *op, struct x_phrase 
     struct message text = {{0}};
     if (sizes.low == sizes.high) {
         const struct word value = size_words(f, side, sizes.low);
-        text_set(&text, side == BOTH_SIDES ? "x = %s or -%s" : "x = %s", value.text, value.text);
+        const bool are_two = side == BOTH_SIDES && (sizes.low || format_has_minus_zero(f));
+        text_set(&text, are_two ? "x = %s or -%s" : "x = %s", value.text, value.text);
         return text;
     }
     if (phrase.from_zero && phrase.to_end) {
@@ -374,9 +376,9 @@ static struct message numbers_words(const struct operation *op, struct x_phrase 
         text_set(&text, "%s", !has_one_sign ? "" : side ? "negative x" : "positive x");
         return text;
     }
+    const uint64_t least = side == 1 && !format_has_minus_zero(f) ? bits_one(f->pad) : 0;
     const struct word inner =
-        phrase.from_zero ? text_word("%s", side == 1 && format_has_minus_zero(f) ? "-0" : "0")
-                         : end_words(f, side, sizes.low, false);
+        phrase.from_zero ? size_words(f, side, least) : end_words(f, side, sizes.low, false);
     const struct word outer = end_words(f, side, sizes.high, true);
     const struct word limit = plainer_neighbour(f, side, sizes.high, true);
     text_set(&text, "%s%s ", are_subnormal ? "subnormal " : "", name);
@@ -392,8 +394,23 @@ static struct message numbers_words(const struct operation *op, struct x_phrase 
     return text;
 }
 
+static struct message numbers_and_nan_words(const struct operation *op, struct x_phrase phrase) {
+    struct message text = {"x = NaN"};
+    if (phrase.side == 1) {
+        phrase.sizes = extent_common(phrase.sizes, extent_between(1, UINT64_MAX));
+    }
+    if (phrase.sizes.any) {
+        text = numbers_words(op, phrase);
+        text_add(&text, "%s", text.text[0] ? " and NaN" : "");
+    }
+    return text;
+}
+
 struct message x_words(const struct operation *op, struct x_phrase phrase) {
     const struct format *f = op->source;
+    if (phrase.has_nan) {
+        return numbers_and_nan_words(op, phrase);
+    }
     const uint64_t last_number =
         format_is_float(f) ? (format_largest(f) + f->has_infinity) << f->pad : UINT64_MAX;
     struct x_phrase nans = phrase;

@@ -30,6 +30,7 @@ struct x_phrase {
     bool is_every;  /* It is true of every one, and not only of some. */
     bool from_zero; /* What is said of them is as true of all smaller ones, */
     bool to_end;    /* and of all larger numbers. */
+    bool has_nan;   /* They include the NaN that has the code of -0, and so the size 0. */
 };
 
 /* "x from -87.5 down", "|x| below 65536" or "NaNs from 0x7F800001 to 0x7F80FFFF". It is "" for

@@ -135,7 +135,12 @@ static int weight(const struct check *check) {
 }
 
 static void add_part(struct check *whole, const struct check *part) {
-    const struct patterns patterns = check_patterns(part);
+    /* Only the leading part runs the shape pass. The others take a fault of some lanes for many
+     * faults of some values. */
+    const bool was_misled = !part->part.leads && positions_show_in_sweep(&whole->positions);
+    const struct patterns patterns =
+        was_misled ? patterns_of_tally(&part->op, &part->tally, &(struct claim){.kind = CLAIM_NONE})
+                   : check_patterns(part);
     patterns_merge(&whole->op, &whole->patterns, whole->part.x, &patterns, part->part.x);
     extent_join(&whole->part.x, part->part.x);
     tally_merge(&whole->tally, &part->tally);

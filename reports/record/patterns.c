@@ -153,7 +153,8 @@ static bool read_claim(const json_t *json, const struct operation *op, struct cl
         get_small(json, "number", -9999, 9999), get_bits(json, "bits"), get_flag(json, "negated"),
         .ends = get_small(json, "ends", 0, END_OPERANDS | END_RESULT)};
     snprintf(claim->name, sizeof claim->name, "%s", get_text(json, "name"));
-    const bool names_operand = claim->kind == CLAIM_RETURNS || claim->kind == CLAIM_CLEARED_BITS;
+    const bool names_operand = claim->kind == CLAIM_RETURNS || (claim->kind == CLAIM_CLEARED_BITS &&
+                                                                claim->number != OF_ANY_OPERAND);
     if (names_operand && (claim->number < 0 || claim->number >= op->operands)) {
         return fail(error, "a pattern names an operand that is not there");
     }

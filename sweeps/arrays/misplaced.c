@@ -145,12 +145,11 @@ static void find_place(const struct misplaced *m, struct positions *positions) {
         positions->lanes = m->lanes;
     } else if (m->lengths.low == m->lengths.high) {
         positions->where = text_word("calls of length %s", text_count(m->lengths.low).text);
-    } else if (!has_long_calls) {
+    } else if (!has_long_calls || m->lengths.low > LANES) {
+        /* Long lengths are sampled, so these are not the exact bounds of the fault. */
         positions->where =
-            text_word("calls of at most %s elements", text_count(m->lengths.high).text);
-    } else if (m->lengths.low > LANES) {
-        positions->where =
-            text_word("calls of %s elements or more", text_count(m->lengths.low).text);
+            text_word("calls of %s to %s elements, of the lengths tried",
+                      text_count(m->lengths.low).text, text_count(m->lengths.high).text);
     }
     if (!m->any_aligned && m->count >= 4 * LANES) {
         positions->where = text_word("%.70s%smisaligned arrays", positions->where.text,

@@ -89,6 +89,37 @@ static bool is_plateau(const struct survey *survey, const struct choice *choice,
             (guard.low > normal.low && guard.high < normal.high));
 }
 
+bool choice_only_saturates(const struct survey *survey, const struct choice *choice) {
+    enum { FEW = 4 };
+    const struct claim *claim = &choice->tested->claim;
+    const bool is_whole_story =
+        choice->tested->is_general &&
+        choice_count(choice) + marks_count(survey->right, survey->n) == survey->n;
+    if (!claim_is_model(claim) || claim->kind == CLAIM_CONTRACT || is_whole_story) {
+        return false;
+    }
+    uint64_t results[FEW];
+    size_t distinct = 0;
+    for (size_t i = 0; i < survey->n; i++) {
+        const uint64_t got = survey->sample->at[i].example.got;
+        const bool is_taken = survey->open[i] && choice->tested->holds[i] &&
+                              survey->meets[choice->condition][i] &&
+                              (extent_holds(choice->sides[0].guard, survey->x[i]) ||
+                               extent_holds(choice->sides[1].guard, survey->x[i]));
+        size_t known = 0;
+        while (known < distinct && results[known] != got) {
+            known++;
+        }
+        if (is_taken && known == FEW) {
+            return false;
+        }
+        if (is_taken && known == distinct) {
+            results[distinct++] = got;
+        }
+    }
+    return true;
+}
+
 bool choice_is_convincing(const struct proposal *p, const struct choice *choice, int side) {
     enum { MUCH = 48, SOME = 12, LITTLE = 4, FEW = 4, LEAST_SHARE = 16 };
     const struct survey *survey = p->survey;
@@ -109,6 +140,9 @@ bool choice_is_convincing(const struct proposal *p, const struct choice *choice,
     const bool is_local_model = claim_is_model(&tested->claim) && !tested->is_general;
     if (p->only_large && !is_large) {
         return is_of_a_kind && !is_local_model && p->check->op.operands == 1;
+    }
+    if (choice_only_saturates(survey, choice)) {
+        return false;
     }
     if (is_plateau(survey, choice, side) && 2 * count < open && count < MUCH) {
         return false;

@@ -71,6 +71,11 @@ static void add_format(struct claims *claims, const struct format *own, const st
 /* `may_be_integer` is whether a float's bits may be taken for an integer. */
 static void add_formats(struct claims *claims, const struct format *own, int ends,
                         bool may_be_integer) {
+    for (size_t i = 0; format_at(i); i++) { /* The same layout is the likeliest mistake. */
+        if (format_is_float(own) && format_at(i)->mantissa == own->mantissa) {
+            add_format(claims, own, format_at(i), ends);
+        }
+    }
     for (size_t i = 0; format_at(i); i++) {
         const struct format *other = format_at(i);
         if (format_is_float(other) == format_is_float(own) ||
@@ -129,7 +134,7 @@ static void add_functions(struct claims *claims, const struct operation *op) {
 }
 
 static void add_cleared_bits(struct claims *claims, const struct operation *op, int k) {
-    const struct format *f = operand_format(op, k);
+    const struct format *f = operand_format(op, k == OF_ANY_OPERAND ? 0 : k);
     const int low_bits = format_is_float(f) ? f->mantissa : f->width - 1;
     /* To ignore just the bits that a conversion drops is to truncate, which is the plainer name. */
     const bool narrows =
@@ -165,6 +170,9 @@ struct claims claims_of_models(const struct check *check) {
         add_cleared_bits(&claims, op, k);
     }
     add_contracts(&claims, &contracts, check, EARLIER_ROUNDING);
+    if (op->operands == 2) {
+        add_cleared_bits(&claims, op, OF_ANY_OPERAND);
+    }
     free(contracts.at);
     const bool rounds_once =
         !check->contract.via && !check->contract.unfused && !check->contract.bounded;
@@ -265,6 +273,8 @@ static int rank_of(const struct claim *claim, const struct check *check,
     case CLAIM_FUNCTION:
     case CLAIM_SWAPPED_OPERANDS:
         return are_few ? LAST_RANK : 3;
+    case CLAIM_RATIO:
+        return are_few && abs(claim->number) > 2 ? 4 : 1;
     case CLAIM_NEAR:
     case CLAIM_FINITE:
         return 4;

@@ -43,7 +43,7 @@ static void add_model(struct finder *finder) {
 static void add_positional_rules(struct finder *finder) {
     const struct positions *positions = &finder->check->positions;
     const struct condition lanes = {WHERE_LANES, .set = positions->lanes};
-    if (!positions->lanes && positions->claim.kind != CLAIM_NEIGHBOUR) {
+    if (!positions_show_in_sweep(positions)) {
         return;
     }
     for (int side = 0; side < 2; side++) {

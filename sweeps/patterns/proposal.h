@@ -56,6 +56,10 @@ size_t choice_count(const struct choice *choice);
 void choice_mark(const struct survey *survey, const struct choice *choice, int side,
                  uint8_t *taken);
 
+/* Whether it is a model that gives only a few values here, such as 0 and Inf. Many models would,
+ * and constants say it more plainly. */
+bool choice_only_saturates(const struct survey *survey, const struct choice *choice);
+
 /* Whether a stretch is more than chance. Among many results, some few fit any claim. */
 bool choice_is_convincing(const struct proposal *p, const struct choice *choice, int side);
 

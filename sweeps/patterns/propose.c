@@ -276,16 +276,10 @@ static struct condition unexplained_special(const struct proposal *p) {
     return (struct condition){0};
 }
 
-static bool is_mostly_wrong(const struct survey *survey, size_t condition) {
-    uint8_t right[SLICE];
-    marks_keep(memcpy(right, survey->meets[condition], survey->n), survey->right, survey->n);
-    return 2 * marks_count(right, survey->n) < marks_count(survey->meets[condition], survey->n);
-}
-
 /* Code that mishandles an operand's special values may fit a different claim at each, and none at
- * some. One rule for them all is then plainer, if it saves two patterns or more. */
+ * some. One rule for them all is then plainer, if it saves a pattern on each side. */
 static void gather_special_values(struct proposal *p) {
-    enum { LEAST_SAVING = 4 };
+    enum { LEAST_SAVING = 2 };
     const struct condition known = unexplained_special(p);
     if (known.kind != WHERE_KINDS || p->count <= LEAST_SAVING) {
         return;
@@ -295,8 +289,7 @@ static void gather_special_values(struct proposal *p) {
     for (size_t c = 1; c < p->survey->condition_count; c++) {
         const struct condition wider = p->survey->conditions[c];
         if (wider.kind == WHERE_KINDS && wider.of == known.of &&
-            (wider.set & known.set) == known.set && condition_is_special_operand(wider) &&
-            is_mostly_wrong(p->survey, c)) {
+            (wider.set & known.set) == known.set && condition_is_special_operand(wider)) {
             cover(p, c);
             best = p->count < fewest ? c : best;
             fewest = MIN_OF(fewest, p->count);

@@ -55,7 +55,8 @@ struct choice vague_dominant(const struct proposal *p) {
         const bool is_mostly_far =
             3 * (survey_open(survey, 0, far) + survey_open(survey, 1, far)) >= choice_count(&whole);
         if (claim_is_model(&tested->claim) && proposal_can_afford(p->check, tested) &&
-            is_mostly_far && choice_count(&whole) >= most) {
+            is_mostly_far && choice_count(&whole) >= most &&
+            !choice_only_saturates(survey, &whole)) {
             most = choice_count(&whole);
             best = whole;
         }

@@ -38,6 +38,10 @@ TOLD = [
     ("f32_to_bf16", "zeroes_a_lane(out, x, n)", ["--array"], ("lanes", "element 5 of each 8, where it gives 0")),
     ("f32_to_bf16", "skips_nans(out, x, n)", ["--array"], ("other", "it does not write its bf16 result")),
     ("f16_to_f32", "widen_unsteadily(x)", [], ("unstable", "from call to call")),
+    ("i8_to_f32", "x < 0 && x > -50 ? 7.0F : x", [], ("constant", "for x from -1 down to -49 it gives 7")),
+    ("e4m3fnuz_neg", "x ^ 0x80", [], ("format", "for x = 0 and NaN it treats x and its result as e4m3")),
+    ("f16_to_f32", "isnan(wide(x)) ? wide(x) : 1", [], ("constant", "for every x but NaN it gives 1")),
+    ("f32_exp", "x < -87 ? 0 : x > 88 ? INFINITY : expf(x)", ["--max-ulp", "1"], ("constant", "down it gives 0"), ("constant", "up it gives Inf")),
 ]  # fmt: skip
 
 
@@ -106,6 +110,11 @@ class Patterns(Case):
         (merged,) = self.record("merge", *shards(self, 3, "check", *THREE), code=1)["checks"]
         self.assertEqual(brief(merged), brief(entry))
         self.assertEqual(merged["patterns"][1]["text"], "for every NaN it gives 448")
+
+    def test_shards_do_not_take_a_fault_of_lanes_for_faults_of_values(self):
+        subject = ["f32_to_bf16", *FAULTS, "--array", "--quick", "--expr", "swaps_pairs(out, x, n)"]
+        (merged,) = self.record("merge", *shards(self, 3, "check", *subject), code=1)["checks"]
+        self.assertEqual({p["kind"] for p in merged["patterns"]}, {"lanes", "other"})
 
     def test_every_report_leads_with_the_patterns(self):
         files = {kind: self.folder / kind for kind in ("junit", "markdown", "json")}
