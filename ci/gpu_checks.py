@@ -42,6 +42,27 @@ CUDA_OWN = [
     Case("cuda-shared", "f32_atomic_add", "atomicAdd(p, x)", "pass", ("--memory=shared",)),
 ]
 
+# The CUDA guide gives these in ulps from the correctly rounded result, which is itself up to half
+# an ulp from the exact value.
+F32_ULPS = {
+    0: "sqrt floor ceil trunc round rint",
+    1: "cbrt expm1 log log2 log1p",
+    2: "rsqrt exp exp2 exp10 log10 sin cos asin acos atan cosh tanh erf",
+    3: "sinh",
+    4: "tan erfc",
+}
+HALF_FUNCTIONS = "sqrt rsqrt exp exp2 exp10 log log2 log10 sin cos tanh floor ceil trunc rint"
+
+CUDA_MATH = [
+    Case("cuda", f"f32_{name}", f"{name}f(x)", "pass", (f"--max-ulp={ulps}.5",) if ulps else ())
+    for ulps, names in F32_ULPS.items()
+    for name in names.split()
+] + [
+    Case("cuda", f"{half}_{name}", f"h{name}(x)", "pass", (f"--type={half}={own}",))
+    for half, own in (("f16", "__half"), ("bf16", "__nv_bfloat16"))
+    for name in HALF_FUNCTIONS.split()
+]
+
 ARRAY = (FAULTS, "--array", "--quick")
 KERNELS = [
     Case("right-kernel", "f32_to_f16", "convert(out, x, n, n)", "pass", ARRAY),
@@ -105,7 +126,7 @@ def main(program: str, output: Path, verify_arguments: list[str]) -> int:
         for name, operation, text, finding in PLANTED
     ]
     # Most of the time goes to nvcc, so several cases run at once. One that hangs runs alone.
-    cases = [*CUDA_OWN, *KERNELS, *planted]
+    cases = [*CUDA_OWN, *CUDA_MATH, *KERNELS, *planted]
     for workers, hangs in ((4, False), (1, True)):
         batch = [case for case in cases if (case.expected == "hang") == hangs]
         with ThreadPoolExecutor(workers) as pool:

@@ -110,11 +110,11 @@ static uint64_t pattern(int n, uint64_t seed) {
 
 struct input addends_boundary(const struct format *f, uint64_t seed, uint64_t i) {
     if (i < (uint64_t)SPECIALS * SPECIALS) {
-        return (struct input){{special(f, i / SPECIALS), special(f, i % SPECIALS)}};
+        return (struct input){.x = {special(f, i / SPECIALS), special(f, i % SPECIALS)}};
     }
     const uint64_t r = bits_random(seed, i);
     if (!format_is_float(f)) {
-        return (struct input){{pattern(f->width, r), pattern(f->width, ~r)}};
+        return (struct input){.x = {pattern(f->width, r), pattern(f->width, ~r)}};
     }
     /* Each choice takes its own bits of r. */
     const bool at_an_end = r & 4;
@@ -133,7 +133,7 @@ struct input addends_boundary(const struct format *f, uint64_t seed, uint64_t i)
         format_join(f, a_negative, (uint64_t)a_exponent << f->mantissa | pattern(f->mantissa, r));
     const uint64_t b =
         format_join(f, b_negative, (uint64_t)b_exponent << f->mantissa | pattern(f->mantissa, ~r));
-    return a_first ? (struct input){{a, b}} : (struct input){{b, a}};
+    return a_first ? (struct input){.x = {a, b}} : (struct input){.x = {b, a}};
 }
 
 uint64_t addends_fill(const struct format *f, size_t which) {

@@ -72,7 +72,7 @@ static void judge_neighbours(struct round *r, const uint16_t *starts) {
 
 static void judge_single(struct round *r, uint64_t start, uint64_t end, size_t i) {
     const struct trial *t = r->trial;
-    const struct input input = {{start, r->adds[i].addend}};
+    const struct input input = {.x = {start, r->adds[i].addend}};
     const struct expected expected = direct_expected(&t->op, &t->contract, input);
     const bool stored = expected_accepts(t->op.result, expected, end);
     const bool returned = !t->launch.returns_old || r->seen[i].result == start;
@@ -153,7 +153,7 @@ static bool was_contended(const struct round *r, size_t i) {
     if (t->launch.returns_old) {
         return seen->result != seen->before;
     }
-    const struct input input = {{seen->before, r->adds[i].addend}};
+    const struct input input = {.x = {seen->before, r->adds[i].addend}};
     return !expected_accepts(t->op.result, direct_expected(&t->op, &t->contract, input),
                              seen->result);
 }

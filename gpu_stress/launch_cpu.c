@@ -74,7 +74,8 @@ static void run_round(struct runner *r, size_t round, int share, int shares) {
             r->rival = i + 1;
             r->rivals_end = r->rival + add->rivals;
             *shown = (struct input){
-                {everyfloat_peek(r->memory + add->base, launch->size, add->index), add->addend}};
+                .x = {everyfloat_peek(r->memory + add->base, launch->size, add->index),
+                      add->addend}};
             everyfloat_perform(launch, r->worker->subject->atomic->add, r->memory, i);
             while (r->rival < r->rivals_end) { /* Those that no atomicCAS called for. */
                 add_rival(r);

@@ -16,7 +16,7 @@ static size_t lanes_of(const struct everyfloat_launch *launch) {
 static struct input single_pair(const struct trial *trial, uint64_t seed, uint64_t k) {
     const struct format *f = trial->op.source;
     if (trial->workload.values == VALUES_EVERY_PAIR) {
-        return (struct input){{(k >> f->width) & format_mask(f), k & format_mask(f)}};
+        return (struct input){.x = {(k >> f->width) & format_mask(f), k & format_mask(f)}};
     }
     return addends_boundary(f, seed, k);
 }

@@ -88,11 +88,17 @@ static bool try_shapes(struct worker *worker, const struct shape_pass *pass, str
     check->findings[FINDING_SHAPE] = results.finding;
     check->part.excused = results.excused;
     check->longest_call = results.longest_call;
+    check->shapes = results.shapes == SHAPES_BY_COST ? SHAPES_ALL : results.shapes;
+    if (ran && pass->shapes == SHAPES_BY_COST && results.shapes == SHAPES_FEW) {
+        text_set(check_note(check),
+                 "each new length of array is slow for it, so the shape pass tried about a dozen, "
+                 "and not every one to 257; --shapes all tries them");
+    }
     if (worker->refuses_empty) {
         text_set(check_note(check),
                  "it answers a call of length 0 with an error, so that length was not judged");
     }
-    if (ran && results.longest_call < pass->longest) {
+    if (ran && results.is_cut_short) {
         text_set(check_note(check),
                  "it is too slow for calls of more than %s elements, so none was made; a longer "
                  "--timeout allows them",
@@ -108,6 +114,10 @@ static bool try_shuffled(struct worker *worker, const struct shape_pass *pass, s
                                                           .one_thread = true, .tallies = {tally}});
     check->shuffled = (struct shuffled_results){tally->inputs, tally->mismatches, tally->digest,
                                                 tally->accuracy.error, tally->accuracy.specials};
+    /* A bound that is suggested must pass these too. */
+    struct error_sizes misrounded = tally->accuracy.sizes;
+    misrounded.absolute = misrounded.relative = 0;
+    error_sizes_join(&check->tally.accuracy.sizes, &misrounded);
     return ran;
 }
 
@@ -173,7 +183,8 @@ static void run_passes(struct worker *worker, const struct request *request,
     struct oracle unaudited = *oracle;
     unaudited.audits = false;
     const bool clean = request->share.count < 2 && !check->tally.mismatches;
-    const struct shape_pass pass = {&unaudited, &request->domain, clean, longest_call(request)};
+    const struct shape_pass pass = {&unaudited, &request->domain, clean, longest_call(request),
+                                    request->settings.shapes};
     if (swept && run_later_passes(worker, request, &pass, check)) {
         settle(worker, check);
         if (check->tally.mismatches) {
@@ -183,14 +194,16 @@ static void run_passes(struct worker *worker, const struct request *request,
     free(wrong_calls.has);
 }
 
-static void run(struct worker *worker, const struct request *request, struct check *check) {
+static void run(struct worker *worker, const struct request *asked, struct check *check) {
+    struct request request = *asked;
+    request.domain.op = check->op; /* Now with the format of any reference. */
     struct oracle oracle;
     check->coverage.reach = REACH_SOME;
-    if (engine_oracle(worker, &request->domain, &check->contract, request->settings.oracle,
+    if (engine_oracle(worker, &request.domain, &check->contract, request.settings.oracle,
                       &oracle)) {
         check->oracle =
             text_word("%s%s", tier_names[oracle.tier], oracle.audits ? " and direct" : "");
-        run_passes(worker, request, &oracle, check);
+        run_passes(worker, &request, &oracle, check);
     }
     oracle_close(&oracle);
 }

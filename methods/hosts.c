@@ -125,7 +125,9 @@ bool hosts_try(struct worker *worker, const struct request *request, const struc
                struct check *check, struct tally *control) {
     const bool every_input =
         request->settings.effort == EFFORT_FULL && request->domain.count >> 33 == 0;
-    if (worker->subject->foreign || (!every_input && request->share.index > 0)) {
+    const bool has_no_exact_values = check->op.reference == check->op.result;
+    if (worker->subject->foreign || has_no_exact_values ||
+        (!every_input && request->share.index > 0)) {
         return true;
     }
     const enum density densest = request->domain.boundaries ? DENSITY_USUAL : DENSITY_WALK;

@@ -63,8 +63,8 @@ static void add_batch(struct stream *s, const struct case_batch *batch, struct c
         const struct example example = {v->input, v->result, .expected = a->expected};
         struct finding *finding = &check->findings[FINDING_FLAGS];
         check->cases += example_digest(&(struct example){.input = v->input});
+        check->tally.unjudged += expected_is_unjudged(a->expected.rule);
         if (a->expected.rule == EXPECT_OPEN) {
-            check->tally.unjudged++;
             unjudged_add(&s->unjudged, check, v->input, v->result);
         }
         if (a->optional == FLAG_INEXACT && (v->flags & FLAG_INEXACT)) {

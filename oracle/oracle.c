@@ -16,7 +16,7 @@ struct oracle oracle_open(const struct operation *op, const struct contract *c, 
         oracle.exact = exact_make(op, c);
     }
     if (oracle.vectorised) {
-        oracle.tier = op->function->filtered ? TIER_FILTER : TIER_EXACT;
+        oracle.tier = op->function->filtered && !op->has_reference ? TIER_FILTER : TIER_EXACT;
     }
     if (most >= TIER_STEPS && steps_serve(op, c)) {
         oracle.tier = TIER_STEPS;
@@ -36,7 +36,8 @@ bool oracle_agrees(const struct oracle *oracle, const struct batch *sample, size
     const struct number x = direct_value(&oracle->op, &oracle->contract, input);
     const double value = oracle->exact.measures ? exact_value(x) : 0;
     const bool in_range = fabs(value) > 0x1p-160 && fabs(value) < 0x1p130;
-    return expected_equal(direct_finish(&oracle->op, &oracle->contract, input, x),
+    return expected_agree(oracle->op.result,
+                          direct_finish(&oracle->op, &oracle->contract, input, x),
                           batch_expected(sample, i)) &&
            (!in_range || fabs(sample->values[i] - value) <= fabs(value) * FILTER_MARGIN / 4);
 }
@@ -77,7 +78,7 @@ void oracle_answer(const struct oracle *oracle, struct batch *batch) {
             batch->values[i] = exact_value(x);
         }
         batch_set_expected(batch, i, expected);
-        batch->open += expected.rule == EXPECT_OPEN;
+        batch->open += expected_is_unjudged(expected.rule);
     }
 }
 

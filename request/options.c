@@ -2,10 +2,15 @@
 
 #include "base/host.h"
 #include "base/names.h"
+#include "results/check.h"
 
 #include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+const char *const packing_names[] = {"none", "low-first", "high-first", "halves", NULL};
 
 static const struct option_row rows[OPTION_COUNT] = {
     /* clang-format off */
@@ -22,6 +27,12 @@ static const struct option_row rows[OPTION_COUNT] = {
     [OPTION_EXEC] = {"exec", "COMMAND", GROUP_SUBJECT, "a program that speaks the pipe protocol", false, NULL},
     [OPTION_VECTORS] = {"vectors", "FILE", GROUP_SUBJECT, "results that are already in TestFloat's layout; - is standard input", false, NULL},
     [OPTION_LIBRARY] = {"library", "VARIANT", GROUP_SUBJECT, "everyfloat's own function, such as scalar or avx2", false, NULL},
+    [OPTION_SETUP] = {"setup", "STATEMENT", GROUP_SUBJECT, "run this once, before the first call", false, NULL},
+    [OPTION_LANES] = {"lanes", "N", GROUP_SUBJECT, "the code takes only arrays whose length is a multiple of N", false, NULL},
+    [OPTION_PACKING] = {"packing", "ORDER", GROUP_SUBJECT, "4-bit arrays: none (default), low-first, high-first or halves", false, packing_names},
+    [OPTION_AGAINST] = {"against", "TEXT", GROUP_SUBJECT, "a reference in place of MPFR: scalar C, or NumPy beside --python", false, NULL},
+    [OPTION_AGAINST_ARRAY] = {"against-array", "TEXT", GROUP_SUBJECT, "a reference that fills out, as with --array", false, NULL},
+    [OPTION_AGAINST_PYTHON] = {"against-python", "EXPR", GROUP_SUBJECT, "a reference in NumPy, beside any subject", false, NULL},
     [OPTION_NAME] = {"name", "LABEL", GROUP_SUBJECT, "what to call the subject in the results", false, NULL},
     [OPTION_DEVICE] = {"device", "DEVICE", GROUP_PLACE, "cpu or cuda", false, NULL},
     [OPTION_HOST_ENV] = {"host-env", "ENV", GROUP_PLACE, "run under ftz, or rounding up, down or toward-zero", false, host_env_names},
@@ -29,6 +40,7 @@ static const struct option_row rows[OPTION_COUNT] = {
     [OPTION_QUICK] = {"quick", NULL, GROUP_INPUTS, "only the boundary inputs, and a short stress", false, NULL},
     [OPTION_FULL] = {"full", NULL, GROUP_INPUTS, "every input, in each host environment; all 16-bit atomic pairs", false, NULL},
     [OPTION_RANGE] = {"range", "LO:HI", GROUP_INPUTS, "only the x from LO to HI, as bits or as values", false, NULL},
+    [OPTION_SHAPES] = {"shapes", "HOW_MANY", GROUP_INPUTS, "array lengths to try: all, few or none (default: by their cost)", false, shapes_names},
     [OPTION_ORACLE] = {"oracle", "TIER", GROUP_RUN, "auto (default); direct: MPFR for each input; audit: both, compared", false, NULL},
     [OPTION_MEMORY] = {"memory", "SPACE", GROUP_RUN, "for atomics on a GPU: both (default), global or shared", false, NULL},
     [OPTION_THREADS] = {"threads", "N", GROUP_RUN, "default: one for each core; 1 suits code that is not thread-safe", false, NULL},
@@ -62,6 +74,21 @@ int option_choice(const struct options *options, enum option_id id, const char *
                   struct message *error) {
     const char *value = option(options, id);
     return value ? name_find(names, value, text_word("--%s", option_name(id)).text, error) : 0;
+}
+
+bool option_whole(const struct options *options, enum option_id id, uint64_t least, uint64_t most,
+                  uint64_t *value, struct message *error) {
+    const char *text = option(options, id);
+    if (!text) {
+        return true;
+    }
+    char *end = NULL;
+    *value = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
+    if (!isdigit((unsigned char)text[0]) || *end || *value < least || *value > most) {
+        return fail(error, "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+                    option_name(id), least, most, text);
+    }
+    return true;
 }
 
 static bool is_negative_number(const char *text) {
@@ -177,7 +204,7 @@ void options_print_help(unsigned groups) {
             heading = row.group;
             printf("\n%s:\n", headings[heading]);
         }
-        printf("  --%-18s %s\n", text_word("%s %s", row.name, row.value ? row.value : "").text,
+        printf("  --%-20s %s\n", text_word("%s %s", row.name, row.value ? row.value : "").text,
                row.help);
     }
 }

@@ -34,7 +34,13 @@ enum option_id {
     OPTION_EXEC,
     OPTION_VECTORS,
     OPTION_LIBRARY,
+    OPTION_SETUP,
+    OPTION_LANES,
+    OPTION_PACKING,
     OPTION_NAME,
+    OPTION_AGAINST,
+    OPTION_AGAINST_ARRAY,
+    OPTION_AGAINST_PYTHON,
     OPTION_CONTRACT, /* The first of the contract's parts, which have a table of their own. */
     OPTION_DEVICE = OPTION_CONTRACT + MOST_CONTRACT_PARTS,
     OPTION_HOST_ENV,
@@ -42,6 +48,7 @@ enum option_id {
     OPTION_QUICK,
     OPTION_FULL,
     OPTION_RANGE,
+    OPTION_SHAPES,
     OPTION_SEED,
     OPTION_ORACLE,
     OPTION_MEMORY,
@@ -56,6 +63,9 @@ enum option_id {
     OPTION_GOT,
     OPTION_COUNT
 };
+
+/* In the order of enum packing, and ended by NULL. */
+extern const char *const packing_names[];
 
 struct options {
     char **argv; /* The whole command line. */
@@ -97,6 +107,10 @@ const char *option(const struct options *options, enum option_id id);
 /* The index of an option's value among `names`, or 0 if it was not given; -1 on error. */
 int option_choice(const struct options *options, enum option_id id, const char *const names[],
                   struct message *error);
+
+/* Reads a whole number. Leaves `*value` alone if the option was not given. */
+bool option_whole(const struct options *options, enum option_id id, uint64_t least, uint64_t most,
+                  uint64_t *value, struct message *error);
 
 /* Appends the options of some groups, as they would be typed again. */
 void options_repeat(const struct options *options, unsigned groups, struct strings *to);

@@ -73,6 +73,12 @@ static bool read_subject(struct request *request, struct message *error) {
         return false;
     }
     request->kind = subject_kind(&request->options);
+    request->op.has_reference = subject_has_reference(&request->options);
+    if (request->op.has_reference &&
+        !reference_options_read(&request->options, &request->spec, &request->op,
+                                &request->reference, error)) {
+        return false;
+    }
     return !request_is_of_library(request) || find_library_entry(request, error);
 }
 
@@ -94,6 +100,10 @@ bool request_read(struct request *request, const struct options *options, bool n
     }
     if ((needs_subject || mentions_subject(options)) && !read_subject(request, error)) {
         return false;
+    }
+    if (request->op.kind == OPERATION_BARE && !request->op.has_reference) {
+        return fail(error, "%s is only a signature, so --against must say what is right",
+                    operation_name(&request->op).text);
     }
     return read_contract(request, error) && read_domain(request, error);
 }

@@ -12,6 +12,7 @@ struct request {
     struct contract contract;
     const struct subject_kind *kind; /* NULL if it names no subject. */
     struct spec spec;                /* For the user's code. */
+    struct spec reference;           /* If the operation has one. */
     struct library_entry library;    /* For ours. */
     bool by_verify;                  /* `verify` made it, as one of many. */
     struct domain domain;            /* Unless the operation updates a cell. */

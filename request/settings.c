@@ -2,31 +2,13 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <inttypes.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 const char *const effort_names[] = {"normal", "quick", "full"};
 static const char *const memory_names[] = {"both", "global", "shared", NULL};
 static const char *const oracle_names[] = {"auto", "direct", "audit", NULL};
-
-/* Leaves `*value` alone if the option was not given. */
-static bool read_whole(const struct options *options, enum option_id id, uint64_t least,
-                       uint64_t most, uint64_t *value, struct message *error) {
-    const char *text = option(options, id);
-    if (!text) {
-        return true;
-    }
-    char *end = NULL;
-    *value = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
-    if (!isdigit((unsigned char)text[0]) || *end || *value < least || *value > most) {
-        return fail(error, "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
-                    option_name(id), least, most, text);
-    }
-    return true;
-}
 
 static bool read_timeout(const struct options *options, double *seconds, struct message *error) {
     const char *text = option(options, OPTION_TIMEOUT);
@@ -85,13 +67,15 @@ bool settings_read(const struct options *options, struct settings *settings,
     const int oracle = option_choice(options, OPTION_ORACLE, oracle_names, error);
     const int memory = option_choice(options, OPTION_MEMORY, memory_names, error);
     const int tininess = option_choice(options, OPTION_TININESS, moments, error);
-    if (device < 0 || env < 0 || oracle < 0 || memory < 0 || tininess < 0) {
+    const int shapes = option_choice(options, OPTION_SHAPES, shapes_names, error);
+    if (shapes < 0 || device < 0 || env < 0 || oracle < 0 || memory < 0 || tininess < 0) {
         return false;
     }
     *settings = (struct settings){
         .host_env = (enum host_env)env,
         .memory = (enum memory_space)memory,
         .oracle = (enum oracle_choice)oracle,
+        .shapes = option(options, OPTION_SHAPES) ? (enum shapes)shapes : SHAPES_BY_COST,
         .saves = option(options, OPTION_RESUME) != NULL,
         .tiny_before = tininess == BEFORE,
         .seed = 1,
@@ -101,8 +85,8 @@ bool settings_read(const struct options *options, struct settings *settings,
     }
     uint64_t threads = usual_threads();
     const bool read = read_effort(options, &settings->effort, error) &&
-                      read_whole(options, OPTION_THREADS, 1, MAX_THREADS, &threads, error) &&
-                      read_whole(options, OPTION_SEED, 0, INT64_MAX, &settings->seed, error) &&
+                      option_whole(options, OPTION_THREADS, 1, MAX_THREADS, &threads, error) &&
+                      option_whole(options, OPTION_SEED, 0, INT64_MAX, &settings->seed, error) &&
                       read_timeout(options, &settings->timeout, error) &&
                       read_shard(options, &settings->shard, error);
     settings->threads = (int)threads;
@@ -114,6 +98,9 @@ struct word settings_shared(const struct settings *settings) {
     text_set(&text, "--oracle %s", oracle_names[settings->oracle]);
     if (settings->effort != EFFORT_NORMAL) {
         text_add(&text, " --%s", effort_names[settings->effort]);
+    }
+    if (settings->shapes != SHAPES_BY_COST) {
+        text_add(&text, " --shapes %s", shapes_names[settings->shapes]);
     }
     if (settings->memory != MEMORY_BOTH) {
         text_add(&text, " --memory %s", memory_names[settings->memory]);

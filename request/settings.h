@@ -3,6 +3,7 @@
 #define REQUEST_SETTINGS_H
 
 #include "request/options.h"
+#include "results/check.h"
 #include "sweeps/engine.h"
 
 enum effort { EFFORT_NORMAL, EFFORT_QUICK, EFFORT_FULL };
@@ -22,6 +23,7 @@ struct settings {
     enum host_env host_env;
     enum memory_space memory;
     enum oracle_choice oracle;
+    enum shapes shapes;
     struct share shard;
     bool saves; /* Progress is saved, for --resume. */
     bool tiny_before;

@@ -4,9 +4,14 @@
 #include <string.h>
 #include <strings.h>
 
+enum { KIND_EXPR, KIND_PYTHON };
+
 static const struct subject_kind kinds[] = {
-    {.option = OPTION_EXPR, .make = expression_subject},
-    {.option = OPTION_PYTHON, .make = python_subject, .variable = "PYTHON", .is_process = true},
+    [KIND_EXPR] = {.option = OPTION_EXPR, .make = expression_subject},
+    [KIND_PYTHON] = {.option = OPTION_PYTHON,
+                     .make = python_subject,
+                     .variable = "PYTHON",
+                     .is_process = true},
     {.option = OPTION_EXEC, .make = exec_subject, .is_process = true},
     {.option = OPTION_VECTORS, .make = file_subject},
     {.option = OPTION_LIBRARY},
@@ -22,33 +27,73 @@ const struct subject_kind *subject_kind(const struct options *options) {
     return count == 1 ? named : NULL;
 }
 
+static const enum option_id reference_options[] = {OPTION_AGAINST, OPTION_AGAINST_ARRAY,
+                                                   OPTION_AGAINST_PYTHON};
+
+static size_t reference_count(const struct options *options) {
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(reference_options); i++) {
+        count += options->values[reference_options[i]].count;
+    }
+    return count;
+}
+
+bool subject_has_reference(const struct options *options) {
+    return reference_count(options) > 0;
+}
+
+const struct subject_kind *reference_kind(const struct options *options) {
+    const bool is_python = option(options, OPTION_AGAINST_PYTHON) ||
+                           (option(options, OPTION_AGAINST) && option(options, OPTION_PYTHON));
+    return &kinds[is_python ? KIND_PYTHON : KIND_EXPR];
+}
+
+/* Whether the subject or the reference is of the kind that this option names. */
+static bool either_is(const struct options *options, enum option_id id) {
+    return option(options, id) ||
+           (subject_has_reference(options) && reference_kind(options)->option == id);
+}
+
 static bool check_combination(const struct options *options, struct message *error) {
     static const enum option_id needs[][2] = {
-        {OPTION_INCLUDE, OPTION_EXPR},  {OPTION_LINK, OPTION_EXPR},
-        {OPTION_CFLAGS, OPTION_EXPR},   {OPTION_LANG, OPTION_EXPR},
-        {OPTION_ARRAY, OPTION_EXPR},    {OPTION_ARCH, OPTION_EXPR},
-        {OPTION_IMPORT, OPTION_PYTHON}, {OPTION_TININESS, OPTION_VECTORS},
+        {OPTION_INCLUDE, OPTION_EXPR},     {OPTION_LINK, OPTION_EXPR},
+        {OPTION_CFLAGS, OPTION_EXPR},      {OPTION_LANG, OPTION_EXPR},
+        {OPTION_ARCH, OPTION_EXPR},        {OPTION_IMPORT, OPTION_PYTHON},
+        {OPTION_TININESS, OPTION_VECTORS},
     };
     if (!subject_kind(options)) {
         return fail(
             error,
             "name the code to check with one of --expr, --python, --exec, --vectors and --library");
     }
+    if (reference_count(options) > 1) {
+        return fail(error, "give just one of --against, --against-array and --against-python");
+    }
     for (size_t i = 0; i < COUNT_OF(needs); i++) {
-        if (option(options, needs[i][0]) && !option(options, needs[i][1])) {
+        if (option(options, needs[i][0]) && !either_is(options, needs[i][1])) {
             return fail(error, "--%s goes with --%s", option_name(needs[i][0]),
                         option_name(needs[i][1]));
         }
     }
-    if (option(options, OPTION_TYPE) && !option(options, OPTION_EXPR) &&
-        !option(options, OPTION_PYTHON)) {
+    if (option(options, OPTION_ARRAY) && !option(options, OPTION_EXPR)) {
+        return fail(error, "--array goes with --expr");
+    }
+    if (option(options, OPTION_TYPE) && !either_is(options, OPTION_EXPR) &&
+        !either_is(options, OPTION_PYTHON)) {
         return fail(error, "--type goes with --expr or --python");
+    }
+    if (option(options, OPTION_SETUP) && !option(options, OPTION_EXPR) &&
+        !option(options, OPTION_PYTHON)) {
+        return fail(error, "--setup goes with --expr or --python");
     }
     return true;
 }
 
-static bool read_types(const struct options *options, const struct operation *op, struct spec *spec,
-                       struct message *error) {
+/* If there is code in both languages, a type with a dot in it, such as np.float16, is Python's. */
+static bool read_types(const struct options *options, const struct operation *op, bool is_python,
+                       struct spec *spec, struct message *error) {
+    const bool has_both = either_is(options, OPTION_EXPR) && either_is(options, OPTION_PYTHON);
+    spec->source_type = spec->result_type = NULL;
     for (size_t i = 0; i < options->values[OPTION_TYPE].count; i++) {
         const char *text = options->values[OPTION_TYPE].at[i];
         const char *equals = strchr(text, '=');
@@ -60,9 +105,44 @@ static bool read_types(const struct options *options, const struct operation *op
         if (!f) {
             return false;
         }
-        spec->source_type = f == op->source ? equals + 1 : spec->source_type;
-        spec->result_type = f == op->result ? equals + 1 : spec->result_type;
+        if (!has_both || is_python == (strchr(equals, '.') != NULL)) {
+            spec->source_type = f == op->source ? equals + 1 : spec->source_type;
+            spec->result_type = f == op->result ? equals + 1 : spec->result_type;
+        }
     }
+    return true;
+}
+
+static bool read_layout(const struct options *options, const struct operation *op,
+                        struct spec *spec, struct message *error) {
+    static const enum option_id of_arrays[] = {OPTION_LANES, OPTION_PACKING, OPTION_SHAPES};
+    enum { MOST_LANES = 1024, USUAL_BLOCK = 32 };
+    const bool sees_arrays = spec->array || subject_kind(options)->is_process;
+    for (size_t i = 0; i < COUNT_OF(of_arrays); i++) {
+        const enum option_id id = of_arrays[i];
+        const bool may_be_library = id == OPTION_SHAPES && option(options, OPTION_LIBRARY);
+        if (option(options, id) && !sees_arrays && !may_be_library) {
+            return fail(error, "--%s goes with code that takes arrays: --array, --python or --exec",
+                        option_name(id));
+        }
+        if (option(options, id) && id != OPTION_SHAPES && operation_takes_arrays(op)) {
+            return fail(error, "--%s does not go with %s", option_name(id),
+                        operation_name(op).text);
+        }
+    }
+    const int packing = option_choice(options, OPTION_PACKING, packing_names, error);
+    uint64_t lanes = packing == PACKING_HALVES ? USUAL_BLOCK : 0;
+    if (packing < 0 || !option_whole(options, OPTION_LANES, 1, MOST_LANES, &lanes, error)) {
+        return false;
+    }
+    if (packing && op->source->width != 4 && op->result->width != 4) {
+        return fail(error, "--packing goes with a format of 4 bits, such as e2m1 or i4");
+    }
+    if (packing && lanes % 2) {
+        return fail(error, "with --packing, --lanes must be even");
+    }
+    spec->packing = (enum packing)packing;
+    spec->lanes = packing && !lanes ? 2 : lanes;
     return true;
 }
 
@@ -116,6 +196,8 @@ bool subject_options_read(const struct options *options, const struct settings *
     }
     *spec = (struct spec){
         .text = option(options, subject_kind(options)->option),
+        .option = option(options, OPTION_PYTHON) ? "--python" : "--expr",
+        .setup = option(options, OPTION_SETUP),
         .links = options->values[OPTION_LINK],
         .imports = options->values[OPTION_IMPORT],
         .language = (enum language)language,
@@ -131,5 +213,37 @@ bool subject_options_read(const struct options *options, const struct settings *
     if (settings->host_env && (subject_kind(options)->is_process || spec->on_gpu)) {
         return fail(error, "--host-env cannot reach code in another process or on a GPU");
     }
-    return read_types(options, op, spec, error) && read_build(options, spec, error);
+    return read_types(options, op, option(options, OPTION_PYTHON), spec, error) &&
+           read_layout(options, op, spec, error) && read_build(options, spec, error);
+}
+
+bool reference_options_read(const struct options *options, const struct spec *subject,
+                            const struct operation *op, struct spec *spec, struct message *error) {
+    if (option(options, OPTION_VECTORS) || operation_has(op, ROLE_CELL)) {
+        return fail(error, "--against does not go with --vectors, or with an atomic add");
+    }
+    const bool is_python = reference_kind(options)->option == OPTION_PYTHON;
+    *spec = *subject;
+    for (size_t i = 0; i < COUNT_OF(reference_options); i++) {
+        if (option(options, reference_options[i])) {
+            spec->text = option(options, reference_options[i]);
+        }
+    }
+    spec->option = "--against";
+    spec->is_reference = true;
+    spec->on_gpu = false;
+    spec->array = option(options, OPTION_AGAINST_ARRAY) != NULL;
+    const bool same_language = reference_kind(options) == subject_kind(options);
+    if (!same_language) {
+        spec->setup = NULL;
+    }
+    if (!same_language || !(spec->array || is_python)) {
+        spec->lanes = 0;
+        spec->packing = PACKING_NONE;
+    }
+    if (operation_takes_arrays(op) && !spec->array && !is_python) {
+        return fail(error, "%s takes arrays, so its reference is given with --against-array",
+                    operation_name(op).text);
+    }
+    return read_types(options, op, is_python, spec, error);
 }

@@ -15,6 +15,16 @@ struct subject_kind {
 /* The kind that the options name, or NULL unless they name exactly one. */
 const struct subject_kind *subject_kind(const struct options *options);
 
+/* Whether any option gives a reference. */
+bool subject_has_reference(const struct options *options);
+
+/* The kind of that reference. */
+const struct subject_kind *reference_kind(const struct options *options);
+
+/* Describes it, from the subject's spec. The result borrows all that it has. */
+bool reference_options_read(const struct options *options, const struct spec *subject,
+                            const struct operation *op, struct spec *spec, struct message *error);
+
 /* The spec owns its cflags and includes, even if this fails, and borrows the rest. */
 bool subject_options_read(const struct options *options, const struct settings *settings,
                           const struct operation *op, struct spec *spec, struct message *error);

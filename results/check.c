@@ -15,6 +15,8 @@ const char *const finding_names[FINDING_COUNT] = {"crash",  "hang", "shape", "ho
 
 const char *const observed_names[OBSERVED_COUNT] = {"", "no-fit", "integer-bits", "unrelated"};
 
+const char *const shapes_names[] = {"all", "few", "none", NULL};
+
 uint64_t check_mismatches(const struct check *check) {
     uint64_t total = check->tally.mismatches;
     for (size_t kind = 0; kind < FINDING_COUNT; kind++) {

@@ -68,6 +68,12 @@ struct finding {
     struct word line;     /* If set, it is replayed by giving this line to the whole command. */
 };
 
+/* How many lengths the shape pass tries. */
+enum shapes { SHAPES_ALL, SHAPES_FEW, SHAPES_NONE, SHAPES_BY_COST };
+
+/* The first three, ended by NULL. */
+extern const char *const shapes_names[];
+
 enum { POSITIONS_ANY, POSITIONS_TAIL, POSITIONS_LANES };
 
 /* Where in an array the wrong results of the shape pass lie, and what they are. */
@@ -150,6 +156,7 @@ struct check {
     struct operation op;
     struct contract contract;
     const char *subject;
+    const char *against;   /* The text of the user's reference, or NULL. */
     const char *build;     /* The command that compiled the subject, or NULL. */
     const json_t *symbols; /* The file that each symbol came from, or NULL. */
     struct replay replay;
@@ -167,7 +174,8 @@ struct check {
     struct message own_keys; /* A JSON object: what only this check's method has to record. */
     struct shuffled_results shuffled;
     struct host_results hosts[HOST_COUNT];
-    uint64_t longest_call; /* In the shape pass. */
+    enum shapes shapes;    /* As the shape pass ran. */
+    uint64_t longest_call; /* In that pass. */
     uint32_t cases;        /* A digest of listed inputs. */
     enum ending ending;
     bool exhaustive;

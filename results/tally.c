@@ -73,11 +73,15 @@ void tally_judge(struct tally *tally, const struct operation *op, const struct c
     }
     if (!ulps_measured(op, c)) {
         tally_offer_worst(tally, example, fails ? example_distance(op->result, example) : 0);
-    } else if (ulps_special(op, example->input, example->expected, example->got)) {
+    } else if (ulps_special(op, c, example->input, example->expected, example->got)) {
         tally->accuracy.specials += !right;
-    } else {
-        const double measured = ulps_of(op, c, example->input, example->got);
-        const double error = right ? ulps_of_expected(measured) : measured;
+    } else if (example->expected.rule != EXPECT_OPEN) {
+        const struct error measured = error_of(op, c, example->input, example->got);
+        const double error =
+            right ? ulps_of_expected(measured.in[BOUND_ULP]) : measured.in[BOUND_ULP];
+        if (error > 0) {
+            error_sizes_add(&tally->accuracy.sizes, measured, !right);
+        }
         float *row =
             &tally->accuracy.rows[tally_bin(op, example->input) / tally_axis(op, 1).length];
         *row = MAX_OF(*row, (float)error);
@@ -137,6 +141,7 @@ void tally_merge(struct tally *into, const struct tally *from) {
     if (from->accuracy.error > 0) {
         accuracy_offer(&into->accuracy, &from->accuracy.worst, from->accuracy.error,
                        from->accuracy.worst_fails);
+        error_sizes_join(&into->accuracy.sizes, &from->accuracy.sizes);
         for (size_t i = 0; i < TALLY_ROWS; i++) {
             into->accuracy.rows[i] = MAX_OF(into->accuracy.rows[i], from->accuracy.rows[i]);
         }

@@ -6,6 +6,7 @@
 #include "oracle/operation/classes.h"
 #include "oracle/operation/contract.h"
 #include "oracle/operation/expected.h"
+#include "results/error_sizes.h"
 
 enum { EXAMPLES_KEPT = 3, TALLY_BINS = 4096, TALLY_ROWS = 512 };
 
@@ -35,6 +36,7 @@ struct accuracy {
     struct example worst; /* The lowest input with that error, unless it is 0. */
     bool worst_fails;
     float rows[TALLY_ROWS]; /* The largest error in each row of the bins. */
+    struct error_sizes sizes;
 };
 
 struct tally {

@@ -346,9 +346,9 @@ static struct message nans_words(const struct format *f, struct x_phrase phrase)
 /* What a conversion's inputs between two sizes have in common, if that helps to find the code. */
 static const char *results_label(const struct operation *op, struct x_phrase phrase) {
     const struct format *f = op->source;
-    const struct input low = {{bits_of_size(f, phrase.side, phrase.sizes.low)}};
-    const struct input high = {{bits_of_size(f, phrase.side, phrase.sizes.high)}};
-    if (op->kind != OPERATION_CONVERT || !format_is_float(f)) {
+    const struct input low = {.x = {bits_of_size(f, phrase.side, phrase.sizes.low)}};
+    const struct input high = {.x = {bits_of_size(f, phrase.side, phrase.sizes.high)}};
+    if (op->kind != OPERATION_CONVERT || !format_is_float(f) || op->has_reference) {
         return "";
     }
     if (class_of(op, high) == CLASS_SUBNORMAL && !format_decode(f, high.x[0]).subnormal) {

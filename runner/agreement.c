@@ -48,7 +48,8 @@ static bool holds_on(const struct check *check, const struct contract *cause, ui
     }
     const struct domain domain =
         domain_make(&check->op, check->coverage.x_range, (enum density)part->density, part->seed);
-    if (cause->bounded || domain.count != part->total || is_too_long(part)) {
+    if (cause->bounded || check->op.has_reference || domain.count != part->total ||
+        is_too_long(part)) {
         return false;
     }
     struct oracle kept_oracle = oracle_open(&check->op, kept_by(check), TIER_EXACT);
@@ -120,7 +121,7 @@ static bool share_an_observation(const struct check *parts, size_t count) {
 static bool has_untried_cause(const struct check *whole, const struct check *parts, size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (parts[i].diagnosed) {
-            return whole->contract.bounded || is_too_long(&whole->part);
+            return whole->contract.bounded || whole->op.has_reference || is_too_long(&whole->part);
         }
     }
     return false;

@@ -43,7 +43,7 @@ static bool record_death(const struct job *job, const struct task *task,
         return false;
     }
     if (report->status.loading && report->exited) {
-        text_set(&reason, "the subject %s instead of loading", report->how.text);
+        text_set(&reason, "the %s %s instead of loading", report_side(report), report->how.text);
         check->ending = ENDED_REFUSED;
         end_early(check, STATUS_ERROR, reason.text);
         return false;
@@ -54,8 +54,14 @@ static bool record_death(const struct job *job, const struct task *task,
         check->ending = ENDED_INTERRUPT;
         end_early(check, STATUS_INCOMPLETE, "interrupted while a stall was being looked into");
     } else if (found.blame == BLAME_SLOWNESS) {
-        job->subject->longest_call = found.longest_call;
+        (found.in_reference ? job->subject->reference : job->subject)->longest_call =
+            found.longest_call;
         return true;
+    } else if (found.in_reference) {
+        text_set(&reason, "the fault is the reference's, not the subject's: %s",
+                 found.finding.text.text);
+        check->ending = ENDED_REFUSED;
+        end_early(check, STATUS_ERROR, reason.text);
     } else if (found.blame == BLAME_NOBODY) {
         text_set(
             &reason,

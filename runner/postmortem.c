@@ -20,7 +20,8 @@ static void search_work(struct worker *worker, const void *context, struct check
     enum { VECTOR = 256 };
     const struct search *search = context;
     const size_t copies = search->fills_vector ? VECTOR : 1;
-    struct batch inputs = batch_make(&check->op, search->step * copies);
+    struct batch inputs = batch_make(&worker->subject->op, search->step * copies);
+    (void)check;
     const uint64_t end = search->range.first + search->range.count;
     const double began = process_clock();
 
@@ -31,7 +32,7 @@ static void search_work(struct worker *worker, const void *context, struct check
         while (inputs.n < copies) {
             batch_set_input(&inputs, inputs.n++, batch_input(&inputs, 0));
         }
-        memset(inputs.expected, 0, inputs.n * check->op.result->size); /* Nothing is judged here. */
+        memset(inputs.expected, 0, inputs.n * inputs.op.result->size); /* Nothing is judged here. */
         worker->status->slots[0].range = batch;
         if (!worker_call_batch(worker, 0, search->env, &inputs)) {
             break;
@@ -79,8 +80,10 @@ static struct search in_hand(const struct job *job, const struct worker_report *
 
 static void blame(struct finding *finding, const struct check *check, struct input input) {
     finding->shows = SHOWS_INPUT;
-    finding->example =
-        (struct example){input, .expected = direct_expected(&check->op, &check->contract, input)};
+    finding->example = (struct example){input, .expected.rule = EXPECT_OPEN};
+    if (!check->op.has_reference) {
+        finding->example.expected = direct_expected(&check->op, &check->contract, input);
+    }
 }
 
 /* Names the one input that the search has come down to, or else the inputs that remain. */
@@ -182,13 +185,47 @@ static bool stalls_again(const struct job *job, const struct check *asked) {
     return stalled;
 }
 
-struct postmortem postmortem(const struct job *job, const struct task *task,
+/* Whether the reference, on its own, dies on the inputs that were in hand. */
+static bool reference_dies(const struct job *job, const struct check *check, struct search search) {
+    const struct job alone = {job->subject->reference, .threads = 1};
+    uint64_t done = 0;
+    search.env = HOST_OWN;
+    return narrow(&alone, check, &search, job->subject->batch_size, &done);
+}
+
+/* One thread may crash in the subject while another is in the reference. */
+static bool is_in_reference(const struct job *job, const struct worker_report *report,
+                            const struct search *search) {
+    if (!job->subject->reference) {
+        return false;
+    }
+    if (report->ending == ENDED_HANG) {
+        return report_suspects_reference(report);
+    }
+    if (!search->range.count) {
+        return report->status.slots[0].in_reference;
+    }
+    bool any_in_subject = false;
+    for (int i = 0; i < job->threads; i++) {
+        any_in_subject |=
+            report->status.slots[i].range.count && !report->status.slots[i].in_reference;
+    }
+    return !any_in_subject || reference_dies(job, &report->check, *search);
+}
+
+struct postmortem postmortem(const struct job *whole, const struct task *task,
                              const struct worker_report *report) {
     const struct check *check = &report->check;
-    struct postmortem found = {BLAME_SUBJECT, .finding = {.count = 1}};
+    struct search search = in_hand(whole, report);
+    struct postmortem found = {BLAME_SUBJECT, is_in_reference(whole, report, &search),
+                               .finding = {.count = 1}};
     struct finding *finding = &found.finding;
-    struct search search = in_hand(job, report);
-    text_set(&finding->text, "it %s", report->how.text);
+    const struct job of_reference = {whole->subject->reference, .threads = 1};
+    const struct job *job = found.in_reference ? &of_reference : whole;
+    search.env = found.in_reference ? HOST_OWN : search.env;
+    text_set(&finding->text, "%s %s",
+             whole->subject->reference && !found.in_reference ? "the subject" : "it",
+             report->how.text);
     if (search.range.count && report->ending == ENDED_HANG) {
         examine_stall(job, check, &search, &found);
         return found;
@@ -204,7 +241,7 @@ struct postmortem postmortem(const struct job *job, const struct task *task,
     if (task->method->describe_hang) {
         task->method->describe_hang(job->subject, &report->status.slots[report->suspect], check,
                                     finding);
-    } else if (!stalls_again(job, &task->check)) {
+    } else if (!stalls_again(whole, &task->check)) {
         found.blame = BLAME_NOBODY;
         text_add(&finding->text, ", but not again");
     }

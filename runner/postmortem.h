@@ -11,6 +11,7 @@ struct postmortem {
         BLAME_SLOWNESS, /* It was only slow, and would keep up with calls of `longest_call`. */
         BLAME_NOBODY,   /* It stalled only once, or may only be slow to start. */
     } blame;
+    bool in_reference; /* All of this is about the user's reference, and not the subject. */
     size_t longest_call;
     struct finding finding;
 };

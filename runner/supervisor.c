@@ -81,6 +81,9 @@ static _Noreturn void work(const struct job *job, pid_t supervisor, struct worke
         json_dumpb(job->subject->bindings, report->bindings, sizeof report->bindings - 1,
                    JSON_SORT_KEYS);
         check->device = job->subject->device;
+        if (job->subject->reference) {
+            check->op.reference = job->subject->op.reference;
+        }
         const uint64_t at_first = worker.own_state;
         describe_host(&worker, worker.our_state, worker.loaded_state, "loading", check);
         job->work(&worker, job->context, check);
@@ -148,13 +151,13 @@ static void describe_stall(const struct job *job, struct worker_report *report) 
     if (signs->received) {
         report->ending = ENDED_ERROR;
         text_set(&report->how,
-                 "short reply: the subject sent %zu of %zu bytes, and then nothing. Does it flush "
+                 "short reply: the %s sent %zu of %zu bytes, and then nothing. Does it flush "
                  "its output?",
-                 (size_t)signs->received, (size_t)signs->expected);
+                 report_side(report), (size_t)signs->received, (size_t)signs->expected);
     } else if (report->status.loading) {
         report->ending = ENDED_REFUSED;
-        text_set(&report->how,
-                 "the subject had not loaded after %g s; a longer --timeout gives it more", limit);
+        text_set(&report->how, "the %s had not loaded after %g s; a longer --timeout gives it more",
+                 report_side(report), limit);
     } else {
         report->ending = ENDED_HANG;
         text_set(&report->how, "made no progress for %g s", limit);

@@ -28,6 +28,15 @@ struct worker_report {
     char bindings[1 << 20]; /* The subject's, as JSON. */
 };
 
+/* Whether the thread that is suspected was in the user's reference. */
+static inline bool report_suspects_reference(const struct worker_report *report) {
+    return report->suspect >= 0 && report->status.slots[report->suspect].in_reference;
+}
+
+static inline const char *report_side(const struct worker_report *report) {
+    return report_suspects_reference(report) ? "reference" : "subject";
+}
+
 /* Runs the job on a copy of the check. Free the result with supervisor_free. */
 struct worker_report *supervise(const struct job *job, const struct check *check);
 

@@ -6,15 +6,23 @@
 
 #include <stdlib.h>
 
-/* The program, after the variables of the environment that picked the subject's tools. */
+/* The variable of the environment that picks the tool for some code, or NULL. */
+static const char *tool_variable(const struct subject_kind *kind, const struct spec *spec,
+                                 const struct operation *op) {
+    return kind->option == OPTION_EXPR ? compile_variable(spec, op) : kind->variable;
+}
+
+/* The program, after the variables that picked the tools. */
 static const char *replay_program(struct request *request) {
-    const bool compiles = request->kind->option == OPTION_EXPR;
-    const char *tool =
-        compiles ? compile_variable(&request->spec, &request->op) : request->kind->variable;
-    const char *const variables[] = {tool, "LD_PRELOAD"};
+    const struct subject_kind *other = reference_kind(&request->options);
+    const bool has_other = request->op.has_reference && other != request->kind;
+    const char *tool = tool_variable(request->kind, &request->spec, &request->op);
+    const char *other_tool =
+        has_other ? tool_variable(other, &request->reference, &request->op) : NULL;
+    const char *const variables[] = {tool, other_tool, tool || other_tool ? "LD_PRELOAD" : NULL};
     struct strings words = {0};
-    for (size_t i = 0; tool && i < COUNT_OF(variables); i++) {
-        const char *value = process_variable(variables[i], NULL);
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const char *value = variables[i] ? process_variable(variables[i], NULL) : NULL;
         if (value && !words.count) {
             strings_add(&words, "env");
         }
@@ -44,6 +52,31 @@ static void use_library(struct task *task) {
     task->check.subject = entry->function.text;
 }
 
+static bool make_subject(const struct subject_kind *kind, const struct spec *spec,
+                         const struct request *request, struct subject *subject,
+                         struct message *error) {
+    *subject = (struct subject){.op = request->op,
+                                .lanes = spec->lanes,
+                                .packing = spec->packing,
+                                .timeout = request->settings.timeout};
+    return kind->make(spec, subject, error);
+}
+
+static bool use_reference(struct task *task, struct message *error) {
+    const struct request *request = &task->request;
+    struct subject *reference = &task->reference;
+    if (!make_subject(reference_kind(&request->options), &request->reference, request, reference,
+                      error)) {
+        return false;
+    }
+    reference->op.has_reference = reference->may_skip = false;
+    task->subject.op.has_reference = true;
+    task->subject.reference = reference;
+    task->subject.batch_size = MAX_OF(task->subject.batch_size, reference->batch_size);
+    task->check.against = request->reference.text;
+    return true;
+}
+
 static bool use_users_code(struct task *task, struct message *error) {
     struct request *request = &task->request;
     const struct spec *spec = &request->spec;
@@ -58,8 +91,7 @@ static bool use_users_code(struct task *task, struct message *error) {
         text_set(check_note(&task->check),
                  "this is the host's side of the code; --device cuda checks the GPU's");
     }
-    task->subject.op = request->op;
-    return request->kind->make(spec, &task->subject, error);
+    return make_subject(request->kind, spec, request, &task->subject, error);
 }
 
 bool task_plan(struct task *task, struct message *error) {
@@ -79,7 +111,7 @@ bool task_plan(struct task *task, struct message *error) {
         return false;
     }
     task->subject.timeout = request->settings.timeout;
-    return true;
+    return !request->op.has_reference || use_reference(task, error);
 }
 
 static void note_stand_ins(const struct compiled *compiled, struct check *check) {
@@ -99,18 +131,21 @@ static void note_stand_ins(const struct compiled *compiled, struct check *check)
     }
 }
 
-bool task_build(struct task *task, struct message *error) {
-    if (task->subject.driver != &compiled_driver) {
+static bool build(struct task *task, const struct spec *spec, struct subject *subject,
+                  struct message *error) {
+    if (subject->driver != &compiled_driver) {
         return true;
     }
     struct compiled compiled = {0};
-    const bool built = compile_subject(&task->request.spec, &task->subject, &compiled, error);
-    task->check.build = request_keep(&task->request, compiled.command);
-    note_stand_ins(&compiled, &task->check);
+    const bool built = compile_subject(spec, subject, &compiled, error);
+    if (!spec->is_reference) {
+        task->check.build = request_keep(&task->request, compiled.command);
+        note_stand_ins(&compiled, &task->check);
+    }
     free(compiled.command);
     strings_free(&compiled.builtins);
     strings_free(&compiled.vector_forms);
-    const char *sanitizer = linkage_sanitizer(&task->subject.linkage);
+    const char *sanitizer = linkage_sanitizer(&subject->linkage);
     if (built && sanitizer && !load_has_sanitizer()) {
         startup_with_sanitizer(task->request.options.argv, sanitizer, error);
         return false; /* It returns only if it could not start again. */
@@ -118,7 +153,22 @@ bool task_build(struct task *task, struct message *error) {
     return built;
 }
 
+bool task_build(struct task *task, struct message *error) {
+    struct request *request = &task->request;
+    if (!build(task, &request->spec, &task->subject, error)) {
+        return false;
+    }
+    if (!task->subject.reference) {
+        return true;
+    }
+    request->reference.wants_digest = request->spec.wants_digest;
+    const bool built = build(task, &request->reference, &task->reference, error);
+    task->subject.sealed = task->subject.sealed && task->reference.sealed;
+    return built;
+}
+
 void task_free(struct task *task) {
+    subject_free(&task->reference);
     subject_free(&task->subject);
     json_decref(task->symbols);
     request_free(&task->request);

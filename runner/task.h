@@ -8,6 +8,7 @@ struct task {
     struct request request;
     const struct method *method;
     struct subject subject;
+    struct subject reference;
     struct check check;
     const char *absent; /* Why it is skipped, or NULL. */
     json_t *symbols;

@@ -189,7 +189,11 @@ static bool add_subject(uint64_t *digest, const struct subject *subject, struct 
 bool fingerprint_subject(const struct subject *subject, struct word *digest,
                          struct message *error) {
     uint64_t sum = subject->sources;
-    const bool made = add_subject(&sum, subject, error);
+    bool made = add_subject(&sum, subject, error);
+    if (made && subject->reference) {
+        sum = bits_random(sum, subject->reference->sources);
+        made = add_subject(&sum, subject->reference, error);
+    }
     *digest = text_word("%016" PRIx64, sum);
     return made;
 }

@@ -7,7 +7,9 @@
 enum language { LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_CUDA };
 
 struct spec {
-    const char *text; /* The expression, the command or the file. */
+    const char *text;   /* The expression, the command or the file. */
+    const char *option; /* That gave it: "--expr". */
+    const char *setup;  /* A statement to run first, or NULL. */
     struct strings includes;
     struct strings links;
     struct strings cflags;
@@ -17,6 +19,9 @@ struct spec {
     enum language language;
     bool array;
     bool on_gpu;
+    bool is_reference;
+    size_t lanes;
+    enum packing packing;
     bool wants_digest; /* The check is split or saved. */
     int arch;          /* As __CUDA_ARCH__ has it; 0 for the default. */
 };

@@ -55,7 +55,8 @@ void subject_free(struct subject *subject) {
 static bool map_arrays(struct port *port) {
     const struct subject *subject = port->subject;
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    const size_t out_size = LARGEST_CALL * subject->op.result->size + 2 * page;
+    const size_t out_size =
+        LARGEST_CALL * sizeof(double) + 2 * page; /* A reference may give those. */
     size_t starts[MAX_OPERANDS + 1] = {out_size};
     for (int k = 0; k < subject->op.operands; k++) {
         starts[k + 1] = starts[k] + LARGEST_CALL * operand_format(&subject->op, k)->size + 3 * page;

@@ -28,6 +28,10 @@ enum outcome {
     OUTCOME_ABSENT,  /* The device or instruction set is not there. */
 };
 
+/* How two 4-bit elements share a byte. In PACKING_HALVES, byte j of each group of `lanes` elements
+ * has element j low, and element j + lanes / 2 high. */
+enum packing { PACKING_NONE, PACKING_LOW_FIRST, PACKING_HIGH_FIRST, PACKING_HALVES };
+
 struct subject;
 
 /* What shows, from another process, that a call is getting on. */
@@ -73,6 +77,9 @@ struct subject {
     bool foreign;       /* It runs in another process or on a GPU, beyond the host environment. */
     bool shares_memory; /* Its process maps the port's arrays. */
     bool sealed;        /* Its digest covers all that its results can depend on. */
+    size_t lanes;       /* If not 0, each call's length must be a multiple of this. */
+    enum packing packing;
+    struct subject *reference; /* The user's code that says what is right, or NULL for MPFR. */
     double timeout;
     size_t longest_call; /* If it is too slow for a batch: the most that it gets at once. Or 0. */
     struct word device;  /* Set by `load` for a GPU. */
@@ -116,6 +123,11 @@ enum outcome port_open(struct port *port, struct message *error);
 /* Where calls through the port report a result that does not fit. */
 static inline uint64_t *port_misfit(const struct port *port) {
     return (uint64_t *)port->memory;
+}
+
+/* Where a Python reference tells whether its latest results were doubles. */
+static inline uint64_t *port_gave_doubles(const struct port *port) {
+    return port_misfit(port) + 1;
 }
 
 enum outcome port_close(struct port *port, struct message *error);

@@ -85,6 +85,9 @@ static bool answer_batch(struct thread *t, struct range batch) {
         memset(t->batch.expected, 0, batch.count * t->batch.op.result->size);
         return true;
     }
+    if (!worker_refer(t->worker, t->number, &t->batch)) {
+        return false;
+    }
     oracle_answer(oracle, &t->batch);
     if (oracle->audits && !oracle_audit(oracle, &t->batch, &error)) {
         return worker_report(t->worker, OUTCOME_ERROR, &error);
@@ -181,7 +184,7 @@ static bool confirm(const struct oracle *oracle, const struct tally *tally, stru
     for (size_t i = 0; i < n; i++) {
         const struct expected expected =
             direct_expected(&oracle->op, &oracle->contract, examples[i].input);
-        if (!expected_equal(expected, examples[i].expected) ||
+        if (!expected_agree(oracle->op.result, expected, examples[i].expected) ||
             ulps_passes(&oracle->op, &oracle->contract, examples[i].input, expected,
                         examples[i].got)) {
             return fail(error, "internal error: MPFR does not confirm the mismatch at %s",
@@ -212,6 +215,11 @@ bool engine_oracle(struct worker *worker, const struct domain *domain, const str
     struct message error;
     domain_fill(&sample, (struct range){0, sample.count}, &batch);
     oracle->audits = choice == ORACLE_AUDIT;
+    text_set(&worker->status->doing, "on a sample of inputs");
+    if (!worker_refer_apart(worker, &batch)) {
+        batch_free(&batch);
+        return false;
+    }
     const bool agreed =
         oracle_audit(oracle, &batch, &error) &&
         (oracle->tier != TIER_STEPS || steps_audit(&oracle->steps, &domain->op, c, NULL, &error));

@@ -24,8 +24,12 @@ bool probe_input(struct worker *worker, const struct contract *c, enum host_env 
     const struct operation *op = &worker->subject->op;
     const struct port *port = &worker->ports[0];
     struct batch batch = batch_make(op, LONGEST);
-    *example = (struct example){example->input, .expected = direct_expected(op, c, example->input)};
-    for (batch.n = 1; batch.n <= LONGEST; batch.n *= GROWTH) {
+    batch_set_input(&batch, batch.n++, example->input);
+    text_set(&worker->status->doing, "on the input %s", value_input(op, example->input).text);
+    const bool referred = worker_refer_apart(worker, &batch);
+    const struct input input = batch_input(&batch, 0);
+    *example = (struct example){input, .expected = direct_expected(op, c, input)};
+    for (; referred && batch.n <= LONGEST; batch.n *= GROWTH) {
         const size_t place = fill(worker->subject, example, &batch);
         const double began = process_clock();
         text_set(&worker->status->doing, "on the input %s%s", value_input(op, example->input).text,

@@ -12,6 +12,8 @@ struct worker {
     int threads;
     enum host_env env; /* What HOST_OWN stands for, over the subject's own settings. */
 
+    bool is_reference;
+    struct worker *reference; /* For the subject's, if it has one. It shares the status. */
     struct port *ports;
     uint64_t our_state;
     uint64_t loaded_state;        /* As the subject left it when it was loaded. */
@@ -49,12 +51,16 @@ bool worker_call(struct worker *worker, int thread, enum host_env env,
 bool worker_call_batch(struct worker *worker, int thread, enum host_env env,
                        const struct batch *batch);
 
+/* Fills in what the user's reference gives for a batch's inputs, if there is one. */
+bool worker_refer(struct worker *worker, int thread, struct batch *batch);
+
 /* Runs work that calls the subject through port 0 on a new thread, as all must outside a sweep.
  * The subject's OpenMP regions then have OWN_THREADS of their own, where on our thread they would
  * borrow the oracle's, and could leave those with another floating-point environment. */
 bool worker_apart(struct worker *worker, void (*work)(void *context), void *context);
 
-/* worker_call_batch, in that way. */
+/* worker_refer and worker_call_batch, in that way. */
+bool worker_refer_apart(struct worker *worker, struct batch *batch);
 bool worker_call_apart(struct worker *worker, enum host_env env, const struct batch *batch);
 
 #endif

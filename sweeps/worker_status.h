@@ -17,6 +17,7 @@ struct thread_status {
     struct range range;                  /* Indexes into `domain` below, if any. */
     struct input input;                  /* The cell and the addend, in an atomic add on the CPU. */
     struct progress_signs signs;
+    bool in_reference; /* Its latest call was to the user's reference. */
     enum host_env env;
     uint64_t state; /* The floating-point environment that the call began in. */
 };

@@ -83,14 +83,17 @@ static void ask_work(struct worker *worker, const void *context, struct check *c
     }
 }
 
-static enum exit_code ask_subject(const struct task *model, struct input input,
-                                  struct message *error) {
+/* A copy of the task, with what its code gave. Free it, and its symbols. */
+static struct task *ask_subject(const struct task *model, struct input input) {
     struct task *task = allocate(1, sizeof *task);
     *task = *model;
     run_job(
         &(struct job){&task->subject, 1, task->request.settings.host_env, ask_work, &input, NULL},
         task);
-    const struct check *check = &task->check;
+    return task;
+}
+
+static enum exit_code tell_answer(const struct check *check, struct message *error) {
     enum exit_code code = EXIT_WRONG;
     if (check->status == STATUS_PASS) {
         code = judge(check, "subject", &check->tally.worst) ? EXIT_PASS : EXIT_WRONG;
@@ -105,8 +108,6 @@ static enum exit_code ask_subject(const struct task *model, struct input input,
     for (size_t i = 0; i < check->note_count; i++) {
         explain_row("note", "%s", check->notes[i].text);
     }
-    json_decref(task->symbols);
-    free(task);
     return code;
 }
 
@@ -169,24 +170,40 @@ static bool prepare(struct task *task, struct message *error) {
 }
 
 /* `got` is NULL without --got. */
-static enum exit_code answer(const struct task *task, const struct question *q, const uint64_t *got,
-                             struct message *error) {
-    const struct operation *op = &task->check.op;
-    const struct contract *c = &task->check.contract;
+static enum exit_code answer(const struct check *check, bool has_subject, const struct question *q,
+                             const uint64_t *got, struct message *error) {
+    const struct operation *op = &check->op;
+    const struct contract *c = &check->contract;
+    struct input input = q->input;
+    input.reference = check->tally.worst.input.reference;
     printf("%s\n", operation_name(op).text);
     for (int i = 0; i < op->operands; i++) {
         explain_operand(operation_shows_names(op) ? operand_name(op, i) : "input",
-                        operand_format(op, i), q->input.x[i], q->rounded[i] ? q->typed[i] : NULL);
+                        operand_format(op, i), input.x[i], q->rounded[i] ? q->typed[i] : NULL);
     }
-    explain_rounding(op, c, q->input);
+    const bool knows_value = !op->has_reference || check->status == STATUS_PASS;
     bool right = true;
-    if (got) {
-        const struct example given = {q->input, *got, .expected = direct_expected(op, c, q->input)};
-        right = judge(&task->check, "got", &given);
+    if (knows_value) {
+        explain_rounding(op, c, input);
     }
-    const enum exit_code asked =
-        task->request.kind ? ask_subject(task, q->input, error) : EXIT_PASS;
+    if (knows_value && got) {
+        const struct example given = {input, *got, .expected = direct_expected(op, c, input)};
+        right = judge(check, "got", &given);
+    }
+    const enum exit_code asked = has_subject ? tell_answer(check, error) : EXIT_PASS;
     return asked == EXIT_PASS && !right ? EXIT_WRONG : asked;
+}
+
+static enum exit_code ask_and_answer(const struct task *task, const struct question *q,
+                                     const uint64_t *got, struct message *error) {
+    if (!task->request.kind) {
+        return answer(&task->check, false, q, got, error);
+    }
+    struct task *asked = ask_subject(task, q->input);
+    const enum exit_code code = answer(&asked->check, true, q, got, error);
+    json_decref(asked->symbols);
+    free(asked);
+    return code;
 }
 
 static enum exit_code answer_all(const struct options *options, struct task *task,
@@ -203,7 +220,7 @@ static enum exit_code answer_all(const struct options *options, struct task *tas
             putchar('\n');
         }
         const enum exit_code one =
-            answer(task, &questions[i], option(options, OPTION_GOT) ? &got : NULL, error);
+            ask_and_answer(task, &questions[i], option(options, OPTION_GOT) ? &got : NULL, error);
         if (one != EXIT_PASS) {
             code = one;
         }
@@ -217,6 +234,14 @@ static enum exit_code explain(const struct options *options, struct message *err
             error,
             "explain takes an operation and an input, as in: everyfloat explain f32_to_f16 0.1");
         return EXIT_UNANSWERED;
+    }
+    const char *first = options->arguments.at[0];
+    if (options->arguments.count == 1 && (format_find(first) || !strpbrk(first, "_-:"))) {
+        const struct format *f = format_parse(first, error);
+        if (f) {
+            explain_format(f);
+        }
+        return f ? EXIT_PASS : EXIT_UNANSWERED;
     }
     struct task *task = allocate(1, sizeof *task);
     struct question *questions = allocate(options->arguments.count, sizeof *questions);
@@ -237,8 +262,10 @@ const struct command explain_command = {
     .help =
         "Shows an input's fields and exact value, its neighbours, and the result in every mode.\n"
         "An INPUT is bits (0x477FF000 or 0b0101), a decimal, a hex float (0x1.8p3), inf or nan.\n"
-        "With --got or a subject, it judges that result too, and exits 1 if it is wrong.\n\n"
+        "With --got or a subject, it judges that result too, and exits 1 if it is wrong.\n"
+        "Given only a format, it shows the layout, the limits and the specials.\n\n"
         "Examples:\n"
+        "  everyfloat explain float8_e3m4\n"
         "  everyfloat explain f32_to_f16 0x477FF000\n"
         "  everyfloat explain f32_to_bf16 0.1 --got 0x3DCC\n"
         "  everyfloat explain f32_to_f16 -6e-8 --python 'x.astype(np.float16)'\n",

@@ -37,6 +37,41 @@ void decoder_free(struct decoder *decoder) {
     free(decoder->table);
 }
 
+/* A float of up to 32 bits, in the terms that a vector loop needs. */
+struct fields {
+    int mantissa;
+    uint64_t magnitudes; /* A mask. */
+    uint64_t sign;
+    uint64_t outside;
+    uint64_t largest;
+    uint64_t infinity; /* These two are all ones, if it has no such code. */
+    uint64_t lone_nan;
+    double least;
+};
+
+static struct fields fields_of(const struct format *f) {
+    return (struct fields){f->mantissa,
+                           bits_mask(format_magnitude_width(f)),
+                           format_sign(f),
+                           ~format_mask(f),
+                           format_largest(f),
+                           f->has_infinity ? format_largest(f) + 1 : UINT64_MAX,
+                           f->nans == NANS_FOR_MINUS_ZERO ? format_sign(f) : UINT64_MAX,
+                           double_power(format_least_exponent(f))};
+}
+
+static inline double from_fields(const struct fields *f, uint64_t bits) {
+    const uint64_t magnitude = bits & f->magnitudes;
+    const uint64_t field = magnitude >> f->mantissa;
+    const uint64_t binade = field ? field - 1 : 0;
+    const double significand = (double)(int32_t)(magnitude - (binade << f->mantissa));
+    const double finite = significand * double_from_bits(double_bits(f->least) + (binade << 52));
+    const double size = magnitude <= f->largest    ? finite
+                        : magnitude == f->infinity ? INFINITY
+                                                   : NAN;
+    return (bits & f->outside) || bits == f->lone_nan ? NAN : bits & f->sign ? -size : size;
+}
+
 VECTORISED static void decode(double *restrict out, const struct format *f, const double *table,
                               const void *restrict bits, size_t n) {
 #define DECODE(expression)                                                                         \
@@ -48,6 +83,9 @@ VECTORISED static void decode(double *restrict out, const struct format *f, cons
     } else if (f->pad) {
         const uint32_t outside = (uint32_t)~format_mask(f);
         DECODE(((const uint32_t *)bits)[i] & outside ? NAN : ((const float *)bits)[i])
+    } else if (format_is_float(f) && !format_is_native(f)) {
+        const struct fields fields = fields_of(f);
+        DECODE(from_fields(&fields, ((const uint32_t *)bits)[i]))
     } else if (format_is_float(f)) {
         DECODE(f->size == 4 ? ((const float *)bits)[i] : ((const double *)bits)[i])
     } else if (f->size == 4) {

@@ -36,9 +36,9 @@ static inline double odd_sum(double x, double y, uint64_t flip) {
 }
 
 /* Whether every sum of two values of the format is exact in a double. That holds for formats with
- * at most 5 exponent bits. */
+ * at most 5 exponent bits and 10 of mantissa. */
 static bool sums_are_exact(const struct format *f) {
-    return f && f->width - 1 - f->mantissa <= 5;
+    return f && format_exponent_width(f) <= 5 && f->mantissa <= 10;
 }
 
 /* The smaller operand, where -0 counts as less than +0. A single NaN operand is ignored. */
@@ -70,7 +70,7 @@ static inline double next(double x, double y, double normal, double epsilon, dou
 
 VECTORISED static void next_each(double *restrict out, const struct doubles *in) {
     const struct format *f = in->format;
-    const double normal = double_power(1 - f->bias);
+    const double normal = double_power(format_normal_exponent(f));
     const double epsilon = double_power(-f->mantissa);
     const double largest = double_of(format_half_step(f, false, 2 * format_largest(f)));
     for (size_t i = 0; i < in->n; i++) {
@@ -80,6 +80,55 @@ VECTORISED static void next_each(double *restrict out, const struct doubles *in)
 
 void doubles_nextafter(double *restrict out, const struct doubles *in) {
     next_each(out, in);
+}
+
+/* Sets each `rest` to |x| modulo `times` |y|, exactly. Each pass takes off a multiple of that
+ * divisor, scaled so that the quotient has at most 27 bits. The product is then exact, and a
+ * quotient that was rounded up shows as a negative rest. */
+VECTORISED static void reduce(double *restrict rest, const struct doubles *in, double times) {
+    for (size_t i = 0; i < in->n; i++) {
+        const bool is_invalid =
+            (in->y[i] == 0) | (in->y[i] != in->y[i]) | (fabs(in->x[i]) == INFINITY);
+        rest[i] = is_invalid ? NAN : fabs(in->x[i]);
+    }
+    for (uint64_t unfinished = 1; unfinished;) {
+        unfinished = 0;
+        for (size_t i = 0; i < in->n; i++) {
+            const double divisor = times * fabs(in->y[i]);
+            const double scale = double_binade(rest[i], 0) / double_binade(divisor, 0) * 0x1p-26;
+            const double step = scale > 1 ? divisor * scale : divisor;
+            const double nearest = (rest[i] / step + 0x1p52) - 0x1p52;
+            const double left = rest[i] - nearest * step;
+            rest[i] = rest[i] >= divisor ? (left < 0 ? left + step : left) : rest[i];
+            unfinished += rest[i] >= divisor ? 1 : 0;
+        }
+    }
+}
+
+VECTORISED static void take_sign_of_x(double *restrict out, const struct doubles *in) {
+    for (size_t i = 0; i < in->n; i++) {
+        out[i] = flipped(out[i], double_bits(in->x[i]) & DOUBLE_SIGN);
+    }
+}
+
+void doubles_fmod(double *restrict out, const struct doubles *in) {
+    reduce(out, in, 1);
+    take_sign_of_x(out, in);
+}
+
+/* Takes 0, 1 or 2 times |y| from a rest below twice that: the nearest, and at a tie the even one.
+ */
+VECTORISED static void centre(double *restrict rest, const struct doubles *in) {
+    for (size_t i = 0; i < in->n; i++) {
+        const double y = fabs(in->y[i]);
+        rest[i] -= rest[i] <= y / 2 ? 0 : rest[i] < 1.5 * y ? y : 2 * y;
+    }
+}
+
+void doubles_remainder(double *restrict out, const struct doubles *in) {
+    reduce(out, in, 2);
+    centre(out, in);
+    take_sign_of_x(out, in);
 }
 
 /* Defines doubles_NAME, which evaluates the expression for each x and y. */

@@ -25,7 +25,8 @@ typedef void doubles_function(double *restrict out, const struct doubles *in);
 
 doubles_function doubles_same, doubles_add, doubles_sub, doubles_mul, doubles_div, doubles_fma,
     doubles_sqrt, doubles_recip, doubles_neg, doubles_abs, doubles_inc, doubles_dec, doubles_min,
-    doubles_max, doubles_minimum, doubles_maximum, doubles_nextafter, doubles_compare;
+    doubles_max, doubles_minimum, doubles_maximum, doubles_nextafter, doubles_fmod,
+    doubles_remainder, doubles_compare;
 
 /* Converts a number to a double. A significand of more than 53 bits is rounded to odd. */
 double double_of(struct number x);

@@ -13,11 +13,23 @@ static bool serves_on_the_way(const struct format *f) {
     return !f || (f->has_infinity && f->width <= 32);
 }
 
+static bool takes_reference_as_it_is(const struct operation *op, const struct contract *c) {
+    static const char *const harmless[] = {"round",   "nan",    "max-ulp", "max-abs",
+                                           "max-rel", "ignore", NULL};
+    const bool keeps_nans = c->nan == NAN_ANY || c->nan == NAN_PAYLOAD;
+    return op->reference == op->result && keeps_nans && contract_uses_only(c, harmless);
+}
+
 bool exact_serves(const struct operation *op, const struct contract *c) {
-    static const char *const parts[] = {"round",   "overflow", "flush",   "via", "narrow",
-                                        "unfused", "nan",      "max-ulp", NULL};
+    static const char *const parts[] = {"round",   "overflow", "flush",    "via",     "narrow",
+                                        "unfused", "nan",      "negative", "max-ulp", "max-abs",
+                                        "max-rel", "ignore",   NULL};
     if (!contract_uses_only(c, parts)) {
         return false;
+    }
+    if (op->has_reference) {
+        return takes_reference_as_it_is(op, c) ||
+               (op->result->width <= 32 && serves_on_the_way(c->via));
     }
     const bool converts = op->kind == OPERATION_CONVERT;
     const struct format *product = direct_product_format(op, c);
@@ -40,6 +52,13 @@ struct exact exact_make(const struct operation *op, const struct contract *c) {
     exact.nearest = rounder_make(op->result, &(struct contract){0});
     exact.product = c->via ? exact.via : exact.result;
     exact.operands = decoder_make(op->source);
+    if (op->has_reference) {
+        exact.references = decoder_make(op->reference);
+        exact.copies_reference = takes_reference_as_it_is(op, c);
+    }
+    if (contract_wants_same_nan(c, op)) {
+        exact.result.nan.rule = (enum expected_rule)RULE_UNDECIDED;
+    }
     if (exact.measures) {
         exact.results = decoder_make(op->result);
     }
@@ -49,6 +68,7 @@ struct exact exact_make(const struct operation *op, const struct contract *c) {
 void exact_free(struct exact *exact) {
     decoder_free(&exact->operands);
     decoder_free(&exact->results);
+    decoder_free(&exact->references);
 }
 
 double exact_value(struct number x) {
@@ -78,7 +98,7 @@ VECTORISED static void flush(double *out, const double *x, size_t n, double norm
 }
 
 static double least_normal(const struct format *f) {
-    return format_is_float(f) ? double_power(1 - f->bias) : 0;
+    return format_is_float(f) ? double_power(format_normal_exponent(f)) : 0;
 }
 
 /* Loads the piece that starts at index `at`. In a consecutive batch only the last operand changes,
@@ -185,15 +205,31 @@ static void resolve(const struct exact *exact, const struct contract *c, const s
         return;
     }
     const bool one_hard_run = exact->op.operands == 1 && sorted && !memchr(is_hard, 0, piece->n);
-    if (one_hard_run && exact_settle_run(exact, c, batch, at, piece->n, values)) {
+    if (one_hard_run && isnormal(values[0]) &&
+        exact_settle_run(exact, c, batch, at, piece->n, values)) {
         return;
     }
+    const struct function *function = exact->op.function;
     const uint8_t *mark = memchr(is_hard, 1, piece->n);
     while (mark) {
         const size_t i = (size_t)(mark - is_hard);
         const bool is_known = repeats_last(piece, exact->op.operands, i) && is_hard[i - 1];
-        values[i] = is_known ? values[i - 1] : reference_value(exact, c, batch, at + i);
+        const bool is_exact = (values[i] == 0 ? function->exact_zero
+                                              : isinf(values[i]) && function->exact_infinity) &&
+                              isfinite(piece->x[0][i]) && piece->x[0][i] != 0;
+        if (!is_exact) {
+            values[i] = is_known ? values[i - 1] : reference_value(exact, c, batch, at + i);
+        }
         mark = memchr(mark + 1, 1, piece->n - i - 1);
+    }
+}
+
+/* As exact_value does, so that no later step overflows or underflows. */
+VECTORISED static void keep_in_range(double *values, size_t n) {
+    for (size_t i = 0; i < n; i++) {
+        const double size = fabs(values[i]);
+        const double kept = size > 0x1p900 ? 0x1p900 : size < 0x1p-900 ? 0x1p-900 : size;
+        values[i] = size > 0 && size < INFINITY ? copysign(kept, values[i]) : values[i];
     }
 }
 
@@ -202,6 +238,13 @@ static void evaluate(const struct exact *exact, const struct contract *c, const 
                      size_t at, struct piece *piece, double *values) {
     static const double zeros[ROUNDER_PIECE];
     const struct function *function = exact->op.function;
+    if (exact->op.has_reference) {
+        decoder_read(&exact->references,
+                     (const char *)batch->reference + at * exact->op.reference->size, piece->n,
+                     values);
+        keep_in_range(values, piece->n);
+        return;
+    }
     const struct doubles in = {
         .n = piece->n,
         .x = piece->x[0],
@@ -255,12 +298,38 @@ VECTORISED static bool mark_ignored_nans(const struct piece *piece, const double
     return count;
 }
 
-void exact_answer(const struct exact *exact, struct batch *batch) {
+static inline void nan_rule_loop(struct accepted nan, const void *restrict bits, size_t n,
+                                 uint8_t *restrict rules, size_t size) {
+    for (size_t i = 0; i < n; i++) {
+        rules[i] =
+            (bits_load(bits, size, i) & nan.mask) - nan.low <= nan.width ? EXPECT_NAN : EXPECT_BITS;
+    }
+}
+
+VECTORISED static void copy_reference(const struct exact *exact, struct batch *batch) {
+    const struct format *f = exact->op.result;
+    memcpy(batch->expected, batch->reference, batch->n * f->size);
+    batch->open = 0;
+    if (exact->measures) {
+        decoder_read(&exact->references, batch->reference, batch->n, batch->values);
+    }
+    if (!format_has_nan(f) || contract_wants_same_nan(&exact->contract, &exact->op)) {
+        memset(batch->rules, EXPECT_BITS, batch->n);
+        return;
+    }
+    const struct accepted nan = expected_accepted(f, (struct expected){.rule = EXPECT_NAN});
+    BITS_SIZED(f->size, nan_rule_loop, nan, batch->reference, batch->n, batch->rules);
+}
+
+static void round_values(const struct exact *exact, struct batch *batch) {
     const struct contract *c = &exact->contract;
     struct piece piece;
     bool unsettled = false;
     for (size_t at = 0; at < batch->n; at += piece.n) {
-        load(exact, c, batch, at, &piece);
+        piece.n = MIN_OF(batch->n - at, ROUNDER_PIECE);
+        if (!exact->op.has_reference) {
+            load(exact, c, batch, at, &piece);
+        }
         double *values = exact->measures ? batch->values + at : piece.result;
         evaluate(exact, c, batch, at, &piece, values);
         if (c->via) {
@@ -270,7 +339,8 @@ void exact_answer(const struct exact *exact, struct batch *batch) {
         unsettled |= rounder_answer(&exact->result, values, piece.n,
                                     (char *)batch->expected + at * exact->op.result->size,
                                     batch->rules + at);
-        if (exact->op.kind == OPERATION_MATH && exact->op.operands == 2) {
+        if (exact->op.kind == OPERATION_MATH && exact->op.operands == 2 &&
+            !exact->op.has_reference) {
             unsettled |= mark_ignored_nans(&piece, values, batch->rules + at);
         }
     }
@@ -282,6 +352,49 @@ void exact_answer(const struct exact *exact, struct batch *batch) {
         }
     }
     batch->open = unsettled ? count_rule(batch->rules, batch->n, EXPECT_OPEN) : 0;
+}
+
+static inline void ignore_loop(const struct format *f, unsigned ignore,
+                               const uint8_t *restrict classes, const void *restrict bits, size_t n,
+                               uint8_t *restrict rules, size_t size) {
+    const uint64_t magnitude = ~format_sign(f);
+    const uint64_t infinity = f->has_infinity ? (format_largest(f) + 1) << f->pad : UINT64_MAX;
+    const uint64_t zero = format_has_minus_zero(f) ? 0 : UINT64_MAX;
+    const struct accepted nan = format_has_nan(f)
+                                    ? expected_accepted(f, (struct expected){.rule = EXPECT_NAN})
+                                    : (struct accepted){.low = 1};
+    for (size_t i = 0; i < n; i++) {
+        const uint64_t right = bits_load(bits, size, i);
+        rules[i] = direct_rule_left(ignore, rules[i], classes[i],
+                                    (right & nan.mask) - nan.low <= nan.width,
+                                    (right & magnitude) == infinity, (right & magnitude) == zero);
+    }
+}
+
+VECTORISED static void leave_ignored(const struct exact *exact, const struct batch *batch,
+                                     const uint8_t *classes) {
+    const struct format *f = exact->op.result;
+    BITS_SIZED(f->size, ignore_loop, f, exact->contract.ignore, classes, batch->expected, batch->n,
+               batch->rules);
+}
+
+void exact_answer(const struct exact *exact, struct batch *batch) {
+    enum { AT_ONCE = 8 * ROUNDER_PIECE };
+    if (exact->copies_reference) {
+        copy_reference(exact, batch);
+    } else {
+        round_values(exact, batch);
+    }
+    for (size_t at = 0; exact->contract.ignore && at < batch->n; at += AT_ONCE) {
+        uint8_t classes[AT_ONCE];
+        const struct batch some = batch_slice(batch, at, MIN_OF(batch->n - at, AT_ONCE));
+        exact_classify(exact, &some, classes);
+        leave_ignored(exact, &some, classes);
+    }
+    if (exact->contract.ignore) {
+        batch->open = count_rule(batch->rules, batch->n, EXPECT_OPEN) +
+                      count_rule(batch->rules, batch->n, EXPECT_ZERO);
+    }
 }
 
 /* Joins each class with that of the operand x. A zero operand has the class `zero`. */
@@ -317,6 +430,12 @@ void exact_classify(const struct exact *exact, const struct batch *batch, uint8_
     /* Classes follow the default contract, so the batch's values serve only if they do too. */
     const bool has_values = exact->measures && c->round == ROUND_NEAREST_EVEN &&
                             c->flush == FLUSH_NONE && !c->via && !c->narrow && !c->unfused;
+    if (op->has_reference && op->result->width == 64) { /* A double is too short for its values. */
+        for (size_t i = 0; i < batch->n; i++) {
+            classes[i] = (uint8_t)class_of(op, batch_input(batch, i));
+        }
+        return;
+    }
     struct piece piece;
     for (size_t at = 0; at < batch->n; at += piece.n) {
         load(exact, &(struct contract){0}, batch, at, &piece);

@@ -18,7 +18,9 @@ struct exact {
     struct rounder narrow;
     struct decoder operands; /* For those of the source format. */
     struct decoder results;  /* Set where errors are measured. */
-    bool measures;           /* Errors are measured, so batches get their exact values too. */
+    struct decoder references;
+    bool copies_reference; /* The user's reference gives the right results themselves. */
+    bool measures;         /* Errors are measured, so batches get their exact values too. */
 };
 
 bool exact_serves(const struct operation *op, const struct contract *c);

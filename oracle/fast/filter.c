@@ -15,7 +15,7 @@
 /* clang-format off */
 #define UNARY(X)                                                                                   \
     X(exp) X(exp2) X(exp10) X(expm1) X(log) X(log2) X(log10) X(log1p) X(sin) X(cos) X(tan) X(asin) \
-    X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(erf) X(erfc) X(cbrt)
+    X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(erf) X(erfc) X(cbrt) X(asinh) X(acosh) X(atanh)
 /* clang-format on */
 #define UNARY_LIBRARY(name) LIBRARY(name, double)
 
@@ -111,6 +111,51 @@ static inline double power(double x, double y) {
     return size * (y == y || x == 1 ? sign : NAN);
 }
 
+/* x sigmoid(t) */
+static inline double gated(double x, double t) {
+    return x / (1 + c_exp(clamp_abs(-t, 600)));
+}
+
+static inline double softplus(double x) {
+    return clamp(x, 0, ANY) + c_log1p(c_exp(clamp_abs(-fabs(x), 600)));
+}
+
+/* The whole number nearest to x, for an x of at most 24 bits. */
+static inline double nearest_whole(double x) {
+    return fabs(x) < 0x1p50 ? (x + 0x1.8p52) - 0x1.8p52 : x;
+}
+
+/* 1 if a whole number is even, and -1 if it is odd. */
+static inline double parity(double whole) {
+    return nearest_whole(whole / 2) == whole / 2 ? 1 : -1;
+}
+
+static inline double sinpi_of(double x) {
+    const double rest = x - nearest_whole(x);
+    const double sine = parity(nearest_whole(x)) * c_sin(M_PI * rest);
+    return rest == 0 ? copysign(0, x) : sine;
+}
+
+/* 1/2 less the rest is exact wherever the result is not close to 1. */
+static inline double cospi_of(double x) {
+    return parity(nearest_whole(x)) * c_sin(M_PI * (0.5 - fabs(x - nearest_whole(x))));
+}
+
+/* Near a negative root, a library may be accurate only absolutely. A zero sends those to MPFR. */
+static inline double log_gamma(double x) {
+    int sign = 0;
+    const double value = lgamma_r(x, &sign);
+    return x < 0 && fabs(value) < 0x1p-5 ? 0 : value;
+}
+
+/* Beyond 100 either way, it is far outside any f32, and only its sign matters. */
+static inline double gamma_of(double x) {
+    if (x < -100) {
+        return sinpi_of(x) == 0 ? NAN : copysign(0x1p-900, sinpi_of(x));
+    }
+    return tgamma(x > 100 ? 100 : x);
+}
+
 FILTER(exp, -ANY, ANY, 0x1p-24, 600, c_exp(clamp_abs(x, 600)))
 FILTER(exp2, -ANY, ANY, 0x1p-24, 900, c_exp2(clamp_abs(x, 900)))
 FILTER(exp10, -ANY, ANY, 0x1p-25, 270, c_exp10(clamp_abs(x, 270)))
@@ -131,9 +176,22 @@ FILTER(erfc, -ANY, ANY, 0x1p-24, 24, c_erfc(clamp_abs(x, 24)))
 FILTER(cbrt, -ANY, ANY, 0, ANY, c_cbrt(x))
 FILTER(rsqrt, 0, ANY, 0, ANY, 1 / sqrt(x))
 FILTER(sigmoid, -ANY, ANY, 0x1p-24, 600, 1 / (1 + c_exp(clamp_abs(-x, 600))))
-FILTER(silu, -ANY, ANY, 0x1p-46, 600, clamp(x, -600, ANY) / (1 + c_exp(clamp_abs(-x, 600))))
-FILTER(softplus, -ANY, ANY, 0x1p-24, 600,
-       clamp(x, 0, ANY) + c_log1p(c_exp(clamp_abs(-fabs(x), 600))))
+FILTER(silu, -ANY, ANY, 0x1p-46, 600, gated(clamp(x, -600, ANY), x))
+FILTER(softplus, -ANY, ANY, 0x1p-24, 600, softplus(x))
+FILTER(log_sigmoid, -ANY, ANY, 0x1p-24, 600, -softplus(-x))
+FILTER(quick_gelu, -ANY, ANY, 0x1p-46, 600, gated(clamp(x, -600, ANY), 1.702 * x))
+FILTER(gelu_tanh, -ANY, ANY, 0x1p-46, 34,
+       gated(clamp(x, -34, ANY), (M_2_SQRTPI * M_SQRT2) * x * (1 + 0.044715 * x * x)))
+FILTER(mish, -ANY, ANY, 0x1p-46, 600, clamp(x, -600, ANY) * c_tanh(softplus(x)))
+FILTER(elu, -ANY, ANY, 0x1p-46, 600, clamp(x, 0, ANY) + c_expm1(clamp(x, -600, 0)))
+FILTER(hardswish, -ANY, ANY, 0, ANY, x > 3 ? x : clamp(x, -3, 3) * clamp(x + 3, 0, 6) / 6)
+FILTER(asinh, -ANY, ANY, 0x1p-24, ANY, c_asinh(x))
+FILTER(acosh, 1, ANY, 0, ANY, c_acosh(x))
+FILTER(atanh, -1, 1, 0x1p-24, ANY, c_atanh(x))
+FILTER(sinpi, -ANY, ANY, 0x1p-26, ANY, sinpi_of(x))
+FILTER(cospi, -ANY, ANY, 0x1p-26, ANY, cospi_of(x))
+FILTER(lgamma, -ANY, ANY, 0, ANY, log_gamma(x))
+FILTER(tgamma, -ANY, ANY, 0, ANY, gamma_of(x))
 FILTER(gelu, -ANY, ANY, 0x1p-46, 34, clamp(x, -34, ANY) / 2 * c_erfc(clamp_abs(-x * M_SQRT1_2, 24)))
 FILTER(pow, -ANY, ANY, 0, ANY, power(x, y))
 FILTER(hypot, -ANY, ANY, 0, ANY, sqrt(x *x + y * y))

@@ -14,6 +14,8 @@ doubles_function filter_exp, filter_exp2, filter_exp10, filter_expm1, filter_log
     filter_log10, filter_log1p, filter_sin, filter_cos, filter_tan, filter_asin, filter_acos,
     filter_atan, filter_sinh, filter_cosh, filter_tanh, filter_erf, filter_erfc, filter_cbrt,
     filter_rsqrt, filter_sigmoid, filter_silu, filter_softplus, filter_gelu, filter_pow,
-    filter_hypot, filter_atan2;
+    filter_hypot, filter_atan2, filter_log_sigmoid, filter_quick_gelu, filter_gelu_tanh,
+    filter_mish, filter_elu, filter_hardswish, filter_asinh, filter_acosh, filter_atanh,
+    filter_sinpi, filter_cospi, filter_lgamma, filter_tgamma;
 
 #endif

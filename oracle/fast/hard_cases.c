@@ -21,7 +21,7 @@ static inline double clearance(const struct edges *e, double value) {
     const double big = double_binade(a, e->normal) * e->scale;
     const double to_boundary = fabs(fabs((a + big) - big - a) - big * e->offset);
     const double low_edge = a < (e->under_normal + e->normal) / 2 ? e->under_normal : e->normal;
-    const double to_edge = fabs(a - (a < 2 * e->normal ? low_edge : e->largest));
+    const double to_edge = MIN_OF(fabs(a - low_edge), fabs(a - e->largest));
     const double distance = a < 2 * e->largest && to_boundary < to_edge ? to_boundary : to_edge;
     return a == 0 || a == INFINITY ? 0 : distance - a * e->margin;
 }
@@ -72,7 +72,7 @@ bool hard_cases_mark(const struct rounder *r, double margin, const double *value
                      uint8_t *hard_cases) {
     const struct format *f = r->format;
     const double under_normal = MIN_OF(r->flush_below[0], r->flush_below[1]);
-    const double normal = double_power(1 - f->bias);
+    const double normal = double_power(format_normal_exponent(f));
     const struct edges edges = {
         .normal = normal,
         .under_normal = under_normal > 0 ? under_normal : normal,

@@ -10,7 +10,7 @@
 /* The smallest unrounded magnitude that the contract does not flush as tiny. It is 0 if the
  * contract has no tininess test. */
 static double least_not_tiny(const struct format *f, const struct contract *c, bool negative) {
-    const double normal = double_power(1 - f->bias);
+    const double normal = double_power(format_normal_exponent(f));
     if (!contract_flushes_as_x86(c)) {
         return c->flush == FLUSH_TINY ? normal : 0;
     }
@@ -27,7 +27,7 @@ static double least_not_tiny(const struct format *f, const struct contract *c, b
 }
 
 struct rounder rounder_make(const struct format *f, const struct contract *c) {
-    const bool flushes = c->flush == FLUSH_RESULTS || c->flush == FLUSH_BOTH;
+    const bool flushes = (c->flush == FLUSH_RESULTS || c->flush == FLUSH_BOTH) && !f->lacks_zero;
     struct rounder r = {
         .format = f,
         .mode = c->round,
@@ -41,8 +41,10 @@ struct rounder rounder_make(const struct format *f, const struct contract *c) {
         r.beyond[negative] = direct_round(f, c, x);
         x.kind = NUMBER_INFINITY;
         r.infinity[negative] = direct_round(f, c, x);
-        r.flush_below[negative] = least_not_tiny(f, c, negative);
+        r.flush_below[negative] = f->lacks_zero ? 0 : least_not_tiny(f, c, negative);
     }
+    r.takes_magnitude = c->negative == NEGATIVE_MAGNITUDE;
+    r.zero = direct_round(f, c, (struct number){.kind = NUMBER_ZERO});
     if (c->nan == NAN_PAYLOAD) { /* The result depends on each operand's payload. */
         r.nan.rule = (enum expected_rule)RULE_UNDECIDED;
     }
@@ -92,7 +94,7 @@ INLINE uint64_t round_to_ulps(double a, double big, enum rounding mode, bool neg
 INLINE uint32_t code_loop(const struct rounder *r, const double *restrict values, size_t n,
                           uint32_t *restrict codes, enum rounding mode) {
     const int spare = 52 - r->format->mantissa;
-    const int64_t normal = (int64_t)double_bits(double_power(1 - r->format->bias));
+    const int64_t normal = (int64_t)double_bits(double_power(format_normal_exponent(r->format)));
     const int64_t huge = (int64_t)double_bits(0x1p128);
     uint32_t greatest = 0;
     for (size_t i = 0; i < n; i++) {
@@ -118,9 +120,10 @@ INLINE void store_loop(const struct rounder *r, const uint32_t *restrict codes, 
     const struct format *f = r->format;
     const int pad = f->pad;
     const int sign_shift = 32 - f->width - pad;
+    const uint32_t sign = f->is_signed ? 0x80000000 : 0;
     const uint32_t least_kept = r->least_kept;
     const uint32_t zero_sign = format_has_minus_zero(f) ? 0x80000000 : 0;
-    const bool plain = zero_sign && !least_kept && !pad;
+    const bool plain = zero_sign && !least_kept && !pad && (f->width == 32 || size < 4);
     for (size_t i = 0; plain && i < n; i++) {
         bits_store(bits, size, i, (codes[i] & 0x80000000) >> sign_shift | codes[i]);
     }
@@ -128,7 +131,7 @@ INLINE void store_loop(const struct rounder *r, const uint32_t *restrict codes, 
         const uint32_t magnitude = codes[i] & 0x7FFFFFFF;
         const uint32_t kept = magnitude < least_kept ? 0 : magnitude;
         bits_store(bits, size, i,
-                   (codes[i] & (kept ? 0x80000000 : zero_sign)) >> sign_shift | kept << pad);
+                   (codes[i] & (kept ? sign : zero_sign)) >> sign_shift | kept << pad);
     }
 }
 
@@ -161,8 +164,12 @@ VECTORISED static bool answer_floats(const struct rounder *r, const double *valu
                                      void *bits, uint8_t *rules) {
     _Alignas(64) uint32_t codes[ROUNDER_PIECE];
     const size_t size = r->format->size;
+    const uint32_t missing = (uint32_t)format_missing_codes(r->format);
     const bool special =
-        IN_MODE(r->mode, code_loop, r, values, n, codes) > format_largest(r->format);
+        IN_MODE(r->mode, code_loop, r, values, n, codes) > format_largest(r->format) + missing;
+    for (size_t i = 0; missing && i < n; i++) {
+        codes[i] = MAX_OF(codes[i] & 0x7FFFFFFF, missing) - missing;
+    }
     const double flushed[] = {-r->flush_below[1], r->flush_below[0]};
     for (size_t i = 0; flushed[1] > 0 && i < n; i++) {
         codes[i] &= ((values[i] > flushed[0]) & (values[i] < flushed[1])) ? 0x80000000 : UINT32_MAX;
@@ -176,6 +183,33 @@ VECTORISED static bool answer_floats(const struct rounder *r, const double *valu
     const bool nan_is_unsettled =
         r->nan.rule == EXPECT_OPEN || r->nan.rule == (enum expected_rule)RULE_UNDECIDED;
     return special && nan_is_unsettled;
+}
+
+/* A float with no sign is rounded as one that has, and then given its results for what is too low.
+ */
+INLINE void too_low_loop(const struct rounder *r, const double *restrict values, size_t n,
+                         void *restrict bits, uint8_t *restrict rules, size_t size) {
+    const uint64_t negative = packed(r->beyond[1]);
+    const uint64_t zero = packed(r->zero);
+    for (size_t i = 0; i < n; i++) {
+        const uint64_t own = bits_load(bits, size, i) | (uint64_t)rules[i] << 32;
+        const uint64_t expected = values[i] < 0 ? negative : values[i] == 0 ? zero : own;
+        bits_store(bits, size, i, (uint32_t)expected);
+        rules[i] = (uint8_t)(expected >> 32);
+    }
+}
+
+VECTORISED static void answer_unsigned(const struct rounder *r, const double *values, size_t n,
+                                       void *bits, uint8_t *rules) {
+    _Alignas(64) double magnitudes[ROUNDER_PIECE];
+    const uint64_t kept = r->takes_magnitude ? ~DOUBLE_SIGN : UINT64_MAX;
+    magnitudes[0] = 0;
+    for (size_t i = 0; i < n; i++) {
+        magnitudes[i] = double_from_bits(double_bits(values[i]) & kept);
+    }
+    values = magnitudes;
+    answer_floats(r, values, n, bits, rules);
+    BITS_SIZED(r->format->size, too_low_loop, r, values, n, bits, rules);
 }
 
 /* An f64 result needs no rounding. It comes from a narrower source, so it is never subnormal. */
@@ -209,6 +243,7 @@ static void integer_bounds(const struct format *f, double bounds[2]) {
 INLINE void integer_loop(const struct rounder *r, const double *restrict wholes, size_t n,
                          void *restrict bits, uint8_t *restrict rules, size_t size) {
     const struct rounder kept = *r;
+    const uint64_t mask = format_mask(r->format);
     double bounds[2];
     integer_bounds(r->format, bounds);
     for (size_t i = 0; i < n; i++) {
@@ -221,7 +256,7 @@ INLINE void integer_loop(const struct rounder *r, const double *restrict wholes,
         uint64_t rule = fits ? EXPECT_BITS : kept.beyond[0].rule;
         result = fabs(x) == INFINITY ? infinite : result;
         rule = fabs(x) == INFINITY ? kept.infinity[0].rule : rule;
-        bits_store(bits, size, i, x != x ? kept.nan.bits : result);
+        bits_store(bits, size, i, x != x ? kept.nan.bits : result & mask);
         rules[i] = (uint8_t)(x != x ? kept.nan.rule : rule);
     }
 }
@@ -254,13 +289,17 @@ bool rounder_answer(const struct rounder *r, const double *values, size_t n, voi
     if (r->format->width == 64) {
         return answer_doubles(r, values, n, bits, rules);
     }
+    if (!r->format->is_signed) {
+        answer_unsigned(r, values, n, bits, rules);
+        return true;
+    }
     return answer_floats(r, values, n, bits, rules);
 }
 
 INLINE void value_loop(const struct rounder *r, double *restrict values, size_t n,
                        enum rounding mode) {
     const struct format *f = r->format;
-    const double normal = double_power(1 - f->bias);
+    const double normal = double_power(format_normal_exponent(f));
     const double scale = double_power(52 - f->mantissa);
     const double largest = r->largest;
     const double flushed[] = {-r->flush_below[1], r->flush_below[0]};
@@ -301,7 +340,7 @@ VECTORISED static void classify(const struct rounder *r, const double *restrict 
     const struct format *f = r->format;
     /* An integer format is treated as a single binade whose ulp is 1. */
     const bool is_float = format_is_float(f);
-    const double binade = is_float ? double_power(1 - f->bias) : 0x1p52;
+    const double binade = is_float ? double_power(format_normal_exponent(f)) : 0x1p52;
     const double normal = is_float ? binade : 0;
     const double scale = is_float ? double_power(52 - f->mantissa) : 1;
     double bounds[2] = {-r->largest, r->largest};
@@ -341,7 +380,7 @@ VECTORISED static bool classify_normal(const struct rounder *r, const double *re
     for (size_t i = 0; i < n; i++) {
         classes[i] = off_tie[i] ? CLASS_NORMAL : CLASS_TIE;
     }
-    return least >= (int64_t)double_bits(double_power(1 - r->format->bias)) &&
+    return least >= (int64_t)double_bits(double_power(format_normal_exponent(r->format))) &&
            most <= (int64_t)double_bits(r->largest);
 }
 

@@ -7,9 +7,10 @@
 #include <string.h>
 
 bool steps_serve(const struct operation *op, const struct contract *c) {
-    static const char *const parts[] = {"round", "overflow", "flush", "via", "nan", NULL};
-    return contract_uses_only(c, parts) && op->kind == OPERATION_CONVERT &&
-           op->source->width >= 32 && op->result->width <= 19;
+    static const char *const parts[] = {"round", "overflow", "flush",  "via",
+                                        "nan",   "negative", "ignore", NULL};
+    return contract_uses_only(c, parts) && op->kind == OPERATION_CONVERT && !op->has_reference &&
+           op->source->width >= 32 && format_in_table(op->source->name) && op->result->width <= 19;
 }
 
 struct run {
@@ -20,13 +21,13 @@ struct run {
 
 static bool same_expected(const void *context, uint64_t x) {
     const struct run *run = context;
-    return expected_equal(direct_expected(run->op, run->contract, (struct input){{x}}),
+    return expected_equal(direct_expected(run->op, run->contract, (struct input){.x = {x}}),
                           run->expected);
 }
 
-/* The last input that a step starting at `first` may include. Inf is a step of its own. A NaN's
- * result depends only on its sign and on the payload bits that fit in the result, so a step of NaNs
- * ends where those change. */
+/* The last input that a step starting at `first` may include. Zero and Inf are steps of their own.
+ * A NaN's result depends only on its sign and on the payload bits that fit in the result, so a step
+ * of NaNs ends where those change. */
 static uint64_t step_limit(const struct operation *op, uint64_t first) {
     const struct format *f = op->source;
     const uint64_t sign = first & format_sign(f);
@@ -34,10 +35,11 @@ static uint64_t step_limit(const struct operation *op, uint64_t first) {
         return sign | (format_sign(f) - 1);
     }
     switch (format_decode(f, first).kind) {
+    case NUMBER_ZERO:
     case NUMBER_INFINITY:
         return first;
     case NUMBER_NAN:
-        return first | bits_mask(f->mantissa - op->result->mantissa);
+        return first | bits_mask(MAX_OF(f->mantissa - op->result->mantissa, 0));
     default:
         return sign | format_largest(f);
     }
@@ -50,7 +52,7 @@ static size_t build_half(const struct operation *op, const struct contract *c, u
     /* Ties to even make step lengths alternate, so each is guessed from the step before last. */
     uint64_t lengths[2] = {0};
     for (uint64_t first = sign, n = 0;; n++) {
-        const struct run run = {op, c, direct_expected(op, c, (struct input){{first}})};
+        const struct run run = {op, c, direct_expected(op, c, (struct input){.x = {first}})};
         const uint64_t last =
             run_end(same_expected, &run, first, step_limit(op, first), lengths[n % 2]);
         out[n] = (struct step){last, (uint32_t)run.expected.bits, run.expected.rule};
@@ -63,8 +65,8 @@ static size_t build_half(const struct operation *op, const struct contract *c, u
 }
 
 struct steps steps_build(const struct operation *op, const struct contract *c) {
-    /* One step at most for each result, and a few for the specials. */
-    const size_t capacity = bits_one(op->result->width) + 8;
+    /* One step at most for each result and for each NaN's payload, and a few for the specials. */
+    const size_t capacity = 2 * bits_one(op->result->width) + 16;
     struct step *at = allocate(2 * capacity, sizeof *at);
     size_t counts[2];
 #pragma omp parallel for

@@ -3,7 +3,10 @@
 #include "base/names.h"
 #include "oracle/format/named.h"
 
+#include <string.h>
+
 #define FLOAT .is_signed = true, .is_float = true
+#define UNSIGNED_FN .is_float = true, .nans = NANS_ALL_ONES
 #define AS_IEEE .has_infinity = true, .nans = NANS_WITH_PAYLOAD
 #define HELD_IN(c, numpy) .size = sizeof(c), .c_type = #c, .dtype = #numpy
 
@@ -21,6 +24,11 @@ static const struct format formats[] = {
     {"e3m2", 6, FLOAT, .mantissa = 2, .bias = 3, HELD_IN(uint8_t, uint8)},
     {"e2m3", 6, FLOAT, .mantissa = 3, .bias = 1, HELD_IN(uint8_t, uint8)},
     {"e2m1", 4, FLOAT, .mantissa = 1, .bias = 1, HELD_IN(uint8_t, uint8)},
+    {"e8m0", 8, UNSIGNED_FN, .mantissa = 0, .bias = 127, .lacks_zero = true, HELD_IN(uint8_t, uint8)},
+    {"ue4m3", 7, UNSIGNED_FN, .mantissa = 3, .bias = 7, HELD_IN(uint8_t, uint8)},
+    {"ue5m3", 8, UNSIGNED_FN, .mantissa = 3, .bias = 15, HELD_IN(uint8_t, uint8)},
+    {"i4", 4, .is_signed = true, HELD_IN(int8_t, int8)},
+    {"u4", 4, HELD_IN(uint8_t, uint8)},
     {"i8", 8, .is_signed = true, HELD_IN(int8_t, int8)},
     {"u8", 8, HELD_IN(uint8_t, uint8)},
     {"i16", 16, .is_signed = true, HELD_IN(int16_t, int16)},
@@ -34,46 +42,100 @@ static const struct format formats[] = {
 
 const struct format format_bool = {"bool", 1, HELD_IN(uint8_t, uint8)};
 
+/* Other names that people type. Where a format has a dtype in NumPy, ml_dtypes and PyTorch, that is
+ * its first. */
+/* clang-format off */
 static const struct {
-    const char *alias;
     const char *name;
-} aliases[] = {
-    {"e4m3fn", "e4m3"}, {"ui8", "u8"}, {"ui16", "u16"}, {"ui32", "u32"}, {"ui64", "u64"},
+    const char *aliases[5];
+} other_names[] = {
+    {"f64", {"float64", "double", "fp64", "binary64"}},
+    {"f32", {"float32", "float", "fp32", "binary32", "single"}},
+    {"f16", {"float16", "half", "fp16", "binary16"}},
+    {"bf16", {"bfloat16"}},
+    {"e5m2", {"float8_e5m2", "fp8_e5m2"}},
+    {"e4m3", {"float8_e4m3fn", "e4m3fn", "fp8_e4m3"}},
+    {"e4m3ieee", {"float8_e4m3"}},
+    {"e3m4", {"float8_e3m4"}},
+    {"e5m2fnuz", {"float8_e5m2fnuz"}},
+    {"e4m3fnuz", {"float8_e4m3fnuz"}},
+    {"e4m3b11fnuz", {"float8_e4m3b11fnuz"}},
+    {"e3m2", {"float6_e3m2fn", "e3m2fn"}},
+    {"e2m3", {"float6_e2m3fn", "e2m3fn"}},
+    {"e2m1", {"float4_e2m1fn", "e2m1fn", "fp4"}},
+    {"e8m0", {"float8_e8m0fnu", "e8m0fnu", "ue8m0"}},
+    {"ue5m3", {"float8_e5m3fnu", "e5m3fnu"}},
+    {"i4", {"int4"}}, {"i8", {"int8"}}, {"i16", {"int16"}}, {"i32", {"int32"}}, {"i64", {"int64"}},
+    {"u4", {"uint4"}}, {"u8", {"uint8", "ui8"}}, {"u16", {"uint16", "ui16"}},
+    {"u32", {"uint32", "ui32"}}, {"u64", {"uint64", "ui64"}},
 };
+/* clang-format on */
 
 const struct format *format_at(size_t i) {
     return i < COUNT_OF(formats) ? &formats[i] : NULL;
 }
 
-const struct format *format_find(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(aliases); i++) {
-        if (name_equal(name, aliases[i].alias)) {
-            name = aliases[i].name;
-        }
-    }
+const struct format *format_in_table(const char *name) {
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         if (name_equal(name, formats[i].name)) {
             return &formats[i];
         }
     }
+    return NULL;
+}
+
+const char *format_own_name(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(other_names); i++) {
+        for (size_t k = 0; k < COUNT_OF(other_names[i].aliases) && other_names[i].aliases[k]; k++) {
+            if (name_equal(name, other_names[i].aliases[k])) {
+                return other_names[i].name;
+            }
+        }
+    }
+    return name;
+}
+
+/* As named_format, for any name. */
+static const struct format *look_up(const char *name, struct message *error) {
+    const struct format *f = format_in_table(name);
+    if (!f) {
+        f = format_in_table(format_own_name(name));
+    }
+    return f ? f : named_format(format_own_name(name), error);
+}
+
+const struct format *format_find(const char *name) {
     struct message unused;
-    return named_format(name, &unused);
+    return look_up(name, &unused);
 }
 
 const struct format *format_parse(const char *name, struct message *error) {
-    const struct format *f = format_find(name);
-    if (!f) {
+    struct message reason;
+    const struct format *f = look_up(name, &reason);
+    if (!f && reason.text[0]) {
+        text_set(error, "'%.40s' cannot be a format: %s", name, reason.text);
+    } else if (!f) {
         const char *names[COUNT_OF(formats) + 1] = {0};
         for (size_t i = 0; i < COUNT_OF(formats); i++) {
             names[i] = formats[i].name;
         }
         name_find(names, name, "format", error); /* It fails, and writes the error. */
+        text_add(error, ", and any name such as e3m4 or ue5m6");
     }
     return f;
 }
 
+const char *format_own_dtype(const struct format *f) {
+    for (size_t i = 0; i < COUNT_OF(other_names); i++) {
+        if (strcmp(f->name, other_names[i].name) == 0) {
+            return other_names[i].aliases[0];
+        }
+    }
+    return f->pad ? f->dtype : "";
+}
+
 uint64_t format_largest(const struct format *f) {
-    const uint64_t ones = bits_mask(f->width - 1);
+    const uint64_t ones = bits_mask(format_magnitude_width(f));
     if (format_has_payloads(f)) {
         return ones - bits_one(f->mantissa);
     }
@@ -89,7 +151,7 @@ struct number format_decode(const struct format *f, uint64_t bits) {
         x.kind = code ? NUMBER_FINITE : NUMBER_ZERO;
         return x;
     }
-    const uint64_t magnitude = code & bits_mask(f->width - 1);
+    const uint64_t magnitude = code & bits_mask(format_magnitude_width(f));
     const uint64_t fraction = magnitude & bits_mask(f->mantissa);
     const int field = (int)(magnitude >> f->mantissa);
     if (f->nans == NANS_FOR_MINUS_ZERO && x.negative && magnitude == 0) {
@@ -132,10 +194,11 @@ uint64_t format_truncate(const struct format *f, struct number x) {
     const int ulp_exponent = x.significand ? MAX_OF(top - 1 - f->mantissa, least) : least;
     const uint64_t magnitude = ((uint64_t)(ulp_exponent - least) << f->mantissa) +
                                scale(x.significand, x.exponent - ulp_exponent);
-    return format_join(f, x.negative, MIN_OF(magnitude, format_largest(f)));
+    return format_join(f, x.negative, MIN_OF(format_code_at(f, magnitude), format_largest(f)));
 }
 
 struct number format_half_step(const struct format *f, bool negative, uint64_t k) {
+    k += 2 * format_missing_codes(f);
     const uint64_t binade = MAX_OF(k >> (f->mantissa + 1), 1) - 1;
     return (struct number){
         .kind = k ? NUMBER_FINITE : NUMBER_ZERO,
@@ -148,6 +211,9 @@ struct number format_half_step(const struct format *f, bool negative, uint64_t k
 uint64_t format_nan(const struct format *f, struct number nan) {
     if (f->nans == NANS_FOR_MINUS_ZERO) {
         return format_sign(f);
+    }
+    if (f->nans == NANS_ALL_ONES) {
+        return format_join(f, nan.negative, bits_mask(format_magnitude_width(f)));
     }
     const uint64_t payload = (nan.significand | bits_one(63)) >> (64 - f->mantissa);
     return format_join(f, nan.negative, (format_largest(f) + 1) | payload);

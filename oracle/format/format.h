@@ -54,8 +54,16 @@ const struct format *format_at(size_t i);
  * named.h describes. Case is ignored. NULL if there is none. */
 const struct format *format_find(const char *name);
 
-/* The same, with an error that suggests the nearest name. */
+/* The two steps of that: the name that an alias stands for, or else the name itself; and a row of
+ * the table by its own name, or NULL. */
+const char *format_own_name(const char *name);
+const struct format *format_in_table(const char *name);
+
+/* As format_find, with an error that gives the reason or suggests the nearest name. */
 const struct format *format_parse(const char *name, struct message *error);
+
+/* The name of its own dtype in NumPy, ml_dtypes and PyTorch, or "" if they have none. */
+const char *format_own_dtype(const struct format *f);
 
 struct number format_decode(const struct format *f, uint64_t bits);
 
@@ -82,6 +90,12 @@ static inline bool format_is_float(const struct format *f) {
     return f->is_float;
 }
 
+/* Whether C has the float as a type of its own. */
+static inline bool format_is_native(const struct format *f) {
+    return f->nans == NANS_WITH_PAYLOAD && f->is_signed &&
+           (f->width == 64 || (f->width == 32 && f->bias == 127));
+}
+
 static inline int format_exponent_width(const struct format *f) {
     return f->width - f->is_signed - f->mantissa;
 }
@@ -103,8 +117,14 @@ static inline bool format_is_signalling(const struct format *f, struct number x)
     return x.kind == NUMBER_NAN && format_has_payloads(f) && !(x.significand >> 63);
 }
 
+/* The top bit; or 0, for a float that has no sign. */
 static inline uint64_t format_sign(const struct format *f) {
-    return bits_one(f->width + f->pad - 1);
+    return f->is_float && !f->is_signed ? 0 : bits_one(f->width + f->pad - 1);
+}
+
+/* How many bits a float's magnitude code has. */
+static inline int format_magnitude_width(const struct format *f) {
+    return f->is_float ? f->width - f->is_signed : f->width - 1;
 }
 
 /* The bits that a value of the format may have set. */
@@ -120,9 +140,24 @@ static inline uint64_t format_integer_limit(const struct format *f, bool negativ
     return negative ? 0 : bits_mask(f->width);
 }
 
-/* The smallest subnormal is 2 to this power. */
+/* The smallest normal is 2 to this power. */
+static inline int format_normal_exponent(const struct format *f) {
+    return (f->lacks_zero ? 0 : 1) - f->bias;
+}
+
+/* The smallest subnormal, and the step between the smallest normals, is 2 to this power. */
 static inline int format_least_exponent(const struct format *f) {
-    return 1 - f->bias - f->mantissa;
+    return format_normal_exponent(f) - f->mantissa;
+}
+
+/* Rounding counts steps up from zero. In a format that lacks zero, this many have no code. */
+static inline uint64_t format_missing_codes(const struct format *f) {
+    return f->lacks_zero ? bits_one(f->mantissa) : 0;
+}
+
+/* The magnitude code that is so many steps from zero, or the lowest. */
+static inline uint64_t format_code_at(const struct format *f, uint64_t steps) {
+    return MAX_OF(steps, format_missing_codes(f)) - format_missing_codes(f);
 }
 
 #endif

@@ -20,6 +20,7 @@ static const struct kind {
 };
 
 struct fields {
+    bool is_signed;
     int exponent;
     int mantissa;
     int bias;
@@ -64,37 +65,60 @@ static const struct format *keep(const struct format *f) {
     return &found->format;
 }
 
-/* The shortest name that means these fields. */
+/* The shortest name that means these fields. The table's names and their aliases mean other things:
+ * e4m3 is not e4m3ieee, and e2m1fn has no NaN. */
 static void give_name(struct format *f, struct fields fields) {
-    const struct word plain = text_word("e%dm%d", fields.exponent, fields.mantissa);
-    const bool has_bias = fields.bias != default_bias(fields);
-    bool needs_kind = fields.specials != SPECIALS_IEEE;
-    for (size_t i = 0; format_at(i) && !has_bias; i++) {
-        needs_kind = needs_kind || strcmp(format_at(i)->name, plain.text) == 0;
+    const struct word plain =
+        text_word("%se%dm%d", fields.is_signed ? "" : "u", fields.exponent, fields.mantissa);
+    const struct word bias = text_word("b%d", fields.bias);
+    const char *kind = kinds[fields.specials].name;
+    const bool needs_bias = fields.bias != default_bias(fields);
+    const bool needs_kind = fields.specials != SPECIALS_IEEE;
+    for (int extra = 0; extra < 3; extra++) {
+        snprintf(f->name, sizeof f->name, "%.8s%.8s%.6s", plain.text,
+                 needs_bias || extra > 1 ? bias.text : "", needs_kind || extra > 0 ? kind : "");
+        if (!format_in_table(format_own_name(f->name))) {
+            return;
+        }
     }
-    snprintf(f->name, sizeof f->name, "%.8s%.8s%s", plain.text,
-             has_bias ? text_word("b%d", fields.bias).text : "",
-             needs_kind ? kinds[fields.specials].name : "");
 }
 
-static const struct format *make(struct fields fields, struct message *error) {
+static struct format lay_out(struct fields fields) {
     const struct kind *kind = &kinds[fields.specials];
-    struct format f = {.width = 1 + fields.exponent + fields.mantissa,
-                       .is_signed = true,
+    const int width = fields.is_signed + fields.exponent + fields.mantissa;
+    const struct format *holder = format_in_table("u32");
+    if (width <= 16) {
+        holder = format_in_table(width <= 8 ? "u8" : "u16");
+    }
+    struct format f = {.width = width,
+                       .size = holder->size,
+                       .is_signed = fields.is_signed,
                        .is_float = true,
                        .mantissa = fields.mantissa,
                        .bias = fields.bias,
                        .has_infinity = kind->has_infinity,
-                       .nans = kind->nans};
-    const struct format *holder = format_find(f.width <= 8 ? "u8" : f.width <= 16 ? "u16" : "u32");
-    f.size = holder->size;
-    f.c_type = holder->c_type;
-    f.dtype = holder->dtype;
+                       .nans = kind->nans,
+                       .c_type = holder->c_type,
+                       .dtype = holder->dtype};
+    if (!fields.is_signed &&
+        f.nans == NANS_FOR_MINUS_ZERO) { /* As P3109's unsigned formats have it. */
+        f.nans = NANS_ALL_ONES;
+    }
     give_name(&f, fields);
+    return f;
+}
+
+/* The fast tiers are proved for values that an f32 holds. */
+static const struct format *make(struct fields fields, struct message *error) {
+    const struct format f = lay_out(fields);
     const int top = (int)(format_largest(&f) >> f.mantissa) - f.bias;
     if (top > 127 || format_least_exponent(&f) < -149) {
         text_set(error, "its values run from 2^%d to 2^%d, which is beyond the range of f32",
                  format_least_exponent(&f), top);
+        return NULL;
+    }
+    if (top < format_normal_exponent(&f)) {
+        text_set(error, "it has no normal value");
         return NULL;
     }
     return keep(&f);
@@ -102,7 +126,12 @@ static const struct format *make(struct fields fields, struct message *error) {
 
 const struct format *named_variant(const struct format *f, int bias, enum specials specials) {
     struct message unused;
-    return make((struct fields){format_exponent_width(f), f->mantissa, bias, specials}, &unused);
+    if (bias < 0 || f->mantissa == 0 || (!f->is_signed && specials == SPECIALS_FNUZ)) {
+        return NULL;
+    }
+    return make(
+        (struct fields){f->is_signed, format_exponent_width(f), f->mantissa, bias, specials},
+        &unused);
 }
 
 /* Reads a letter and the number after it, and moves past them. */
@@ -118,8 +147,9 @@ static bool read_field(const char **text, char letter, int *value) {
 }
 
 const struct format *named_format(const char *name, struct message *error) {
-    struct fields fields = {0};
+    struct fields fields = {.is_signed = tolower((unsigned char)*name) != 'u'};
     error->text[0] = '\0';
+    name += fields.is_signed ? 0 : 1;
     if (!read_field(&name, 'e', &fields.exponent) || !read_field(&name, 'm', &fields.mantissa)) {
         return NULL;
     }
@@ -132,9 +162,12 @@ const struct format *named_format(const char *name, struct message *error) {
         text_set(error, "its kind must be ieee, fn, finite, fnuz or p3109");
         return NULL;
     }
-    if (fields.exponent < 2 || fields.exponent > 8 || fields.mantissa < 1 ||
-        1 + fields.exponent + fields.mantissa > 16) {
-        text_set(error, "it must have 2 to 8 exponent bits, and at most 16 bits in all");
+    if (fields.exponent < 1 || fields.exponent > 8 || fields.mantissa < 1 || fields.mantissa > 23) {
+        text_set(error, "it must have 1 to 8 exponent bits and 1 to 23 mantissa bits");
+        return NULL;
+    }
+    if (!fields.is_signed && fields.specials == SPECIALS_FNUZ) {
+        text_set(error, "fnuz puts its NaN at -0, which takes a sign bit");
         return NULL;
     }
     if (!has_bias) {

@@ -1,4 +1,4 @@
-/* Formats whose names spell out their fields: eXmY[bBIAS][KIND]. */
+/* Formats whose names spell out their fields: [u]eXmY[bBIAS][KIND]. */
 #ifndef ORACLE_FORMAT_NAMED_H
 #define ORACLE_FORMAT_NAMED_H
 

@@ -247,6 +247,7 @@ struct word value_text(const struct format *f, uint64_t bits) {
 struct word value_expected(const struct format *f, struct expected expected) {
     static const char *const rules[] = {[EXPECT_NAN] = "a NaN",
                                         [EXPECT_QUIET_NAN] = "a quiet NaN",
+                                        [EXPECT_ZERO] = "either zero",
                                         [EXPECT_OPEN] = "anything (unjudged)"};
     if (expected.rule == EXPECT_BITS) {
         return value_text(f, expected.bits);

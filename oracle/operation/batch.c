@@ -7,6 +7,9 @@ struct batch batch_make(const struct operation *op, size_t room) {
     for (int k = 0; k < op->operands; k++) {
         batch.x[k] = allocate_aligned(room * operand_format(op, k)->size);
     }
+    if (op->reference) {
+        batch.reference = allocate_aligned(room * op->reference->size);
+    }
     batch.expected = allocate_aligned(room * op->result->size);
     batch.rules = allocate_aligned(room);
     batch.values = allocate_aligned(room * sizeof *batch.values);
@@ -17,6 +20,7 @@ void batch_free(struct batch *batch) {
     for (int k = 0; k < MAX_OPERANDS; k++) {
         free(batch->x[k]);
     }
+    free(batch->reference);
     free(batch->expected);
     free(batch->rules);
     free(batch->values);
@@ -28,6 +32,9 @@ struct batch batch_slice(const struct batch *batch, size_t first, size_t n) {
         slice.x[k] = (char *)batch->x[k] + first * operand_format(&batch->op, k)->size;
     }
     slice.expected = (char *)batch->expected + first * batch->op.result->size;
+    if (batch->reference) {
+        slice.reference = (char *)batch->reference + first * batch->op.reference->size;
+    }
     slice.rules += first;
     slice.values += first;
     slice.n = n;

@@ -10,10 +10,11 @@ struct batch {
     size_t n;
     bool consecutive; /* The last operand counts up, and the others do not change. */
     void *x[MAX_OPERANDS];
-    void *expected; /* The bits of each expected result. */
-    uint8_t *rules; /* The enum expected_rule of each. */
-    double *values; /* The unrounded results, if the oracle measures errors. */
-    size_t open;    /* How many of the rules are EXPECT_OPEN. */
+    void *reference; /* What the user's reference gave, if there is one. */
+    void *expected;  /* The bits of each expected result. */
+    uint8_t *rules;  /* The enum expected_rule of each. */
+    double *values;  /* The unrounded results, if the oracle measures errors. */
+    size_t open;     /* How many of the rules leave anything unjudged. */
 };
 
 /* An empty batch with room for this many inputs. */
@@ -25,7 +26,10 @@ void batch_free(struct batch *batch);
 struct batch batch_slice(const struct batch *batch, size_t first, size_t n);
 
 static inline struct input batch_input(const struct batch *batch, size_t i) {
-    struct input input = {{0}};
+    struct input input = {0};
+    if (batch->reference) {
+        input.reference = bits_load(batch->reference, batch->op.reference->size, i);
+    }
     for (int k = 0; k < MAX_OPERANDS && k < batch->op.operands; k++) {
         input.x[k] = bits_load(batch->x[k], operand_format(&batch->op, k)->size, i);
     }
@@ -33,6 +37,9 @@ static inline struct input batch_input(const struct batch *batch, size_t i) {
 }
 
 static inline void batch_set_input(struct batch *batch, size_t i, struct input input) {
+    if (batch->reference) {
+        bits_store(batch->reference, batch->op.reference->size, i, input.reference);
+    }
     for (int k = 0; k < batch->op.operands; k++) {
         bits_store(batch->x[k], operand_format(&batch->op, k)->size, i, input.x[k]);
     }

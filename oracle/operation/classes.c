@@ -51,8 +51,8 @@ static struct key key_of(const struct operation *op, struct number x) {
     if (format_is_float(f) && p.below < bits_one(f->mantissa)) {
         return (struct key){op, CLASS_SUBNORMAL, 0};
     }
-    const uint64_t limit =
-        format_is_float(f) ? format_largest(f) : format_integer_limit(f, x.negative);
+    const uint64_t limit = format_is_float(f) ? format_largest(f) + format_missing_codes(f)
+                                              : format_integer_limit(f, x.negative);
     if (p.below > limit || (p.below == limit && (p.round || p.sticky))) {
         return (struct key){op, CLASS_OVERFLOW, 0};
     }

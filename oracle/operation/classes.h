@@ -20,7 +20,7 @@ extern const char *const class_names[CLASS_COUNT];
 
 /* Where a finite value lies among the floats, or the integers, of a format. */
 struct place {
-    uint64_t below; /* The magnitude code at or below it, which may exceed the largest. */
+    uint64_t below; /* The steps from zero to the value at or below it, even past the largest. */
     bool round;     /* The first bit that does not fit. */
     bool sticky;    /* Whether any later bit is set. */
 };

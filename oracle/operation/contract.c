@@ -55,8 +55,15 @@ bool contract_set(struct contract *c, const struct operation *op, const char *na
     if (!parse(part, c, op, value, error)) {
         return false;
     }
-    if (op->kind == OPERATION_COMPARE && !contract_uses_only(c, (const char *[]){"flush", NULL})) {
-        return fail(error, "a comparison is exact, and its only contract option is --flush");
+    if (op->kind == OPERATION_COMPARE &&
+        !contract_uses_only(c, (const char *[]){"flush", "ignore", NULL})) {
+        return fail(
+            error, "a comparison is exact, and its only contract options are --flush and --ignore");
+    }
+    if (op->has_reference && contract_flushes_inputs(c)) {
+        return fail(
+            error,
+            "with --against, --flush applies only to results: flush the operands in the reference");
     }
     if (operation_wraps(op) && !contract_uses_only(c, (const char *[]){NULL})) {
         return fail(error, "integer adds wrap, and take no contract options");

@@ -35,6 +35,14 @@ enum flush {
 
 enum nan_rule { NAN_ANY, NAN_QUIET, NAN_PAYLOAD, NAN_PATTERN };
 
+/* What a value below zero gives in a float that has no sign. Where it has no zero either, a zero
+ * counts as such a value. */
+enum negative { NEGATIVE_OPEN, NEGATIVE_NAN, NEGATIVE_ZERO, NEGATIVE_MAGNITUDE };
+
+enum { IGNORE_NAN = 1, IGNORE_INF = 2, IGNORE_ZERO_SIGN = 4, IGNORE_SUBNORMAL = 8 };
+
+enum bound_kind { BOUND_ULP, BOUND_ABS, BOUND_REL, BOUND_KINDS };
+
 struct contract {
     enum rounding round;
     enum overflow overflow;
@@ -48,8 +56,13 @@ struct contract {
     bool unfused; /* A product is rounded before it is added: to `via`, if that is set. */
     enum nan_rule nan;
     uint64_t nan_bits; /* The result in place of a NaN, under NAN_PATTERN. */
-    bool bounded; /* A finite result also passes if it is within `bound` ulps of the exact value. */
-    double bound;
+    bool any_nan; /* NAN_ANY was asked for, against a reference that otherwise fixes the bits. */
+    enum negative negative;
+    unsigned ignore;
+    /* A finite result also passes if its error is within any one of these. Those not given are 0.
+     */
+    double bounds[BOUND_KINDS];
+    unsigned bounded; /* A bit for each that is given. */
 };
 
 static inline bool rounding_is_nearest(enum rounding mode) {
@@ -66,6 +79,13 @@ static inline bool contract_narrows(const struct contract *c, const struct opera
     return c->narrow && (!c->narrowed || strcmp(c->narrowed, operand_name(op, i)) == 0);
 }
 
+/* Two implementations must agree bit for bit, in their NaNs too, unless a bound or --nan says less.
+ */
+static inline bool contract_wants_same_nan(const struct contract *c, const struct operation *op) {
+    const bool is_default = c->nan == NAN_ANY && !c->any_nan && !c->bounded;
+    return op->reference == op->result && (is_default || c->nan == NAN_PAYLOAD);
+}
+
 static inline bool contract_flushes_inputs(const struct contract *c) {
     return c->flush != FLUSH_NONE && c->flush != FLUSH_RESULTS && c->flush != FLUSH_X86_RESULTS;
 }
@@ -76,6 +96,9 @@ static inline bool contract_flushes_as_x86(const struct contract *c) {
 
 /* In the order of the enum, and ended by NULL. */
 extern const char *const rounding_names[];
+
+/* Reads one of those, or a name that others give it, such as rtz. -1 on an error. */
+int rounding_find(const char *name, struct message *error);
 
 /* One part of a contract, and the option that sets it. The table of these drives parsing, printing,
  * help, completion and the search for a cause. */
@@ -121,6 +144,17 @@ bool contract_rounds_earlier(const struct contract *asked, const struct contract
 
 /* In how many parts they differ. */
 size_t contract_changes(const struct contract *a, const struct contract *b);
+
+static inline bool contract_has_bound(const struct contract *c, enum bound_kind kind) {
+    return c->bounded >> kind & 1;
+}
+
+/* The same contract with no bounds. */
+static inline struct contract contract_unbounded(struct contract c) {
+    memset(c.bounds, 0, sizeof c.bounds);
+    c.bounded = 0;
+    return c;
+}
 
 /* Whether each part is at its default, except for these, which end with NULL. A fast tier names the
  * parts that it serves, so that any other falls to MPFR. */

@@ -5,6 +5,7 @@
 #include "oracle/operation/function.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,6 +19,35 @@ _Static_assert(sizeof(enum rounding) == sizeof(unsigned), "a choice is stored as
 const char *const rounding_names[] = {"nearest-even", "nearest-away", "toward-zero", "up", "down",
                                       "odd",          "nearest-zero", "nearest-up",  NULL};
 static const char *const nan_names[] = {"any", "quiet", "payload", NULL};
+
+int rounding_find(const char *name, struct message *error) {
+    /* Those of Arm, RISC-V, PTX, C and TestFloat. */
+    static const char *const other_names[ROUND_COUNT][10] = {
+        [ROUND_NEAREST_EVEN] = {"rne", "rn", "rte", "rtne", "nearest", "even", "ties-even",
+                                "near_even", "rnear_even"},
+        [ROUND_NEAREST_AWAY] = {"rna", "rmm", "rta", "ties-away", "near_maxMag", "rnear_maxMag"},
+        [ROUND_TOWARD_ZERO] = {"rtz", "rz", "truncate", "trunc", "zero", "towardzero", "minMag",
+                               "rminMag"},
+        [ROUND_UP] = {"rup", "ru", "rp", "rtp", "ceil", "upward", "max", "rmax"},
+        [ROUND_DOWN] = {"rdn", "rd", "rm", "rtn", "floor", "downward", "min", "rmin"},
+        [ROUND_ODD] = {"rod", "rto", "rodd", "to-odd"}};
+    for (int mode = 0; mode < ROUND_COUNT; mode++) {
+        for (const char *const *other = other_names[mode]; *other; other++) {
+            if (name_equal(name, *other)) {
+                return mode;
+            }
+        }
+    }
+    return name_find(rounding_names, name, "--round", error);
+}
+
+static bool parse_round(struct contract *c, const struct operation *op, const char *text,
+                        struct message *error) {
+    (void)op;
+    const int mode = rounding_find(text, error);
+    c->round = (enum rounding)MAX_OF(mode, 0);
+    return mode >= 0;
+}
 
 /* How an earlier rounding is told, after its format. */
 static const char *const rounding_phrases[ROUND_COUNT] = {
@@ -40,10 +70,10 @@ static bool parse_earlier(const char *option, const char *text, struct earlier *
     if (!earlier->format) {
         return false;
     }
-    if (!format_is_float(earlier->format)) {
-        return fail(error, "%s takes a float format", option);
+    if (!format_is_float(earlier->format) || !earlier->format->is_signed) {
+        return fail(error, "%s takes a float format with a sign", option);
     }
-    const int mode = colon ? name_find(rounding_names, colon + 1, "rounding mode", error) : 0;
+    const int mode = colon ? rounding_find(colon + 1, error) : 0;
     earlier->mode = (enum rounding)MAX_OF(mode, 0);
     return mode >= 0;
 }
@@ -122,11 +152,15 @@ static struct word describe_via(const struct contract *c) {
 /* A conversion has --via for this, and the others work on their operands' own codes. */
 static bool may_narrow(const struct operation *op) {
     const bool computes = op->kind == OPERATION_ARITHMETIC || op->kind == OPERATION_MATH;
-    return computes && !op->function->steps;
+    return computes && !op->function->steps && !op->has_reference;
 }
 
 static bool parse_narrow(struct contract *c, const struct operation *op, const char *text,
                          struct message *error) {
+    if (op->has_reference) {
+        return fail(error,
+                    "--narrow does not go with --against: round the operands in the reference");
+    }
     if (!may_narrow(op)) {
         return fail(error,
                     "--narrow goes with arithmetic or a math function; a conversion has --via");
@@ -200,8 +234,8 @@ static struct word describe_narrow(const struct contract *c) {
 static bool parse_unfused(struct contract *c, const struct operation *op, const char *text,
                           struct message *error) {
     (void)text;
-    if (!op->function->fuses) {
-        return fail(error, "--unfused goes with fma or axpy");
+    if (!op->function->fuses || op->has_reference) {
+        return fail(error, "--unfused goes with fma or axpy, and not with --against");
     }
     c->unfused = true;
     return true;
@@ -214,7 +248,7 @@ static struct word print_unfused(const struct contract *c, const struct format *
 
 static bool vary_unfused(struct contract *c, const struct operation *op, size_t i) {
     c->unfused = i == 1;
-    return op->function->fuses && i < 2;
+    return op->function->fuses && !op->has_reference && i < 2;
 }
 
 static struct word describe_unfused(const struct contract *c) {
@@ -230,14 +264,16 @@ static bool parse_nan(struct contract *c, const struct operation *op, const char
     const int rule = value_is_bits(text) ? NAN_PATTERN : name_find(nan_names, text, "--nan", error);
     if (rule < 0) {
         text_add(error, ", or bits such as %s",
-                 value_hex(op->result, format_sign(op->result) - 1).text);
+                 value_hex(op->result, format_mask(op->result) & ~format_sign(op->result)).text);
         return false;
     }
     c->nan = (enum nan_rule)rule;
+    c->any_nan = op->has_reference && rule == NAN_ANY;
     if (op->kind == OPERATION_ATOMIC_ADD && c->nan != NAN_ANY && c->nan != NAN_QUIET) {
         return fail(error, "an atomic add takes only any or quiet for --nan");
     }
-    if (c->nan == NAN_PAYLOAD && op->kind != OPERATION_CONVERT && !op->function->sign_only) {
+    if (c->nan == NAN_PAYLOAD && op->kind != OPERATION_CONVERT && !op->function->sign_only &&
+        !op->has_reference) {
         return fail(error, "--nan payload goes with a conversion, neg or abs");
     }
     if (c->nan == NAN_PATTERN) {
@@ -249,7 +285,7 @@ static bool parse_nan(struct contract *c, const struct operation *op, const char
 static struct word print_nan(const struct contract *c, const struct format *result) {
     switch (c->nan) {
     case NAN_ANY:
-        return (struct word){""};
+        return text_word("%s", c->any_nan ? nan_names[NAN_ANY] : "");
     case NAN_PATTERN:
         return text_word("0x%0*" PRIX64, 2 * (int)result->size, c->nan_bits);
     default:
@@ -260,6 +296,10 @@ static struct word print_nan(const struct contract *c, const struct format *resu
 /* The rule stays as it is, or is loosened, if there are NaNs to loosen it to. */
 static bool vary_nan(struct contract *c, const struct operation *op, size_t i) {
     const enum nan_rule rules[] = {c->nan, NAN_QUIET, NAN_ANY};
+    if (format_has_nan(op->result) && c->nan == NAN_ANY && contract_wants_same_nan(c, op)) {
+        c->any_nan = i == 1;
+        return i < 2;
+    }
     if (!format_has_nan(op->result) || c->nan == NAN_ANY || i >= COUNT_OF(rules)) {
         return false;
     }
@@ -268,38 +308,125 @@ static bool vary_nan(struct contract *c, const struct operation *op, size_t i) {
 }
 
 static struct word describe_nan(const struct contract *c) {
+    if (c->any_nan) {
+        return text_word("gives other NaNs than the reference does");
+    }
     return text_word("gives some other %s",
                      c->nan == NAN_QUIET ? "quiet NaN" : "NaN, not always a quiet one");
 }
 
-static bool parse_bound(struct contract *c, const struct operation *op, const char *text,
-                        struct message *error) {
+static bool parse_bound(enum bound_kind kind, struct contract *c, const struct operation *op,
+                        const char *text, struct message *error) {
+    static const char *const names[BOUND_KINDS][2] = {
+        {"--max-ulp", "1 or 0.75"}, {"--max-abs", "1e-6 or 2^-11"}, {"--max-rel", "1e-3 or 2^-11"}};
+    const bool is_power = strncmp(text, "2^", 2) == 0;
+    const char *number = is_power ? text + 2 : text;
     char *end = NULL;
-    c->bounded = true;
-    c->bound = strtod(text, &end);
-    if (end == text || *end || !(c->bound >= 0 && c->bound < 1e30)) {
-        return fail(error, "--max-ulp takes a number from 0 to 1e30, such as 1 or 0.75, not '%s'",
-                    text);
+    const double bound = is_power ? exp2(strtod(number, &end)) : strtod(number, &end);
+    if (end == number || *end || !(bound >= 0 && bound < 1e30)) {
+        return fail(error, "%s takes a number from 0 to 1e30, such as %s, not '%s'", names[kind][0],
+                    names[kind][1], text);
     }
     if (!format_is_float(op->result) || op->kind == OPERATION_ATOMIC_ADD) {
-        return fail(error, "--max-ulp goes with a float result, and not with an atomic add");
+        return fail(error, "%s goes with a float result, and not with an atomic add",
+                    names[kind][0]);
+    }
+    c->bounded |= 1U << kind;
+    c->bounds[kind] = bound;
+    return true;
+}
+
+static struct word print_bound(enum bound_kind kind, const struct contract *c) {
+    if (!contract_has_bound(c, kind)) {
+        return (struct word){""};
+    }
+    const struct word brief = text_word("%.15g", c->bounds[kind]);
+    return strtod(brief.text, NULL) == c->bounds[kind] ? brief
+                                                       : text_word("%.17g", c->bounds[kind]);
+}
+
+#define BOUND(name, kind)                                                                          \
+    static bool parse_##name(struct contract *c, const struct operation *op, const char *text,     \
+                             struct message *error) {                                              \
+        return parse_bound(kind, c, op, text, error);                                              \
+    }                                                                                              \
+    static struct word print_##name(const struct contract *c, const struct format *result) {       \
+        (void)result;                                                                              \
+        return print_bound(kind, c);                                                               \
+    }
+
+BOUND(ulp, BOUND_ULP)
+BOUND(abs, BOUND_ABS)
+BOUND(rel, BOUND_REL)
+
+/* In the order of their bits. */
+static const char *const ignore_names[] = {"nan", "inf", "zero-sign", "subnormal", NULL};
+
+static bool parse_ignore(struct contract *c, const struct operation *op, const char *text,
+                         struct message *error) {
+    if (op->kind == OPERATION_ATOMIC_ADD) {
+        return fail(error, "an atomic add takes no --ignore");
+    }
+    for (const char *item = text + strspn(text, ", "); *item; item += strspn(item, ", ")) {
+        const size_t length = strcspn(item, ", ");
+        const int bit =
+            name_find(ignore_names, text_word("%.*s", (int)length, item).text, "--ignore", error);
+        if (bit < 0) {
+            return false;
+        }
+        c->ignore |= 1U << bit;
+        item += length;
+    }
+    if (!c->ignore) {
+        return fail(error, "--ignore needs a value");
     }
     return true;
 }
 
-static struct word print_bound(const struct contract *c, const struct format *result) {
+static struct word print_ignore(const struct contract *c, const struct format *result) {
     (void)result;
-    if (!c->bounded) {
-        return (struct word){""};
+    struct message list = {{0}};
+    for (int bit = 0; ignore_names[bit]; bit++) {
+        if (c->ignore >> bit & 1) {
+            text_add(&list, "%s%s", list.text[0] ? "," : "", ignore_names[bit]);
+        }
     }
-    const struct word brief = text_word("%.15g", c->bound);
-    return strtod(brief.text, NULL) == c->bound ? brief : text_word("%.17g", c->bound);
+    return text_word("%s", list.text);
+}
+
+static const char *const negative_names[] = {"open", "nan", "zero", "magnitude", NULL};
+
+static bool parse_negative(struct contract *c, const struct operation *op, const char *text,
+                           struct message *error) {
+    const int rule = name_find(negative_names, text, "--negative", error);
+    if (rule < 0) {
+        return false;
+    }
+    if (!format_is_float(op->result) || op->result->is_signed) {
+        return fail(error,
+                    "--negative goes with a result that is a float with no sign, such as e8m0");
+    }
+    if (rule == NEGATIVE_NAN && !format_has_nan(op->result)) {
+        return fail(error, "%s has no NaN for --negative to give", op->result->name);
+    }
+    c->negative = (enum negative)rule;
+    return true;
+}
+
+/* A rule that was asked for may be the wrong one. If none was, negative values are not judged. */
+static bool vary_negative(struct contract *c, const struct operation *op, size_t i) {
+    const enum negative rules[] = {NEGATIVE_ZERO, NEGATIVE_MAGNITUDE, NEGATIVE_NAN};
+    if (c->negative == NEGATIVE_OPEN || i >= COUNT_OF(rules) - !format_has_nan(op->result)) {
+        return false;
+    }
+    c->negative = rules[i];
+    return true;
 }
 
 /* clang-format off */
 static const struct contract_part parts[] = {
     {"round", "MODE", "nearest-even (default), -away, -zero or -up; toward-zero, up, down, odd",
-     rounding_names, .moves_rounding = true, .offset = offsetof(struct contract, round),
+     rounding_names, .moves_rounding = true, .parse = parse_round, .offset = offsetof(struct contract, round),
      .behaviours = WORDS("rounds to nearest, ties to even",
                          "rounds ties away from zero",
                          "truncates (rounds toward zero)",
@@ -340,8 +467,25 @@ static const struct contract_part parts[] = {
     {"nan", "RULE", "any (default), quiet, payload, or the bits of one pattern", nan_names,
      .parse = parse_nan, .print = print_nan, .vary = vary_nan, .describe = describe_nan},
 
+    {"negative", "RULE", "in an unsigned float, what a negative gives: nan, zero or magnitude",
+     negative_names, .offset = offsetof(struct contract, negative), .parse = parse_negative,
+     .vary = vary_negative,
+     .behaviours = WORDS("gives anything for a negative value",
+                         "gives NaN for a negative value",
+                         "gives its lowest value for a negative one",
+                         "ignores the sign of a negative value")},
+
     {"max-ulp", "N", "also accept a finite result within N ulps of the exact value",
-     .parse = parse_bound, .print = print_bound},
+     .parse = parse_ulp, .print = print_ulp},
+
+    {"max-abs", "E", "or one whose absolute error is at most E", .parse = parse_abs,
+     .print = print_abs},
+
+    {"max-rel", "E", "or one whose relative error is at most E", .parse = parse_rel,
+     .print = print_rel},
+
+    {"ignore", "LIST", "leave these unjudged: nan,inf,zero-sign,subnormal", ignore_names,
+     .parse = parse_ignore, .print = print_ignore},
 };
 /* clang-format on */
 

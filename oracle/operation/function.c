@@ -2,7 +2,7 @@
 
 #include "base/names.h"
 #include "oracle/fast/filter.h"
-#include "oracle/reference/activation.h"
+#include "oracle/reference/bounded.h"
 
 static int increment(mpfr_ptr r, mpfr_srcptr x, mpfr_rnd_t mode) {
     return mpfr_add_ui(r, x, 1, mode);
@@ -30,11 +30,16 @@ static int reciprocal_root(mpfr_ptr r, mpfr_srcptr x, mpfr_rnd_t mode) {
     return mpfr_zero_p(x) ? reciprocal(r, x, mode) : mpfr_rec_sqrt(r, x, mode);
 }
 
+static int log_gamma(mpfr_ptr r, mpfr_srcptr x, mpfr_rnd_t mode) {
+    int sign = 0;
+    return mpfr_lgamma(r, &sign, x, mode);
+}
+
 #define FILTERED(name, function)                                                                   \
     { #name, OPERATION_MATH, 1, filter_##name, .unary = (function), .filtered = true }
 #define ACTIVATION(name)                                                                           \
     {                                                                                              \
-#name, OPERATION_MATH, 1, filter_##name, .unary = activation_##name, .filtered = true,     \
+#name, OPERATION_MATH, 1, filter_##name, .unary = bounded_##name, .filtered = true,        \
                                                  .activation = true                                \
     }
 #define WHOLE(name, how)                                                                           \
@@ -64,6 +69,8 @@ static const struct function functions[] = {
     {"minimum", OPERATION_ARITHMETIC, 2, doubles_minimum, .binary = minimum},
     {"maximum", OPERATION_ARITHMETIC, 2, doubles_maximum, .binary = maximum},
     {"nextafter", OPERATION_ARITHMETIC, 2, doubles_nextafter, .steps = true},
+    {"fmod", OPERATION_ARITHMETIC, 2, doubles_fmod, .binary = mpfr_fmod},
+    {"remainder", OPERATION_ARITHMETIC, 2, doubles_remainder, .binary = mpfr_remainder},
     {"eq", OPERATION_COMPARE, 2, doubles_compare, .relations = EQUAL},
     {"ne", OPERATION_COMPARE, 2, doubles_compare, .relations = LESS | GREATER | UNORDERED},
     {"lt", OPERATION_COMPARE, 2, doubles_compare, .relations = LESS},
@@ -98,6 +105,16 @@ static const struct function functions[] = {
     FILTERED(sinh, mpfr_sinh),
     FILTERED(cosh, mpfr_cosh),
     FILTERED(tanh, mpfr_tanh),
+    FILTERED(asinh, mpfr_asinh),
+    FILTERED(acosh, mpfr_acosh),
+    FILTERED(atanh, mpfr_atanh),
+    {"sinpi", OPERATION_MATH, 1, filter_sinpi, .unary = bounded_sinpi, .filtered = true,
+     .exact_zero = true},
+    {"cospi", OPERATION_MATH, 1, filter_cospi, .unary = bounded_cospi, .filtered = true,
+     .exact_zero = true},
+    {"lgamma", OPERATION_MATH, 1, filter_lgamma, .unary = log_gamma, .filtered = true,
+     .exact_infinity = true},
+    FILTERED(tgamma, mpfr_gamma),
     FILTERED(erf, mpfr_erf),
     FILTERED(erfc, mpfr_erfc),
     FILTERED(cbrt, mpfr_cbrt),
@@ -106,10 +123,24 @@ static const struct function functions[] = {
     ACTIVATION(silu),
     ACTIVATION(softplus),
     ACTIVATION(gelu),
+    ACTIVATION(gelu_tanh),
+    ACTIVATION(quick_gelu),
+    ACTIVATION(mish),
+    ACTIVATION(elu),
+    ACTIVATION(log_sigmoid),
+    {"hardswish", OPERATION_MATH, 1, filter_hardswish, .unary = bounded_hardswish, .filtered = true,
+     .activation = true, .exact_zero = true},
     {"pow", OPERATION_MATH, 2, filter_pow, .binary = mpfr_pow, .filtered = true},
     {"hypot", OPERATION_MATH, 2, filter_hypot, .binary = mpfr_hypot, .filtered = true},
     {"atan2", OPERATION_MATH, 2, filter_atan2, .binary = mpfr_atan2, .filtered = true},
 };
+
+const struct function *function_bare(int operands) {
+    static const struct function bare[MAX_OPERANDS] = {{"", OPERATION_BARE, .operands = 1},
+                                                       {"", OPERATION_BARE, .operands = 2},
+                                                       {"", OPERATION_BARE, .operands = 3}};
+    return &bare[operands - 1];
+}
 
 const struct function *function_at(size_t i) {
     return i < COUNT_OF(functions) ? &functions[i] : NULL;

@@ -24,14 +24,19 @@ struct function {
     bool steps; /* It is the float next to x, in the direction of y. */
 
     const struct signature *signature; /* NULL for x, y and z, all of one format. */
-    bool fuses;      /* It has a product that a contract may round before the sum. */
-    bool activation; /* C's Annex F does not cover it. */
-    bool filtered;   /* `doubles` is only a filter. */
-    bool sign_only;  /* It changes only a sign, so it signals nothing and quiets no NaN. */
+    bool fuses;          /* It has a product that a contract may round before the sum. */
+    bool activation;     /* C's Annex F does not cover it. */
+    bool filtered;       /* `doubles` is only a filter. */
+    bool exact_zero;     /* Where that filter gives 0, so does the function; */
+    bool exact_infinity; /* and likewise for Inf. */
+    bool sign_only;      /* It changes only a sign, so it signals nothing and quiets no NaN. */
 };
 
 /* A conversion's. Its name is followed by the result's. */
 extern const struct function function_convert;
+
+/* A bare signature's, for so many operands. */
+const struct function *function_bare(int operands);
 
 static inline enum rounding function_whole_mode(const struct function *f,
                                                 const struct contract *c) {

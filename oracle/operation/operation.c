@@ -1,6 +1,7 @@
 #include "oracle/operation/operation.h"
 
 #include "base/names.h"
+#include "oracle/format/named.h"
 #include "oracle/operation/function.h"
 
 #include <string.h>
@@ -10,11 +11,12 @@ static const struct signature elementwise = {
 
 static bool takes(const struct operation *op) {
     const struct format *f = op->source;
-    if (op->kind == OPERATION_MATH) {
-        return format_is_float(f) && (op->operands == 1 || f->width <= 16);
+    if (f->lacks_zero) { /* It only holds scales. */
+        return false;
     }
     if (op->kind == OPERATION_ATOMIC_ADD) {
-        return !format_is_float(f) || (f->has_infinity && f->width >= 16 && !f->pad);
+        const bool fills_its_bytes = f->width == 8 * (int)f->size && format_in_table(f->name);
+        return fills_its_bytes && (!format_is_float(f) || (f->has_infinity && f->width >= 16));
     }
     if (op->signature->result) { /* The result's format must hold x exactly. */
         return f->width <= (format_is_float(f) ? op->result->width : op->result->mantissa + 1);
@@ -63,6 +65,13 @@ struct word operation_inputs_text(const struct operation *op) {
 }
 
 struct word operation_name(const struct operation *op) {
+    if (op->kind == OPERATION_BARE) {
+        struct message operands = {{0}};
+        for (int i = 0; i < op->operands; i++) {
+            text_add(&operands, "%s%s", i ? "," : "", op->source->name);
+        }
+        return text_word("%s:%s", operands.text, op->result->name);
+    }
     return text_word("%s_%s%s", op->source->name, op->function->name,
                      op->kind == OPERATION_CONVERT ? op->result->name : "");
 }
@@ -89,20 +98,72 @@ static void offer(struct suggestion *suggestion, const struct format *source, co
     }
 }
 
+/* A:B, A,A:B or A,A,A:B. */
+static bool parse_signature(const char *text, struct operation *op, struct message *error) {
+    const char *colon = strchr(text, ':');
+    const struct format *source = NULL;
+    int operands = 0;
+    for (const char *item = text; item <= colon; item += strcspn(item, ",:") + 1) {
+        item += strspn(item, " ");
+        const struct format *f =
+            format_parse(text_word("%.*s", (int)strcspn(item, " ,:"), item).text, error);
+        if (!f) {
+            return false;
+        }
+        if (++operands > MAX_OPERANDS || (source && f != source)) {
+            return fail(
+                error,
+                "a signature has up to three operands, all of one format, as in bf16,bf16:f32");
+        }
+        source = f;
+    }
+    *op = make(function_bare(operands), source);
+    op->result = format_parse(colon + 1 + strspn(colon + 1, " "), error);
+    return op->result != NULL;
+}
+
+/* A format's name may have underscores too, so each is tried as its end. */
 bool operation_find(const char *name, struct operation *op) {
-    const size_t length = strcspn(name, "_-");
-    const struct format *source = format_find(text_word("%.*s", (int)length, name).text);
-    return source && name[length] && find(source, name + length + 1, op);
+    struct message unused;
+    if (strchr(name, ':')) {
+        return parse_signature(name, op, &unused);
+    }
+    for (const char *end = strpbrk(name, "_-"); end; end = strpbrk(end + 1, "_-")) {
+        const struct format *source = format_find(text_word("%.*s", (int)(end - name), name).text);
+        if (source && find(source, end + 1, op)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether some word of the name spells out a format that is past the limits. If so, says why. */
+static bool has_impossible_format(const char *name, struct message *error) {
+    for (const char *word = name; *word; word += strspn(word, "_-")) {
+        const struct word format = text_word("%.*s", (int)strcspn(word, "_-"), word);
+        struct message reason;
+        if (!format_find(format.text) && !named_format(format.text, &reason) && reason.text[0]) {
+            return format_parse(format.text, error) == NULL;
+        }
+        word += strcspn(word, "_-");
+    }
+    return false;
 }
 
 bool operation_parse(const char *name, struct operation *op, struct message *error) {
     *op = (struct operation){0};
+    if (strchr(name, ':')) {
+        return parse_signature(name, op, error);
+    }
     if (operation_find(name, op)) {
         return true;
     }
-    if (op->kind == OPERATION_MATH && format_is_float(op->source)) {
-        return fail(error, "unknown operation '%s': %s takes formats of at most 16 bits", name,
-                    op->function->name);
+    if (has_impossible_format(name, error)) {
+        return false;
+    }
+    if (op->source && op->source->lacks_zero) {
+        return fail(error, "unknown operation '%s': %s has only conversions", name,
+                    op->source->name);
     }
     struct suggestion suggestion = {.typed = name};
     for (size_t i = 0; format_at(i); i++) {
@@ -123,6 +184,7 @@ bool operation_parse(const char *name, struct operation *op, struct message *err
     for (size_t i = 0; format_at(i); i++) {
         text_add(error, " %s", format_at(i)->name);
     }
+    text_add(error, ", and any name such as e3m4");
     return false;
 }
 

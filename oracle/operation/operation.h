@@ -12,6 +12,7 @@ enum operation_kind {
     OPERATION_MATH,    /* Its error is measured, in ulps. */
     OPERATION_COMPARE, /* Its result is a bool. */
     OPERATION_ATOMIC_ADD,
+    OPERATION_BARE, /* Only a signature, such as f32:f32. The user's reference says what it is. */
 };
 
 enum operand_role {
@@ -41,15 +42,19 @@ struct operation {
     const struct function *function;
     const struct signature *signature;
     const struct format *fixed[MAX_OPERANDS]; /* NULL for an operand of the source format. */
-    int lead; /* Which operand is called x. It is the one that a range bounds. */
+    int lead;           /* Which operand is called x. It is the one that a range bounds. */
+    bool has_reference; /* The user's code gives the exact values, in place of MPFR. */
+    /* Their format: the result's, or f64. It is NULL until that code has run. */
+    const struct format *reference;
 };
 
 /* The operands of one case, as bits. Those that the operation lacks are 0. */
 struct input {
     uint64_t x[MAX_OPERANDS];
+    uint64_t reference; /* What the user's reference gave for them, if there is one. */
 };
 
-/* Reads a name such as f32_to_bf16. */
+/* Reads a name such as f32_to_bf16, or a signature such as bf16,bf16:f32. */
 bool operation_find(const char *name, struct operation *op);
 
 /* The same, with an error that suggests the nearest operation. */

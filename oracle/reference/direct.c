@@ -36,14 +36,15 @@ static uint64_t round_to_quantum(struct number x, int quantum, enum rounding mod
 uint64_t direct_magnitude(const struct format *f, enum rounding mode, struct number x) {
     const int least = format_least_exponent(f);
     const int quantum = MAX_OF(x.exponent + bits_length(x.significand) - 1 - f->mantissa, least);
-    if (quantum - least > (int)(format_largest(f) >> f->mantissa)) {
+    if (quantum - least > (int)(format_largest(f) >> f->mantissa) + 1) {
         return UINT64_MAX;
     }
-    return ((uint64_t)(quantum - least) << f->mantissa) + round_to_quantum(x, quantum, mode);
+    return format_code_at(f, ((uint64_t)(quantum - least) << f->mantissa) +
+                                 round_to_quantum(x, quantum, mode));
 }
 
 bool direct_is_tiny(const struct format *f, enum rounding mode, struct number x, bool before) {
-    if (x.exponent + bits_length(x.significand) > 1 - f->bias) {
+    if (x.exponent + bits_length(x.significand) > format_normal_exponent(f)) {
         return false;
     }
     /* Twice a value that is just under the least normal is rounded with all of the precision. */
@@ -53,6 +54,9 @@ bool direct_is_tiny(const struct format *f, enum rounding mode, struct number x,
 
 static bool is_flushed(const struct format *f, const struct contract *c, struct number x,
                        uint64_t magnitude) {
+    if (f->lacks_zero) {
+        return false;
+    }
     if (c->flush == FLUSH_RESULTS || c->flush == FLUSH_BOTH) {
         return magnitude < bits_one(f->mantissa);
     }
@@ -118,13 +122,21 @@ struct expected direct_round(const struct format *f, const struct contract *c, s
     if (!format_is_float(f)) {
         return to_integer(f, c, x);
     }
-    const struct expected zero = {format_join(f, x.negative, 0), EXPECT_BITS};
-    if (x.kind == NUMBER_ZERO) {
-        return zero;
-    }
     if (x.kind == NUMBER_NAN) {
         return passed_nan(f, c, x);
     }
+    const struct expected zero = {format_join(f, x.negative, 0), EXPECT_BITS};
+    const bool is_too_low = x.kind == NUMBER_ZERO ? f->lacks_zero : x.negative && !f->is_signed;
+    if (is_too_low && c->negative == NEGATIVE_OPEN) {
+        return (struct expected){0, EXPECT_OPEN};
+    }
+    if (is_too_low && c->negative == NEGATIVE_NAN) {
+        return new_nan(f, c);
+    }
+    if (x.kind == NUMBER_ZERO || (is_too_low && c->negative == NEGATIVE_ZERO)) {
+        return zero;
+    }
+    x.negative = x.negative && f->is_signed;
     if (x.kind == NUMBER_INFINITY) {
         return overflowed(f, c, x);
     }
@@ -182,7 +194,10 @@ static struct number next_after(const struct format *f, uint64_t bits, const str
     const uint64_t magnitude = mpfr_zero_p(x[0].value) ? 0 : (bits & ~format_sign(f)) >> f->pad;
     const bool negative = mpfr_signbit(x[magnitude ? 0 : 1].value);
     const bool outward = order == (negative ? GREATER : LESS);
-    return format_decode(f, format_join(f, negative, outward ? magnitude + 1 : magnitude - 1));
+    struct number next =
+        format_decode(f, format_join(f, false, outward ? magnitude + 1 : magnitude - 1));
+    next.negative = negative;
+    return next;
 }
 
 static struct number rounded(const struct format *f, const struct contract *c, struct number x) {
@@ -203,6 +218,12 @@ static void set_operands(const struct operation *op, const struct contract *c, s
 
 struct number direct_value(const struct operation *op, const struct contract *c,
                            struct input input) {
+    if (op->has_reference) { /* It may have crashed before it gave anything. */
+        struct number value =
+            op->reference ? format_decode(op->reference, input.reference) : (struct number){0};
+        value.subnormal = false; /* That depends on the result's format. */
+        return value;
+    }
     if (op->kind == OPERATION_CONVERT) {
         return operand(op->source, c, input.x[0]);
     }
@@ -239,7 +260,7 @@ bool direct_precisely(const struct operation *op, const struct contract *c, stru
                       mpfr_ptr value) {
     const struct function *f = op->function;
     struct real x[MAX_OPERANDS];
-    if (c->unfused || !(f->unary || f->binary || f->ternary)) {
+    if (op->has_reference || c->unfused || !(f->unary || f->binary || f->ternary)) {
         return false;
     }
     set_operands(op, c, input, x);
@@ -256,7 +277,7 @@ struct expected direct_expected(const struct operation *op, const struct contrac
 }
 
 bool direct_may_give_nan(const struct operation *op, struct input input, struct number value) {
-    if (op->kind != OPERATION_MATH || value.kind == NUMBER_NAN) {
+    if (op->kind != OPERATION_MATH || op->has_reference || value.kind == NUMBER_NAN) {
         return false;
     }
     bool signalling = false;
@@ -266,11 +287,15 @@ bool direct_may_give_nan(const struct operation *op, struct input input, struct 
     return signalling;
 }
 
-struct expected direct_finish(const struct operation *op, const struct contract *c,
+static struct expected finish(const struct operation *op, const struct contract *c,
                               struct input input, struct number x) {
-    if (x.kind == NUMBER_NAN && c->nan == NAN_PAYLOAD && op->function->sign_only) {
+    if (x.kind == NUMBER_NAN && contract_wants_same_nan(c, op)) {
+        return (struct expected){input.reference, EXPECT_BITS};
+    }
+    if (x.kind == NUMBER_NAN && c->nan == NAN_PAYLOAD && op->function->sign_only &&
+        !op->has_reference) {
         const uint64_t sign = format_has_minus_zero(op->source) ? format_sign(op->source) : 0;
-        const struct input zero = {{input.x[0] & sign}};
+        const struct input zero = {.x = {input.x[0] & sign}};
         return (struct expected){
             (input.x[0] & ~sign) | (direct_value(op, c, zero).negative ? sign : 0), EXPECT_BITS};
     }
@@ -278,6 +303,18 @@ struct expected direct_finish(const struct operation *op, const struct contract 
     struct expected expected = direct_round(op->result, c, c->via ? rounded(c->via, &first, x) : x);
     if (op->operands > 1 && direct_may_give_nan(op, input, x)) {
         expected.rule = new_nan(op->result, c).rule;
+    }
+    return expected;
+}
+
+struct expected direct_finish(const struct operation *op, const struct contract *c,
+                              struct input input, struct number x) {
+    struct expected expected = finish(op, c, input, x);
+    if (c->ignore) {
+        const enum number_kind kind = format_decode(op->result, expected.bits).kind;
+        expected.rule = direct_rule_left(
+            c->ignore, (uint8_t)expected.rule, (uint8_t)class_of(op, input), kind == NUMBER_NAN,
+            kind == NUMBER_INFINITY, kind == NUMBER_ZERO && format_has_minus_zero(op->result));
     }
     return expected;
 }

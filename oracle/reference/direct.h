@@ -3,6 +3,7 @@
 #ifndef ORACLE_REFERENCE_DIRECT_H
 #define ORACLE_REFERENCE_DIRECT_H
 
+#include "oracle/operation/classes.h"
 #include "oracle/operation/contract.h"
 #include "oracle/operation/expected.h"
 #include "oracle/operation/operation.h"
@@ -23,6 +24,18 @@ bool direct_precisely(const struct operation *op, const struct contract *c, stru
 /* The answer for that value. */
 struct expected direct_finish(const struct operation *op, const struct contract *c,
                               struct input input, struct number x);
+
+/* An answer's rule, once the contract has ignored what it does. It must vectorise. `nan` and
+ * `infinity` are whether the right result is one, and `zero` whether it is a zero that has two
+ * signs. */
+static inline uint8_t direct_rule_left(unsigned ignore, uint8_t rule, uint8_t category, bool nan,
+                                       bool infinity, bool zero) {
+    const bool is_ignored = ((ignore & IGNORE_NAN) && (category == CLASS_NAN || nan)) ||
+                            ((ignore & IGNORE_INF) && (category == CLASS_INFINITY || infinity)) ||
+                            ((ignore & IGNORE_SUBNORMAL) && category == CLASS_SUBNORMAL);
+    const bool has_free_sign = (ignore & IGNORE_ZERO_SIGN) && zero && rule == EXPECT_BITS;
+    return is_ignored ? (uint8_t)EXPECT_OPEN : has_free_sign ? (uint8_t)EXPECT_ZERO : rule;
+}
 
 /* The format that an unfused product is rounded to. */
 static inline const struct format *direct_product_format(const struct operation *op,
@@ -48,7 +61,7 @@ bool direct_may_give_nan(const struct operation *op, struct input input, struct 
 /* The sum of two patterns under a contract: the one result, or a NaN, that an add may give. */
 static inline uint64_t direct_add(const struct operation *op, const struct contract *c, uint64_t x,
                                   uint64_t y) {
-    return direct_expected(op, c, (struct input){{x, y}}).bits;
+    return direct_expected(op, c, (struct input){.x = {x, y}}).bits;
 }
 
 #endif

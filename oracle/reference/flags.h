@@ -21,7 +21,8 @@ struct flagged {
 
 /* The standard gives no flags to an operation that flushes, rounds twice or only comes close. */
 static inline bool flags_defined(const struct contract *c) {
-    return contract_uses_only(c, (const char *const[]){"round", "overflow", "nan", NULL});
+    return contract_uses_only(c,
+                              (const char *const[]){"round", "overflow", "nan", "negative", NULL});
 }
 
 /* For a contract whose flags are defined. `tiny_before` is whether underflow is judged before

@@ -3,6 +3,8 @@
 #include "oracle/operation/function.h"
 #include "oracle/reference/mpfr_number.h"
 
+#include <float.h>
+
 static bool is_inf_or_nan(struct number x) {
     return x.kind == NUMBER_INFINITY || x.kind == NUMBER_NAN;
 }
@@ -12,7 +14,7 @@ static bool is_one(const struct format *f, uint64_t bits) {
 }
 
 bool ulps_must_be_exact(const struct operation *op, struct input input) {
-    if (op->kind != OPERATION_MATH || op->function->activation) {
+    if (op->kind != OPERATION_MATH || op->function->activation || op->has_reference) {
         return false;
     }
     bool has_special_operand = false; /* 0, Inf or NaN. */
@@ -31,8 +33,8 @@ bool ulps_must_be_exact(const struct operation *op, struct input input) {
     return !inexact;
 }
 
-bool ulps_special(const struct operation *op, struct input input, struct expected expected,
-                  uint64_t got) {
+bool ulps_special(const struct operation *op, const struct contract *c, struct input input,
+                  struct expected expected, uint64_t got) {
     const struct format *f = op->result;
     const struct number x = format_decode(f, got);
     const struct number right = format_decode(f, expected.bits);
@@ -40,18 +42,23 @@ bool ulps_special(const struct operation *op, struct input input, struct expecte
         return true;
     }
     const bool either_is_zero = x.kind == NUMBER_ZERO || right.kind == NUMBER_ZERO;
-    if (either_is_zero && x.negative != right.negative && format_has_minus_zero(f)) {
+    if (either_is_zero && x.negative != right.negative && format_has_minus_zero(f) &&
+        !ulps_excuse_sign(c)) {
         return true;
     }
     return got != expected.bits && ulps_must_be_exact(op, input);
 }
 
-double ulps_of(const struct operation *op, const struct contract *c, struct input input,
-               uint64_t got) {
+static double capped(mpfr_srcptr error, double most) {
+    return MIN_OF(mpfr_get_d(error, MPFR_RNDA), most);
+}
+
+struct error error_of(const struct operation *op, const struct contract *c, struct input input,
+                      uint64_t got) {
     const struct format *f = op->result;
     const struct number exact = direct_value(op, c, input);
     if (is_inf_or_nan(exact)) { /* The contract replaces it by a finite result. */
-        return ULPS_MOST;
+        return (struct error){{ULPS_MOST, DBL_MAX, ULPS_MOST}, false};
     }
     const int least = format_least_exponent(f);
     const struct number result = format_decode(f, got);
@@ -63,16 +70,34 @@ double ulps_of(const struct operation *op, const struct contract *c, struct inpu
     const int binade = is_power && got_under ? length - 2 : length - 1;
     const int ulp_exponent = exact.significand ? MAX_OF(binade - f->mantissa, least) : least;
     struct real real;
-    MPFR_DECL_INIT(error, 128);
+    MPFR_DECL_INIT(value, 128);
+    MPFR_DECL_INIT(apart, 128);
     /* `exact` has only 11 bits more than an f64, so an f64 is measured against a longer value. */
-    if (f->width < 64 || !direct_precisely(op, c, input, error)) {
-        mpfr_set(error, real_set(&real, exact, 64), MPFR_RNDN);
+    if (f->width < 64 || !direct_precisely(op, c, input, value)) {
+        mpfr_set(value, real_set(&real, exact, 64), MPFR_RNDN);
     }
-    mpfr_sub(error, error, real_set(&real, result, 64), MPFR_RNDA);
-    mpfr_abs(error, error, MPFR_RNDA);
-    mpfr_div_2si(error, error, ulp_exponent, MPFR_RNDA);
-    const double ulps = mpfr_get_d(error, MPFR_RNDA);
-    return MIN_OF(ulps, ULPS_MOST);
+    mpfr_sub(apart, value, real_set(&real, result, 64), MPFR_RNDA);
+    mpfr_abs(apart, apart, MPFR_RNDA);
+    struct error error = {.of_normal = exact.significand && length > format_normal_exponent(f)};
+    if (mpfr_zero_p(apart)) {
+        return error;
+    }
+    error.in[BOUND_ABS] = capped(apart, DBL_MAX);
+    mpfr_div(value, apart, value, MPFR_RNDA);
+    mpfr_abs(value, value, MPFR_RNDA);
+    error.in[BOUND_REL] = capped(value, ULPS_MOST);
+    mpfr_div_2si(apart, apart, ulp_exponent, MPFR_RNDA);
+    error.in[BOUND_ULP] = capped(apart, ULPS_MOST);
+    return error;
+}
+
+bool error_is_within(const struct contract *c, struct error error) {
+    for (enum bound_kind kind = 0; kind < BOUND_KINDS; kind++) {
+        if (contract_has_bound(c, kind) && error.in[kind] <= c->bounds[kind]) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool ulps_passes(const struct operation *op, const struct contract *c, struct input input,
@@ -80,10 +105,10 @@ bool ulps_passes(const struct operation *op, const struct contract *c, struct in
     if (expected_accepts(op->result, expected, got)) {
         return true;
     }
-    if (!c->bounded || ulps_special(op, input, expected, got)) {
+    if (!c->bounded || ulps_special(op, c, input, expected, got)) {
         return false;
     }
-    return ulps_of(op, c, input, got) <= c->bound;
+    return error_is_within(c, error_of(op, c, input, got));
 }
 
 static struct word rounded_up(double error, int digits) {

@@ -28,8 +28,15 @@ static bool asks_as_much(const json_t *old, const json_t *new) {
     if (!entry_contract(old, &was, &unused) || !entry_contract(new, &now, &unused)) {
         return same_member(old, new, "contract");
     }
-    const bool is_as_tight = now.bound <= was.bound;
-    was.bounded = now.bounded = false;
+    bool is_as_tight = contract_has_bound(&was, BOUND_ABS) || !contract_has_bound(&now, BOUND_ABS);
+    for (enum bound_kind kind = 0; kind < BOUND_KINDS; kind++) {
+        is_as_tight = is_as_tight && now.bounds[kind] <= was.bounds[kind];
+    }
+    if (now.bounded && !was.bounded && json_object_get(old, "against")) {
+        return false; /* Any bound also frees a NaN's bits. */
+    }
+    was = contract_unbounded(was);
+    now = contract_unbounded(now);
     return is_as_tight && contract_changes(&was, &now) == 0;
 }
 
@@ -182,6 +189,12 @@ static const char *coverage_lost(const json_t *old, const json_t *new) {
     }
     if (!asks_as_much(old, new)) {
         return "its contract has changed";
+    }
+    if (!same_member(old, new, "against")) {
+        return "its reference has changed";
+    }
+    if (entry_shapes(new) > entry_shapes(old)) {
+        return "its shape pass tried fewer lengths";
     }
     if (strcmp(host_of(old), host_of(new)) != 0) {
         return "it ran in another floating-point environment";

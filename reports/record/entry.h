@@ -36,8 +36,13 @@ struct operation entry_operation(const json_t *entry);
 
 struct example entry_example(const struct operation *op, const json_t *example);
 
+/* From an entry's `accuracy`. */
+struct error_sizes entry_error_sizes(const json_t *accuracy);
+
 /* The example whose error is the largest, right or wrong, or NULL. */
 const json_t *entry_largest_error(const json_t *entry);
+
+enum shapes entry_shapes(const json_t *entry);
 
 enum ending entry_ending(const json_t *entry);
 

@@ -27,7 +27,12 @@ enum status entry_status(const json_t *entry) {
 
 struct operation entry_operation(const json_t *entry) {
     struct operation op = {0};
+    const json_t *against = json_object_get(entry, "against");
     operation_find(get_text(entry, "operation"), &op);
+    op.has_reference = against != NULL;
+    if (json_is_string(json_object_get(against, "gives"))) {
+        op.reference = text_is(against, "gives", "f64") ? format_find("f64") : op.result;
+    }
     return op;
 }
 
@@ -37,6 +42,7 @@ static uint64_t bits_of(const json_t *value) {
 
 struct example entry_example(const struct operation *op, const json_t *example) {
     struct example e = {
+        .input.reference = bits_of(json_object_get(example, "reference")),
         .got = bits_of(json_object_get(example, "got")),
         .expected = {bits_of(json_object_get(example, "want")),
                      (enum expected_rule)entry_choice(accepts_names, COUNT_OF(accepts_names),
@@ -53,6 +59,10 @@ struct example entry_example(const struct operation *op, const json_t *example) 
 const json_t *entry_largest_error(const json_t *entry) {
     const json_t *largest = json_object_get(json_object_get(entry, "accuracy"), "largest");
     return largest ? largest : json_object_get(entry, "worst");
+}
+
+enum shapes entry_shapes(const json_t *entry) {
+    return (enum shapes)entry_choice(shapes_names, SHAPES_BY_COST, get_text(entry, "shapes"));
 }
 
 enum ending entry_ending(const json_t *entry) {
@@ -135,6 +145,9 @@ bool entry_validate(const json_t *entry, struct message *error) {
         return fail(error, "this program does not know the operation '%.60s'",
                     get_text(entry, "operation"));
     }
+    if (op.kind == OPERATION_BARE && !op.has_reference) {
+        return fail(error, "it has only a signature, and no reference");
+    }
     if (entry_status(entry) == STATUS_COUNT) {
         return fail(error, "'%.60s' is not a status", text);
     }
@@ -208,18 +221,30 @@ static void read_tally(const json_t *entry, const struct operation *op, struct t
     }
 }
 
+struct error_sizes entry_error_sizes(const json_t *accuracy) {
+    struct error_sizes sizes = {json_number_value(json_object_get(accuracy, "max_abs")),
+                                .relative =
+                                    json_number_value(json_object_get(accuracy, "max_rel"))};
+    for (size_t rung = 0; rung < RUNGS; rung++) {
+        sizes.past[rung] =
+            json_number_value(json_array_get(json_object_get(accuracy, "max_abs_past"), rung));
+    }
+    return sizes;
+}
+
 static void read_accuracy(const json_t *entry, struct check *check) {
     const json_t *json = json_object_get(entry, "accuracy");
     const json_t *rows = json_object_get(json, "by_exponent");
     struct accuracy *a = &check->tally.accuracy;
     a->misrounded = get_count(json, "not_correctly_rounded");
     a->specials = get_count(json, "special");
+    a->sizes = entry_error_sizes(json);
     for (size_t i = 0; i < MIN_OF(json_array_size(rows), TALLY_ROWS); i++) {
         a->rows[i] = (float)MIN_OF(fabs(json_number_value(json_array_get(rows, i))), ULPS_MOST);
     }
     if (json && entry_largest_error(entry) && ulps_measured(&check->op, &check->contract)) {
         const struct example e = entry_example(&check->op, entry_largest_error(entry));
-        const bool finite = !ulps_special(&check->op, e.input, e.expected, e.got);
+        const bool finite = !ulps_special(&check->op, &check->contract, e.input, e.expected, e.got);
         accuracy_offer(a, &e, finite ? ulps_of(&check->op, &check->contract, e.input, e.got) : 0,
                        !ulps_passes(&check->op, &check->contract, e.input, e.expected, e.got));
     }
@@ -249,6 +274,7 @@ static void read_findings(const json_t *entry, struct check *check) {
 static void read_passes(const json_t *entry, struct check *check) {
     const json_t *shuffled = json_object_get(entry, "shuffled");
     check->longest_call = get_count(entry, "longest_call");
+    check->shapes = entry_shapes(entry);
     check->shuffled = (struct shuffled_results){
         get_count(shuffled, "inputs"), get_count(shuffled, "mismatches"),
         (uint32_t)bits_of(json_object_get(shuffled, "digest")),
@@ -331,6 +357,9 @@ bool entry_read(const json_t *entry, struct check *check, struct message *error)
         .id = get_text(entry, "id"),
         .op = entry_operation(entry),
         .subject = get_text(entry, "subject"),
+        .against = json_object_get(entry, "against")
+                       ? get_text(json_object_get(entry, "against"), "text")
+                       : NULL,
         .build = get_text(entry, "build"),
         .symbols = json_object_get(entry, "symbols"),
         .effort = get_text(entry, "effort"),

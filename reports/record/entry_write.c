@@ -4,11 +4,13 @@
 #include "oracle/reference/ulps.h"
 #include "reports/record/patterns.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
-const char *const accepts_names[] = {"these bits", "any NaN", "any quiet NaN", "anything"};
+const char *const accepts_names[] = {"these bits", "any NaN", "any quiet NaN", "either zero",
+                                     "anything"};
 
 static json_t *digest_json(uint32_t digest) {
     return json_sprintf("%08" PRIx32, digest);
@@ -37,7 +39,10 @@ static json_t *example_json(const struct check *check, const struct example *exa
                   has_result ? value_hex(op->result, example->got).text : NULL, "want",
                   value_hex(op->result, example->expected.bits).text, "accepts",
                   accepts_names[example->expected.rule], "kind", kind, "replay", json_text(replay));
-    if (check->coverage.inputs != INPUTS_DRAWN) {
+    if (op->reference && has_result) {
+        set_text(object, "reference", value_hex(op->reference, example->input.reference).text);
+    }
+    if (check->coverage.inputs != INPUTS_DRAWN && (has_result || !op->has_reference)) {
         set_text(object, "class", class_names[class_of(op, example->input)]);
     }
     if (example->misfit) {
@@ -103,11 +108,35 @@ static json_t *grid_json(const struct check *check) {
                      "mismatches", cells);
 }
 
+static json_t *four_digits(double x) {
+    return json_real(MIN_OF(strtod(text_word("%.4g", x).text, NULL), DBL_MAX));
+}
+
+static void add_sizes(json_t *accuracy, const struct check *check, double ulps) {
+    const struct accuracy *a = &check->tally.accuracy;
+    json_t *past = json_array();
+    for (int rung = 0; rung < RUNGS; rung++) {
+        json_array_append_new(past, four_digits(a->sizes.past[rung]));
+    }
+    json_object_set_new(accuracy, "max_abs", four_digits(a->sizes.absolute));
+    json_object_set_new(accuracy, "max_rel", four_digits(a->sizes.relative));
+    json_object_set_new(accuracy, "max_abs_past", past);
+    /* It is made from the digits that a record keeps, so that a merge suggests what one run does.
+     */
+    const struct error_sizes kept = entry_error_sizes(accuracy);
+    const struct contract suggested = error_sizes_suggest(&kept, check->op.result, ulps);
+    const bool fails_by_size =
+        check->tally.mismatches > a->specials && check_mismatches(check) == check->tally.mismatches;
+    if (suggested.bounded && fails_by_size && !ending_is_early(check->ending)) {
+        json_object_set_new(accuracy, "suggested", entry_options(&suggested, check->op.result));
+    }
+}
+
 static void add_accuracy(json_t *object, const struct check *check) {
     const struct accuracy *a = &check->tally.accuracy;
     json_t *rows = json_array();
     for (size_t i = 0; i < tally_axis(&check->op, 0).length; i++) {
-        json_array_append_new(rows, json_real(strtod(text_word("%.4g", a->rows[i]).text, NULL)));
+        json_array_append_new(rows, four_digits(a->rows[i]));
     }
     const double error = MAX_OF(a->error, check->shuffled.error);
     const bool only_misrounded = a->misrounded && !a->specials && !check->shuffled.specials &&
@@ -120,6 +149,7 @@ static void add_accuracy(json_t *object, const struct check *check) {
                                   json_count(a->misrounded), "special", json_count(a->specials),
                                   "bound", could_pass ? ulps_bound(error).text : NULL,
                                   "by_exponent", rows));
+    add_sizes(json_object_get(object, "accuracy"), check, error);
     if (a->error > 0 && !a->worst_fails && check->tally.mismatches) {
         json_object_set_new(json_object_get(object, "accuracy"), "largest",
                             entry_value_example(check, &a->worst));
@@ -175,6 +205,9 @@ void entry_add_dependence(json_t *entry, enum host_env env) {
 /* What the passes after the sweep did and found. */
 static void add_passes(json_t *object, const struct check *check) {
     const struct shuffled_results *s = &check->shuffled;
+    if (check->shapes != SHAPES_ALL) {
+        set_text(object, "shapes", shapes_names[check->shapes]);
+    }
     if (check->longest_call) {
         json_object_set_new(object, "longest_call", json_count(check->longest_call));
     }
@@ -235,9 +268,17 @@ json_t *entry_scope(const struct coverage *coverage, const struct format *f) {
 }
 
 void entry_set_bounds(json_t *entry, const struct contract *c) {
-    if (c->bounded) {
-        json_object_set_new(entry, "bounds", json_pack("{sf}", "max_ulp", c->bound));
+    static const char *const keys[BOUND_KINDS] = {"max_ulp", "max_abs", "max_rel"};
+    if (!c->bounded) {
+        return;
     }
+    json_t *bounds = json_object();
+    for (enum bound_kind kind = 0; kind < BOUND_KINDS; kind++) {
+        if (contract_has_bound(c, kind)) {
+            json_object_set_new(bounds, keys[kind], json_real(c->bounds[kind]));
+        }
+    }
+    json_object_set_new(entry, "bounds", bounds);
 }
 
 /* Which inputs were to be tried, and how far it came. */
@@ -314,6 +355,12 @@ json_t *entry_write(const struct check *check) {
     set_text(object, "reason", check->reason.text);
     add_coverage(object, check);
     entry_set_bounds(object, &check->contract);
+    if (check->against) {
+        const struct format *gives = check->op.reference;
+        json_object_set_new(object, "against",
+                            json_pack("{so ss?}", "text", json_text(check->against), "gives",
+                                      gives ? gives->name : NULL));
+    }
     set_text(object, "oracle", check->oracle.text);
     set_text(object, "host_env", check->host.text);
     set_text(object, "device", check->device.text);

@@ -170,6 +170,7 @@ static void add_part(struct check *whole, const struct check *part) {
         whole->shuffled = part->shuffled;
         whole->positions = part->positions;
         whole->longest_call = part->longest_call;
+        whole->shapes = part->shapes;
     }
     if (ending_is_early(part->ending) && !ending_is_early(whole->ending)) {
         whole->ending = part->ending;

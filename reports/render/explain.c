@@ -50,9 +50,10 @@ void explain_operand(const char *label, const struct format *f, uint64_t bits, c
         return;
     }
     const struct word meaning = exponent_meaning(f, x);
-    explain_row("fields", "sign %d, exponent %s (%s), mantissa %s", x.negative,
-                binary(code >> f->mantissa, f->width - 1 - f->mantissa).text, meaning.text,
-                binary(code, f->mantissa).text);
+    explain_row("fields", "%sexponent %s (%s)%s%s",
+                f->is_signed ? text_word("sign %d, ", x.negative).text : "",
+                binary(code >> f->mantissa, format_exponent_width(f)).text, meaning.text,
+                f->mantissa ? ", mantissa " : "", binary(code, f->mantissa).text);
     if (x.kind == NUMBER_FINITE) {
         explain_row("exact value", "%s", value_exact(x).text);
     }
@@ -66,13 +67,19 @@ static void neighbour_row(const char *label, const struct format *f, bool negati
         explain_row(label, "%s, which %s cannot hold, so rounding to it overflows", exact.text,
                     f->name);
     } else {
-        explain_row(label, "%s = %s (%s)", value_hex(f, format_join(f, negative, k / 2)).text,
-                    exact.text, k / 2 % 2 ? "odd" : "even");
+        const char *parity = k / 2 % 2 ? " (odd)" : " (even)";
+        explain_row(label, "%s = %s%s", value_hex(f, format_join(f, negative, k / 2)).text,
+                    exact.text, f->mantissa ? parity : "");
     }
 }
 
 static void print_place(const struct format *f, struct number x) {
-    const struct place p = class_place(f, x);
+    struct place p = class_place(f, x);
+    if ((x.negative && !f->is_signed) || p.below < format_missing_codes(f)) {
+        explain_row("too low", "it lies below the least %s, %s", f->name, value_text(f, 0).text);
+        return;
+    }
+    p.below -= format_missing_codes(f);
     if (p.below > format_largest(f)) {
         explain_row("overflow", "it lies beyond the largest %s, %s", f->name,
                     value_text(f, format_join(f, x.negative, format_largest(f))).text);
@@ -111,8 +118,16 @@ void explain_rounding(const struct operation *op, const struct contract *c, stru
     if (!wraps) {
         x = direct_value(op, c->unfused ? c : &exact, input);
     }
+    if (op->reference) {
+        putchar('\n');
+        explain_row("reference", "%s, from the user's code and not from MPFR",
+                    value_text(op->reference, input.reference).text);
+    }
+    if (op->reference == op->result) {
+        return;
+    }
     if (x.kind == NUMBER_FINITE && format_is_float(op->result)) {
-        if (op->kind != OPERATION_CONVERT) {
+        if (op->kind != OPERATION_CONVERT && !op->reference) {
             putchar('\n');
             print_result(c->unfused ? "unfused sum" : "exact result", x);
         }
@@ -160,6 +175,11 @@ bool explain_verdict(const struct operation *op, const struct contract *c, const
             text_add(&text, ", and %.6g ulp from the exact value", error);
         }
         explain_row("off by", "%s", text.text);
+        if (format_decode(f, example->got).kind <= NUMBER_FINITE && ulps_measured(op, c)) {
+            const struct error sizes = error_of(op, c, example->input, example->got);
+            explain_row("error", "absolute %.4g, relative %.4g", sizes.in[BOUND_ABS],
+                        sizes.in[BOUND_REL]);
+        }
     }
     return passes;
 }

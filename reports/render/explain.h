@@ -7,6 +7,8 @@
 
 __attribute__((format(printf, 2, 3))) void explain_row(const char *label, const char *format, ...);
 
+void explain_format(const struct format *f);
+
 /* An operand's bits, fields and exact value. `typed` is its text, if that had to be rounded. */
 void explain_operand(const char *label, const struct format *f, uint64_t bits, const char *typed);
 

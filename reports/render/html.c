@@ -10,8 +10,9 @@
 #include <stdlib.h>
 
 static json_t *format_json(const struct format *f) {
-    return json_pack("{ss si si si si sb}", "name", f->name, "width", f->width, "mantissa",
-                     f->mantissa, "bias", f->bias, "pad", f->pad, "float", format_is_float(f));
+    return json_pack("{ss si si si si sb sb}", "name", f->name, "width", f->width, "mantissa",
+                     f->mantissa, "bias", f->bias, "pad", f->pad, "float", format_is_float(f),
+                     "signed", f->is_signed);
 }
 
 static json_t *example_json(const struct operation *op, const json_t *example) {

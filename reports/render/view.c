@@ -43,8 +43,20 @@ struct message view_verdict(const json_t *entry, int width) {
     if (get_count(entry, "unjudged")) {
         text_add(&text, ", %s unjudged", text_count(get_count(entry, "unjudged")).text);
     }
+    FOR_EACH(word, json_object_get(entry, "contract")) {
+        if (strcmp(text_of(word), "--ignore") == 0) {
+            text_add(&text, ", ignoring %s",
+                     text_of(json_array_get(json_object_get(entry, "contract"), word_at + 1)));
+        }
+    }
     if (json_object_get(entry, "accuracy")) {
         text_add(&text, ", max %.6g ulp", json_number_value(json_object_get(entry, "max_ulp")));
+    }
+    if (json_object_get(entry, "against")) {
+        text_add(&text, ", against the user's reference");
+    }
+    if (entry_shapes(entry) != SHAPES_ALL) {
+        text_add(&text, ", %s shapes", entry_shapes(entry) == SHAPES_FEW ? "few" : "no");
     }
     if (*get_text(entry, "evidence")) {
         text_add(&text, ", %s", get_text(entry, "evidence"));
@@ -149,9 +161,24 @@ static void add_accuracy(json_t *rows, const json_t *entry, const struct operati
                  text_count(specials).text);
         row(rows, "special", text.text);
     }
-    if (*get_text(accuracy, "bound") && entry_status(entry) == STATUS_FAIL) {
+    if (json_object_get(accuracy, "max_abs") &&
+        json_number_value(json_object_get(entry, "max_ulp")) > 0) {
+        const struct error_sizes sizes = entry_error_sizes(accuracy);
+        text_set(&text, "absolute error up to %.4g; relative up to %.4g, among normal values",
+                 sizes.absolute, sizes.relative);
+        row(rows, "errors", text.text);
+    }
+    text = json_joined(json_object_get(accuracy, "suggested"), " ");
+    if (!text.text[0] && *get_text(accuracy, "bound")) {
+        text_set(&text, "--max-ulp %s", get_text(accuracy, "bound"));
+    }
+    if (text.text[0] && entry_status(entry) == STATUS_FAIL) {
+        const bool has_specials =
+            specials || get_count(json_object_get(entry, "shuffled"), "special");
         row(rows, "bound",
-            text_word("it passes with --max-ulp %s", get_text(accuracy, "bound")).text);
+            text_word("%sit passes with %s", has_specials ? "apart from special results, " : "",
+                      text.text)
+                .text);
     }
 }
 
@@ -273,6 +300,16 @@ static void add_findings(json_t *rows, const json_t *entry, const struct operati
     }
 }
 
+static void add_reference(json_t *rows, const json_t *entry, const struct operation *op) {
+    if (op->reference) {
+        struct message text;
+        text_set(&text, "the %s came from %.400s, not from MPFR",
+                 op->reference == op->result ? "right results" : "exact values",
+                 get_text(json_object_get(entry, "against"), "text"));
+        row(rows, "against", text.text);
+    }
+}
+
 const char *view_headline(const json_t *entry) {
     const json_t *diagnosis = json_object_get(entry, "diagnosis");
     if (diagnosis) {
@@ -297,6 +334,7 @@ json_t *view_rows(const json_t *entry) {
     json_decref(patterns);
     add_values(rows, entry, &op);
     add_findings(rows, entry, &op);
+    add_reference(rows, entry, &op);
     FOR_EACH(note, json_object_get(entry, "notes")) {
         row(rows, "note", text_of(note));
     }

@@ -6,11 +6,12 @@
  *   EVERYFLOAT_OPERANDS                    how many operands it has
  *   EVERYFLOAT_HAS_OUT                     unless its results replace an operand
  *   EVERYFLOAT_X_BITS, _OUT_BITS           unsigned integers of the sizes that those types need
- *   EVERYFLOAT_SIGNED                      0 or 1, if the result is an integer
+ *   EVERYFLOAT_SIGNED, _WIDTH              0 or 1, and its bits, if the result is an integer
+ *   EVERYFLOAT_FLOAT_IS_EXACT              0 or 1, for a reference that is tried as giving results
  *   EVERYFLOAT_MAY_MISFIT                  0 if an integer that does not fit ends the check, or 1
  *   EVERYFLOAT_NOT_F16                     if a _Float16 has the result's size but not its format
  *   EVERYFLOAT_CUDA                        if it is to run on a GPU
- * and the file "everyfloat-expression" holds the text. */
+ * The files "everyfloat-expression" and "everyfloat-setup" hold the texts. */
 #include "atomic.h"
 
 #include <math.h>
@@ -90,13 +91,14 @@ EVERYFLOAT_ASSERT(sizeof(everyfloat_x) == sizeof(everyfloat_x_bits) &&
 /* Whether the result cannot hold an integer: its value or, for a float, its bits, which may be
  * zero- or sign-extended. `is_signed` is whether the integer's own type is. */
 EVERYFLOAT_FUNCTION bool everyfloat_misfits(uint64_t integer, bool is_signed) {
-    const uint64_t half = (uint64_t)1 << (8 * sizeof(everyfloat_out_bits) - 1);
 #if EVERYFLOAT_IS_VALUE
+    const uint64_t half = (uint64_t)1 << (EVERYFLOAT_WIDTH - 1);
     if (is_signed && (int64_t)integer < 0) {
         return !EVERYFLOAT_SIGNED || integer < 0 - half;
     }
     return integer > (EVERYFLOAT_SIGNED ? half - 1 : 2 * half - 1);
 #else
+    const uint64_t half = (uint64_t)1 << (8 * sizeof(everyfloat_out_bits) - 1);
     (void)is_signed;
     return sizeof(everyfloat_out_bits) < 8 && integer + half >= 3 * half;
 #endif
@@ -115,6 +117,13 @@ everyfloat_scalar(const everyfloat_x_bits *everyfloat_operands, uint64_t *everyf
     EVERYFLOAT_AUTO everyfloat_result = (
 #include "everyfloat-expression"
     );
+#ifdef EVERYFLOAT_FLOAT_IS_EXACT
+    EVERYFLOAT_ASSERT(
+        !EVERYFLOAT_HAS_TYPE(everyfloat_result, double) &&
+            !EVERYFLOAT_HAS_TYPE(everyfloat_result, long double) &&
+            !(EVERYFLOAT_FLOAT_IS_EXACT && EVERYFLOAT_HAS_TYPE(everyfloat_result, float)),
+        "everyfloat: it gives exact values");
+#endif
     EVERYFLOAT_TAKE_BITS(bits, everyfloat_result)
     const uint64_t integer = EVERYFLOAT_INTEGER(everyfloat_result);
     *everyfloat_misfit =
@@ -177,6 +186,11 @@ EVERYFLOAT_FUNCTION uint64_t everyfloat_adder_of(void *everyfloat_base, size_t i
 }
 
 #endif
+
+EVERYFLOAT_EXPORT void everyfloat_subject_setup(void) {
+#include "everyfloat-setup"
+    ;
+}
 
 #ifdef EVERYFLOAT_CUDA
 #include "launch.cuh"

@@ -1,12 +1,12 @@
 """Serves a NumPy expression over the shared-memory form of the protocol in docs/protocol.md.
 
-Arguments: x's dtype, the operation's signature, the sizes of x and the result, the result's
-format and its dtype (or None), the expression, and the imports.
+Arguments: a Task as JSON, the expression, the set-up statement, and the imports.
 """
 
 import ast
 import contextlib
 import ctypes
+import json
 import linecache
 import mmap
 import os
@@ -21,36 +21,31 @@ MEMORY_FD = 3
 LISTING = os.environ.get("EVERYFLOAT_LIST_MODULES")  # For a digest; see fingerprint.c.
 
 
-FLOAT_DTYPES = {
-    "f64": "float64",
-    "f32": "float32",
-    "tf32": "float32",
-    "f16": "float16",
-    "bf16": "bfloat16",
-    "e5m2": "float8_e5m2",
-    "e4m3": "float8_e4m3fn",
-    "e5m2fnuz": "float8_e5m2fnuz",
-    "e4m3fnuz": "float8_e4m3fnuz",
-    "e3m2": "float6_e3m2fn",
-    "e2m3": "float6_e2m3fn",
-    "e2m1": "float4_e2m1fn",
-}
-NO_NAN = ("e3m2", "e2m3", "e2m1")
-
-
-class Output(NamedTuple):
-    """The result's format. `dtype` is the float dtype that may hold it, if there is one."""
+class Format(NamedTuple):
+    """`own_dtype` names the dtype that holds just this format, if there is one. `type` is the
+    Python text for the dtype in which the user takes it."""
 
     name: str
+    width: int
     size: int
-    dtype: "str | None"
+    is_float: bool
+    is_signed: bool
+    has_nan: bool
+    is_packed: bool
+    own_dtype: str
+    type: str
 
     def limits(self) -> tuple[int, int]:
-        """The integers that it takes: its values or, for a float, its bits under either sign."""
-        half = 1 << (8 * self.size - 1)
-        if self.name in FLOAT_DTYPES:
-            return -half, 2 * half - 1
-        return (-half, half - 1) if self.name.startswith("i") else (0, 2 * half - 1)
+        """The integers that it takes: its values or else its bits, under either sign."""
+        if self.is_float or self.is_packed or self.name == "bool":
+            half = 1 << (8 * self.size - 1)
+            return (0 if self.name == "bool" else -half), 2 * half - 1
+        half = 1 << (self.width - 1)
+        return (-half, half - 1) if self.is_signed else (0, 2 * half - 1)
+
+    def length(self, n: int) -> int:
+        """That of an array of n elements."""
+        return n // 2 if self.is_packed else n
 
 
 class Operand(NamedTuple):
@@ -61,8 +56,22 @@ class Operand(NamedTuple):
     dtype: str
 
 
-def read_signature(text: str) -> list[Operand]:
-    return [Operand(*word.split(":")) for word in text.split()]
+class Task(NamedTuple):
+    source: Format
+    result: Format
+    operands: list[Operand]
+    option: str
+    is_reference: bool
+
+
+def read_task(text: str) -> Task:
+    task = Task(**json.loads(text))
+    parts: Any = task
+    return task._replace(
+        source=Format(**parts.source),
+        result=Format(**parts.result),
+        operands=[Operand(*operand) for operand in task.operands],
+    )
 
 
 def runs(n: int, constants: list[Any]) -> list[tuple[int, int]]:
@@ -81,41 +90,64 @@ def dtype_name(dtype: Any) -> str:
     return str(dtype).removeprefix("torch.")
 
 
-def as_array(result: Any, output: Output) -> Any:
-    """The result in NumPy, with a float of the right format as its bits."""
+def is_tensor(value: Any) -> bool:
+    torch = sys.modules.get("torch")
+    return bool(torch and isinstance(value, torch.Tensor))
+
+
+def as_array(result: Any) -> Any:
+    """A tensor on the CPU, or an array in NumPy."""
     import numpy as np
 
-    torch = sys.modules.get("torch")
-    is_tensor = torch and isinstance(result, torch.Tensor)
-    array: Any = result.detach().cpu().contiguous() if is_tensor else np.asarray(result)
-    if not is_tensor and not array.dtype.isnative:
-        array = array.astype(array.dtype.newbyteorder("="))
+    if is_tensor(result):
+        return result.detach().cpu().contiguous()
+    array = np.asarray(result)
+    return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
+
+
+def is_other_float(array: Any, output: Format) -> bool:
     name = dtype_name(array.dtype)
-    if "float" in name and name != output.dtype:
-        wanted = f"{output.dtype}, or as bits" if output.dtype else "an integer dtype"
+    return "float" in name and name != output.own_dtype
+
+
+def as_integers(array: Any, output: Format) -> Any:
+    """The result in NumPy, with a float of the right format as its bits."""
+    name = dtype_name(array.dtype)
+    if is_other_float(array, output):
+        has_dtype = output.is_float and output.own_dtype
+        wanted = f"{output.own_dtype}, or as bits" if has_dtype else "an integer dtype"
         raise TypeError(
             f"the result has the dtype {name}, which is another format's: give {output.name} as "
             f"{wanted}"
         )
-    if torch and is_tensor:
-        bits = getattr(torch, f"int{8 * array.element_size()}")
+    if is_tensor(array):
+        bits = getattr(sys.modules["torch"], f"int{8 * array.element_size()}")
         return (array.view(bits) if "float" in name else array).numpy()
-    return array
+    return array.astype("i1") if name in ("int4", "uint4") else array
 
 
-def store(result: Any, output: Output, out: Any, misfit: Any) -> None:
+def check_shape(array: Any, out: Any) -> None:
+    if array.shape != out.shape:
+        raise ValueError(f"the result has shape {tuple(array.shape)}, but {out.shape} was wanted")
+
+
+def store_exact(array: Any, out: Any) -> None:
+    """Puts a reference's values in `out`, as doubles."""
+    check_shape(array, out)
+    out[:] = array.double().numpy() if is_tensor(array) else array
+
+
+def store(result: Any, output: Format, out: Any, misfit: Any) -> None:
     """Puts the result's bits in `out`. An integer that does not fit is treated as in call.h."""
     import numpy as np
 
-    array = as_array(result, output)
-    if array.shape != out.shape:
-        raise ValueError(f"the result has shape {array.shape}, but x has shape {out.shape}")
+    array = as_integers(result, output)
+    check_shape(array, out)
     is_integer = array.dtype.kind in "iub"
-    is_float = output.name in FLOAT_DTYPES
-    if array.itemsize == output.size and (is_float or not is_integer):
+    if array.itemsize == output.size and (output.is_float or not is_integer):
         out[:] = array.view(out.dtype)
         return
-    if not is_integer or (is_float and array.itemsize < output.size):
+    if not is_integer or (output.is_float and array.itemsize < output.size):
         raise TypeError(
             f"the result is {array.dtype}, but its elements must have {output.size} bytes"
         )
@@ -127,7 +159,7 @@ def store(result: Any, output: Output, out: Any, misfit: Any) -> None:
     ):
         np.copyto(out, array, casting="unsafe")
         return
-    if is_float and output.name not in NO_NAN:
+    if output.has_nan:
         raise ValueError(f"the result holds integers that do not fit in {output.size} bytes")
     own = np.iinfo(array.dtype)
     fits = (array >= max(low, own.min)) & (array <= min(high, own.max))
@@ -142,13 +174,15 @@ def forbid_pages(memory: mmap.mmap, offsets: list[int]) -> None:
         ctypes.CDLL(None).mprotect(ctypes.c_void_p(start + at), ctypes.c_size_t(mmap.PAGESIZE), 0)
 
 
-def prepare(memory: mmap.mmap, arguments: list[str]) -> Callable[..., None]:
-    """A function that answers one request."""
+def compile_text(text: str, option: str, mode: str) -> Any:
+    linecache.cache[option] = (len(text), None, text.splitlines(True), option)
+    return compile(text.strip(), option, mode)
+
+
+def make_names(imports: list[str], setup: str) -> dict[str, Any]:
+    """What the expression can name, besides its operands."""
     import numpy as np
 
-    dtype_text, signature, x_size, size, result_name, result_text, text, *imports = arguments
-    operands = read_signature(signature)
-    in_out = next((operand.name for operand in operands if operand.role == "in-out"), None)
     np.seterr(all="ignore")  # Overflow and NaN are among the inputs on purpose.
     names: dict[str, Any] = {"np": np, "numpy": np}
     for module in imports:
@@ -156,20 +190,31 @@ def prepare(memory: mmap.mmap, arguments: list[str]) -> Callable[..., None]:
             raise ValueError(f"--import takes a module's name, as in a.b, not the path {module}")
         statement = module if module.startswith(("from ", "import ")) else f"import {module}"
         exec(compile(statement, "--import", "exec"), names)
-    wanted = eval(dtype_text, names)
+    exec(compile_text(setup, "--setup", "exec"), names)
+    return names
+
+
+def prepare(memory: mmap.mmap, task: Task, arguments: list[str]) -> Callable[..., None]:
+    """A function that answers one request."""
+    import numpy as np
+
+    text, setup, *imports = arguments
+    in_out = next((operand.name for operand in task.operands if operand.role == "in-out"), None)
+    names = make_names(imports, setup)
+    wanted = eval(task.source.type, names)
     torch = sys.modules.get("torch")
     tensors = torch and isinstance(wanted, torch.dtype)
     dtype = np.dtype(f"i{wanted.itemsize}" if tensors else wanted)
-    declared = eval(result_text, names)
-    if declared is not None and not (torch and isinstance(declared, torch.dtype)):
+    declared = eval(task.result.type, names)
+    if not (torch and isinstance(declared, torch.dtype)):
         declared = np.dtype(declared)
-    declares_float = "float" in dtype_name(declared)
-    result_dtype = dtype_name(declared) if declares_float else FLOAT_DTYPES.get(result_name)
-    output = Output(result_name, int(size), result_dtype)
-    linecache.cache["--python"] = (len(text), None, text.splitlines(True), "--python")
+    output = task.result
+    if "float" in dtype_name(declared):
+        output = output._replace(own_dtype=dtype_name(declared))
     assigns = in_out and not isinstance(ast.parse(text.strip()).body[0], ast.Expr)
-    code = compile(text.strip(), "--python", "exec" if assigns else "eval")
+    code = compile_text(text, task.option, "exec" if assigns else "eval")
     misfit = np.frombuffer(memory, "u8", 1)
+    gave_doubles = np.frombuffer(memory, "u8", 1, misfit.nbytes)
 
     def bind(operand: Operand, array: Any) -> None:
         """Gives an operand's name its value for one run."""
@@ -183,12 +228,12 @@ def prepare(memory: mmap.mmap, arguments: list[str]) -> Callable[..., None]:
             names[operand.name] = array
 
     def answer(n: int, out_at: int, *places: int) -> None:
-        if dtype.itemsize != int(x_size):
-            raise TypeError(f"--type gives {dtype}, but x's elements have {x_size} bytes")
-        out = np.frombuffer(memory, f"u{size}", n, out_at)
+        if dtype.itemsize != task.source.size:
+            raise TypeError(f"--type gives {dtype}, but x's elements have {task.source.size} bytes")
+        out = np.frombuffer(memory, f"u{output.size}", output.length(n), out_at)
         arrays = {
-            operand: np.frombuffer(memory, operand.dtype or dtype, n, at)
-            for operand, at in zip(operands, places)
+            operand: np.frombuffer(memory, operand.dtype or dtype, task.source.length(n), at)
+            for operand, at in zip(task.operands, places)
         }
         constants = [array for operand, array in arrays.items() if operand.role == "call"]
         for low, high in runs(n, constants):
@@ -197,14 +242,20 @@ def prepare(memory: mmap.mmap, arguments: list[str]) -> Callable[..., None]:
             result = eval(code, names)
             if in_out and result is None:  # The expression changed that operand in place.
                 result = names[in_out]
-            store(result, output, out[low:high], misfit)
+            result = as_array(result)
+            if task.is_reference and is_other_float(result, output):
+                gave_doubles[0] = 1
+                store_exact(result, np.frombuffer(memory, "f8", n, out_at)[low:high])
+            else:
+                store(result, output, out[low:high], misfit)
 
     return answer
 
 
 def serve(requests: BinaryIO, replies: BinaryIO) -> None:
     memory = mmap.mmap(-1, mmap.PAGESIZE) if LISTING else mmap.mmap(MEMORY_FD, 0)
-    answer = prepare(memory, sys.argv[1:])
+    task = read_task(sys.argv[1])
+    answer = prepare(memory, task, sys.argv[2:])
     if LISTING:
         with contextlib.suppress(Exception):
             answer(64, 0, 1024, 2048, 3072)  # A function may import when it is first called.
@@ -216,7 +267,7 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
         return
     greeting = requests.read(REQUEST.size)
     operand_ends = REQUEST.unpack(greeting)[3:]
-    forbid_pages(memory, list(operand_ends[: len(read_signature(sys.argv[2]))]))
+    forbid_pages(memory, list(operand_ends[: len(task.operands)]))
     replies.write(greeting[:8])  # The imports are done.
     while request := requests.read(REQUEST.size):
         answer(*REQUEST.unpack(request)[1:])

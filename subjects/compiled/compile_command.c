@@ -43,6 +43,20 @@ const char *compile_variable(const struct spec *spec, const struct operation *op
     return toolchain(spec, op)->variable;
 }
 
+/* CUDA's atomics take unsigned long long, which is not the type that <stdint.h> names. */
+const char *compile_operand_type(const struct spec *spec, const struct operation *op) {
+    if (spec->source_type) {
+        return spec->source_type;
+    }
+    const bool cuda_atomic = spec->language == LANGUAGE_CUDA && operation_has(op, ROLE_CELL);
+    return cuda_atomic && op->source == format_find("u64") ? "unsigned long long"
+                                                           : op->source->c_type;
+}
+
+const char *compile_result_type(const struct spec *spec, const struct operation *op) {
+    return spec->result_type ? spec->result_type : op->result->c_type;
+}
+
 static void add_pair(struct strings *argv, const char *option, const char *value) {
     strings_add(argv, "%s", option);
     strings_add(argv, "%s", value);
@@ -125,8 +139,13 @@ static bool add_preloaded(const struct build *build, struct strings *argv, struc
     return added;
 }
 
-static void add_definitions(const struct spec *spec, const struct operation *op, bool returns_void,
-                            struct strings *argv) {
+static void add_definitions(const struct build *build, struct strings *argv) {
+    const struct spec *spec = build->spec;
+    const struct operation *op = build->op;
+    if (spec->is_reference && !build->gives_doubles) {
+        strings_add(argv, "-DEVERYFLOAT_FLOAT_IS_EXACT=%d",
+                    strcmp(op->result->c_type, "float") != 0);
+    }
     if (operation_has(op, ROLE_CELL)) {
         strings_add(argv, "-DEVERYFLOAT_ATOMIC");
     } else {
@@ -140,11 +159,13 @@ static void add_definitions(const struct spec *spec, const struct operation *op,
     strings_add(argv, "-DEVERYFLOAT_OUT_BITS=uint%zu_t", 8 * op->result->size);
     if (!format_is_float(op->result)) {
         strings_add(argv, "-DEVERYFLOAT_SIGNED=%d", op->result->is_signed);
+        strings_add(argv, "-DEVERYFLOAT_WIDTH=%d",
+                    op->result == &format_bool ? 8 : op->result->width);
     } else if (op->result == format_find("bf16") && !spec->result_type) {
         strings_add(argv, "-DEVERYFLOAT_NOT_F16");
     }
     strings_add(argv, "-DEVERYFLOAT_MAY_MISFIT=%d", subject_may_misfit(op));
-    strings_add(argv, "-DEVERYFLOAT_VOID=%d", returns_void);
+    strings_add(argv, "-DEVERYFLOAT_VOID=%d", build->returns_void);
     if (compile_emulates(spec, op)) {
         strings_add(argv, "-D__CUDA_ARCH__=%d", spec->arch ? spec->arch : 900);
         strings_add(argv, "-fno-strict-aliasing"); /* CUDA code puns freely. */
@@ -161,7 +182,7 @@ static bool add_adapter(const struct build *build, struct strings *argv, struct 
     if (!add_compiler(spec, build->op, argv, error)) {
         return false;
     }
-    add_definitions(spec, build->op, build->returns_void, argv);
+    add_definitions(build, argv);
     if (compile_emulates(spec, build->op)) {
         strings_add(argv, "-I%s/cuda", build->folder);
         strings_add(argv, "-include");
@@ -196,6 +217,11 @@ bool compile_command(const struct build *build, struct strings *argv, struct mes
     }
     strings_add_all(argv, &spec->cflags);
     strings_add_all(argv, &build->runtime);
+    /* Flags that swap a function for its vector form would otherwise check that form against
+     * itself. */
+    if (spec->is_reference && !spec->array && !compile_uses_nvcc(spec, build->op)) {
+        strings_cut(argv, "-O2 -fno-fast-math -fno-tree-vectorize", " ");
+    }
     for (size_t i = 0, n = argv->count; i < n; i++) { /* So that -lNAME is found at run time too. */
         if (!strncmp(argv->at[i], "-L", 2) && (argv->at[i][2] || i + 1 < n)) {
             add_search_folder(build, argv->at[i][2] ? argv->at[i] + 2 : argv->at[i + 1], argv);

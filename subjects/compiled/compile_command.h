@@ -13,6 +13,10 @@ const char *compile_source_name(const struct spec *spec, const struct operation 
 /* The variable that names the compiler: CC, CXX or CUDACXX. */
 const char *compile_variable(const struct spec *spec, const struct operation *op);
 
+/* The C types in which the expression takes x, and gives a result. */
+const char *compile_operand_type(const struct spec *spec, const struct operation *op);
+const char *compile_result_type(const struct spec *spec, const struct operation *op);
+
 /* The user's part of the command: their compiler, flags and files. */
 bool compile_users_part(const struct spec *spec, const struct operation *op, struct strings *argv,
                         struct message *error);
@@ -23,6 +27,7 @@ struct build {
     const struct operation *op;
     const char *folder;
     bool returns_void;
+    bool gives_doubles;     /* It is a reference, and its value is cast to a double. */
     struct strings runtime; /* Flags that link Clang's sanitizer runtime. */
     struct strings called;  /* Functions that it must call, and not replace by code of its own. */
 };

@@ -84,17 +84,21 @@ static enum outcome load(struct subject *subject, struct message *error) {
         text_set(error, "the compiled expression exports nothing; check the flags");
         return OUTCOME_ERROR;
     }
-    return direct_driver.load(subject, error);
+    const enum outcome outcome = direct_driver.load(subject, error);
+    void (*setup)(void) = NULL;
+    *(void **)&setup = dlsym(object, "everyfloat_subject_setup");
+    if (outcome == OUTCOME_DONE && setup) {
+        setup();
+    }
+    return outcome;
 }
 
 /* A subject's own copy of the C library did not start this thread, so its <ctype.h> tables are not
  * set up here. Choosing a locale sets them up. */
 static void enter_thread(const struct subject *subject) {
-    static _Thread_local bool entered;
-    if (subject->use_locale && !entered) {
+    if (subject->use_locale) {
         subject->use_locale(LC_GLOBAL_LOCALE);
     }
-    entered = true;
 }
 
 static enum outcome call(struct port *port, const struct everyfloat_call *arrays,

@@ -31,7 +31,7 @@ bool scratch_make(struct scratch *scratch, struct message *error) {
 
 bool scratch_write(const struct scratch *scratch, const char *name, const char *head,
                    const char *text, struct message *error) {
-    const int fd = openat(scratch->fd, name, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    const int fd = openat(scratch->fd, name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     if (fd >= 0) {
         const bool written = dprintf(fd, "%s%s\n", head, text) >= 0;
         const bool closed = close(fd) == 0;

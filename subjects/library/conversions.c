@@ -31,6 +31,8 @@
 
 EF_FORMATS_(DEFINE_FORMAT)
 CASTS(DEFINE_SCALAR_RUN)
+E8M0_FORMS(DEFINE_ROUNDED)
+DEFINE_SCALAR_RUN(f32_to_e8m0_sat, float, ef_e8m0, 1)
 
 /* A check of the function whose name is ef_, the operation and `suffix`. */
 static struct library_entry conversion(const char *operation, const char *suffix,
@@ -72,11 +74,16 @@ static void add_array(struct library **library, const char *operation,
     library_add_array(library, &model, runs);
 }
 
-static void add_saturating(struct library **library, const char *operation, everyfloat_run *run,
-                           const struct array_runs *runs) {
+static void add_saturating_scalar(struct library **library, const char *operation,
+                                  everyfloat_run *run) {
     struct library_entry scalar = saturating(operation, "_sat", "sat-scalar");
     scalar.subject.run = run;
     library_add(library, &scalar);
+}
+
+static void add_saturating(struct library **library, const char *operation, everyfloat_run *run,
+                           const struct array_runs *runs) {
+    add_saturating_scalar(library, operation, run);
     const struct library_entry model = saturating(operation, "_sat_array", "sat-");
     library_add_array(library, &model, runs);
 }
@@ -92,4 +99,6 @@ static void add_saturating(struct library **library, const char *operation, ever
 void library_add_conversions(struct library **library) {
     EF_FORMATS_(ADD_FORMAT)
     CASTS(ADD_SCALAR)
+    E8M0_FORMS(ADD_ROUNDED)
+    add_saturating_scalar(library, "f32_to_e8m0", f32_to_e8m0_sat_run);
 }

@@ -12,7 +12,8 @@ static struct contract conversion_contract(const struct format *result) {
     if (!format_has_nan(result)) {
         return (struct contract){.nan = NAN_PATTERN, .nan_bits = format_largest(result)};
     }
-    return (struct contract){.nan = NAN_PAYLOAD};
+    return (struct contract){.nan = NAN_PAYLOAD,
+                             .negative = result->is_signed ? NEGATIVE_OPEN : NEGATIVE_MAGNITUDE};
 }
 
 static struct contract promised_contract(const struct operation *op) {

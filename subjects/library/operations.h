@@ -28,9 +28,19 @@
     SCALAR(T##_to_f32, ef_##T, float, 1)                                                           \
     ARRAY(T##_to_f32, ef_##T)
 
-/* The conversions that only f16 and bf16 have.
+/* The forms of e8m0's conversion that CASTS lacks, with the columns above. */
+#define E8M0_FORMS(ROUNDED)                                                                        \
+    ROUNDED(f32_to_e8m0, ef_e8m0, NEAREST_AWAY)                                                    \
+    ROUNDED(f32_to_e8m0, ef_e8m0, TOWARD_ZERO)                                                     \
+    ROUNDED(f32_to_e8m0, ef_e8m0, UP)                                                              \
+    ROUNDED(f32_to_e8m0, ef_e8m0, DOWN)                                                            \
+    ROUNDED(f32_to_e8m0, ef_e8m0, ODD)
+
+/* The conversions that only f16 and bf16 have, and e8m0's.
  *   X(function, operand type, result type, number of operands) */
 #define CASTS(X)                                                                                   \
+    X(f32_to_e8m0, float,    ef_e8m0,  1)                                                          \
+    X(e8m0_to_f32, ef_e8m0,  float,    1)                                                          \
     X(f64_to_f16,  double,   ef_f16,   1)                                                          \
     X(f16_to_f64,  ef_f16,   double,   1)                                                          \
     X(bf16_to_f16, ef_bf16,  ef_f16,   1)                                                          \

@@ -1,5 +1,6 @@
 /* Drives a subject in another process, over the protocol in docs/protocol.md. */
 #include "base/embedded.h"
+#include "subjects/framing.h"
 #include "subjects/spec.h"
 
 #include <ctype.h>
@@ -180,9 +181,10 @@ static enum outcome pipe_call(struct port *port, const struct everyfloat_call *c
     for (int k = 0; k < subject->op.operands; k++) {
         head.x_at[k] = (uint64_t)((char *)call->x[k] - port->memory);
         request.parts[1 + k] =
-            (struct iovec){call->x[k], n * operand_format(&subject->op, k)->size};
+            (struct iovec){call->x[k], framing_bytes(subject, operand_format(&subject->op, k), n)};
     }
-    struct transfer reply = {.parts = {{echo, HEADER}, {call->out, n * subject->op.result->size}}};
+    struct transfer reply = {
+        .parts = {{echo, HEADER}, {call->out, framing_bytes(subject, subject->op.result, n)}}};
     port->signs->task = port->pid;
     port->signs->expected = transfer_left(&reply);
     const enum outcome outcome = exchange(port, &request, &reply, error);
@@ -252,42 +254,54 @@ static bool start_command(struct subject *subject, const char *line, struct mess
     return strings_split_command(&subject->command, line, error);
 }
 
-/* As python.py reads it: "a:call:float32 x:element: y:in-out:float32". */
-static struct message signature_text(const struct operation *op) {
+/* As python.py's Format. */
+static json_t *format_json(const struct subject *subject, const struct format *f,
+                           const char *type) {
+    return json_pack("{ss si si sb sb sb sb ss so}", "name", f->name, "width", f->width, "size",
+                     (int)f->size, "is_float", format_is_float(f), "is_signed", f->is_signed,
+                     "has_nan", format_has_nan(f), "is_packed", framing_packs(subject, f),
+                     "own_dtype", format_own_dtype(f), "type",
+                     type ? json_text(type)
+                          : json_sprintf("np.%s", framing_packs(subject, f) ? "uint8" : f->dtype));
+}
+
+/* As python.py's Task. */
+static json_t *task_json(const struct spec *spec, const struct subject *subject) {
     static const char *const roles[] = {[ROLE_ELEMENT] = "element",
                                         [ROLE_CALL] = "call",
                                         [ROLE_IN_OUT] = "in-out",
                                         [ROLE_CELL] = "cell"};
-    struct message text = {{0}};
+    const struct operation *op = &subject->op;
+    json_t *operands = json_array();
     for (int i = 0; i < op->operands; i++) {
-        text_add(&text, "%s%s:%s:%s", i ? " " : "", operand_name(op, i), roles[operand_role(op, i)],
-                 op->fixed[i] ? op->fixed[i]->dtype : "");
+        json_array_append_new(operands,
+                              json_pack("[sss]", operand_name(op, i), roles[operand_role(op, i)],
+                                        op->fixed[i] ? op->fixed[i]->dtype : ""));
     }
-    return text;
+    return json_pack("{so so so ss sb}", "source",
+                     format_json(subject, op->source, spec->source_type), "result",
+                     format_json(subject, op->result, spec->result_type), "operands", operands,
+                     "option", spec->option, "is_reference", spec->is_reference);
 }
 
 bool python_subject(const struct spec *spec, struct subject *subject, struct message *error) {
-    const struct operation *op = &subject->op;
     struct strings *argv = &subject->command;
     subject->shares_memory = true;
     subject->batch_size = SHARED_BATCH;
-    subject->may_skip = subject_may_misfit(op);
+    subject->may_skip = subject_may_misfit(&subject->op);
     if (!start_command(subject, process_variable("PYTHON", "python3"), error)) {
         return false;
     }
+    json_t *task = task_json(spec, subject);
+    char *task_text = json_dumps(task, JSON_COMPACT);
     strings_add(argv, "-c");
     strings_add(argv, "%s", embedded_text(embedded_adapters, "python.py"));
-    strings_add(argv, "%s%s", spec->source_type ? "" : "np.",
-                spec->source_type ? spec->source_type : op->source->dtype);
-    strings_add(argv, "%s", signature_text(op).text);
-    strings_add(argv, "%zu", op->source->size);
-    strings_add(argv, "%zu", op->result->size);
-    strings_add(argv, "%s", op->result->name);
-    strings_add(argv, "%s", spec->result_type ? spec->result_type : "None");
+    strings_add(argv, "%s", task_text);
     strings_add(argv, "%s", spec->text);
-    for (size_t i = 0; i < spec->imports.count; i++) {
-        strings_add(argv, "%s", spec->imports.at[i]);
-    }
+    strings_add(argv, "%s", spec->setup ? spec->setup : "");
+    strings_add_all(argv, &spec->imports);
+    free(task_text);
+    json_decref(task);
     return true;
 }
 

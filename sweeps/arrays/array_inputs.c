@@ -22,8 +22,9 @@ bool array_inputs_passes(struct array_inputs *inputs, size_t i, uint64_t got) {
 }
 
 /* Takes each class in turn, at random, from a sample of the boundaries. */
-void array_inputs_fill(struct array_inputs *inputs, const struct oracle *oracle,
-                       const struct domain *domain, struct number constant) {
+void array_inputs_fill(struct worker *worker, struct array_inputs *inputs,
+                       const struct oracle *oracle, const struct domain *domain,
+                       struct number constant) {
     const struct operation *op = &domain->op;
     const struct domain sample = domain_sample(domain);
     struct batch all = batch_make(op, sample.count);
@@ -35,6 +36,8 @@ void array_inputs_fill(struct array_inputs *inputs, const struct oracle *oracle,
     uint32_t(*found)[ARRAY_INPUTS] = allocate(CLASS_COUNT, sizeof *found);
     size_t counts[CLASS_COUNT] = {0};
     uint8_t *classes = memset(allocate(all.n, 1), 1, all.n);
+    text_set(&worker->status->doing, "on a sample of inputs");
+    worker_refer_apart(worker, &all);
     oracle_answer(oracle, &all);
     oracle_classify(oracle, &all, classes, classes);
     for (size_t i = 0; i < all.n; i++) {

@@ -18,8 +18,9 @@ struct array_inputs {
 
 /* `constant` is the value of any operand that has one value for a call. Free the batch afterwards.
  */
-void array_inputs_fill(struct array_inputs *inputs, const struct oracle *oracle,
-                       const struct domain *domain, struct number constant);
+void array_inputs_fill(struct worker *worker, struct array_inputs *inputs,
+                       const struct oracle *oracle, const struct domain *domain,
+                       struct number constant);
 
 /* Whether a result for input i passes. */
 bool array_inputs_passes(struct array_inputs *inputs, size_t i, uint64_t got);

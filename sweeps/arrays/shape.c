@@ -139,7 +139,8 @@ static void judge_results(const struct worker *worker, struct array_inputs *inpu
                 inputs->excused[start + i] || array_inputs_passes(inputs, start + i, got)) {
                 continue;
             }
-            finding->digest += example_digest(&(struct example){{{shape->n, at + i}}, .got = got});
+            finding->digest +=
+                example_digest(&(struct example){{.x = {shape->n, at + i}}, .got = got});
             if (results->misplaced) {
                 misplaced_add(results->misplaced, inputs,
                               (struct misplacement){shape->n, at + i, start + i, got, aligned});
@@ -268,6 +269,10 @@ static size_t last_layout(const struct operation *op) {
 static struct shape shape_of(const struct round *round, size_t n, size_t layout) {
     const struct operation *op = &round->worker->subject->op;
     const struct port *port = &round->worker->ports[0];
+    const size_t lanes = round->worker->subject->lanes;
+    if (lanes && n) {
+        n = MAX_OF(n - n % lanes, lanes);
+    }
     const uint64_t r = bits_random(round->seed + n, layout);
     const bool in_step = layout < layouts_in_step(op);
     const uint64_t skipped = n > EVERY_LENGTH_TO ? r >> 32 | 1 : r >> 32;
@@ -292,20 +297,44 @@ static bool is_too_slow(const struct round *round) {
     return round->seconds > round->worker->subject->timeout / 8;
 }
 
-static void try_every_length(struct round *round) {
-    struct worker *worker = round->worker;
+/* Returns how long all its layouts took. */
+static double try_length(struct round *round, size_t n) {
     const size_t stride = round->thin ? 11 : 1;
-    const size_t shortest = worker->refuses_empty ? 1 : 0;
-    for (size_t n = shortest; n <= EVERY_LENGTH_TO && worker->outcome == OUTCOME_DONE; n++) {
-        round->seconds = INFINITY;
-        for (size_t k = n % stride; k <= last_layout(&worker->subject->op); k += stride) {
-            const struct shape shape = shape_of(round, n, k);
-            if (!try_shape(round, &shape)) {
-                break;
-            }
+    const double began = process_clock();
+    round->seconds = INFINITY;
+    for (size_t k = n % stride; k <= last_layout(&round->worker->subject->op); k += stride) {
+        const struct shape shape = shape_of(round, n, k);
+        if (!try_shape(round, &shape)) {
+            break;
         }
+    }
+    return process_clock() - began;
+}
+
+/* Code that compiles itself again for each length gets only a few. The cheapest of the first
+ * lengths decides, so that a busy machine does not. */
+static void try_every_length(struct round *round) {
+    enum { TIMED = 6, LEAST_VECTORS = 8 };
+    static const double MOST_SECONDS_EACH = 0.015;
+    struct worker *worker = round->worker;
+    enum shapes *shapes = &round->results->shapes;
+    const size_t lanes = MAX_OF(worker->subject->lanes, 1);
+    const size_t last = MAX_OF(EVERY_LENGTH_TO / lanes, LEAST_VECTORS);
+    double cheapest = INFINITY;
+    for (size_t count = worker->refuses_empty ? 1 : 0;
+         count <= last && worker->outcome == OUTCOME_DONE; count++) {
+        const bool is_among_few = count <= 3 || count == 17 || count == 63 || count == 255;
         worker->status->done++;
-        if (n > 0 && is_too_slow(round)) {
+        if (*shapes == SHAPES_FEW && !is_among_few) {
+            continue;
+        }
+        const double seconds = try_length(round, count * lanes);
+        cheapest = count > 0 ? MIN_OF(cheapest, seconds) : cheapest;
+        if (*shapes == SHAPES_BY_COST && count == TIMED) {
+            *shapes = cheapest > MOST_SECONDS_EACH ? SHAPES_FEW : SHAPES_ALL;
+        }
+        if (count > 0 && is_too_slow(round)) {
+            *shapes = SHAPES_FEW;
             return;
         }
     }
@@ -321,6 +350,15 @@ static size_t awkward_length(size_t scale, size_t tail, uint64_t r) {
     return n;
 }
 
+static void try_shapes(struct round *round, const struct shape *shapes, size_t count) {
+    round->seconds = INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        if (!try_shape(round, &shapes[i])) {
+            return;
+        }
+    }
+}
+
 /* Code often changes its ways at some length, and again if its arrays are aligned. So each doubling
  * gets a short tail on aligned arrays, and a long one on misaligned arrays. */
 static void try_scale(struct round *round, size_t scale) {
@@ -329,6 +367,13 @@ static void try_scale(struct round *round, size_t scale) {
     const uint64_t r = bits_random(round->seed, scale);
     struct shape shapes[7];
     size_t count = 0;
+    if (round->results->shapes == SHAPES_FEW) {
+        const size_t n = awkward_length(scale / 2, LONG_TAIL, r);
+        shapes[count++] = shape_of(round, n, ALIGNED);
+        shapes[count++] = shape_of(round, n, misaligned);
+        try_shapes(round, shapes, count);
+        return;
+    }
     if (scale <= CHEAP || scale == round->longest) {
         shapes[count++] = shape_of(round, scale, ALIGNED);
         shapes[count++] = shape_of(round, scale - 1, misaligned);
@@ -342,19 +387,14 @@ static void try_scale(struct round *round, size_t scale) {
         shapes[count++] = shape_of(round, awkward_length(scale, SHORT_TAIL, r >> 32), ALIGNED);
         shapes[count++] = shape_of(round, awkward_length(scale, LONG_TAIL, r), misaligned);
     }
-    round->seconds = INFINITY;
-    for (size_t i = 0; i < count; i++) {
-        if (!try_shape(round, &shapes[i])) {
-            return;
-        }
-    }
+    try_shapes(round, shapes, count);
 }
 
 static void try_scales_to(struct round *round, size_t last) {
     while (round->scale <= MIN_OF(last, round->longest) && round->worker->outcome == OUTCOME_DONE &&
            !is_too_slow(round)) {
         try_scale(round, round->scale);
-        round->scale *= 2;
+        round->scale *= round->results->shapes == SHAPES_FEW ? 16 : 2;
     }
 }
 
@@ -374,9 +414,10 @@ static bool run_round(struct worker *worker, const struct shape_pass *pass, size
                           .thin = number > 0 || pass->domain->density == DENSITY_TOUCH};
     status_set_stage(worker->status, "shapes", EVERY_LENGTH_TO + 1);
     const struct number constant = format_decode(format_find("f32"), call_constants[number]);
-    array_inputs_fill(round.inputs, pass->oracle, pass->domain, constant);
+    array_inputs_fill(worker, round.inputs, pass->oracle, pass->domain, constant);
     /* After a clean sweep nothing is excused, so a wrong result seen here can never pass. */
-    bool ok = pass->clean || array_inputs_excuse(worker, round.inputs, &pass->domain->x_range);
+    bool ok = worker->outcome == OUTCOME_DONE &&
+              (pass->clean || array_inputs_excuse(worker, round.inputs, &pass->domain->x_range));
     for (size_t i = 0; i < ARRAY_INPUTS; i++) {
         results->excused += round.inputs->excused[i];
     }
@@ -385,6 +426,7 @@ static bool run_round(struct worker *worker, const struct shape_pass *pass, size
         madvise(worker->ports[0].memory, worker->ports[0].size, MADV_HUGEPAGE);
     }
     try_scales_to(&round, round.longest);
+    results->is_cut_short = results->is_cut_short || round.scale <= round.longest;
     batch_free(&round.inputs->batch);
     free(round.inputs);
     return ok && worker->outcome == OUTCOME_DONE;
@@ -395,7 +437,8 @@ bool shape_run(struct worker *worker, const struct shape_pass *pass,
     const size_t rounds =
         operation_has(&pass->domain->op, ROLE_CALL) ? COUNT_OF(call_constants) : 1;
     bool ok = true;
-    for (size_t round = 0; ok && round < rounds; round++) {
+    results->shapes = pass->shapes;
+    for (size_t round = 0; ok && pass->shapes != SHAPES_NONE && round < rounds; round++) {
         ok = run_round(worker, pass, round, results);
     }
     return ok;

@@ -13,13 +13,16 @@ struct shape_pass {
     const struct domain *domain;
     bool clean;     /* The sweep of the domain found no mismatch. */
     size_t longest; /* The length that its calls grow to. */
+    enum shapes shapes;
 };
 
 struct shape_results {
     struct finding finding;
     struct misplaced *misplaced; /* If set, it is shown each wrong result. */
     uint64_t excused;            /* Inputs that were wrong in order too. */
-    size_t longest_call;         /* Less than was asked for, if the subject is too slow for that. */
+    size_t longest_call;
+    bool is_cut_short;  /* The subject is too slow for longer calls. */
+    enum shapes shapes; /* As it ran. */
 };
 
 /* Calls the subject on shuffled inputs of mixed classes: at every length to 257 and every element

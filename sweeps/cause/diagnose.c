@@ -63,13 +63,16 @@ static bool holds(struct diagnosis *d, const struct contract *c) {
     }
     const struct check *check = d->search.check;
     const struct domain *domain = d->pass->domain;
+    /* A flush makes more zeros, and each counts as unjudged if its sign is. */
+    const bool frees_more_signs =
+        (c->ignore & IGNORE_ZERO_SIGN) && c->flush != check->contract.flush;
     const uint64_t most_unjudged =
-        cause_may_leave_open(check, c) ? UINT64_MAX : check->tally.unjudged;
+        cause_may_leave_open(check, c) || frees_more_signs ? UINT64_MAX : check->tally.unjudged;
     struct oracle oracle;
     bool held = open_oracle(d, domain, c, &oracle) && passes(d, &oracle, domain, most_unjudged);
     if (held && d->worker->subject->array) {
         const struct shape_pass again = {&oracle, domain, .clean = true,
-                                         .longest = d->pass->longest};
+                                         .longest = d->pass->longest, .shapes = check->shapes};
         struct shape_results shapes = {0};
         held = shape_run(d->worker, &again, &shapes) && !shapes.finding.count;
     }
@@ -102,13 +105,15 @@ static void run_probes(struct worker *worker, const struct shape_pass *pass,
     for (uint64_t draw = 0; batch.n < PROBES && draw < (uint64_t)64 * PROBES; draw++) {
         const struct input input = domain_at(&quick, bits_random(quick.seed, draw) % quick.count);
         batch_set_input(&batch, batch.n, input);
-        if (class_of(op, input) == CLASS_NORMAL) {
+        if (op->has_reference || class_of(op, input) == CLASS_NORMAL) {
             batch.n++;
         }
     }
-    oracle_answer(pass->oracle, &batch);
     text_set(&worker->status->doing, "on a sample of normal inputs");
-    probes->count = batch.n && worker_call_apart(worker, HOST_OWN, &batch) ? batch.n : 0;
+    const bool referred = worker_refer_apart(worker, &batch);
+    oracle_answer(pass->oracle, &batch);
+    probes->count =
+        referred && batch.n && worker_call_apart(worker, HOST_OWN, &batch) ? batch.n : 0;
     for (size_t i = 0; i < probes->count; i++) {
         probes->at[i] = (struct example){batch_input(&batch, i),
                                          bits_load(worker->ports[0].out, op->result->size, i),
@@ -148,7 +153,7 @@ static bool reads_bits_as_integer(const struct operation *op, const struct examp
 /* Whether the outputs rise, or fall, with the right results. They mostly do, however badly the code
  * rounds. A constant output never does, and bits from the wrong register do half the time. */
 static bool tracks_input(const struct format *f, const struct probes *probes) {
-    const uint64_t magnitude = format_sign(f) - 1;
+    const uint64_t magnitude = format_mask(f) & ~format_sign(f);
     const struct example *const end = probes->at + probes->count;
     size_t pairs = 0;
     size_t rises = 0;
@@ -175,9 +180,11 @@ static void observe(const struct diagnosis *d, struct check *check) {
     const struct tally *tally = &check->tally;
     const bool mostly_wrong =
         tally->classes[CLASS_NORMAL].mismatches && 2 * tally->mismatches > tally->inputs;
-    struct probes probes;
-    run_probes(d->worker, d->pass, &probes);
-    if (reads_bits_as_integer(op, d->search.known, d->search.known_count) &&
+    struct probes probes = {0};
+    if (!op->has_reference) { /* These guesses need to know what the operation computes. */
+        run_probes(d->worker, d->pass, &probes);
+    }
+    if (probes.count && reads_bits_as_integer(op, d->search.known, d->search.known_count) &&
         reads_bits_as_integer(op, probes.at, probes.count)) {
         check->observed = OBSERVED_INTEGER;
         text_set(&check->summary,
@@ -185,7 +192,7 @@ static void observe(const struct diagnosis *d, struct check *check) {
                  "--type %s=TYPE names its type",
                  op->source->name, op->source->name);
     } else if (mostly_wrong && !check->findings[FINDING_SHAPE].count &&
-               !tracks_input(op->result, &probes)) {
+               !positions_show_in_sweep(&check->positions) && !tracks_input(op->result, &probes)) {
         check->observed = OBSERVED_UNRELATED;
         text_set(&check->summary,
                  "the output does not track the input at all. That is how an ABI mismatch looks: "
@@ -218,8 +225,32 @@ static void explain_failure(struct diagnosis *d, const struct rerun *rerun,
     }
 }
 
+/* Where neighbouring inputs all have different results, code that swaps elements is wrong all
+ * through the sweep. The shape pass then has nothing to judge, and so cannot see the swap. */
+static void look_for_swap(struct worker *worker, const struct shape_pass *pass,
+                          struct check *check) {
+    enum { WIDEST = 64 };
+    struct probes probes;
+    run_probes(worker, pass, &probes);
+    for (size_t mask = 1; probes.count == PROBES && mask < WIDEST; mask++) {
+        size_t swapped = 0;
+        size_t right = 0;
+        for (size_t i = 0; i < PROBES; i++) {
+            swapped +=
+                expected_accepts(check->op.result, probes.at[i ^ mask].expected, probes.at[i].got);
+            right += expected_accepts(check->op.result, probes.at[i].expected, probes.at[i].got);
+        }
+        if (swapped == PROBES && 2 * right < PROBES) {
+            check->positions.claim = (struct claim){CLAIM_NEIGHBOUR, .bits = mask};
+        }
+    }
+}
+
 bool diagnose(struct worker *worker, const struct shape_pass *pass, struct share share,
               const struct call_set *wrong_calls, struct check *check) {
+    if (worker->subject->array && !check->positions.count) {
+        look_for_swap(worker, pass, check);
+    }
     struct diagnosis d = {worker, pass, share, cause_search_open(check)};
     const struct rerun rerun = {worker,
                                 finder_open(check, pass->oracle, worker->threads),

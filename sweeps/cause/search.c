@@ -23,6 +23,9 @@ static void combine(struct variants *variants, const struct contract_part *part,
         if (!contract_vary(part, &alone, &check->op, value)) {
             break;
         }
+        if (check->op.has_reference && contract_flushes_inputs(&alone)) {
+            continue; /* The reference has already seen them. */
+        }
         const bool is_change = contract_differs(part, &check->contract, &alone);
         combined.at =
             reallocate(combined.at, (combined.count + variants->count) * sizeof *combined.at);

@@ -49,7 +49,8 @@ static struct input split(struct aim *aim, struct dyadic product, enum side side
     const struct dyadic quotient = dyadic_divide(product, dyadic_of(op->source, x));
     const uint64_t y = dyadic_beside(op->result, quotient, side, 1);
     const bool can_swap = op->source == op->result && x_range_holds(&aim->domain->x_range, y);
-    return can_swap && dice_one_in(&aim->dice, 2) ? (struct input){{y, x}} : (struct input){{x, y}};
+    return can_swap && dice_one_in(&aim->dice, 2) ? (struct input){.x = {y, x}}
+                                                  : (struct input){.x = {x, y}};
 }
 
 static struct dyadic product_of(const struct aim *aim, struct input input) {
@@ -157,11 +158,11 @@ struct input aim_div(struct aim *aim) {
     const struct exponent_range wanted = {top + y_tops.low, top + y_tops.high - 2};
     const uint64_t x = place_x(aim, significand, wanted);
     const struct dyadic y = dyadic_divide(dyadic_of(f, x), aim->target);
-    return (struct input){{x, dyadic_beside(f, y, -aim->side, 1)}};
+    return (struct input){.x = {x, dyadic_beside(f, y, -aim->side, 1)}};
 }
 
 static struct input with_addend(struct input factors, uint64_t z) {
-    return (struct input){{factors.x[0], factors.x[1], z}};
+    return (struct input){.x = {factors.x[0], factors.x[1], z}};
 }
 
 /* The product is the whole of the result, and the addend is zero. */

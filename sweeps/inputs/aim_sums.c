@@ -38,20 +38,20 @@ struct input aim_add(struct aim *aim) {
     }
     const uint64_t y = aim_addend(aim, dyadic_of(f, x));
     const bool swapped = dice_one_in(&aim->dice, 2) && x_range_holds(&aim->domain->x_range, y);
-    return swapped ? (struct input){{y, x}} : (struct input){{x, y}};
+    return swapped ? (struct input){.x = {y, x}} : (struct input){.x = {x, y}};
 }
 
 struct input aim_sub(struct aim *aim) {
     const struct input sum = aim_add(aim);
-    return (struct input){{sum.x[0], negated(aim->domain->op.source, sum.x[1])}};
+    return (struct input){.x = {sum.x[0], negated(aim->domain->op.source, sum.x[1])}};
 }
 
 struct input aim_inc(struct aim *aim) {
     const struct dyadic one = {false, 1, 0};
-    return (struct input){{aim_into_x_range(aim, aim_addend(aim, one))}};
+    return (struct input){.x = {aim_into_x_range(aim, aim_addend(aim, one))}};
 }
 
 struct input aim_dec(struct aim *aim) {
     const struct dyadic minus_one = {true, 1, 0};
-    return (struct input){{aim_into_x_range(aim, aim_addend(aim, minus_one))}};
+    return (struct input){.x = {aim_into_x_range(aim, aim_addend(aim, minus_one))}};
 }

@@ -20,7 +20,7 @@ struct input aim_round(struct aim *aim) {
             targets_moved(to_float ? op->result : NULL, aim->target, within);
         x = dyadic_beside(f, moved, aim->side, steps);
     }
-    return (struct input){{x_range_fold(x_range, f, x)}};
+    return (struct input){.x = {x_range_fold(x_range, f, x)}};
 }
 
 /* An odd root of this length whose square differs from a float by a small remainder. That float's
@@ -50,7 +50,7 @@ struct input aim_sqrt(struct aim *aim) {
     /* Halving the exponent maps the format's range onto the range of its square roots. */
     const struct dyadic target = dyadic_with_top(false, root, dyadic_top(aim->target) / 2);
     const uint64_t x = dyadic_beside(f, dyadic_multiply(target, target), aim->side, 1);
-    return (struct input){{aim_into_x_range(aim, x)}};
+    return (struct input){.x = {aim_into_x_range(aim, x)}};
 }
 
 struct input aim_recip(struct aim *aim) {
@@ -59,10 +59,10 @@ struct input aim_recip(struct aim *aim) {
     const uint64_t k = 3 * aim->turn + (uint64_t)(aim->side - SIDE_BELOW);
     const uint64_t hard = factors_hard_reciprocal(targets_precision(f), k);
     if (!aim->movable || !hard || aim->turn >= TABLED_TURNS) {
-        return (struct input){{aim_into_x_range(aim, dyadic_beside(f, x, -aim->side, 1))}};
+        return (struct input){.x = {aim_into_x_range(aim, dyadic_beside(f, x, -aim->side, 1))}};
     }
     /* Only the top two binades have subnormal reciprocals. */
     const int highest = targets_normal_tops(f).high - dice_between(&aim->dice, 0, 1);
     const struct dyadic placed = dyadic_with_top(x.negative, hard, MIN_OF(dyadic_top(x), highest));
-    return (struct input){{aim_into_x_range(aim, dyadic_truncate(f, placed))}};
+    return (struct input){.x = {aim_into_x_range(aim, dyadic_truncate(f, placed))}};
 }

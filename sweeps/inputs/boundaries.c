@@ -88,7 +88,7 @@ static void plan(const struct domain *d, struct section sections[SECTIONS]) {
             between(d, ANCHOR_RESULTS, 0, bits_one(MIN_OF(to->width, 16) + 1) + 3, low_bits);
     }
     const uint64_t binades =
-        is_float ? bits_one(from->width - 1 - low_bits) : (uint64_t)from->width;
+        is_float ? bits_one(format_exponent_width(from)) : (uint64_t)from->width;
     sections[SECTION_BINADES] = between(d, ANCHOR_BINADES, 0, binades, low_bits);
     /* A function's hard cases can be anywhere, so it gets a larger sample than a conversion. */
     const uint64_t sample = converts ? MIN_OF(SAMPLE, most_in_section(d)) : most_in_section(d);
@@ -149,7 +149,7 @@ static uint64_t anchor(const struct domain *d, const struct section *s, uint64_t
     case ANCHOR_ENDS:
         return x_range_end(&d->x_range, i);
     case ANCHOR_CROSSINGS:
-        return crossings_find(&d->op, (struct input){{0}}, i);
+        return crossings_find(&d->op, (struct input){0}, i);
     case ANCHOR_BINADES:
         return binade_start(d->op.source, negative, k);
     case ANCHOR_RESULTS:

@@ -18,7 +18,7 @@ static uint64_t special(const struct format *f, uint64_t k) {
     const uint64_t magnitudes[SPECIALS / 2] = {0,       1,       2,         normal - 1, normal,
                                                one - 1, one,     one + 1,   top - 1,    top,
                                                top + 1, top + 2, UINT64_MAX};
-    return (magnitudes[k / 2 % (SPECIALS / 2)] & bits_mask(f->width - 1)) << f->pad |
+    return (magnitudes[k / 2 % (SPECIALS / 2)] & bits_mask(format_magnitude_width(f))) << f->pad |
            (k % 2 ? format_sign(f) : 0);
 }
 
@@ -89,6 +89,9 @@ static const enum partner_kind partner_kinds[KINDS] = {
 /* A second operand for the x with these bits. */
 static uint64_t partner(const struct format *f, uint64_t bits, enum partner_kind kind, uint64_t r) {
     const struct number x = format_decode(f, bits);
+    if (!format_is_float(f) && kind != PARTNER_NEIGHBOUR) {
+        return kind == PARTNER_SPECIAL ? special(f, r % SPECIALS) : (r >> r % 64) & format_mask(f);
+    }
     switch (kind) {
     case PARTNER_SPECIAL:
         return special(f, r % SPECIALS);
@@ -187,7 +190,7 @@ static struct input fill_elements(const struct domain *d, struct input input, ui
 
 struct input cases_with_constant(const struct domain *domain, struct number constant,
                                  uint64_t index) {
-    struct input input = {{0}};
+    struct input input = {0};
     for (int k = 0; k < domain->op.operands; k++) {
         if (operand_role(&domain->op, k) == ROLE_CALL) {
             input.x[k] = format_truncate(operand_format(&domain->op, k), constant);
@@ -198,7 +201,7 @@ struct input cases_with_constant(const struct domain *domain, struct number cons
 
 /* One run in eight gives a per-call operand a special value. */
 static struct input case_in_run(const struct domain *d, uint64_t index) {
-    struct input input = {{0}};
+    struct input input = {0};
     for (int k = 0; k < d->op.operands; k++) {
         if (operand_role(&d->op, k) == ROLE_CALL) {
             const struct format *f = operand_format(&d->op, k);
@@ -217,7 +220,7 @@ static struct input built_case(const struct domain *d, uint64_t index) {
     const uint64_t x = pick_x(d, index);
     const uint64_t r = bits_random(d->seed, index);
     if (d->op.operands == 2) {
-        return (struct input){{x, partner(f, x, partner_kinds[kind_of(d, index)], r)}};
+        return (struct input){.x = {x, partner(f, x, partner_kinds[kind_of(d, index)], r)}};
     }
     /* An x keeps its y for KINDS turns, so that the product is tried with every kind of addend. */
     const uint64_t shared = bits_random(d->seed + x, (index >> MIN_OF(f->width, 32)) / KINDS);
@@ -225,7 +228,7 @@ static struct input built_case(const struct domain *d, uint64_t index) {
     const enum partner_kind kind = on_midpoint ? PARTNER_MIDPOINT : partner_kinds[shared >> 61];
     const uint64_t y = partner(f, x, kind, shared);
     return (struct input){
-        {x, y, addend(f, format_decode(f, x), format_decode(f, y), kind_of(d, index), r)}};
+        .x = {x, y, addend(f, format_decode(f, x), format_decode(f, y), kind_of(d, index), r)}};
 }
 
 /* The factor that puts the product just under 2^top, or just over it. */
@@ -263,7 +266,8 @@ static struct input aimed_case(const struct domain *d, uint64_t index) {
     const int z_top = ulp_exponent + f->mantissa + 1 - leading_zeros;
     const uint64_t z =
         is_largest ? format_join(f, own & 4, format_largest(f)) : hard(f, z_top, own);
-    return d->op.lead == 0 ? (struct input){{x, factor, z}} : (struct input){{factor, x, z}};
+    return d->op.lead == 0 ? (struct input){.x = {x, factor, z}}
+                           : (struct input){.x = {factor, x, z}};
 }
 
 static uint64_t combination_count(const struct domain *d, uint64_t values) {
@@ -274,7 +278,7 @@ static uint64_t combination_count(const struct domain *d, uint64_t values) {
 static struct input combination(const struct domain *d,
                                 uint64_t (*value)(const struct format *f, uint64_t k),
                                 uint64_t values, uint64_t index) {
-    struct input input = {{0}};
+    struct input input = {0};
     for (int k = d->op.operands - 1; k >= 0; k--, index /= values) {
         input.x[k] = value(operand_format(&d->op, k), index % values);
     }
@@ -340,7 +344,7 @@ static uint64_t end_count(const struct domain *d) {
 static struct input end_case(const struct domain *d, uint64_t index) {
     const uint64_t ends = 2 * d->x_range.count;
     const int lead = operation_lead(&d->op);
-    struct input input = {{0}};
+    struct input input = {0};
     input.x[lead] = x_range_end(&d->x_range, index % ends);
     index /= ends;
     for (int k = d->op.operands - 1; k >= 0; k--) {
@@ -385,7 +389,8 @@ static struct input crossing_case(const struct domain *d, uint64_t index) {
     const uint64_t two = (uint64_t)(f->bias + 1) << f->mantissa;
     const uint64_t top = format_largest(f);
     const uint64_t xs[CROSSING_XS] = {1, normal - 1, two - normal / 2, two, top - normal / 2, top};
-    struct input input = {{x_range_fold(&d->x_range, f, xs[index / 2 % CROSSING_XS] << f->pad)}};
+    struct input input = {
+        .x = {x_range_fold(&d->x_range, f, xs[index / 2 % CROSSING_XS] << f->pad)}};
     const uint64_t y = crossings_find(&d->op, input, index / 2 / CROSSING_XS);
     input.x[1] = y - (index % 2 << f->pad);
     return input;

@@ -16,7 +16,9 @@ uint64_t crossings_count(const struct operation *op) {
 static bool reaches(const struct operation *op, struct input input, uint64_t last,
                     struct dyadic threshold) {
     input.x[op->operands - 1] = last;
-    const struct number value = direct_value(op, &(struct contract){0}, input);
+    struct operation by_mpfr = *op;
+    by_mpfr.has_reference = false;
+    const struct number value = direct_value(&by_mpfr, &(struct contract){0}, input);
     if (value.kind != NUMBER_FINITE) {
         return value.kind != NUMBER_ZERO;
     }

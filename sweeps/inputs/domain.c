@@ -129,6 +129,17 @@ static void fill_patterns(const struct domain *domain, struct range range, struc
     }
 }
 
+/* A case may aim past the end of a format whose range is very short. */
+static void keep_in_format(struct batch *batch) {
+    for (int k = 0; k < batch->op.operands; k++) {
+        const struct format *f = operand_format(&batch->op, k);
+        for (size_t i = 0; f->width < 8 * (int)f->size && i < batch->n; i++) {
+            bits_store(batch->x[k], f->size, i,
+                       bits_load(batch->x[k], f->size, i) & format_mask(f));
+        }
+    }
+}
+
 void domain_fill(const struct domain *domain, struct range range, struct batch *batch) {
     batch->n = range.count;
     batch->consecutive = false;
@@ -140,6 +151,7 @@ void domain_fill(const struct domain *domain, struct range range, struct batch *
         boundaries_fill(domain, range, batch);
     } else {
         cases_fill(domain, range, batch);
+        keep_in_format(batch);
     }
 }
 

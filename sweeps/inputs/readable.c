@@ -10,7 +10,7 @@ static void add(struct batch *batch, const struct x_range *x_range,
                 const double values[MAX_OPERANDS]) {
     const struct operation *op = &batch->op;
     const struct format *f64 = format_find("f64");
-    struct input input = {{0}};
+    struct input input = {0};
     for (int k = 0; k < op->operands; k++) {
         const struct contract c = {.overflow =
                                        isinf(values[k]) ? OVERFLOW_FORMAT : OVERFLOW_SATURATE};

@@ -47,7 +47,7 @@ static struct input relative_of(const struct operation *op, struct input input, 
         bit -= f->width;
     }
     const bool swaps = op->operands > 1 && operand_format(op, 0) == operand_format(op, 1);
-    return swaps ? (struct input){{input.x[1], input.x[0], input.x[2]}} : input;
+    return swaps ? (struct input){.x = {input.x[1], input.x[0], input.x[2]}} : input;
 }
 
 void shuffled_fill(const struct domain *domain, struct range range, struct batch *batch) {
@@ -57,7 +57,7 @@ void shuffled_fill(const struct domain *domain, struct range range, struct batch
     for (int k = 0; k < op->operands; k++) {
         run_length += 2 * (uint64_t)operand_format(op, k)->width;
     }
-    struct input centre = {{0}};
+    struct input centre = {0};
     for (size_t i = 0; i < range.count; i++) {
         const uint64_t place = (range.first + i) % run_length;
         if (i == 0 || place == 0) {

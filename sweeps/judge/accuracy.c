@@ -2,6 +2,7 @@
 
 #include "oracle/fast/filter.h"
 #include "oracle/reference/ulps.h"
+#include "sweeps/judge/sizes.h"
 
 #include <math.h>
 
@@ -16,6 +17,8 @@ struct measure {
     size_t first;
     size_t n;
     double margin;
+    struct error_sizes *sizes; /* Or NULL. */
+    bool may_raise_sizes[LONGEST / PIECE];
     _Alignas(64) double errors[LONGEST];
 };
 
@@ -26,9 +29,9 @@ static struct example example_at(const struct measure *m, size_t i) {
                             .expected = batch_expected(batch, m->first + i)};
 }
 
-static double exact_error(const struct measure *m, size_t i) {
+static struct error exact_error(const struct measure *m, size_t i) {
     const struct example e = example_at(m, i);
-    return ulps_of(&m->batch->op, &m->oracle->contract, e.input, e.got);
+    return error_of(&m->batch->op, &m->oracle->contract, e.input, e.got);
 }
 
 /* 1 / ulp(value), by subtracting exponent fields. `scale` comes from ulp_scale. */
@@ -45,7 +48,7 @@ static uint64_t ulp_scale(const struct format *f) {
 VECTORISED static void estimate_right(const struct format *f, const double *restrict got,
                                       const double *restrict values, size_t n,
                                       double *restrict errors) {
-    const double normal = double_power(1 - f->bias);
+    const double normal = double_power(format_normal_exponent(f));
     const uint64_t scale = ulp_scale(f);
     for (size_t i = 0; i < n; i++) {
         errors[i] = ulps_of_expected(fabs(got[i] - values[i]) *
@@ -70,24 +73,31 @@ VECTORISED static void estimate_wrong(const struct measure *m, uint64_t near,
                                       const double *restrict values, size_t n,
                                       double *restrict errors, uint8_t *restrict marks) {
     const struct format *f = m->batch->op.result;
-    const double normal = double_power(1 - f->bias);
+    const double normal = double_power(format_normal_exponent(f));
     const uint64_t scale = ulp_scale(f);
-    const double bound = m->oracle->contract.bounded ? m->oracle->contract.bound : -1;
+    const struct contract c = m->oracle->contract;
+    const double in_ulps = c.bounded ? c.bounds[BOUND_ULP] : -1;
     const double margin = m->margin;
-    const uint64_t zero_sign = format_has_minus_zero(f) ? DOUBLE_SIGN : 0;
+    const uint64_t zero_sign = format_has_minus_zero(f) && !ulps_excuse_sign(&c) ? DOUBLE_SIGN : 0;
     for (size_t i = 0; i < n; i++) {
         /* Subtracting 1 from the bits moves only a power of two into the binade below, whose ulp
          * applies if the result is on that side. */
         const uint64_t toward_got = double_bits(values[i]) - (fabs(got[i]) < fabs(values[i]));
-        const double size = fabs(got[i] - values[i]) * inverse_ulp(toward_got, normal, scale);
+        const double per_ulp = inverse_ulp(toward_got, normal, scale);
+        const double size = fabs(got[i] - values[i]) * per_ulp;
+        const double in_others =
+            MAX_OF(c.bounds[BOUND_ABS], c.bounds[BOUND_REL] * fabs(values[i])) * per_ulp;
+        const double bound = in_others > 0 ? MAX_OF(in_others, in_ulps) : in_ulps;
         const double error = size < ULPS_MOST ? size : ULPS_MOST;
         const uint64_t zero_flipped =
             got[i] * expected[i] == 0 ? (double_bits(got[i]) ^ double_bits(expected[i])) & zero_sign
                                       : 0;
         /* This is 0 if both are finite, and NaN otherwise. */
         const double finite = (got[i] - got[i]) + (expected[i] - expected[i]);
-        uint64_t verdict = error > bound ? OVER : WITHIN;
-        verdict = fabs(error - bound) <= margin + error * 0x1p-50 ? NEAR_BOUND : verdict;
+        uint64_t verdict = size > bound ? OVER : WITHIN;
+        verdict = fabs(size - bound) <= margin + MIN_OF(size, bound) * 2 * FILTER_MARGIN
+                      ? NEAR_BOUND
+                      : verdict;
         verdict =
             ((double_bits(values[i]) + near) & bits_mask(52)) < 2 * near ? NEAR_POWER : verdict;
         verdict = zero_flipped ? SPECIAL : verdict;
@@ -103,12 +113,18 @@ VECTORISED static void estimate_wrong(const struct measure *m, uint64_t near,
 static void measure_directly(struct measure *m, uint8_t *marks) {
     for (size_t i = 0; i < m->n; i++) {
         const struct example e = example_at(m, i);
-        const bool special = ulps_special(&m->batch->op, e.input, e.expected, e.got);
+        const bool special =
+            ulps_special(&m->batch->op, &m->oracle->contract, e.input, e.expected, e.got);
         const bool marked = marks && marks[i];
         if (marked) {
             marks[i] = special ? SPECIAL : NEAR_BOUND;
         }
-        m->errors[i] = special || marked ? 0 : ulps_of_expected(exact_error(m, i));
+        const bool has_error = !special && e.expected.rule != EXPECT_OPEN;
+        const struct error error = has_error ? exact_error(m, i) : (struct error){0};
+        m->errors[i] = marked ? 0 : ulps_of_expected(error.in[BOUND_ULP]);
+        if (m->sizes && (marked || m->errors[i] > 0)) {
+            error_sizes_add(m->sizes, error, marked);
+        }
     }
 }
 
@@ -153,6 +169,13 @@ static void estimate_marked(struct measure *m, size_t at, size_t n, const double
     estimate_wrong(m, near, got, expected, values, n, m->errors + at, marks + at);
 }
 
+VECTORISED static void clear_unjudged(const uint8_t *restrict rules, size_t n,
+                                      double *restrict errors) {
+    for (size_t i = 0; i < n; i++) {
+        errors[i] = rules[i] == EXPECT_OPEN ? 0 : errors[i];
+    }
+}
+
 static void estimate_all(struct measure *m, uint8_t *marks, bool only_wrong) {
     const struct batch *batch = m->batch;
     const struct format *f = batch->op.result;
@@ -161,14 +184,37 @@ static void estimate_all(struct measure *m, uint8_t *marks, bool only_wrong) {
         const size_t n = MIN_OF(m->n - at, PIECE);
         const size_t from = m->first + at;
         const bool any = marks && memchr(marks + at, 1, n);
-        if (!any && only_wrong) {
+        bool *may_raise = &m->may_raise_sizes[at / PIECE];
+        if (any || m->sizes) {
+            decoder_read(&m->oracle->exact.results, (const char *)m->out + from * f->size, n, got);
+        }
+        *may_raise = m->sizes && (any || sizes_may_rise(m->sizes, f, got, batch->values + from, n));
+        if (!any && only_wrong && !*may_raise) {
             memset(m->errors + at, 0, n * sizeof *m->errors);
             continue;
         }
-        decoder_read(&m->oracle->exact.results, (const char *)m->out + from * f->size, n, got);
         estimate_right(f, got, batch->values + from, n, m->errors + at);
+        if (batch->open) {
+            clear_unjudged(batch->rules + from, n, m->errors + at);
+        }
         if (any) {
             estimate_marked(m, at, n, got, marks);
+        }
+    }
+}
+
+static void add_sizes(const struct measure *m, const uint8_t *marks) {
+    static const uint8_t all_right[PIECE];
+    const struct format *f = m->batch->op.result;
+    for (size_t at = 0; at < m->n; at += PIECE) {
+        _Alignas(64) double got[PIECE];
+        const size_t n = MIN_OF(m->n - at, PIECE);
+        const size_t from = m->first + at;
+        if (m->may_raise_sizes[at / PIECE]) {
+            decoder_read(&m->oracle->exact.results, (const char *)m->out + from * f->size, n, got);
+            sizes_raise(m->sizes, f,
+                        &(struct estimates){n, got, m->batch->values + from, m->errors + at,
+                                            m->margin, marks ? marks + at : all_right});
         }
     }
 }
@@ -177,6 +223,9 @@ static void estimate_all(struct measure *m, uint8_t *marks, bool only_wrong) {
  * 1 or Inf, and so has a zero fraction. Among consecutive inputs, only those need to be visited. */
 static void mark_inexact_specials(struct measure *m, uint8_t *marks) {
     const struct operation *op = &m->batch->op;
+    if (op->kind != OPERATION_MATH || op->has_reference) {
+        return;
+    }
     const struct input first = batch_input(m->batch, m->first);
     const uint64_t fraction = bits_mask(op->source->mantissa);
     const bool constant_x_is_power = op->operands > 1 && !(first.x[0] & fraction);
@@ -201,8 +250,8 @@ static size_t plateau(const struct measure *m, const uint8_t *marks, size_t i) {
     const double *values = m->batch->values + m->first;
     const uint64_t got = bits_load(m->out, size, m->first + i);
     size_t n = 1;
-    while (m->batch->consecutive && i + n < m->n && marks[i + n] == NEAR_POWER &&
-           fabs(values[i + n] - values[i]) < fabs(values[i]) / 4 &&
+    while (m->batch->consecutive && !m->batch->op.has_reference && i + n < m->n &&
+           marks[i + n] == NEAR_POWER && fabs(values[i + n] - values[i]) < fabs(values[i]) / 4 &&
            bits_load(m->out, size, m->first + i + n) == got) {
         n++;
     }
@@ -211,9 +260,10 @@ static size_t plateau(const struct measure *m, const uint8_t *marks, size_t i) {
 
 /* Whether the results at the two ends of a plateau have the same verdict and nearly the same
  * error. */
-static bool ends_agree(double first_error, double last_error, double bound, double margin) {
-    return fabs(last_error - first_error) <= margin &&
-           (last_error > bound) == (first_error > bound);
+static bool ends_agree(const struct measure *m, struct error first, struct error last) {
+    const struct contract *c = &m->oracle->contract;
+    return fabs(last.in[BOUND_ULP] - first.in[BOUND_ULP]) <= m->margin &&
+           error_is_within(c, last) == error_is_within(c, first);
 }
 
 /* Measures the undecided results with MPFR. A long plateau needs only its two ends measured: no
@@ -222,7 +272,6 @@ static bool ends_agree(double first_error, double last_error, double bound, doub
 static void settle(struct measure *m, uint8_t *marks) {
     enum { LONG_PLATEAU = 64 };
     const struct contract *c = &m->oracle->contract;
-    const double bound = c->bounded ? c->bound : -1;
     size_t one_by_one_until = 0; /* The end of the last plateau that could not be settled whole. */
     size_t i = 0;
     while (i < m->n) {
@@ -230,20 +279,20 @@ static void settle(struct measure *m, uint8_t *marks) {
             i++;
             continue;
         }
-        const double error = exact_error(m, i);
+        const struct error error = exact_error(m, i);
         size_t end = i + 1;
         if (marks[i] == NEAR_POWER && i >= one_by_one_until) {
             const size_t length = plateau(m, marks, i);
-            if (length >= LONG_PLATEAU &&
-                ends_agree(error, exact_error(m, i + length - 1), bound, m->margin)) {
+            if (length >= LONG_PLATEAU && ends_agree(m, error, exact_error(m, i + length - 1))) {
                 end = i + length;
             } else {
                 one_by_one_until = i + length;
             }
         }
+        const enum verdict verdict = error_is_within(c, error) ? WITHIN : OVER;
         for (; i < end; i++) {
-            m->errors[i] = error;
-            marks[i] = error > bound ? OVER : WITHIN;
+            m->errors[i] = error.in[BOUND_ULP];
+            marks[i] = verdict;
         }
     }
 }
@@ -327,17 +376,16 @@ static void add_worst(const struct measure *m, double most, struct accuracy *acc
     }
     for (size_t k = 0; k < count; k++) {
         const struct example e = example_at(m, candidates[k]);
-        const double error = exact_error(m, candidates[k]);
-        const struct contract *c = &m->oracle->contract;
+        const struct error error = exact_error(m, candidates[k]);
         const bool fails = !expected_accepts(m->batch->op.result, e.expected, e.got) &&
-                           !(c->bounded && error <= c->bound);
-        accuracy_offer(accuracy, &e, error, fails);
+                           !error_is_within(&m->oracle->contract, error);
+        accuracy_offer(accuracy, &e, error.in[BOUND_ULP], fails);
     }
 }
 
 /* Whether the correct results among these can be skipped, because they cannot raise a recorded
  * error. A result rounded to nearest is off by at most half an ulp, so it adds nothing once the
- * record and its row have reached that, to the digits that are printed. A NaN has no error. */
+ * record and its row have reached that, to the digits that are printed. */
 static bool can_skip_correct_results(const struct measure *m, const struct accuracy *accuracy) {
     const struct batch *batch = m->batch;
     const struct contract *c = &m->oracle->contract;
@@ -348,10 +396,7 @@ static bool can_skip_correct_results(const struct measure *m, const struct accur
     }
     const bool nearest = rounding_is_nearest(c->round) && !c->via && c->flush == FLUSH_NONE &&
                          c->overflow == OVERFLOW_FORMAT && batch->op.result->has_infinity;
-    if (nearest && accuracy->error > 0.5 && accuracy->rows[row] > 0.49996F) {
-        return true;
-    }
-    return count_equal(batch->rules + m->first, m->n, EXPECT_BITS) == 0;
+    return nearest && accuracy->error > 0.5 && accuracy->rows[row] > 0.49996F;
 }
 
 size_t accuracy_judge(const struct oracle *oracle, const struct batch *batch, const void *out,
@@ -362,14 +407,16 @@ size_t accuracy_judge(const struct oracle *oracle, const struct batch *batch, co
     m.oracle = oracle;
     m.batch = batch;
     m.out = out;
+    m.sizes = accuracy ? &accuracy->sizes : NULL;
     m.margin = f->width == 64 ? 0 : FILTER_MARGIN * double_power(f->mantissa + 1);
     for (m.first = 0; m.first < batch->n; m.first += LONGEST) {
         uint8_t *marks = wrong ? wrong + m.first : NULL;
         m.n = MIN_OF(batch->n - m.first, LONGEST);
-        const bool only_wrong = !accuracy || can_skip_correct_results(&m, accuracy);
-        if (!marks && only_wrong) {
+        const bool has_numbers = memchr(batch->rules + m.first, EXPECT_BITS, m.n);
+        if (!marks && !(accuracy && has_numbers)) {
             continue;
         }
+        const bool only_wrong = !accuracy || can_skip_correct_results(&m, accuracy);
         if (f->width == 64) {
             measure_directly(&m, marks);
         } else {
@@ -380,6 +427,11 @@ size_t accuracy_judge(const struct oracle *oracle, const struct batch *batch, co
             if (count_either(marks, m.n, NEAR_BOUND, NEAR_POWER)) {
                 settle(&m, marks);
             }
+        }
+        if (accuracy && f->width < 64) {
+            add_sizes(&m, marks);
+        }
+        if (marks) {
             if (accuracy) {
                 accuracy->misrounded += count_either(marks, m.n, OVER, WITHIN);
                 accuracy->specials += count_equal(marks, m.n, SPECIAL);

@@ -69,7 +69,7 @@ static struct metric metric_of(const struct format *f) {
                      : nothing,
         .sign = format_sign(f),
         .mask = format_mask(f),
-        .flips = {flip, format_is_float(f) ? format_mask(f) : flip},
+        .flips = {flip, format_is_float(f) && f->is_signed ? format_mask(f) : flip},
     };
 }
 

@@ -91,7 +91,8 @@ VECTORISED static struct misses LANE(mark)(const void *restrict array, const voi
         const T nan = rule == EXPECT_NAN ? LANE(accepts)(r.nan, got[i]) : 0;
         const T quiet = rule == EXPECT_QUIET_NAN ? LANE(accepts)(r.quiet, got[i]) : 0;
         const T plain = ((got[i] == expected[i]) | (rule == EXPECT_OPEN)) ? (T)-1 : 0;
-        const T wrong = (T) ~(nan | quiet | plain);
+        const T zero = ((rule == EXPECT_ZERO) & ((T)(got[i] & (T)~r.sign) == 0)) ? (T)-1 : 0;
+        const T wrong = (T) ~(nan | quiet | plain | zero);
         const T distance = LANE(distance)(&r, got[i], expected[i]) & wrong;
         furthest = distance > furthest ? distance : furthest;
         count = (uint16_t)(count + (wrong & 1));

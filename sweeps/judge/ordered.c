@@ -15,7 +15,7 @@ static size_t enter_class(struct ordered *judge, uint64_t x, size_t n) {
     if (!judge->has_class || x < judge->class_first || x > judge->class_last) {
         const struct operation *op = &judge->oracle->op;
         judge->has_class = true;
-        judge->category = class_of(op, (struct input){{x}});
+        judge->category = class_of(op, (struct input){.x = {x}});
         judge->class_first = x;
         judge->class_last = class_run_end(op, x, UINT64_MAX, judge->class_guess);
         if (judge->category == CLASS_NORMAL) {
@@ -46,7 +46,7 @@ void ordered_answer(struct ordered *judge, uint64_t first, struct batch *batch) 
         length = enter_step(judge, first + i, batch->n - i, &expected);
         lanes_fill((char *)batch->expected + i * size, size, length, expected.bits);
         memset(batch->rules + i, (int)expected.rule, length);
-        batch->open += expected.rule == EXPECT_OPEN ? length : 0;
+        batch->open += expected_is_unjudged(expected.rule) ? length : 0;
     }
 }
 
@@ -85,7 +85,7 @@ static void judge_run(const struct ordered *judge, uint64_t first, size_t n, con
     if (!misses.count) {
         return;
     }
-    tally_count(tally, judge->category, tally_bin(op, (struct input){{first}}), misses.count,
+    tally_count(tally, judge->category, tally_bin(op, (struct input){.x = {first}}), misses.count,
                 misses.digest);
     place_run(op, first, n, out, expected, tally);
     const struct accepted accepted = expected_accepted(op->result, expected);
@@ -97,7 +97,7 @@ static void judge_run(const struct ordered *judge, uint64_t first, size_t n, con
         }
         const uint64_t got = bits_load(out, op->result->size, i);
         if ((got & accepted.mask) - accepted.low > accepted.width) {
-            const struct example example = {{{first + i}}, got, .expected = expected};
+            const struct example example = {{.x = {first + i}}, got, .expected = expected};
             tally_offer_first(tally, judge->category, &example);
             tally_offer_worst(tally, &example, example_distance(op->result, &example));
             left--;
@@ -112,12 +112,12 @@ void ordered_judge(struct ordered *judge, uint64_t first, size_t n, const void *
         const char *results = (const char *)out + i * size;
         struct expected expected;
         length = enter_step(judge, first + i, n - i, &expected);
-        if (expected.rule == EXPECT_OPEN) {
-            tally->unjudged += length;
-        } else if (!lanes_all_equal(results, size, length, expected.bits)) {
+        if (expected.rule != EXPECT_OPEN &&
+            !lanes_all_equal(results, size, length, expected.bits)) {
             length = enter_class(judge, first + i, length);
             judge_run(judge, first + i, length, results, expected, tally);
         }
+        tally->unjudged += expected_is_unjudged(expected.rule) ? length : 0;
         tally->inputs += length;
     }
 }

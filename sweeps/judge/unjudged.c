@@ -3,9 +3,12 @@
 #include "oracle/format/value.h"
 #include "oracle/reference/direct.h"
 
-static enum open_kind kind_of(struct number value) {
+static enum open_kind kind_of(const struct format *f, struct number value) {
     if (value.kind == NUMBER_NAN) {
         return OPEN_NAN;
+    }
+    if (format_is_float(f) && !f->is_signed && (value.negative || value.kind == NUMBER_ZERO)) {
+        return OPEN_NEGATIVE;
     }
     return value.kind == NUMBER_INFINITY ? OPEN_INFINITY : OPEN_TOO_LARGE;
 }
@@ -21,11 +24,27 @@ static uint64_t wrapped(const struct check *check, struct number value) {
     return (value.negative ? 0 - magnitude : magnitude) & format_mask(f);
 }
 
+static bool is_open(const struct check *check, struct number value) {
+    return direct_round(check->op.result, &check->contract, value).rule == EXPECT_OPEN;
+}
+
 void unjudged_add(struct unjudged *seen, const struct check *check, struct input input,
                   uint64_t got) {
     const struct number value = direct_value(&check->op, &check->contract, input);
     const struct contract saturating = {check->contract.round, .overflow = OVERFLOW_SATURATE};
-    struct open_results *results = &seen->of[kind_of(value)];
+    struct open_results *results = &seen->of[kind_of(check->op.result, value)];
+    if (!is_open(check, value)) {
+        return; /* It is only ignored. */
+    }
+    for (enum negative rule = NEGATIVE_NAN;
+         results == &seen->of[OPEN_NEGATIVE] && rule <= NEGATIVE_MAGNITUDE; rule++) {
+        struct contract c = check->contract;
+        c.negative = rule;
+        const bool is_possible = rule != NEGATIVE_NAN || format_has_nan(check->op.result);
+        seen->by_negative_rule[rule] +=
+            is_possible &&
+            expected_accepts(check->op.result, direct_round(check->op.result, &c, value), got);
+    }
     if (results->count++ == 0) {
         results->first = got;
     }
@@ -63,6 +82,23 @@ static struct word behaviour(const struct open_results *results, const struct fo
     return text_word("gives various results");
 }
 
+static void note_negatives(const struct unjudged *seen, struct check *check) {
+    const struct contract_part *part = contract_part_find("negative");
+    const uint64_t count = seen->of[OPEN_NEGATIVE].count;
+    enum negative rule = NEGATIVE_MAGNITUDE;
+    while (rule != NEGATIVE_OPEN && seen->by_negative_rule[rule] != count) {
+        rule--;
+    }
+    if (count) {
+        text_set(check_note(check),
+                 "on %s unjudged inputs that were tried, which are negative%s: it %s. To judge "
+                 "them, add --negative %s",
+                 text_count(count).text, check->op.result->lacks_zero ? " or zero" : "",
+                 rule ? part->behaviours[rule] : "keeps no one rule",
+                 rule ? part->choices[rule] : "RULE");
+    }
+}
+
 void unjudged_note(const struct unjudged *seen, struct check *check) {
     static const char *const places[OPEN_KINDS] = {
         [OPEN_TOO_LARGE] = "out of range",
@@ -72,7 +108,8 @@ void unjudged_note(const struct unjudged *seen, struct check *check) {
     const struct format *f = check->op.result;
     struct message text = {{0}};
     uint64_t tried = 0;
-    for (enum open_kind kind = 0; kind < OPEN_KINDS; kind++) {
+    note_negatives(seen, check);
+    for (enum open_kind kind = 0; kind < OPEN_NEGATIVE; kind++) {
         if (seen->of[kind].count) {
             text_add(&text, "%s%s it %s", tried ? "; " : "", places[kind],
                      behaviour(&seen->of[kind], f).text);
@@ -96,16 +133,13 @@ void unjudged_note(const struct unjudged *seen, struct check *check) {
              text.text);
 }
 
-static bool is_open(const struct check *check, enum number_kind kind) {
-    const struct number value = {.kind = kind};
-    return direct_round(check->op.result, &check->contract, value).rule == EXPECT_OPEN;
-}
-
 bool unjudged_try(struct worker *worker, const struct oracle *oracle, const struct domain *domain,
                   struct check *check) {
     enum { FEW = 1 << 16 };
     const struct operation *op = &check->op;
-    const bool any_open = is_open(check, NUMBER_NAN) || is_open(check, NUMBER_INFINITY);
+    const bool any_open = is_open(check, (struct number){.kind = NUMBER_NAN}) ||
+                          is_open(check, (struct number){.kind = NUMBER_INFINITY}) ||
+                          is_open(check, (struct number){NUMBER_INFINITY, .negative = true});
     if (op->kind == OPERATION_COMPARE || !any_open) {
         return true;
     }
@@ -114,14 +148,15 @@ bool unjudged_try(struct worker *worker, const struct oracle *oracle, const stru
     struct batch open = batch_make(op, sample.count);
     struct unjudged seen = {0};
     domain_fill(&sample, (struct range){0, sample.count}, &all);
-    oracle_answer(oracle, &all);
     text_set(&worker->status->doing, "on inputs that the contract leaves unjudged");
-    for (enum open_kind kind = 0; kind < OPEN_KINDS; kind++) {
+    const bool referred = worker_refer_apart(worker, &all);
+    oracle_answer(oracle, &all);
+    for (enum open_kind kind = 0; referred && kind < OPEN_KINDS; kind++) {
         open.n = 0;
         for (size_t i = 0; i < all.n; i++) {
             const struct input input = batch_input(&all, i);
             if (all.rules[i] == EXPECT_OPEN &&
-                kind_of(direct_value(op, &check->contract, input)) == kind) {
+                kind_of(op->result, direct_value(op, &check->contract, input)) == kind) {
                 batch_set_expected(&open, open.n, batch_expected(&all, i));
                 batch_set_input(&open, open.n++, input);
             }

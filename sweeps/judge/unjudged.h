@@ -7,7 +7,7 @@
 #include "results/check.h"
 #include "sweeps/worker.h"
 
-enum open_kind { OPEN_TOO_LARGE, OPEN_INFINITY, OPEN_NAN, OPEN_KINDS };
+enum open_kind { OPEN_TOO_LARGE, OPEN_INFINITY, OPEN_NAN, OPEN_NEGATIVE, OPEN_KINDS };
 
 /* Counts of the results that were seen, for each kind of input. Start with zeros. */
 struct unjudged {
@@ -19,6 +19,8 @@ struct unjudged {
         uint64_t wrapped;
         bool misfits; /* Some were values that the format cannot hold. */
     } of[OPEN_KINDS];
+    uint64_t
+        by_negative_rule[NEGATIVE_MAGNITUDE + 1]; /* The negative values that each would give. */
 };
 
 void unjudged_add(struct unjudged *seen, const struct check *check, struct input input,

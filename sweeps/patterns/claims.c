@@ -157,6 +157,18 @@ static void add_cleared_bits(struct claims *claims, const struct operation *op, 
     }
 }
 
+/* The user's reference has run only on the operands as they are, and only as the one function. */
+static void keep_those_of_results(struct claims *claims) {
+    size_t kept = 0;
+    for (const struct claim *claim = claims->at; claim < claims->at + claims->count; claim++) {
+        if (claim->kind == CLAIM_CONTRACT || claim->kind == CLAIM_LOST_BITS ||
+            claim->ends == END_RESULT) {
+            claims->at[kept++] = *claim;
+        }
+    }
+    claims->count = kept;
+}
+
 struct claims claims_of_models(const struct check *check) {
     enum { MOST_GUARD_BITS = 8 };
     const struct operation *op = &check->op;
@@ -179,6 +191,9 @@ struct claims claims_of_models(const struct check *check) {
     const bool has_room = format_is_float(op->result) && op->result->width <= 32;
     for (int bits = 1; rounds_once && has_room && bits <= MOST_GUARD_BITS; bits++) {
         append(&claims, (struct claim){CLAIM_LOST_BITS, .number = bits});
+    }
+    if (op->has_reference) {
+        keep_those_of_results(&claims);
     }
     return claims;
 }

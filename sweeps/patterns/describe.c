@@ -25,8 +25,11 @@ static bool sample_batch(const struct rerun *rerun, struct batch *batch, bool is
     const size_t most = (size_t)2 * SLICE;
     const struct oracle *oracle = rerun->sweep.oracle;
     struct worker *worker = rerun->worker;
-    oracle_answer(oracle, batch);
     text_set(&worker->status->doing, "on a sample of inputs, in the search for patterns");
+    if (!worker_refer_apart(worker, batch)) {
+        return false;
+    }
+    oracle_answer(oracle, batch);
     if (batch->n && !worker_call_apart(worker, HOST_OWN, batch)) {
         return false;
     }

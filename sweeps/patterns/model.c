@@ -104,6 +104,7 @@ static struct batch inputs_for(const struct model *model, struct bench *bench,
     struct batch batch = bench->batch;
     batch.op = model->oracle.op;
     batch.n = given->n;
+    batch.reference = given->reference;
     batch.consecutive = given->consecutive;
     for (int k = 0; k < given->op.operands; k++) {
         const bool clears = claim->kind == CLAIM_CLEARED_BITS &&

@@ -13,12 +13,12 @@ from support import BUILD, ONE, PROGRAM, VALUES, Case, Plain
 class Usage(Case):
     def test_a_mistyped_name_gets_the_nearest_one(self):
         self.refused("verfy", saying="'verify'")
-        self.refused("verify", "f32_to_fp16", saying="'f32_to_f16'")
+        self.refused("verify", "f32_to_f17", saying="'f32_to_f16'")
         self.refused("verify", "f32_to_f16/aray", saying="'f32_to_f16/array'")
         self.refused("verify", "--thread", "1", saying="'--threads'")
         self.refused("explain", "f32_to_b16", "1", saying="did you mean 'f32_to_")
         self.refused(
-            "check", "f32_to_f16", "--expr", "x", "--round", "zero", saying="'toward-zero'"
+            "check", "f32_to_f16", "--expr", "x", "--round", "toward-zer", saying="'toward-zero'"
         )
 
     def test_one_pattern_that_matches_nothing_spoils_the_run(self):

@@ -15,6 +15,13 @@ LIBM = (
 FORMULAS = {name: f"{name}(X)" for name in f"{LIBM} cbrt sqrt floor ceil trunc round rint".split()}
 TINY = "fabs(X) < 1e-9 && X != 0 ? X / 2 + fabs(X) * 1e-12"  # X / 2 alone could be a tie.
 FORMULAS |= {
+    "asinh": "asinh(X)",
+    "acosh": "acosh(X)",
+    "atanh": "atanh(X)",
+    "lgamma": "({ int sign; lgamma_r(X, &sign); })",
+    "tgamma": "tgamma(X)",
+    "elu": "X > 0 ? X : expm1(X)",
+    "log_sigmoid": "X < 0 ? X - log1p(exp(X)) : -log1p(exp(-X))",
     "rsqrt": "1 / sqrt(X)",
     "recip": "1 / X",
     "sigmoid": "1 / (1 + exp(-X))",
@@ -49,6 +56,8 @@ class MathFaults(Case):
         self.assertAlmostEqual(entry["max_ulp"], abs(got - math.sin(x)) * 2**27, places=6)
         self.assertIn(entry["worst"]["input"], [e["input"] for e in entry["examples"]])
         passed = self.check(*subject, "--max-ulp", entry["accuracy"]["bound"], code=0)
+        suggested = entry["accuracy"].pop("suggested")
+        self.assertEqual(suggested, ["--max-ulp", entry["accuracy"]["bound"]])
         self.assertEqual(passed["accuracy"], entry["accuracy"])
         self.assertEqual(passed["accuracy"]["not_correctly_rounded"], entry["mismatches"])
         tight = self.check(*subject, "--max-ulp", entry["max_ulp"] - 1e-9, code=1)
@@ -108,7 +117,6 @@ class MathFaults(Case):
         self.assertEqual(self.cause(entry), "--flush results --max-ulp 1")
         for text in ("-1", "nan", "1,5"):
             self.refused("check", "f16_exp", "--expr=0", "--max-ulp", text, saying="takes a number")
-        self.refused("check", "f32_pow", "--expr=0", saying="at most 16 bits")
 
     def test_an_f64_is_measured_as_finely_as_the_rest(self):
         vectors = self.write("v", "3fbd83f8f9f50806 3ff1f48ca1c49099\n")

@@ -56,7 +56,8 @@ def mock_gpu(case):
     sys.path += ["ci", "tests/faults"]
     import gpu_checks
 
-    expected = [(c.operation, c.name, c.expected) for c in gpu_checks.CUDA_OWN + gpu_checks.KERNELS]
+    cases = gpu_checks.CUDA_OWN + gpu_checks.CUDA_MATH + gpu_checks.KERNELS
+    expected = [(c.operation, c.name, c.expected) for c in cases]
     expected += [(op, f"planted-{name}", kind) for name, op, _, kind in gpu_checks.PLANTED]
     (case.folder / "cases").mkdir()
     for operation, name, kind in expected:

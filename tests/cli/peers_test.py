@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from support import ONE, VALUES, Case, Plain
+from support import ONE, PROGRAM, PYTHON, VALUES, Case, Plain
 
 
 class Examples(Case):
@@ -61,22 +61,92 @@ class PythonExample(Case):
         )
 
 
-@pytest.mark.slow
-class MlDtypes(Plain):
-    def test_the_oracle_agrees_with_it_on_every_small_format(self):
+@pytest.mark.medium
+class OtherLanguages(Plain):
+    def test_the_rust_example_passes(self):
+        self.need_tool("rustc")
+        self.build(
+            "rustc", "-O", "--crate-type=cdylib", "--out-dir", self.folder, "examples/to_bf16.rs"
+        )
+        call = "({ uint16_t to_bf16(float); to_bf16(x); })"
+        self.check(
+            "f32_to_bf16",
+            "--link",
+            self.folder / "libto_bf16.so",
+            "--expr",
+            call,
+            "--quick",
+            code=0,
+        )
+
+    def test_the_java_example_passes(self):
+        self.need_tool("javac")
+        self.check("f32_exp", "--exec", "java examples/Exp.java", "--max-ulp=1", "--quick", code=0)
+
+
+@pytest.mark.medium
+class Peers(Plain):
+    def test_the_oracle_agrees_with_ml_dtypes_on_every_float_and_4_bit_integer(self):
         self.need_module("ml_dtypes")
-        for ours, theirs in [
-            ("bf16", "bfloat16"),
-            ("e5m2", "float8_e5m2"),
-            ("e4m3", "float8_e4m3fn"),
-            ("e5m2fnuz", "float8_e5m2fnuz"),
-            ("e4m3fnuz", "float8_e4m3fnuz"),
-            ("e3m2", "float6_e3m2fn"),
-            ("e2m3", "float6_e2m3fn"),
-            ("e2m1", "float4_e2m1fn"),
-        ]:
-            subject = ["--import", "ml_dtypes", "--python", f"x.astype(ml_dtypes.{theirs})"]
-            self.check(f"f32_to_{ours}", *subject, "--quick", code=0)
+        listing = (
+            "import ml_dtypes as m; print(*(n for n in m.__all__ if 'float' in n or 'int4' in n))"
+        )
+        names = self.build(PYTHON, "-c", listing).split()
+        self.assertGreaterEqual(len(names), 15)
+        for name in names:
+            with self.subTest(name):
+                subject = [
+                    "--import=ml_dtypes",
+                    "--quick",
+                    "--shapes=none",
+                    "--threads=1",
+                    f"--type={name}=ml_dtypes.{name}",
+                ]
+                contract = ["--round=rtz"] * ("int" in name) + ["--negative=nan"] * name.endswith(
+                    "fnu"
+                )
+                self.check(
+                    f"f32_to_{name}",
+                    *subject,
+                    *contract,
+                    f"--python=x.astype(ml_dtypes.{name})",
+                    code=0,
+                )
+                self.check(f"{name}_to_f32", *subject, "--python=x.astype('f4')", code=0)
+
+    def test_the_oracle_agrees_with_gfloat(self):
+        self.need_module("gfloat")
+        subject = [
+            "--import=tests.peers.with_gfloat as g",
+            "--quick",
+            "--shapes=none",
+            "--threads=1",
+            "--python",
+        ]
+        modes = [
+            ("TiesToEven", "rne"),
+            ("TowardPositive", "up"),
+            ("TiesToAway", "rna"),
+            ("TowardZero", "rtz"),
+            ("TowardNegative", "down"),
+        ]
+        names = "e4m3 e2m1 e5m2p3109 e3m4p3109 e1m2p3109 e6m5p3109 e3m2fnuz ue4m4p3109".split()
+        for i, name in enumerate(names):
+            with self.subTest(name):
+                theirs, ours = modes[i % len(modes)]
+                contract = ["--round", ours, "--overflow=saturate", "--ignore=nan"]
+                self.check(
+                    f"f32_to_{name}",
+                    *subject,
+                    f"g.encode('{name}', x, '{theirs}')",
+                    *contract,
+                    code=0,
+                )
+                self.check(f"{name}_to_f32", *subject, f"g.decode('{name}', x)", code=0)
+
+    def test_the_oracle_agrees_with_mpmath(self):
+        self.need_module("mpmath")
+        self.build(PYTHON, "-B", "tests/peers/with_mpmath.py", PROGRAM)
 
 
 @pytest.mark.slow
@@ -87,6 +157,13 @@ class PyTorch(Plain):
         self.check("f32_to_bf16", *subject, code=0)
         tensors = ["--import=torch", "--type=bf16=torch.bfloat16", "--quick"]
         self.check("bf16_mul", *tensors, "--python=x * y", code=0)
+
+    def test_its_tanh_gelu_is_within_an_absolute_bound(self):
+        self.need_module("torch")
+        gelu = "--python=torch.nn.functional.gelu(x, approximate='tanh')"
+        subject = ["f32_gelu_tanh", "--import=torch", "--type=f32=torch.float32", gelu, "--quick"]
+        self.check(*subject, "--max-abs=1e-6", "--ignore=inf", code=0)
+        self.check(*subject, "--max-abs=1e-8", "--ignore=inf", code=1)
 
 
 @pytest.mark.slow

@@ -254,7 +254,7 @@ class Explanations(Case):
 
     def test_only_a_near_name_is_suggested(self):
         for arguments, listed in [
-            (["f16_add", "--round=rtz"], "toward-zero"),
+            (["f16_add", "--round=chop"], "toward-zero"),
             (["f16_add", "--rtol=1"], "--help"),
             (["f16_dot"], "nextafter"),
         ]:

@@ -17,7 +17,8 @@ static void check_fold(const char *name, ef_layout_ layout) {
         for (int lane = 0; lane < lanes; lane++) {
             const uint64_t r = bits_random(seed, (uint64_t)lane);
             const size_t cell = (r >> 32) % (4 / size);
-            const struct input add = {{bits_load(cells, size, cell), r & format_mask(op.source)}};
+            const struct input add = {
+                .x = {bits_load(cells, size, cell), r & format_mask(op.source)}};
             requests[lane] = ef_request_(layout, cells + cell * size, add.x[1]);
             const uint64_t before = ef_fold_(layout, start, requests, lane);
             const uint64_t after = ef_fold_(layout, start, requests, lane + 1);

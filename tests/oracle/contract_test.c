@@ -41,7 +41,7 @@ TEST(every_candidate_cause_can_be_typed_and_has_words) {
 
 TEST(a_part_that_a_tier_does_not_name_falls_to_another) {
     const struct operation op = operation("f32_to_f16");
-    const struct contract c = {.round = ROUND_UP, .bounded = true, .bound = 1};
+    const struct contract c = {.round = ROUND_UP, .bounds = {1}, .bounded = 1U << BOUND_ULP};
     assert_true(contract_uses_only(&c, (const char *const[]){"max-ulp", "round", NULL}));
     assert_false(contract_uses_only(&c, (const char *const[]){"round", "flush", NULL}));
     assert_false(steps_serve(&op, &c));

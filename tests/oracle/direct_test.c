@@ -8,7 +8,7 @@ enum { A_NAN = -1 };
 
 static void check(const char *name, struct contract c, uint64_t x, int64_t bits) {
     const struct operation op = operation(name);
-    const struct expected expected = direct_expected(&op, &c, (struct input){{x}});
+    const struct expected expected = direct_expected(&op, &c, (struct input){.x = {x}});
     assert_int_equal(expected.rule, bits == A_NAN ? EXPECT_NAN : EXPECT_BITS);
     assert_true(bits == A_NAN || expected.bits == (uint64_t)bits);
 }
@@ -79,14 +79,14 @@ TEST(ties_go_toward_zero_or_upward_and_the_rest_to_nearest) {
 
 TEST(an_earlier_rounding_may_have_its_own_mode) {
     const struct operation add = operation("bf16_add");
-    const struct input one_less_a_little = {{0x3F80, 0x8001}};
+    const struct input one_less_a_little = {.x = {0x3F80, 0x8001}};
     struct contract c = {.round = ROUND_TOWARD_ZERO, .via = format_find("f32")};
     assert_int_equal(direct_expected(&add, &c, one_less_a_little).bits, 0x3F7F);
     c.via_has_mode = true;
     assert_int_equal(direct_expected(&add, &c, one_less_a_little).bits, 0x3F80);
 
     const struct operation mul = operation("f32_mul");
-    const struct input both_just_over_one = {{0x3F80C000, 0x3F800001}};
+    const struct input both_just_over_one = {.x = {0x3F80C000, 0x3F800001}};
     c = (struct contract){.narrow = format_find("bf16"), .narrowed = "y"};
     assert_int_equal(direct_expected(&mul, &c, both_just_over_one).bits, 0x3F80C000);
     c.narrowed = NULL;
@@ -100,8 +100,9 @@ TEST(each_nan_rule_accepts_exactly_its_patterns) {
     const uint64_t counts[] = {
         [NAN_ANY] = 2046, [NAN_QUIET] = 1024, [NAN_PAYLOAD] = 1, [NAN_PATTERN] = 1};
     for (enum nan_rule rule = NAN_ANY; rule <= NAN_PATTERN; rule++) {
-        const struct expected expected = direct_expected(
-            &op, &(struct contract){.nan = rule, .nan_bits = 0xFE01}, (struct input){{0xFF802000}});
+        const struct expected expected =
+            direct_expected(&op, &(struct contract){.nan = rule, .nan_bits = 0xFE01},
+                            (struct input){.x = {0xFF802000}});
         uint64_t accepted = 0;
         for (uint64_t got = 0; got < 0x10000; got++) {
             accepted += expected_accepts(op.result, expected, got);
@@ -113,8 +114,9 @@ TEST(each_nan_rule_accepts_exactly_its_patterns) {
 
 TEST(a_nan_into_a_format_without_one_is_left_open) {
     const struct operation op = operation("f32_to_e2m1");
-    assert_int_equal(direct_expected(&op, &(struct contract){0}, (struct input){{0x7FC00000}}).rule,
-                     EXPECT_OPEN);
+    assert_int_equal(
+        direct_expected(&op, &(struct contract){0}, (struct input){.x = {0x7FC00000}}).rule,
+        EXPECT_OPEN);
 }
 
 TEST(poison_is_never_accepted) {
@@ -123,7 +125,7 @@ TEST(poison_is_never_accepted) {
         const struct operation op = operation_convert(format_find("f16"), f);
         for (uint64_t x = 0; x < 0x10000; x += 7) {
             const struct expected expected =
-                direct_expected(&op, &(struct contract){0}, (struct input){{x}});
+                direct_expected(&op, &(struct contract){0}, (struct input){.x = {x}});
             const uint64_t poison = ~expected.bits & bits_mask(8 * (int)f->size);
             assert_true(expected.rule == EXPECT_OPEN || !expected_accepts(f, expected, poison));
         }

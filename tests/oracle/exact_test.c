@@ -10,6 +10,18 @@
 
 enum { PIECES = 12, PIECE = 160 };
 
+/* Any result; or for a double, one at or beside a value or a midpoint of the result's format. */
+static uint64_t reference_for(const struct operation *op, uint64_t r) {
+    const struct format *f = op->result;
+    if (op->reference == f || r % 8 == 0) {
+        return bits_random(r, 0) & format_mask(op->reference);
+    }
+    const double value = double_of(format_decode(f, bits_random(r, 0) & format_mask(f)));
+    const double next =
+        double_of(format_decode(f, (bits_random(r, 0) + bits_one(f->pad)) & format_mask(f)));
+    return double_bits(r & 8 ? value : value / 2 + next / 2) + (r >> 8) % 3 - 1;
+}
+
 /* Returns whether the exact tier serves the contract. */
 static bool compare_tiers(const struct operation *op, const struct contract *c, uint64_t seed) {
     const struct domain whole = domain_make(op, x_range_whole(op->source), DENSITY_USUAL, seed);
@@ -21,14 +33,21 @@ static bool compare_tiers(const struct operation *op, const struct contract *c, 
         const uint64_t first = bits_random(seed, k) % d->count;
         uint8_t classes[PIECE];
         domain_fill(d, (struct range){first, MIN_OF(PIECE, d->count - first)}, &batch);
+        for (size_t i = 0; op->reference && i < batch.n; i++) {
+            bits_store(batch.reference, op->reference->size, i,
+                       reference_for(op, bits_random(seed + k, i)));
+        }
         oracle_answer(&oracle, &batch);
         oracle_classify(&oracle, &batch, NULL, classes);
         for (size_t i = 0; i < batch.n; i++) {
             const struct input input = batch_input(&batch, i);
-            if (!expected_equal(batch_expected(&batch, i), direct_expected(op, c, input)) ||
+            if (!expected_agree(op->result, batch_expected(&batch, i),
+                                direct_expected(op, c, input)) ||
                 classes[i] != class_of(op, input)) {
-                print_error("%s %s %s\n", operation_name(op).text, value_operands(op, input).text,
-                            contract_text(c, op->result).text);
+                print_error("%s %s %s: %s, class %d, reference %llx\n", operation_name(op).text,
+                            value_operands(op, input).text, contract_text(c, op->result).text,
+                            value_expected(op->result, batch_expected(&batch, i)).text, classes[i],
+                            (unsigned long long)input.reference);
                 assert_true(false);
             }
         }
@@ -38,23 +57,83 @@ static bool compare_tiers(const struct operation *op, const struct contract *c, 
     return oracle.vectorised;
 }
 
-static size_t compare_contracts(const char *name, uint64_t seed) {
-    struct operation op;
-    if (!operation_find(name, &op) || op.kind == OPERATION_ATOMIC_ADD) {
-        return 0;
-    }
-    const struct check check = {.op = op};
+static size_t compare_contracts_of(const struct operation *op, uint64_t seed) {
+    const struct check check = {.op = *op};
     struct cause_search search = cause_search_open(&check);
     const size_t count = search.count;
-    size_t served = compare_tiers(&op, &(struct contract){0}, seed);
+    const bool lacks_sign = format_is_float(op->result) && !op->result->is_signed;
+    size_t served = compare_tiers(op, &(struct contract){0}, seed);
     for (uint64_t k = 0; k < 4; k++) {
+        const uint64_t r = bits_random(~seed, k);
         struct contract c =
             search.candidates[bits_random(seed, k) % (k % 2 ? count : MIN_OF(count, 16))];
-        c.nan = (enum nan_rule)(bits_random(~seed, k) % 4);
-        served += compare_tiers(&op, &c, seed + k);
+        c.nan = (enum nan_rule)(r % 4);
+        c.ignore = k == 3 ? r >> 8 & 15 : 0;
+        if (lacks_sign) {
+            const enum negative rule = (enum negative)(r >> 16 & 3);
+            c.negative = rule == NEGATIVE_NAN && !format_has_nan(op->result) ? NEGATIVE_ZERO : rule;
+        }
+        served += compare_tiers(op, &c, seed + k);
     }
     cause_search_close(&search);
     return served;
+}
+
+static size_t compare_contracts(const char *name, uint64_t seed) {
+    struct operation op;
+    return operation_find(name, &op) && op.kind != OPERATION_ATOMIC_ADD
+               ? compare_contracts_of(&op, seed)
+               : 0;
+}
+
+static const struct format *random_format(uint64_t seed) {
+    static const char *const kinds[] = {"ieee", "fn", "finite", "fnuz", "p3109"};
+    const struct format *f = NULL;
+    for (uint64_t k = 0; !f; k++) {
+        const uint64_t r = bits_random(seed, k);
+        const int exponent = 1 + (int)(r % 8);
+        const int mantissa = 1 + (int)((r >> 8) % (r & 8 ? 23 : 6));
+        const struct word bias = text_word("b%d", (int)((r >> 16) % bits_one(exponent)));
+        f = format_find(text_word("%se%dm%d%s%s", (r >> 32) % 4 ? "" : "u", exponent, mantissa,
+                                  r & 16 ? bias.text : "", kinds[(r >> 40) % COUNT_OF(kinds)])
+                            .text);
+    }
+    return f;
+}
+
+TEST(random_formats_agree_with_mpfr) {
+    enum { FORMATS = 100, FUNCTIONS_EACH = 5 };
+    size_t functions = 0;
+    size_t served = 0;
+    while (function_at(functions)) {
+        functions++;
+    }
+    for (uint64_t seed = 0; seed < FORMATS; seed++) {
+        const char *name = random_format(seed)->name;
+        assert_ptr_equal(format_find(name), random_format(seed));
+        served +=
+            compare_contracts(text_word("%s_to_%s", seed % 2 ? "f32" : "f64", name).text, seed);
+        served +=
+            compare_contracts(text_word("%s_to_%s", name, random_format(~seed)->name).text, seed);
+        for (uint64_t k = 0; k < FUNCTIONS_EACH; k++) {
+            const struct function *function = function_at((FUNCTIONS_EACH * seed + k) % functions);
+            served += compare_contracts(text_word("%s_%s", name, function->name).text, seed);
+        }
+    }
+    assert_true(served > (size_t)20 * FORMATS);
+}
+
+TEST(a_reference_is_rounded_as_mpfr_rounds_it) {
+    size_t served = 0;
+    for (size_t i = 0; format_at(i); i++) {
+        struct operation op = operation(text_word("f16:%s", format_at(i)->name).text);
+        op.has_reference = true;
+        op.reference = op.result;
+        served += compare_contracts_of(&op, i);
+        op.reference = format_find("f64");
+        served += compare_contracts_of(&op, i);
+    }
+    assert_true(served > 100);
 }
 
 TEST(every_operation_agrees_with_mpfr_under_random_contracts) {
@@ -108,7 +187,9 @@ TEST(each_filter_keeps_its_margin_at_both_ends_of_every_binade) {
             }
         }
         batch.values[1] = 3;
-        batch_set_input(&batch, 1, (struct input){{0x3F000000}});
+        batch_set_input(
+            &batch, 1,
+            (struct input){.x = {strcmp(op.function->name, "acosh") ? 0x3F400000 : 0x3FA00000}});
         batch_set_expected(&batch, 1,
                            direct_expected(&op, &oracle.contract, batch_input(&batch, 1)));
         assert_false(oracle_agrees(&oracle, &batch, 1));
@@ -117,6 +198,8 @@ TEST(each_filter_keeps_its_margin_at_both_ends_of_every_binade) {
     }
 }
 
-RUN_TESTS(cmocka_unit_test(each_filter_keeps_its_margin_at_both_ends_of_every_binade),
+RUN_TESTS(cmocka_unit_test(random_formats_agree_with_mpfr),
+          cmocka_unit_test(a_reference_is_rounded_as_mpfr_rounds_it),
+          cmocka_unit_test(each_filter_keeps_its_margin_at_both_ends_of_every_binade),
           cmocka_unit_test(every_operation_agrees_with_mpfr_under_random_contracts),
           cmocka_unit_test(the_audit_catches_a_tier_that_rounds_the_wrong_way))

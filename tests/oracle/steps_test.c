@@ -20,8 +20,9 @@ static void compare_tiers(const struct operation *op, const struct contract *c, 
 
 TEST(steps_agree_with_mpfr_under_random_contracts) {
     static const char *const names[] = {
-        "f32_to_f16",  "f32_to_bf16", "f32_to_e4m3", "f32_to_e5m2fnuz", "f32_to_e2m1",
-        "f64_to_e5m2", "i32_to_e4m3", "u64_to_bf16", "f32_to_i8",       "f64_to_u16"};
+        "f32_to_f16",  "f32_to_bf16",  "f32_to_e4m3",      "f32_to_e5m2fnuz", "f32_to_e2m1",
+        "f64_to_e5m2", "i32_to_e4m3",  "u64_to_bf16",      "f32_to_i8",       "f64_to_u16",
+        "f32_to_e8m0", "f32_to_ue5m6", "f32_to_e4m3p3109", "f32_to_i4"};
     for (uint64_t seed = 0; seed < 96; seed++) {
         const struct operation op = operation(names[seed % COUNT_OF(names)]);
         const struct check check = {.op = op};
@@ -39,9 +40,10 @@ TEST(the_audit_catches_an_edge_that_is_off_by_one) {
     const struct contract c = {0};
     struct steps steps = steps_build(&op, &c);
     struct message error;
-    assert_int_equal(steps.count, 2 * (31744 + 2 + 1024)); /* Finite, overflow, Inf, NaN runs. */
+    assert_int_equal(steps.count,
+                     2 * (1 + 31744 + 2 + 1024)); /* Zero, finite, overflow, Inf, NaN runs. */
     assert_true(steps_audit(&steps, &op, &c, NULL, &error));
-    const size_t edges[] = {0, 12345, 31743, 50000};
+    const size_t edges[] = {1, 12345, 31744, 50000};
     for (size_t i = 0; i < 2 * COUNT_OF(edges); i++) {
         const uint64_t slip = i % 2 ? 1 : UINT64_MAX;
         steps.at[edges[i / 2]].last += slip;

@@ -21,7 +21,7 @@ static void check_file(const char *file_name, enum rounding mode) {
     assert_non_null(file);
     size_t lines = 0;
     for (; fgets(text.text, sizeof text.text, file); lines++) {
-        struct input input = {{0}};
+        struct input input = {0};
         char *at = text.text;
         for (int i = 0; i < op.operands; i++) {
             input.x[i] = strtoull(at, &at, 16);

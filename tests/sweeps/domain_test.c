@@ -31,8 +31,10 @@ TEST(the_boundaries_hold_every_midpoint_and_each_single_bit_beside_it) {
     for (uint64_t code = 0; code < 0x10000; code++) {
         const uint64_t bit = bits_one((int)(code % 16));
         const uint64_t midpoint = code << 16 | 0x8000;
-        const struct input wanted[] = {
-            {{code << 16}}, {{midpoint}}, {{midpoint + bit}}, {{midpoint - bit}}};
+        const struct input wanted[] = {{.x = {code << 16}},
+                                       {.x = {midpoint}},
+                                       {.x = {midpoint + bit}},
+                                       {.x = {midpoint - bit}}};
         for (size_t i = 0; i < COUNT_OF(wanted) && (code & 0x7FFF) < 0x7F80; i++) {
             assert_non_null(bsearch(&wanted[i], inputs, domain.count, sizeof *inputs, compare));
         }
@@ -78,7 +80,7 @@ TEST(classes_split_the_inputs_as_the_formats_say) {
     uint64_t counts[CLASS_COUNT] = {0};
     for (uint64_t x = 0, last = 0; x <= UINT32_MAX; x = last + 1) {
         last = class_run_end(&op, x, UINT32_MAX, 0);
-        counts[class_of(&op, (struct input){{x}})] += last - x + 1;
+        counts[class_of(&op, (struct input){.x = {x}})] += last - x + 1;
     }
     assert_int_equal(counts[CLASS_ZERO], 2);
     assert_int_equal(counts[CLASS_SUBNORMAL], 2 * 0x7FFFFF);

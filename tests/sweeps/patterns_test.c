@@ -62,7 +62,7 @@ static const char *look_up(const struct everyfloat_call *call) {
 }
 
 static uint64_t under(enum rounding mode, uint64_t x) {
-    return direct_expected(&op, &(struct contract){.round = mode}, (struct input){{x}}).bits;
+    return direct_expected(&op, &(struct contract){.round = mode}, (struct input){.x = {x}}).bits;
 }
 
 static uint64_t faulty(const struct fault *fault, uint64_t x, uint64_t right) {
@@ -236,7 +236,8 @@ TEST(each_planted_fault_is_told_with_its_kind_and_its_exact_bounds) {
 /* Tests a pattern's claim on one x, by this file's own means. Claims that it cannot test pass. */
 static bool is_true_at(const struct pattern *p, uint64_t x) {
     const uint64_t got = outputs[x - x_range.at[0].low];
-    const struct input input = {{p->claim.kind == CLAIM_CLEARED_BITS ? x & ~p->claim.bits : x}};
+    const struct input input = {
+        .x = {p->claim.kind == CLAIM_CLEARED_BITS ? x & ~p->claim.bits : x}};
     if (p->claim.kind == CLAIM_CONTRACT || p->claim.kind == CLAIM_CLEARED_BITS) {
         return expected_accepts(op.result, direct_expected(&op, &p->claim.contract, input), got);
     }
@@ -245,7 +246,7 @@ static bool is_true_at(const struct pattern *p, uint64_t x) {
 
 static bool is_wrong_at(uint64_t x) {
     return !expected_accepts(op.result,
-                             direct_expected(&op, &(struct contract){0}, (struct input){{x}}),
+                             direct_expected(&op, &(struct contract){0}, (struct input){.x = {x}}),
                              outputs[x - x_range.at[0].low]);
 }
 

@@ -8,6 +8,7 @@
 #include "cast.h"
 #include "classify.h"
 #include "convert.h"
+#include "e8m0.h"
 #include "text.h"
 #include "types.h"
 #include "wide.h"

@@ -30,6 +30,9 @@ function binName(format, bin, half) {
   if (!format.float) {
     return `0x${(BigInt(bin) * 2n ** BigInt(format.width) / BigInt(2 * half)).toString(16)}`;
   }
+  if (!format.signed) {
+    return `2^${bin * 2 ** (format.width - format.mantissa) / (2 * half) - format.bias}`;
+  }
   const field = (bin % half) * 2 ** (format.width - 1 - format.mantissa) / half;
   return (bin < half ? "" : "−") + (field ? `2^${field - format.bias}` : "0");
 }
@@ -88,8 +91,9 @@ const BRACKET = 11; // The height of a row of brackets.
 const rowsOf = (regions) => Math.max(0, ...regions.map((region) => region.number));
 
 // A bar for each bin: upward for positive x, and downward for negative. `height` maps a value to
-// the range 0 to 1, and `say` puts it in words. `levels` has a [height, label] for each rule.
-function bars(format, values, { height, say, levels, shown, regions = [] }) {
+// the range 0 to 1, and `say` puts it in words. `levels` has a [height, label, class] for each rule.
+// `redFrom` gives the height above which a bin's bar is red.
+function bars(format, values, { height, say, levels, shown, regions = [], redFrom = () => 0 }) {
   const width = Math.min(720, Math.max(300, innerWidth - 60));
   const left = 44;
   const reach = 60; // The length of the longest bar.
@@ -111,24 +115,27 @@ function bars(format, values, { height, say, levels, shown, regions = [] }) {
   values.forEach((value, bin) => {
     if (value > 0) {
       const size = Math.max(2, reach * height(value));
-      const corner = { x: across(bin % half), y: bin < half ? axis - size : axis };
-      const box = { ...corner, width: Math.max(step - gap, 1), height: size };
-      const title = make("title", {}, `from ${binName(format, bin, half)}: ${say(value)}`);
-      parts.push(make("rect", { class: "bar", ...box }, title));
-    }
+            const calm = Math.min(size, reach * redFrom(bin));
+      for (const [name, from, to] of [["calm", 0, calm], ["bar", calm, size]]) {
+        const corner = { x: across(bin % half), y: bin < half ? axis - to : axis + from };
+        const box = { ...corner, width: Math.max(step - gap, 1), height: to - from };
+        const title = make("title", {}, `from ${binName(format, bin, half)}: ${say(value)}`);
+        parts.push(to > from && make("rect", { class: name, ...box }, title));
+      }
+}
   });
   for (const region of regions) {
     const start = region.from < half ? 0 : half;
     const y = start ? axis + reach + BRACKET * region.number - 5 : top - BRACKET * region.number + 1;
     parts.push(bracket(region, across(region.from - start), across(region.to - start), y));
   }
-  for (const [share, text] of levels) {
+  for (const [share, text, name = ""] of levels) {
     for (const y of [axis - reach * share, axis + reach * share]) {
-      parts.push(make("line", { x1: left, x2: right + 4, y1: y, y2: y }),
+      parts.push(make("line", { class: name, x1: left, x2: right + 4, y1: y, y2: y }),
         label(right + 7, y + 4, "start", text));
     }
   }
-  const signed = format.name[0] !== "u";
+  const { signed } = format;
   parts.push(make("line", { x1: left, x2: right, y1: axis, y2: axis }),
     label(left - 6, axis - reach / 2 + 4, "end", signed ? "x > 0" : "low"),
     label(left - 6, axis + reach / 2 + 4, "end", signed ? "x < 0" : "high"));
@@ -140,13 +147,13 @@ function bars(format, values, { height, say, levels, shown, regions = [] }) {
 function axisOf(format, n, busy) {
   const half = n / 2;
   const unzoomed = (bin, negative = bin >= half) =>
-    (!format.float ? bin : negative ? n - bin : half + bin);
+    (!format.float || !format.signed ? bin : negative ? n - bin : half + bin);
   const ends = busy.flatMap((bin) => [unzoomed(bin), unzoomed(bin + 1, bin >= half)]);
   const low = Math.max(0, Math.min(...ends) - 1);
   const high = Math.min(n, Math.max(...ends) + 1);
   const stride = 2 ** Math.max(0, Math.ceil(Math.log2((high - low) / 5)));
   const name = (at) => {
-    if (!format.float) {
+    if (!format.float || !format.signed) {
       return at < n ? binName(format, at, half) : "";
     }
     if (at === 0 || at === n) {
@@ -232,17 +239,27 @@ function errorPlot(check) {
   if (!most) {
     return [];
   }
-  const logarithmic = most > 16;
-  const height = (error) => (logarithmic ? Math.log1p(error) / Math.log1p(most) : error / most);
-  // Half an ulp gets a rule too, unless that would crowd the one for the largest error.
-  const marked = (logarithmic ? [most] : [0.5, most])
-    .filter((error) => error === most || error < 0.8 * most);
-  const levels = marked.map((error) => [height(error), `${+error.toPrecision(3)}`]);
+    const bound = check.bounds?.max_ulp;
+  const top = Math.max(most, bound ?? 0);
+  const logarithmic = top > 16;
+  const height = (error) => (logarithmic ? Math.log1p(error) / Math.log1p(top) : error / top);
+  const limit = bound ?? 0.5;
+  const brief = (error) => `${+error.toPrecision(3)}`;
+  const levels = [[height(Math.min(limit, top)), brief(Math.min(limit, top)), bound ? "bound" : ""]];
+  // The largest error gets a rule too, unless that would crowd the first.
+  if (Math.abs(height(most) - levels[0][0]) > 0.2) {
+    levels.push([height(most), brief(most)]);
+  }
+  // Another kind of bound may pass a large error in ulps, so only a bin with a failure is red.
+  const { columns = 1, mismatches = [] } = check.grid ?? {};
+  const fails = (bin) => mismatches.slice(bin * columns, (bin + 1) * columns).some((n) => n > 0);
+  const redFrom = (bin) => (fails(bin) ? height(limit) : Infinity);
   const say = (error) => `${error} ulp`;
-  const picture = bars(check.view.x, errors, { height, say, levels, shown: allBins(errors.length / 2) });
-  return figure("Error by exponent", picture,
+  const shown = allBins(errors.length / 2);
+  return figure("Error by exponent", bars(check.view.x, errors, { height, say, levels, shown, redFrom }),
     "The largest error in ulps, against the exact value, by the sign and exponent of x" +
-    `${logarithmic ? ", on a log scale" : ""}.`);
+    `${logarithmic ? ", on a log scale" : ""}.${bound ? " The dashed line is the bound." : ""}` +
+    " A bar is red only where a result fails.");
 }
 
 // Checks
@@ -270,7 +287,8 @@ function bitRow(format, hex, other) {
     const digit = x & bit ? "1" : "0";
     const differs = (x ^ y) & bit;
     digits.push(differs ? make("mark", {}, digit) : digit);
-    const endsField = format.float ? i === format.width - 1 || i === format.mantissa : i % 8 === 0;
+    const isSign = format.signed && i === format.width - 1;
+    const endsField = format.float ? isSign || i === format.mantissa : i % 8 === 0;
     if (endsField) {
       digits.push(" ");
     }
@@ -358,7 +376,7 @@ function checkNode(check) {
         ["Contract", code(contract) || "the default"],
         ["Coverage", coverageOf(check)],
         ["Reason", check.reason && make("pre", {}, check.reason)],
-        ["Oracle", check.oracle],
+        ["Oracle", check.against ? "the user's reference, not MPFR" : check.oracle],
         ["Device", check.device],
         ["Host", check.host_env],
         ["Built with", code(check.build)],

@@ -1,0 +1,23 @@
+/* We hold a 4-bit element as its bits, in a byte of its own. A subject may take two to a byte, and
+ * otherwise takes an i4 as the value of an int8_t. This converts a call's arrays in place. */
+#ifndef SUBJECTS_FRAMING_H
+#define SUBJECTS_FRAMING_H
+
+#include "subjects/subject.h"
+
+static inline bool framing_packs(const struct subject *subject, const struct format *f) {
+    return subject->packing != PACKING_NONE && f->width == 4;
+}
+
+/* The bytes of n elements, as the subject sees them. */
+static inline size_t framing_bytes(const struct subject *subject, const struct format *f,
+                                   size_t n) {
+    return framing_packs(subject, f) ? n / 2 : n * f->size;
+}
+
+/* Makes a call through the port's driver. The guard after the output, and any unreadable page after
+ * an operand, still come straight after the last element. */
+enum outcome framing_call(struct port *port, const struct everyfloat_call *call,
+                          struct message *error);
+
+#endif
