@@ -48,8 +48,8 @@ F32_ULPS = {
     0: "sqrt floor ceil trunc round rint",
     1: "cbrt expm1 log log2 log1p",
     2: "rsqrt exp exp2 exp10 log10 sin cos asin acos atan cosh tanh erf",
-    3: "sinh",
-    4: "tan erfc",
+    3: "sinh asinh atanh",
+    4: "tan erfc acosh",
 }
 HALF_FUNCTIONS = "sqrt rsqrt exp exp2 exp10 log log2 log10 sin cos tanh floor ceil trunc rint"
 
@@ -61,6 +61,46 @@ CUDA_MATH = [
     Case("cuda", f"{half}_{name}", f"h{name}(x)", "pass", (f"--type={half}={own}",))
     for half, own in (("f16", "__half"), ("bf16", "__nv_bfloat16"))
     for name in HALF_FUNCTIONS.split()
+]
+
+# The fast intrinsics, and the functions of two operands, at the guide's bounds.
+TURN = "--range=-3.1415925:3.1415925"
+CUDA_MATH += [
+    Case(
+        "cuda-fast",
+        "f32_sin",
+        "__sinf(x)",
+        "pass",
+        (TURN, "--max-abs=2^-21.41", "--ignore=subnormal"),
+    ),
+    Case("cuda-fast", "f32_cos", "__cosf(x)", "pass", (TURN, "--max-abs=2^-21.19")),
+    Case("cuda-fast", "f32_log", "__logf(x)", "pass", ("--max-abs=2^-21.41", "--max-ulp=3.5")),
+    Case("cuda-fast", "f32_log2", "__log2f(x)", "pass", ("--max-abs=2^-22", "--max-ulp=2.5")),
+    Case("cuda", "f32_pow", "powf(x, y)", "pass", ("--max-ulp=4.5", "--quick")),
+    Case("cuda", "f32_hypot", "hypotf(x, y)", "pass", ("--max-ulp=3.5", "--quick")),
+    Case("cuda", "f32_atan2", "atan2f(x, y)", "pass", ("--max-ulp=3.5", "--quick")),
+    Case("cuda", "f32_fmod", "fmodf(x, y)", "pass", ("--quick",)),
+    Case(
+        "cuda",
+        "f32_to_e8m0",
+        "__nv_fp8_e8m0(x)",
+        "pass",
+        ("--round=up", "--overflow=saturate", "--negative=magnitude"),
+    ),
+    Case(
+        "gpu-and-cpu",
+        "f32:f16",
+        "__float2half(x)",
+        "pass",
+        ("--against=__float2half(x)", "--quick"),
+    ),
+    Case(
+        "planted-against",
+        "f32:f16",
+        "wrong_once(x)",
+        "1 wrong",
+        (FAULTS, "--against=__float2half(x)", "--range=-4:-3"),
+    ),
 ]
 
 ARRAY = (FAULTS, "--array", "--quick")
