@@ -1,6 +1,7 @@
 #include "runner/supervisor.h"
 
 #include "runner/progress.h"
+#include "sweeps/reference.h"
 
 #include <errno.h>
 #include <omp.h>
@@ -76,7 +77,7 @@ static _Noreturn void work(const struct job *job, pid_t supervisor, struct worke
     isolate(supervisor);
     on_exit(note_exit, report);
     omp_set_num_threads(job->threads);
-    if (worker_open(&worker)) {
+    if (worker_open(&worker) && reference_open(&worker)) {
         process_remove_traces(getpid());
         json_dumpb(job->subject->bindings, report->bindings, sizeof report->bindings - 1,
                    JSON_SORT_KEYS);
@@ -89,6 +90,7 @@ static _Noreturn void work(const struct job *job, pid_t supervisor, struct worke
         job->work(&worker, job->context, check);
         describe_host(&worker, at_first, worker.own_state, "calling", check);
     }
+    reference_close(&worker);
     worker_close(&worker);
     report->ending = endings[worker.outcome];
     report->how = worker.error;

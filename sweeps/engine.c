@@ -6,6 +6,7 @@
 #include "sweeps/judge/judge_batch.h"
 #include "sweeps/judge/lanes.h"
 #include "sweeps/judge/ordered.h"
+#include "sweeps/reference.h"
 
 #include <omp.h>
 #include <stdlib.h>
@@ -85,7 +86,7 @@ static bool answer_batch(struct thread *t, struct range batch) {
         memset(t->batch.expected, 0, batch.count * t->batch.op.result->size);
         return true;
     }
-    if (!worker_refer(t->worker, t->number, &t->batch)) {
+    if (!reference_fill(t->worker, t->number, &t->batch)) {
         return false;
     }
     oracle_answer(oracle, &t->batch);
@@ -216,7 +217,7 @@ bool engine_oracle(struct worker *worker, const struct domain *domain, const str
     domain_fill(&sample, (struct range){0, sample.count}, &batch);
     oracle->audits = choice == ORACLE_AUDIT;
     text_set(&worker->status->doing, "on a sample of inputs");
-    if (!worker_refer_apart(worker, &batch)) {
+    if (!reference_fill_apart(worker, &batch)) {
         batch_free(&batch);
         return false;
     }

@@ -2,6 +2,7 @@
 
 #include "oracle/format/value.h"
 #include "oracle/reference/ulps.h"
+#include "sweeps/reference.h"
 
 enum { GROWTH = 64, LONGEST = GROWTH * GROWTH };
 
@@ -26,7 +27,7 @@ bool probe_input(struct worker *worker, const struct contract *c, enum host_env 
     struct batch batch = batch_make(op, LONGEST);
     batch_set_input(&batch, batch.n++, example->input);
     text_set(&worker->status->doing, "on the input %s", value_input(op, example->input).text);
-    const bool referred = worker_refer_apart(worker, &batch);
+    const bool referred = reference_fill_apart(worker, &batch);
     const struct input input = batch_input(&batch, 0);
     *example = (struct example){input, .expected = direct_expected(op, c, input)};
     for (; referred && batch.n <= LONGEST; batch.n *= GROWTH) {

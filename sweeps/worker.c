@@ -47,7 +47,7 @@ bool worker_reopen(struct worker *worker) {
     return worker->outcome == OUTCOME_DONE;
 }
 
-static bool load(struct worker *worker) {
+bool worker_open(struct worker *worker) {
     struct worker_status *status = worker->status;
     struct message error;
     status_set_stage(status, "loading", 0);
@@ -76,50 +76,7 @@ static bool load(struct worker *worker) {
     return worker->outcome == OUTCOME_DONE;
 }
 
-/* Whatever goes wrong in the reference leaves the question unanswered. A fault is passed on, for
- * the postmortem. */
-static bool heed_reference(struct worker *worker) {
-    const struct worker *reference = worker->reference;
-    const enum outcome outcome = reference->outcome;
-    if (outcome == OUTCOME_DONE) {
-        return true;
-    }
-    struct message error = reference->error;
-    if (outcome != OUTCOME_FAULT) {
-        text_set(&error, "in the reference: %s", reference->error.text);
-    }
-    return worker_report(worker, outcome == OUTCOME_REFUSED ? OUTCOME_ERROR : outcome, &error);
-}
-
-/* Only a call shows whether Python gives results or exact values. */
-static bool learn_format(struct worker *reference) {
-    struct operation *op = &reference->subject->op;
-    struct batch batch = batch_make(op, 1);
-    batch_set_input(&batch, batch.n++, (struct input){0});
-    text_set(&reference->status->doing, "in its first call");
-    if (worker_call_apart(reference, HOST_OWN, &batch) &&
-        *port_gave_doubles(&reference->ports[0])) {
-        op->result = format_find("f64");
-    }
-    batch_free(&batch);
-    return reference->outcome == OUTCOME_DONE;
-}
-
-bool worker_open(struct worker *worker) {
-    struct subject *reference = worker->subject->reference;
-    if (!load(worker) || !reference) {
-        return worker->outcome == OUTCOME_DONE;
-    }
-    worker->reference = allocate(1, sizeof *worker->reference);
-    *worker->reference =
-        (struct worker){reference, worker->status, worker->threads, .is_reference = true};
-    if (load(worker->reference) && (!reference->shares_memory || learn_format(worker->reference))) {
-        worker->subject->op.reference = reference->op.result;
-    }
-    return heed_reference(worker);
-}
-
-static void close_ports(struct worker *worker) {
+bool worker_close(struct worker *worker) {
     if (worker->ports) {
 #pragma omp parallel for num_threads(worker->threads)
         for (int thread = 0; thread < worker->threads; thread++) {
@@ -129,16 +86,6 @@ static void close_ports(struct worker *worker) {
     }
     free(worker->ports);
     worker->ports = NULL;
-}
-
-bool worker_close(struct worker *worker) {
-    close_ports(worker);
-    if (worker->reference) {
-        close_ports(worker->reference);
-        heed_reference(worker);
-    }
-    free(worker->reference);
-    worker->reference = NULL;
     return worker->outcome == OUTCOME_DONE;
 }
 
@@ -260,54 +207,6 @@ bool worker_call_batch(struct worker *worker, int thread, enum host_env env,
     return worker_call(worker, thread, env, &call);
 }
 
-/* Why a reference's latest results cannot stand, or NULL. */
-static const char *flaw_of(const struct port *port, const struct batch *batch) {
-    const struct format *f = batch->op.reference;
-    if (*port_misfit(port)) {
-        return "it gave an integer that the result's format cannot hold. It may give the exact "
-               "value as a double instead";
-    }
-    const bool were_doubles = f != batch->op.result;
-    if (port->subject->shares_memory && batch->op.result->width < 64 &&
-        (*port_gave_doubles(port) != 0) != were_doubles) {
-        return "the dtype of its results changed from one call to another";
-    }
-    const bool has_spare_bits = format_mask(f) != bits_mask(8 * (int)f->size);
-    for (size_t i = 0; has_spare_bits && i < batch->n; i++) {
-        if (bits_load(batch->reference, f->size, i) & ~format_mask(f)) {
-            return "it gave bits that are outside the result's format. It may give the exact value "
-                   "as a double instead";
-        }
-    }
-    return NULL;
-}
-
-bool worker_refer(struct worker *worker, int thread, struct batch *batch) {
-    struct worker *reference = worker->reference;
-    if (!reference || !batch->n) {
-        return true;
-    }
-    const struct port *port = &reference->ports[thread];
-    const struct subject *code = reference->subject;
-    const bool is_scalar = !code->array && batch->op.source->width != 4;
-    *port_gave_doubles(port) = 0;
-    /* Scalar code cannot touch its arrays, so it needs no copies of them. */
-    if (is_scalar) {
-        worker_call(reference, thread, HOST_OWN,
-                    &(struct everyfloat_call){
-                        batch->reference, {batch->x[0], batch->x[1], batch->x[2]}, .n = batch->n});
-    } else if (worker_call_batch(reference, thread, HOST_OWN, batch)) {
-        memcpy(batch->reference, port->out, batch->n * batch->op.reference->size);
-    }
-    const char *flaw = reference->outcome == OUTCOME_DONE ? flaw_of(port, batch) : NULL;
-    if (flaw) {
-        struct message error;
-        text_set(&error, "%s", flaw);
-        worker_report(reference, OUTCOME_ERROR, &error);
-    }
-    return heed_reference(worker);
-}
-
 struct batch_errand {
     struct worker *worker;
     enum host_env env;
@@ -321,18 +220,4 @@ static void call_batch(void *context) {
 
 bool worker_call_apart(struct worker *worker, enum host_env env, const struct batch *batch) {
     return worker_apart(worker, call_batch, &(struct batch_errand){worker, env, batch});
-}
-
-struct refer_errand {
-    struct worker *worker;
-    struct batch *batch;
-};
-
-static void refer(void *context) {
-    const struct refer_errand *errand = context;
-    worker_refer(errand->worker, 0, errand->batch);
-}
-
-bool worker_refer_apart(struct worker *worker, struct batch *batch) {
-    return !worker->reference || worker_apart(worker, refer, &(struct refer_errand){worker, batch});
 }

@@ -51,16 +51,12 @@ bool worker_call(struct worker *worker, int thread, enum host_env env,
 bool worker_call_batch(struct worker *worker, int thread, enum host_env env,
                        const struct batch *batch);
 
-/* Fills in what the user's reference gives for a batch's inputs, if there is one. */
-bool worker_refer(struct worker *worker, int thread, struct batch *batch);
-
 /* Runs work that calls the subject through port 0 on a new thread, as all must outside a sweep.
  * The subject's OpenMP regions then have OWN_THREADS of their own, where on our thread they would
  * borrow the oracle's, and could leave those with another floating-point environment. */
 bool worker_apart(struct worker *worker, void (*work)(void *context), void *context);
 
-/* worker_refer and worker_call_batch, in that way. */
-bool worker_refer_apart(struct worker *worker, struct batch *batch);
+/* worker_call_batch, in that way. */
 bool worker_call_apart(struct worker *worker, enum host_env env, const struct batch *batch);
 
 #endif

@@ -4,6 +4,7 @@
 #include "sweeps/inputs/cases.h"
 #include "sweeps/judge/judge_batch.h"
 #include "sweeps/judge/lanes.h"
+#include "sweeps/reference.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,7 +38,7 @@ void array_inputs_fill(struct worker *worker, struct array_inputs *inputs,
     size_t counts[CLASS_COUNT] = {0};
     uint8_t *classes = memset(allocate(all.n, 1), 1, all.n);
     text_set(&worker->status->doing, "on a sample of inputs");
-    worker_refer_apart(worker, &all);
+    reference_fill_apart(worker, &all);
     oracle_answer(oracle, &all);
     oracle_classify(oracle, &all, classes, classes);
     for (size_t i = 0; i < all.n; i++) {

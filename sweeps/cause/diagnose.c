@@ -5,6 +5,7 @@
 #include "sweeps/cause/search.h"
 #include "sweeps/engine.h"
 #include "sweeps/patterns/describe.h"
+#include "sweeps/reference.h"
 
 #include <stdlib.h>
 
@@ -110,7 +111,7 @@ static void run_probes(struct worker *worker, const struct shape_pass *pass,
         }
     }
     text_set(&worker->status->doing, "on a sample of normal inputs");
-    const bool referred = worker_refer_apart(worker, &batch);
+    const bool referred = reference_fill_apart(worker, &batch);
     oracle_answer(pass->oracle, &batch);
     probes->count =
         referred && batch.n && worker_call_apart(worker, HOST_OWN, &batch) ? batch.n : 0;

@@ -2,6 +2,7 @@
 
 #include "oracle/format/value.h"
 #include "oracle/reference/direct.h"
+#include "sweeps/reference.h"
 
 static enum open_kind kind_of(const struct format *f, struct number value) {
     if (value.kind == NUMBER_NAN) {
@@ -149,7 +150,7 @@ bool unjudged_try(struct worker *worker, const struct oracle *oracle, const stru
     struct unjudged seen = {0};
     domain_fill(&sample, (struct range){0, sample.count}, &all);
     text_set(&worker->status->doing, "on inputs that the contract leaves unjudged");
-    const bool referred = worker_refer_apart(worker, &all);
+    const bool referred = reference_fill_apart(worker, &all);
     oracle_answer(oracle, &all);
     for (enum open_kind kind = 0; referred && kind < OPEN_KINDS; kind++) {
         open.n = 0;

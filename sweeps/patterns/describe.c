@@ -3,6 +3,7 @@
 #include "sweeps/inputs/readable.h"
 #include "sweeps/judge/judge_batch.h"
 #include "sweeps/judge/marks.h"
+#include "sweeps/reference.h"
 
 #include <stdlib.h>
 
@@ -26,7 +27,7 @@ static bool sample_batch(const struct rerun *rerun, struct batch *batch, bool is
     const struct oracle *oracle = rerun->sweep.oracle;
     struct worker *worker = rerun->worker;
     text_set(&worker->status->doing, "on a sample of inputs, in the search for patterns");
-    if (!worker_refer_apart(worker, batch)) {
+    if (!reference_fill_apart(worker, batch)) {
         return false;
     }
     oracle_answer(oracle, batch);

@@ -16,32 +16,47 @@ THREE = ["f32_to_e4m3", *FAULTS, "--expr", "e4m3_three_faults(x)", *SATURATE]
 TOLD = [
     ("f16_to_f32", "widen_halves_some(x)", [], ("ratio", "some subnormal |x| from")),
     ("f32_to_bf16", "bf16_drops_carry(x)", [], ("ratio", "only when rounding carries up")),
-    ("f32_to_f16", "fabsf(x) < 65536 ? f16_truncates(x) : right_f16(x)", [], ("contract", "for |x| below 65536 it truncates")),
+    ("f32_to_f16", "fabsf(x) < 65536 ? f16_truncates(x) : right_f16(x)", [],
+     ("contract", "for |x| below 65536 it truncates")),
     ("f64_to_f16", "f16_of_high_word(x)", [], ("ignored-bits", "the low 32 bits of x")),
     ("f16_mul", "f16_mul_without_sticky(x, y)", [], ("ignored-bits", "no sticky bit")),
     ("f32_to_e4m3", "ef_f32_to_e4m3_sat(x != x ? bits_of(x) & 0x400000 ? -448 : 448 : x)", SATURATE,
      ("constant", "448 for signalling NaNs, and -448 for quiet NaNs")),
-    ("f32_to_i8", "(int)rintf(fminf(fmaxf(x, -127), 127))", SATURATE, ("constant", "from -127.5 down it gives -127, not -128")),
-    ("f32_to_u8", "x > 255 ? 256 : (int)rintf(fmaxf(x, 0))", SATURATE, ("other", "gives an integer outside u8")),
+    ("f32_to_i8", "(int)rintf(fminf(fmaxf(x, -127), 127))", SATURATE,
+     ("constant", "from -127.5 down it gives -127, not -128")),
+    ("f32_to_u8", "x > 255 ? 256 : (int)rintf(fmaxf(x, 0))", SATURATE,
+     ("other", "gives an integer outside u8")),
     ("e5m2_to_f32", "e5m2_without_specials(x)", [], ("format", "as e5m2finite")),
     ("f16_to_f32", "widen_as_normal(x)", [], ("format", "exponent 0 as if it were normal")),
     ("f16_to_f32", "wide(x) + 0.0F", [], ("constant", "x = -0 it gives 0, not -0")),
-    ("bf16_silu", "silu_with_flush(x)", ["--max-ulp", "1"], ("constant", "from -87.5 down it gives -0")),
-    ("f16_exp", "right_f16(expf(wide(x) > 10 ? 10 : wide(x)))", ["--max-ulp", "1"], ("constant", "up it gives 22032")),
+    ("bf16_silu", "silu_with_flush(x)", ["--max-ulp", "1"],
+     ("constant", "from -87.5 down it gives -0")),
+    ("f16_exp", "right_f16(expf(wide(x) > 10 ? 10 : wide(x)))", ["--max-ulp", "1"],
+     ("constant", "up it gives 22032")),
     ("bf16_softplus", "right_bf16(logf(1 + expf(wide_bf16(x))))", ["--max-ulp", "1"],
-     ("constant", "from 89 up it gives Inf"), ("constant", "down it gives 0"), ("inaccurate", "absolute error up to 5.96e-08")),
-    ("f16_max", "f16_max_misses_minus_zero(x, y)", [], ("operand", "only when y is -0: for negative x it returns x")),
-    ("f16_axpy", "axpy_crudely(n, a, x, y)", [], ("contract", "unfused"), ("operand", "only when x is subnormal, Inf or NaN")),
-    ("f32_to_bf16", "tail_truncates(out, x, n)", ["--array", *ONE], ("tail", "last n mod 8 elements, where the result is as if it truncates")),
+     ("constant", "from 89 up it gives Inf"), ("constant", "down it gives 0"),
+     ("inaccurate", "absolute error up to 5.96e-08")),
+    ("f16_max", "f16_max_misses_minus_zero(x, y)", [],
+     ("operand", "only when y is -0: for negative x it returns x")),
+    ("f16_axpy", "axpy_crudely(n, a, x, y)", [],
+     ("contract", "unfused"), ("operand", "only when x is subnormal, Inf or NaN")),
+    ("f32_to_bf16", "tail_truncates(out, x, n)", ["--array", *ONE],
+     ("tail", "last n mod 8 elements, where the result is as if it truncates")),
     ("f32_to_bf16", "skips_tail(out, x, n)", ["--array", *ONE], ("tail", "does not write")),
     ("f32_to_bf16", "swaps_pairs(out, x, n)", ["--array"], ("lanes", "swaps elements 2k and 2k+1")),
-    ("f32_to_bf16", "zeroes_a_lane(out, x, n)", ["--array"], ("lanes", "element 5 of each 8, where it gives 0")),
-    ("f32_to_bf16", "skips_nans(out, x, n)", ["--array"], ("other", "it does not write its bf16 result")),
+    ("f32_to_bf16", "zeroes_a_lane(out, x, n)", ["--array"],
+     ("lanes", "element 5 of each 8, where it gives 0")),
+    ("f32_to_bf16", "skips_nans(out, x, n)", ["--array"],
+     ("other", "it does not write its bf16 result")),
     ("f16_to_f32", "widen_unsteadily(x)", [], ("unstable", "from call to call")),
-    ("i8_to_f32", "x < 0 && x > -50 ? 7.0F : x", [], ("constant", "for x from -1 down to -49 it gives 7")),
-    ("e4m3fnuz_neg", "x ^ 0x80", [], ("format", "for x = 0 and NaN it treats x and its result as e4m3")),
-    ("f16_to_f32", "isnan(wide(x)) ? wide(x) : 1", [], ("constant", "for every x but NaN it gives 1")),
-    ("f32_exp", "x < -87 ? 0 : x > 88 ? INFINITY : expf(x)", ["--max-ulp", "1"], ("constant", "down it gives 0"), ("constant", "up it gives Inf")),
+    ("i8_to_f32", "x < 0 && x > -50 ? 7.0F : x", [],
+     ("constant", "for x from -1 down to -49 it gives 7")),
+    ("e4m3fnuz_neg", "x ^ 0x80", [],
+     ("format", "for x = 0 and NaN it treats x and its result as e4m3")),
+    ("f16_to_f32", "isnan(wide(x)) ? wide(x) : 1", [],
+     ("constant", "for every x but NaN it gives 1")),
+    ("f32_exp", "x < -87 ? 0 : x > 88 ? INFINITY : expf(x)", ["--max-ulp", "1"],
+     ("constant", "down it gives 0"), ("constant", "up it gives Inf")),
 ]  # fmt: skip
 
 
@@ -68,10 +83,14 @@ class Patterns(Case):
 
     def test_an_earlier_rounding_or_another_rule_for_ties_is_a_cause(self):
         for operation, expression, cause in [
-            ("bf16_add", "bf16_truncates(wide_bf16(x) + wide_bf16(y))", "--round toward-zero --via f32:nearest-even"),
+            ("bf16_add", "bf16_truncates(wide_bf16(x) + wide_bf16(y))",
+             "--round toward-zero --via f32:nearest-even"),
             ("f32_mul", "wide_bf16(right_bf16(x)) * wide_bf16(right_bf16(y))", "--narrow bf16"),
-            ("f16_to_i32", "isfinite(wide(x)) ? (int)floorf(wide(x) + 0.5F) : 0", "--round nearest-up"),
-            ("f16_to_i32", "isfinite(wide(x)) ? (int)copysignf(ceilf(fabsf(wide(x)) - 0.5F), wide(x)) : 0", "--round nearest-zero"),
+            ("f16_to_i32", "isfinite(wide(x)) ? (int)floorf(wide(x) + 0.5F) : 0",
+             "--round nearest-up"),
+            ("f16_to_i32",
+             "isfinite(wide(x)) ? (int)copysignf(ceilf(fabsf(wide(x)) - 0.5F), wide(x)) : 0",
+             "--round nearest-zero"),
         ]:  # fmt: skip
             subject = [operation, *FAULTS, "--expr", expression, "--quick"]
             entry = self.check(*subject, code=1)
@@ -157,7 +176,8 @@ class Patterns(Case):
         self.assertEqual(brief(entry), [("constant", 0x7C00 - 0x5640, "0x5641", "0x7C00")])
 
     def test_the_wrong_sums_of_an_atomic_add_have_patterns(self):
-        expression = "({ uint16_t old = *p; *p = old == 0x8000 ? 0x3C00 : right_f16(wide(old) + wide(x)); old; })"
+        wrong_sum = "old == 0x8000 ? 0x3C00 : right_f16(wide(old) + wide(x))"
+        expression = f"({{ uint16_t old = *p; *p = {wrong_sum}; old; }})"
         entry = self.check(
             "f16_atomic_add", *FAULTS, "--expr", expression, "--quick", "--threads=1", code=1
         )

@@ -130,7 +130,16 @@ class Peers(Plain):
             ("TowardZero", "rtz"),
             ("TowardNegative", "down"),
         ]
-        names = "e4m3 e2m1 e5m2p3109 e3m4p3109 e1m2p3109 e6m5p3109 e3m2fnuz ue4m4p3109".split()
+        names = [
+            "e4m3",
+            "e2m1",
+            "e5m2p3109",
+            "e3m4p3109",
+            "e1m2p3109",
+            "e6m5p3109",
+            "e3m2fnuz",
+            "ue4m4p3109",
+        ]
         for i, name in enumerate(names):
             with self.subTest(name):
                 theirs, ours = modes[i % len(modes)]
