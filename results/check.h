@@ -157,6 +157,8 @@ struct check {
     struct contract contract;
     const char *subject;
     const char *against;   /* The text of the user's reference, or NULL. */
+    uint64_t lanes;        /* Its calls' lengths are multiples of this, or it is 0. */
+    const char *packing;   /* Of its 4-bit arrays, or NULL. */
     const char *build;     /* The command that compiled the subject, or NULL. */
     const json_t *symbols; /* The file that each symbol came from, or NULL. */
     struct replay replay;

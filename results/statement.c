@@ -396,8 +396,9 @@ static void tell_findings(const struct check *check, struct statements *out) {
     for (enum finding_kind kind = 0; kind < FINDING_COUNT; kind++) {
         const struct finding *finding = &check->findings[kind];
         const uint64_t told = told_elsewhere(check, kind);
-        struct statement s = {kind == FINDING_ORDER ? PATTERN_UNSTABLE : PATTERN_OTHER,
-                              finding->count - told, finding->text, .finding = finding_names[kind]};
+        const bool is_unstable = kind == FINDING_ORDER && !finding->example.shows_alone;
+        struct statement s = {is_unstable ? PATTERN_UNSTABLE : PATTERN_OTHER, finding->count - told,
+                              finding->text, .finding = finding_names[kind]};
         if (told && kind == FINDING_SHAPE) {
             text_set(&s.text, "it writes outside its output, or to an operand");
             s.finding = NULL;

@@ -49,6 +49,16 @@ static void try_examples(struct worker *worker, const void *context, struct chec
             p->example = tried;
         }
     }
+    /* After a sweep of boundaries, the shuffled pass has inputs of its own. */
+    struct finding *order = &check->findings[FINDING_ORDER];
+    if (order->shows == SHOWS_RESULT && check->coverage.inputs == INPUTS_BOUNDARIES) {
+        struct example tried = order->example;
+        if (probe_input(worker, &check->contract, HOST_OWN, &tried, &length) && tried.shows_alone) {
+            order->example.shows_alone = true;
+            text_set(&order->text, "the boundary inputs pass, but another, which a later pass "
+                                   "tried, has a wrong result");
+        }
+    }
     struct finding *host = &check->findings[FINDING_HOST];
     struct example example = host->example;
     for (enum host_env env = HOST_FTZ; host->count && !worker->env && env < HOST_COUNT; env++) {
@@ -60,8 +70,8 @@ static void try_examples(struct worker *worker, const void *context, struct chec
 }
 
 void replays_try(const struct job *job, struct check *check) {
-    if (process_interrupted() ||
-        !(check->tally.mismatches || check->findings[FINDING_HOST].count)) {
+    if (process_interrupted() || !(check->tally.mismatches || check->findings[FINDING_HOST].count ||
+                                   check->findings[FINDING_ORDER].count)) {
         return;
     }
     struct worker_report *report =
@@ -69,6 +79,7 @@ void replays_try(const struct job *job, struct check *check) {
     check->tally = report->check.tally;
     check->patterns = report->check.patterns;
     check->findings[FINDING_HOST] = report->check.findings[FINDING_HOST];
+    check->findings[FINDING_ORDER] = report->check.findings[FINDING_ORDER];
     struct example examples[TALLY_EXAMPLES];
     size_t alone = 0;
     const size_t count = tally_examples(&check->tally, examples);

@@ -74,6 +74,14 @@ static bool use_reference(struct task *task, struct message *error) {
     task->subject.reference = reference;
     task->subject.batch_size = MAX_OF(task->subject.batch_size, reference->batch_size);
     task->check.against = request->reference.text;
+    const struct format *f = request->op.source;
+    if (format_is_float(f) && !format_is_native(f) && !f->pad && !request->spec.source_type &&
+        !request->reference.source_type) {
+        text_set(check_note(&task->check),
+                 "both sides took x as the bits of the %s, in an unsigned integer; --type %s=TYPE "
+                 "gives it a type",
+                 f->name, f->name);
+    }
     return true;
 }
 
@@ -98,6 +106,8 @@ bool task_plan(struct task *task, struct message *error) {
     struct request *request = &task->request;
     task->check.op = request->op;
     task->check.contract = request->contract;
+    task->check.lanes = request->spec.lanes;
+    task->check.packing = request->spec.packing ? packing_names[request->spec.packing] : NULL;
     task->check.seed = request->settings.seed;
     task->check.effort = effort_names[request->settings.effort];
     task->check.replay = replay_of(request);

@@ -1,5 +1,8 @@
 #include "sweeps/reference.h"
 
+#include "sweeps/judge/lanes.h"
+#include "sweeps/judge/marks.h"
+
 #include <stdlib.h>
 
 /* Whatever goes wrong in the reference leaves the question unanswered. A fault is passed on, for
@@ -77,6 +80,48 @@ static const char *flaw_of(const struct port *port, const struct batch *batch) {
     return NULL;
 }
 
+static void disown(struct worker *reference, const char *reason) {
+    struct message error;
+    text_set(&error, "%s", reason);
+    worker_report(reference, OUTCOME_ERROR, &error);
+}
+
+/* Starts every output as `filler`, and returns whether any still is after the call. It looks only
+ * at the `suspects`, and clears the others' marks. That array has as much room again, for scratch.
+ */
+static bool leaves_filler(struct worker *reference, int thread, const struct batch *batch,
+                          uint64_t filler, uint8_t *suspects) {
+    const size_t size = batch->op.result->size;
+    char *out = reference->ports[thread].out;
+    uint8_t *marks = suspects + batch->n;
+    lanes_fill(out, size, batch->n, filler);
+    if (!worker_call_batch(reference, thread, HOST_OWN, batch)) {
+        return false;
+    }
+    marks_add_within(memset(marks, 0, batch->n), out, size, batch->n, UINT64_MAX,
+                     extent_between(filler, filler));
+    marks_keep(suspects, marks, batch->n);
+    return memchr(suspects, 1, batch->n);
+}
+
+/* C code may leave an output unwritten. One that keeps each of two different fillers was. */
+static void call_on_arrays(struct worker *reference, int thread, struct batch *batch) {
+    const struct operation *op = &batch->op;
+    if (reference->subject->shares_memory || operation_has(op, ROLE_IN_OUT) ||
+        !reference->subject->array) {
+        worker_call_batch(reference, thread, HOST_OWN, batch);
+    } else {
+        const uint64_t filler = 0xA5A5A5A5A5A5A5A5 & format_mask(op->result);
+        uint8_t *suspects = memset(allocate(batch->n, 2), 1, batch->n);
+        if (leaves_filler(reference, thread, batch, filler, suspects) &&
+            leaves_filler(reference, thread, batch, filler ^ format_mask(op->result), suspects)) {
+            disown(reference, "it does not write all of its results");
+        }
+        free(suspects);
+    }
+    memcpy(batch->reference, reference->ports[thread].out, batch->n * op->reference->size);
+}
+
 bool reference_fill(struct worker *worker, int thread, struct batch *batch) {
     struct worker *reference = worker->reference;
     if (!reference || !batch->n) {
@@ -91,14 +136,12 @@ bool reference_fill(struct worker *worker, int thread, struct batch *batch) {
         worker_call(reference, thread, HOST_OWN,
                     &(struct everyfloat_call){
                         batch->reference, {batch->x[0], batch->x[1], batch->x[2]}, .n = batch->n});
-    } else if (worker_call_batch(reference, thread, HOST_OWN, batch)) {
-        memcpy(batch->reference, port->out, batch->n * batch->op.reference->size);
+    } else {
+        call_on_arrays(reference, thread, batch);
     }
     const char *flaw = reference->outcome == OUTCOME_DONE ? flaw_of(port, batch) : NULL;
     if (flaw) {
-        struct message error;
-        text_set(&error, "%s", flaw);
-        worker_report(reference, OUTCOME_ERROR, &error);
+        disown(reference, flaw);
     }
     return heed_reference(worker);
 }

@@ -233,6 +233,12 @@ VECTORISED static void keep_in_range(double *values, size_t n) {
     }
 }
 
+VECTORISED static void drop_signs_if_asked(const struct contract *c, double *values, size_t n) {
+    for (size_t i = 0; c->negative == NEGATIVE_MAGNITUDE && i < n; i++) {
+        values[i] = fabs(values[i]);
+    }
+}
+
 /* Computes the unrounded values of the piece at index `at`. Only an unfused product is rounded. */
 static void evaluate(const struct exact *exact, const struct contract *c, const struct batch *batch,
                      size_t at, struct piece *piece, double *values) {
@@ -243,6 +249,7 @@ static void evaluate(const struct exact *exact, const struct contract *c, const 
                      (const char *)batch->reference + at * exact->op.reference->size, piece->n,
                      values);
         keep_in_range(values, piece->n);
+        drop_signs_if_asked(c, values, piece->n);
         return;
     }
     const struct doubles in = {
@@ -266,6 +273,7 @@ static void evaluate(const struct exact *exact, const struct contract *c, const 
     if (function->whole) {
         rounder_wholes(function_whole_mode(function, c), values, piece->n);
     }
+    drop_signs_if_asked(c, values, piece->n);
     if (function->filtered) {
         resolve(exact, c, batch, at, piece, values);
     }
@@ -429,7 +437,8 @@ void exact_classify(const struct exact *exact, const struct batch *batch, uint8_
     const struct contract *c = &exact->contract;
     /* Classes follow the default contract, so the batch's values serve only if they do too. */
     const bool has_values = exact->measures && c->round == ROUND_NEAREST_EVEN &&
-                            c->flush == FLUSH_NONE && !c->via && !c->narrow && !c->unfused;
+                            c->flush == FLUSH_NONE && !c->via && !c->narrow && !c->unfused &&
+                            c->negative != NEGATIVE_MAGNITUDE;
     if (op->has_reference && op->result->width == 64) { /* A double is too short for its values. */
         for (size_t i = 0; i < batch->n; i++) {
             classes[i] = (uint8_t)class_of(op, batch_input(batch, i));

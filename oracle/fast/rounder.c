@@ -43,7 +43,6 @@ struct rounder rounder_make(const struct format *f, const struct contract *c) {
         r.infinity[negative] = direct_round(f, c, x);
         r.flush_below[negative] = f->lacks_zero ? 0 : least_not_tiny(f, c, negative);
     }
-    r.takes_magnitude = c->negative == NEGATIVE_MAGNITUDE;
     r.zero = direct_round(f, c, (struct number){.kind = NUMBER_ZERO});
     if (c->nan == NAN_PAYLOAD) { /* The result depends on each operand's payload. */
         r.nan.rule = (enum expected_rule)RULE_UNDECIDED;
@@ -201,13 +200,6 @@ INLINE void too_low_loop(const struct rounder *r, const double *restrict values,
 
 VECTORISED static void answer_unsigned(const struct rounder *r, const double *values, size_t n,
                                        void *bits, uint8_t *rules) {
-    _Alignas(64) double magnitudes[ROUNDER_PIECE];
-    const uint64_t kept = r->takes_magnitude ? ~DOUBLE_SIGN : UINT64_MAX;
-    magnitudes[0] = 0;
-    for (size_t i = 0; i < n; i++) {
-        magnitudes[i] = double_from_bits(double_bits(values[i]) & kept);
-    }
-    values = magnitudes;
     answer_floats(r, values, n, bits, rules);
     BITS_SIZED(r->format->size, too_low_loop, r, values, n, bits, rules);
 }

@@ -24,7 +24,6 @@ struct rounder {
     struct expected infinity[2];
     struct expected nan;
     struct expected zero;
-    bool takes_magnitude; /* In a float with no sign. Otherwise a negative gives `beyond`. */
 };
 
 struct rounder rounder_make(const struct format *f, const struct contract *c);

@@ -130,6 +130,9 @@ static bool parse_float(const struct format *f, const char *text, uint64_t *bits
         return fail(error, "%s has no %s", f->name, x.kind == NUMBER_NAN ? "NaN" : "infinity");
     }
 
+    if (x.negative && !f->is_signed && x.kind != NUMBER_ZERO && x.kind != NUMBER_NAN) {
+        return fail(error, "%s has no negative values", f->name);
+    }
     *bits = expected.bits;
     *rounded = x.kind != NUMBER_NAN && (inexact || stored.kind == NUMBER_NAN ||
                                         !mpfr_equal_p(real_set(&back, stored, 64), read));
@@ -239,6 +242,11 @@ struct word value_in_prose(const struct format *f, uint64_t bits) {
 }
 
 struct word value_text(const struct format *f, uint64_t bits) {
+    /* A subject gives an i4 as an int8_t. We hold its 8 to 15 as 0xF8 to 0xFF, having swapped them
+     * with its negative values. */
+    if (f == format_in_table("i4") && bits > format_mask(f)) {
+        return text_word("%d (outside i4)", bits >= 0xF8 ? (int)(bits & 0xF) : (int8_t)bits);
+    }
     return bits & ~format_mask(f)
                ? text_word("%s (bits outside %s)", value_hex(f, bits).text, f->name)
                : text_word("%s = %s", value_hex(f, bits).text, value_decimal(f, bits).text);

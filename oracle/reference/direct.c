@@ -216,8 +216,8 @@ static void set_operands(const struct operation *op, const struct contract *c, s
     }
 }
 
-struct number direct_value(const struct operation *op, const struct contract *c,
-                           struct input input) {
+static struct number signed_value(const struct operation *op, const struct contract *c,
+                                  struct input input) {
     if (op->has_reference) { /* It may have crashed before it gave anything. */
         struct number value =
             op->reference ? format_decode(op->reference, input.reference) : (struct number){0};
@@ -254,6 +254,13 @@ struct number direct_value(const struct operation *op, const struct contract *c,
         return compute(&(struct function){.binary = mpfr_add}, x + 1, first.round);
     }
     return compute(f, x, first.round);
+}
+
+struct number direct_value(const struct operation *op, const struct contract *c,
+                           struct input input) {
+    struct number value = signed_value(op, c, input);
+    value.negative = value.negative && c->negative != NEGATIVE_MAGNITUDE;
+    return value;
 }
 
 bool direct_precisely(const struct operation *op, const struct contract *c, struct input input,

@@ -21,7 +21,9 @@ bool ulps_must_be_exact(const struct operation *op, struct input input) {
     for (int i = 0; i < op->operands; i++) {
         has_special_operand |= format_decode(op->source, input.x[i]).kind != NUMBER_FINITE;
     }
-    if (!has_special_operand && !is_one(op->source, input.x[0])) {
+    const bool has_many_zeros =
+        op->function->exact_zero || op->function->exact_infinity; /* sinpi and lgamma */
+    if (!has_special_operand && (has_many_zeros || !is_one(op->source, input.x[0]))) {
         return false;
     }
     const struct number value = direct_value(op, &(struct contract){0}, input);
@@ -39,6 +41,11 @@ bool ulps_special(const struct operation *op, const struct contract *c, struct i
     const struct number x = format_decode(f, got);
     const struct number right = format_decode(f, expected.bits);
     if ((got & ~format_mask(f)) || is_inf_or_nan(x) || is_inf_or_nan(right)) {
+        return true;
+    }
+    const bool may_stand_in =
+        c->nan == NAN_PATTERN || (expected.bits & ~format_sign(f)) >> f->pad == format_largest(f);
+    if (got != expected.bits && may_stand_in && is_inf_or_nan(direct_value(op, c, input))) {
         return true;
     }
     const bool either_is_zero = x.kind == NUMBER_ZERO || right.kind == NUMBER_ZERO;

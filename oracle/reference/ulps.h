@@ -31,8 +31,9 @@ static inline bool ulps_excuse_sign(const struct contract *c) {
  * operand of such an input is 0, 1, Inf or NaN. */
 bool ulps_must_be_exact(const struct operation *op, struct input input);
 
-/* Whether a result that differs from the expected one fails under any bound. It does if either is
- * NaN or Inf, if their signs differ and either is zero, or if the result must be exact. */
+/* Whether a result that differs from the expected one fails under any bound. It does if either or
+ * the exact value is NaN or Inf, if their signs differ and either is zero, or if the result must be
+ * exact. */
 bool ulps_special(const struct operation *op, const struct contract *c, struct input input,
                   struct expected expected, uint64_t got);
 

@@ -193,7 +193,12 @@ static const char *coverage_lost(const json_t *old, const json_t *new) {
     if (!same_member(old, new, "against")) {
         return "its reference has changed";
     }
-    if (entry_shapes(new) > entry_shapes(old)) {
+    if (!same_member(old, new, "packing")) {
+        return "its --packing has changed";
+    }
+    const bool has_fewer_multiples =
+        MAX_OF(get_count(old, "lanes"), 1) % MAX_OF(get_count(new, "lanes"), 1) != 0;
+    if (entry_shapes(new) > entry_shapes(old) || has_fewer_multiples) {
         return "its shape pass tried fewer lengths";
     }
     if (strcmp(host_of(old), host_of(new)) != 0) {

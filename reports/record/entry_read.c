@@ -275,6 +275,8 @@ static void read_passes(const json_t *entry, struct check *check) {
     const json_t *shuffled = json_object_get(entry, "shuffled");
     check->longest_call = get_count(entry, "longest_call");
     check->shapes = entry_shapes(entry);
+    check->lanes = get_count(entry, "lanes");
+    check->packing = get_text(entry, "packing");
     check->shuffled = (struct shuffled_results){
         get_count(shuffled, "inputs"), get_count(shuffled, "mismatches"),
         (uint32_t)bits_of(json_object_get(shuffled, "digest")),

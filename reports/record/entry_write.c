@@ -205,6 +205,10 @@ void entry_add_dependence(json_t *entry, enum host_env env) {
 /* What the passes after the sweep did and found. */
 static void add_passes(json_t *object, const struct check *check) {
     const struct shuffled_results *s = &check->shuffled;
+    if (check->lanes) {
+        json_object_set_new(object, "lanes", json_count(check->lanes));
+    }
+    set_text(object, "packing", check->packing);
     if (check->shapes != SHAPES_ALL) {
         set_text(object, "shapes", shapes_names[check->shapes]);
     }

@@ -37,6 +37,9 @@ bool merge_compatible(const json_t *a, const json_t *b, struct message *error) {
         return refuse("their subjects are different code", get_text(a, "subject"),
                       get_text(b, "subject"), error);
     }
+    if (!same_member(a, b, "lanes") || !same_member(a, b, "packing")) {
+        return fail(error, "their --lanes or --packing differ");
+    }
     for (size_t i = 0; i < COUNT_OF(shared); i++) {
         const char *key = shared[i].key;
         if (!same_member(a_part, b_part, key)) {

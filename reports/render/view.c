@@ -15,6 +15,10 @@ static uint64_t wrong_values(const json_t *entry) {
     return total;
 }
 
+static struct word ulps_text(double error) {
+    return text_word("%s%.6g", error >= ULPS_MOST ? "over " : "", error);
+}
+
 struct message view_verdict(const json_t *entry, int width) {
     const char *unit = *get_text(entry, "unit") ? get_text(entry, "unit") : "inputs";
     const uint64_t others = get_count(entry, "mismatches");
@@ -50,10 +54,18 @@ struct message view_verdict(const json_t *entry, int width) {
         }
     }
     if (json_object_get(entry, "accuracy")) {
-        text_add(&text, ", max %.6g ulp", json_number_value(json_object_get(entry, "max_ulp")));
+        const json_t *shuffled = json_object_get(json_object_get(entry, "shuffled"), "max_ulp");
+        const double own = json_number_value(json_object_get(entry, "max_ulp"));
+        const bool only_shuffled_fail = others && !wrong_values(entry);
+        text_add(
+            &text, ", max %s ulp",
+            ulps_text(only_shuffled_fail ? MAX_OF(own, json_number_value(shuffled)) : own).text);
     }
     if (json_object_get(entry, "against")) {
         text_add(&text, ", against the user's reference");
+    }
+    if (get_count(entry, "lanes") > 1) {
+        text_add(&text, ", in multiples of %s", text_count(get_count(entry, "lanes")).text);
     }
     if (entry_shapes(entry) != SHAPES_ALL) {
         text_add(&text, ", %s shapes", entry_shapes(entry) == SHAPES_FEW ? "few" : "no");
@@ -147,18 +159,21 @@ static void add_accuracy(json_t *rows, const json_t *entry, const struct operati
     if (misrounded && largest) {
         const double error = json_number_value(json_object_get(entry, "max_ulp"));
         const bool fails = is_listed(entry, largest);
-        example_row(
-            rows, fails ? "worst" : "largest", op, largest,
-            text_word("   (%.6g ulp from the exact value%s)", error, fails ? "" : ", which passes")
-                .text);
+        example_row(rows, fails ? "worst" : "largest", op, largest,
+                    text_word("   (%s ulp from the %s%s)", ulps_text(error).text,
+                              op->reference == op->result ? "reference" : "exact value",
+                              fails ? "" : ", which passes")
+                        .text);
     }
     if (misrounded && (specials || misrounded != get_count(entry, "mismatches"))) {
         text_set(&text, "%s finite results are not correctly rounded", text_count(misrounded).text);
         row(rows, "rounding", text.text);
     }
     if (specials) {
-        text_set(&text, "%s with a wrong NaN, infinity, sign or exact case, which no bound excuses",
-                 text_count(specials).text);
+        text_set(
+            &text,
+            "%s with a wrong NaN, infinity, sign or exact case, which no bound in ulps excuses",
+            text_count(specials).text);
         row(rows, "special", text.text);
     }
     if (json_object_get(accuracy, "max_abs") &&

@@ -224,6 +224,8 @@ def prepare(memory: mmap.mmap, task: Task, arguments: list[str]) -> Callable[...
         elif torch and tensors:
             tensor = torch.from_numpy(array)
             names[operand.name] = tensor if operand.dtype else tensor.view(wanted)
+        elif array.dtype.name == "int4":  # It has no copies of its sign in the high bits.
+            names[operand.name] = (array.view("u1") & 15).view(array.dtype)
         else:
             names[operand.name] = array
 

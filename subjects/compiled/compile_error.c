@@ -52,6 +52,17 @@ static void give_hint(const struct spec *spec, const struct operation *op, const
         {"recompile with -fPIC", "an object or archive for --link must be built with -fPIC"},
         {"__device__ function", "device code runs only with --device cuda"},
     };
+    if (strstr(log, "--setup:")) {
+        text_set(error, "--setup does not compile\nhint: it takes a statement, such as "
+                        "init_tables(); --include declares that");
+        return;
+    }
+    if (strstr(log, "--type:1:") || strstr(log, "--type:2:")) {
+        text_set(
+            error,
+            "--type does not name a type\nhint: name the header that declares it with --include");
+        return;
+    }
     text_set(error,
              "the %s does not compile\nhint: ", spec->is_reference ? "reference" : "expression");
     for (size_t i = 0; i < COUNT_OF(hints); i++) {
@@ -59,10 +70,6 @@ static void give_hint(const struct spec *spec, const struct operation *op, const
             text_add(error, "%s", hints[i].hint);
             return;
         }
-    }
-    if (strstr(log, "--setup")) {
-        text_add(error, "--setup takes a statement, such as init_tables()");
-        return;
     }
     if (!strstr(log, spec->option) && !strstr(log, "everyfloat: ")) {
         text_add(error, "%s",

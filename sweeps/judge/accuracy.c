@@ -92,8 +92,9 @@ VECTORISED static void estimate_wrong(const struct measure *m, uint64_t near,
         const uint64_t zero_flipped =
             got[i] * expected[i] == 0 ? (double_bits(got[i]) ^ double_bits(expected[i])) & zero_sign
                                       : 0;
-        /* This is 0 if both are finite, and NaN otherwise. */
-        const double finite = (got[i] - got[i]) + (expected[i] - expected[i]);
+        /* This is 0 if all are finite, and NaN otherwise. */
+        const double finite =
+            (got[i] - got[i]) + (expected[i] - expected[i]) + (values[i] - values[i]);
         uint64_t verdict = size > bound ? OVER : WITHIN;
         verdict = fabs(size - bound) <= margin + MIN_OF(size, bound) * 2 * FILTER_MARGIN
                       ? NEAR_BOUND

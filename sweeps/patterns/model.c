@@ -37,6 +37,11 @@ struct model *model_open(const struct oracle *asked, const struct claim *claim, 
     struct operation op = asked->op;
     struct contract c = claim->kind == CLAIM_CONTRACT ? claim->contract : asked->contract;
     model->claim = *claim;
+    if (claim->kind !=
+        CLAIM_CONTRACT) { /* Any model fits where its results are below an absolute bound. */
+        c.bounds[BOUND_ABS] = 0;
+        c.bounded &= ~(1U << BOUND_ABS);
+    }
     if (claim->kind == CLAIM_FORMAT) {
         op.source = claim->ends & END_OPERANDS ? format_find(claim->name) : op.source;
         op.result = claim->ends & END_RESULT ? format_find(claim->name) : op.result;
@@ -197,6 +202,13 @@ VECTORISED static void mark_close(const double *restrict got, const double *rest
     }
 }
 
+VECTORISED static void keep_within(const double *restrict values, size_t n, double limit,
+                                   uint8_t *restrict holds) {
+    for (size_t i = 0; i < n; i++) {
+        holds[i] &= fabs(values[i]) <= limit;
+    }
+}
+
 static void mark_nans(const struct format *f, const void *bits, size_t n, uint8_t *marks) {
     const struct accepted nan = expected_accepted(f, (struct expected){.rule = EXPECT_NAN});
     memset(marks, 0, n);
@@ -243,6 +255,12 @@ static void mark_by_result(const struct claim *claim, struct bench *bench,
     case CLAIM_FINITE:
         decode(bench, results);
         mark_close(bench->got, bench->right, n, spacing_of(f), claim->kind == CLAIM_NEAR, holds);
+        if (bench->oracle->exact.measures) { /* A finite result may stand for an Inf. */
+            keep_within(results->batch.values, n, DBL_MAX, holds);
+        } else if (!format_is_float(f)) { /* A double holds no larger integer exactly. */
+            keep_within(bench->got, n, 0x1p53, holds);
+            keep_within(bench->right, n, 0x1p53, holds);
+        }
         break;
     case CLAIM_RETURNS:
         marks_agree(holds, results->out, results->batch.x[claim->number], f->size, n, UINT64_MAX);

@@ -148,6 +148,7 @@ class Against(Case):
             (["f32:f32", "--against=nonesuch(x)"], "the reference does not compile"),
             (["u8:e2m1", "--against=x"], "outside the result's format"),
             (["u8:i8", "--against=x"], "cannot hold"),
+            (["u8:u8", "--against-array", "memcpy(out, x, n / 2)"], "does not write"),
         ]:
             self.refused("check", *arguments, "--expr=x", saying=saying)
 
@@ -157,3 +158,11 @@ class Against(Case):
         subject = ["f32_exp", *ONE, "--expr=expf(x)", "--against=expf(x)", "--cflags=-Ofast"]
         self.assertIn("vector code", " ".join(self.check(*subject, code=1)["notes"]))
         self.check(*subject, "--max-ulp=4", code=0)
+
+    def test_bits_on_both_sides_get_a_note_and_a_wide_integer_no_false_error(self):
+        entry = self.check("bf16:bf16", "--expr=x", "--against-array=memcpy(out, x, 2 * n)", code=0)
+        self.assertIn("--type bf16=TYPE", entry["notes"][0])
+        entry = self.check(
+            "i8:i64", "--expr=(1LL << 60) + x", "--against=(1LL << 60) + x + 1", code=1
+        )
+        self.assertNotIn("inaccurate", [p["kind"] for p in entry["patterns"]])

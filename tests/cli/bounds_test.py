@@ -76,3 +76,22 @@ class Bounds(Case):
             self.run_program(*check, "--json", self.folder / name, code=0)
         self.run_program("diff", self.folder / "old", self.folder / "new", code=1)
         self.run_program("diff", self.folder / "new", self.folder / "old", code=0)
+
+    def test_an_absolute_bound_brings_no_false_cause_and_covers_every_zero_of_sinpi(self):
+        inexact = "--expr=(_Float16)(tanhf(x) * 1.001F)"
+        entry = self.check("f16_tanh", "--type=f16=_Float16", inexact, "--max-abs=1e-6", code=1)
+        self.assertNotIn("format", [p["kind"] for p in entry["patterns"]])
+        subject = ["f32_sinpi", "--expr=sinf(3.14159265F * x)", "--range=0.99:2.01", "--quick"]
+        self.check(*subject, "--max-abs=1e-6", code=0)
+
+    def test_an_error_is_from_the_magnitude_where_the_sign_is_dropped(self):
+        subject = ["f16_to_ue5m6", "--expr=x >> 4 & 0x7FF", "--negative=magnitude", "--ignore=nan"]
+        for oracle in ("direct", "audit"):
+            entry = self.check(*subject, "--range=-2:-1", "--max-ulp=1", "--oracle", oracle, code=0)
+            self.assertEqual(entry["max_ulp"], 0.9375)
+
+    def test_a_pole_has_no_error_in_a_format_without_inf(self):
+        for oracle in ("direct", "audit"):
+            entry = self.check("e2m1_log", "--expr=1", "--range=0:0", "--oracle", oracle, code=1)
+            self.assertEqual((entry["max_ulp"], entry["accuracy"]["special"]), (0, 2))
+            self.assertNotIn("e+38", told(entry))

@@ -113,6 +113,10 @@ class Nibbles(Case):
         ):
             self.assertIn("outside i4", told(self.check(*subject, wrong, code=1)))
 
+    def test_an_i4_in_an_array_is_shown_as_it_was_written(self):
+        subject = ["f32_to_i4", "--array", "--quick", "--range=-1:-1", "--expr=memset(out, 15, n)"]
+        self.assertIn("got 15 (outside i4)", self.run_program("check", *subject, code=1).stdout)
+
     def test_options_that_could_have_no_effect_are_refused(self):
         for arguments, saying in [
             (["f32_to_f16", "--array", "--packing=halves"], "4 bits"),
@@ -120,6 +124,9 @@ class Nibbles(Case):
             (["f32_to_e2m1", "--array", "--packing=low-first", "--lanes=3"], "even"),
             (["f32_to_e2m1", "--array", "--lanes=0"], "whole number"),
             (["f32_to_f16", "--negative=nan"], "no sign"),
+            (["ue4m3_to_f32", "--range=-2:-1"], "no negative values"),
+            (["u8_to_f32", "--setup=nonesuch()"], "--setup does not compile"),
+            (["f16_to_f32", "--type=f16=nonesuch"], "--type does not name a type"),
         ]:
             self.refused("check", *arguments, "--expr=0", saying=saying)
 
@@ -130,6 +137,26 @@ class Glue(Case):
         self.check(*subject, "--lanes=4", code=1)
         self.check(*subject, "--lanes=8", "--range=0x3F800001:0x3F80800A", code=0)
         self.check(*subject, "--lanes=24", code=0)
+
+    def test_lanes_are_on_record_for_diff_and_merge(self):
+        check = [
+            "check",
+            "f32_to_bf16",
+            *FAULTS,
+            *ONE,
+            "--array",
+            "--quick",
+            "--expr=by_eights(out, x, n)",
+        ]
+        self.run_program(*check, "--json", self.folder / "old", code=1)
+        done = self.run_program(*check, "--lanes=8", "--json", self.folder / "new", code=0)
+        self.assertIn("in multiples of 8", done.stdout)
+        self.run_program("diff", self.folder / "old", self.folder / "new", code=1)
+        with_lanes, without = (
+            shards(self, 2, *check, "--lanes=8"),
+            shards(self, 2, *check, prefix="b"),
+        )
+        self.refused("merge", with_lanes[0], without[1], saying="--lanes")
 
     def test_fewer_shapes_are_said_and_are_a_loss_of_coverage(self):
         subject = ["f32_to_bf16", *FAULTS, "--array", *ONE, "--quick", "--expr"]

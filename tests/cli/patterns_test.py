@@ -182,3 +182,9 @@ class Patterns(Case):
             "f16_atomic_add", *FAULTS, "--expr", expression, "--quick", "--threads=1", code=1
         )
         self.assertIn(("constant", "0x8000"), [(p["kind"], p["first"]) for p in entry["patterns"]])
+
+    def test_an_input_that_only_the_shuffled_pass_has_is_not_called_unstable(self):
+        subject = "--expr=x == 0x1.fffffep3F && y == -0x1.800006p-6F ? 99 : hypotf(x, y)"
+        entry = self.check("f32_hypot", subject, "--max-ulp=1", "--quick", code=1)
+        self.assertEqual([p["kind"] for p in entry["patterns"]], ["other"])
+        self.assertIn("the boundary inputs pass", self.findings(entry)["order"])

@@ -114,6 +114,12 @@ class Peers(Plain):
                 )
                 self.check(f"{name}_to_f32", *subject, "--python=x.astype('f4')", code=0)
 
+    def test_an_int4_has_the_bytes_that_ml_dtypes_gives_it(self):
+        self.need_module("ml_dtypes")
+        subject = ["i4_to_f32", "--import=ml_dtypes", "--type=i4=ml_dtypes.int4", "--quick"]
+        self.check(*subject, "--python=x.view('i1').astype('f4')", code=1)
+        self.check(*subject, "--python=((x.view('i1') ^ 8) - 8).astype('f4')", code=0)
+
     def test_the_oracle_agrees_with_gfloat(self):
         self.need_module("gfloat")
         subject = [
