@@ -8,7 +8,7 @@
 enum { RUNGS = 6 };
 
 static inline double rung_ulps(int rung) {
-    return (double)(bits_one(rung) / 2);
+    return (double)(bits_one(rung) >> 1);
 }
 
 struct error_sizes {

@@ -220,8 +220,11 @@ struct postmortem postmortem(const struct job *whole, const struct task *task,
     struct postmortem found = {BLAME_SUBJECT, is_in_reference(whole, report, &search),
                                .finding = {.count = 1}};
     struct finding *finding = &found.finding;
-    const struct job of_reference = {whole->subject->reference, .threads = 1};
-    const struct job *job = found.in_reference ? &of_reference : whole;
+    struct job suspect = *whole;
+    if (found.in_reference && whole->subject->reference) {
+        suspect = (struct job){whole->subject->reference, .threads = 1};
+    }
+    const struct job *job = &suspect;
     search.env = found.in_reference ? HOST_OWN : search.env;
     text_set(&finding->text, "%s %s",
              whole->subject->reference && !found.in_reference ? "the subject" : "it",

@@ -17,7 +17,7 @@ struct postmortem {
 };
 
 /* Describes a worker's death, running the subject again in new workers to narrow it down. */
-struct postmortem postmortem(const struct job *job, const struct task *task,
+struct postmortem postmortem(const struct job *whole, const struct task *task,
                              const struct worker_report *report);
 
 #endif

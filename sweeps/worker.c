@@ -132,7 +132,7 @@ static size_t in_whole_lanes(const struct subject *subject, size_t n) {
 /* Repeats the last input until the call has a length that the subject takes, and returns that. */
 static size_t fill_lanes(const struct subject *subject, const struct everyfloat_call *call) {
     const size_t n = in_whole_lanes(subject, call->n);
-    for (int k = 0; k < subject->op.operands; k++) {
+    for (int k = 0; k < subject->op.operands && call->x[k]; k++) {
         const size_t size = operand_format(&subject->op, k)->size;
         for (size_t i = call->n; i < n; i++) {
             bits_store(call->x[k], size, i, bits_load(call->x[k], size, call->n - 1));

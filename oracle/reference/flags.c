@@ -82,7 +82,7 @@ struct flagged flags_answer(const struct operation *op, const struct contract *c
         answer.flags |= step_flags(op, input, x);
     } else if (format_is_float(op->result) && !op->result->is_signed && x.negative &&
                x.kind != NUMBER_ZERO && x.kind != NUMBER_NAN) {
-        answer.flags = FLAG_INVALID;
+        answer.flags |= FLAG_INVALID;
     } else if (format_is_float(op->result)) {
         answer.flags |= float_flags(op, c, seen, x, answer.expected, tiny_before);
         const bool moved =

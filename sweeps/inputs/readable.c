@@ -11,7 +11,7 @@ static void add(struct batch *batch, const struct x_range *x_range,
     const struct operation *op = &batch->op;
     const struct format *f64 = format_find("f64");
     struct input input = {0};
-    for (int k = 0; k < op->operands; k++) {
+    for (int k = 0; k < MAX_OPERANDS && k < op->operands; k++) {
         const struct contract c = {.overflow =
                                        isinf(values[k]) ? OVERFLOW_FORMAT : OVERFLOW_SATURATE};
         input.x[k] =

@@ -293,7 +293,7 @@ static void settle(struct measure *m, uint8_t *marks) {
         const enum verdict verdict = error_is_within(c, error) ? WITHIN : OVER;
         for (; i < end; i++) {
             m->errors[i] = error.in[BOUND_ULP];
-            marks[i] = verdict;
+            marks[i] = (uint8_t)verdict;
         }
     }
 }
@@ -440,7 +440,10 @@ size_t accuracy_judge(const struct oracle *oracle, const struct batch *batch, co
             keep_failures(marks, m.n);
             failures += count_equal(marks, m.n, 1);
         }
-        const double most = accuracy ? add_rows(&m, accuracy) : 0;
+        if (!accuracy) {
+            continue;
+        }
+        const double most = add_rows(&m, accuracy);
         if (most > 0 && most + m.margin >= accuracy->error) {
             add_worst(&m, most, accuracy);
         }

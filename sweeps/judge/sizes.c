@@ -12,7 +12,7 @@ VECTORISED static bool any_exceeds(double absolute, double relative, double norm
         const double apart = fabs(got[i] - values[i]);
         const double limit =
             fabs(values[i]) < normal ? absolute : MIN_OF(absolute, relative * fabs(values[i]));
-        any |= (apart > limit) & (apart < INFINITY) ? UINT64_MAX : 0;
+        any |= ((apart > limit) & (apart < INFINITY)) ? UINT64_MAX : 0;
     }
     return any;
 }
@@ -29,7 +29,7 @@ VECTORISED static double largest_past(const struct estimates *e, double ulps) {
     const double least = MAX_OF(ulps - e->margin, 0);
     int64_t most = 0;
     for (size_t i = 0; i < e->n; i++) {
-        const uint64_t counts = (e->ulps[i] > least) & (e->misrounded[i] != 0) ? UINT64_MAX : 0;
+        const uint64_t counts = ((e->ulps[i] > least) & (e->misrounded[i] != 0)) ? UINT64_MAX : 0;
         most = MAX_OF(most, (int64_t)(double_bits(fabs(e->got[i] - e->values[i])) & counts));
     }
     return double_from_bits((uint64_t)most);

@@ -249,7 +249,7 @@ static void cover(struct proposal *p, size_t first) {
             choice = choice_count(&model) > 2 * choice_count(&choice) ? model : choice;
         }
         choice = choice_count(&choice) ? choice : vague_best(p);
-        if (!choice_count(&choice)) {
+        if (!choice.tested || !choice_count(&choice)) {
             break;
         }
         accept(p, &choice);

@@ -40,7 +40,15 @@ TEST(the_best_path_is_the_last_one_that_the_cpu_has) {
     assert_null(ef_path_name(EF_PATH_COUNT));
 }
 
-RUN_TESTS(cmocka_unit_test(inputs_that_other_libraries_got_wrong_narrow_correctly),
+/* The conversions take a short cut there, but the routine has other callers. */
+TEST(a_double_below_every_f32_rounds_to_odd_as_the_least_one) {
+    for (uint64_t field = 0; field < 1023 - 149; field++) {
+        assert_int_equal(ef_odd_from_f64_bits_(field << 52 | 0x1234), 1);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(a_double_below_every_f32_rounds_to_odd_as_the_least_one),
+          cmocka_unit_test(inputs_that_other_libraries_got_wrong_narrow_correctly),
           cmocka_unit_test(specials_and_subnormals_widen_exactly),
           cmocka_unit_test(a_nan_becomes_quiet_and_keeps_its_sign_and_payload),
           cmocka_unit_test(the_best_path_is_the_last_one_that_the_cpu_has))

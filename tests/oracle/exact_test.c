@@ -115,7 +115,7 @@ TEST(random_formats_agree_with_mpfr) {
             compare_contracts(text_word("%s_to_%s", seed % 2 ? "f32" : "f64", name).text, seed);
         served +=
             compare_contracts(text_word("%s_to_%s", name, random_format(~seed)->name).text, seed);
-        for (uint64_t k = 0; k < FUNCTIONS_EACH; k++) {
+        for (uint64_t k = 0; k < MIN_OF(FUNCTIONS_EACH, functions); k++) {
             const struct function *function = function_at((FUNCTIONS_EACH * seed + k) % functions);
             served += compare_contracts(text_word("%s_%s", name, function->name).text, seed);
         }
