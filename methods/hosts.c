@@ -1,6 +1,7 @@
 #include "methods/hosts.h"
 
 #include "oracle/format/value.h"
+#include "sweeps/blocks/block_judge.h"
 #include "sweeps/cause/search.h"
 
 #include <stdlib.h>
@@ -70,21 +71,29 @@ static bool follows(const struct host_pass *pass, enum host_env env, struct cont
 static void report_dependence(const struct host_pass *pass, enum host_env env) {
     const struct tally *tally = &pass->tallies[env];
     struct check *check = pass->check;
-    struct example examples[TALLY_EXAMPLES];
+    struct example examples[TALLY_EXAMPLES] = {0};
     struct message text;
     tally_examples(tally, examples);
     text_set(
         &text, "it depends on the host: with --host-env %s, %s of the %s inputs tried are wrong",
         host_env_names[env], text_count(tally->mismatches).text, text_count(tally->inputs).text);
+    if (check->op.block) {
+        text_set(&text,
+                 "it depends on the host: with --host-env %s, the %s blocks tried have %s faults, "
+                 "as in %s",
+                 host_env_names[env], text_count(tally->inputs).text,
+                 text_count(tally->mismatches).text, blocks_first_example(&check->op, tally).text);
+    } else if (!request_is_of_library(pass->request)) {
+        text_add(&text, ", the first being %s", value_operands(&check->op, examples[0].input).text);
+    }
     if (!request_is_of_library(pass->request)) {
-        text_set(check_note(check), "%s, the first being %s", text.text,
-                 value_operands(&check->op, examples[0].input).text);
+        *check_note(check) = text;
         return;
     }
     struct finding *finding = &check->findings[FINDING_HOST];
     if (!finding->count) {
-        *finding =
-            (struct finding){0, text, SHOWS_RESULT, examples[0], .host_env = host_env_names[env]};
+        *finding = (struct finding){0, text, check->op.block ? SHOWS_NOTHING : SHOWS_RESULT,
+                                    examples[0], .host_env = host_env_names[env]};
     }
     finding->count += tally->mismatches;
 }
@@ -131,8 +140,8 @@ bool hosts_try(struct worker *worker, const struct request *request, const struc
         return true;
     }
     const enum density densest = request->domain.boundaries ? DENSITY_USUAL : DENSITY_WALK;
-    const struct domain domain =
-        domain_thinned(&request->domain, every_input ? densest : DENSITY_QUICK);
+    const enum density thinnest = request->op.block ? DENSITY_TOUCH : DENSITY_QUICK;
+    const struct domain domain = domain_thinned(&request->domain, every_input ? densest : thinnest);
     struct host_pass *pass = allocate(1, sizeof *pass);
     *pass =
         (struct host_pass){worker, request, check,

@@ -29,6 +29,8 @@ struct method {
     const char *cannot_list;    /* The `vectors` command. */
 };
 
+#define SCALES_HAVE_NO_VECTORS "TestFloat's layout has no place for a scale"
+
 const struct method *method_for(const struct request *request);
 
 #endif

@@ -280,6 +280,9 @@ static void set_replay(struct request *request, struct replay *replay) {
 }
 
 static bool plan(struct request *request, struct check *check, struct message *error) {
+    if (request->op.kind == OPERATION_SCALED) {
+        return fail(error, "%s", SCALES_HAVE_NO_VECTORS);
+    }
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
         if (option(&request->options, id) &&
             (option_row(id).group & (GROUP_PLACE | GROUP_INPUTS))) {

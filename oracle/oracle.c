@@ -11,6 +11,10 @@
 const char *const tier_names[] = {"direct", "exact", "filter", "steps"};
 
 struct oracle oracle_open(const struct operation *op, const struct contract *c, enum tier most) {
+    if (op->block) {
+        return (struct oracle){*op, *c, MIN_OF(most, TIER_EXACT),
+                               .blocks = block_oracle_open(op, c, most == TIER_DIRECT)};
+    }
     struct oracle oracle = {*op, *c, .vectorised = most >= TIER_EXACT && exact_serves(op, c)};
     if (oracle.vectorised || ulps_measured(op, c)) {
         oracle.exact = exact_make(op, c);
@@ -28,6 +32,7 @@ struct oracle oracle_open(const struct operation *op, const struct contract *c, 
 void oracle_close(struct oracle *oracle) {
     exact_free(&oracle->exact);
     free(oracle->steps.at);
+    block_oracle_close(&oracle->blocks);
 }
 
 /* A filter's value must be well inside its margin, wherever an f32 could tell. */

@@ -2,6 +2,7 @@
 #ifndef ORACLE_ORACLE_H
 #define ORACLE_ORACLE_H
 
+#include "oracle/blocks/block_oracle.h"
 #include "oracle/fast/exact.h"
 #include "oracle/fast/steps.h"
 
@@ -17,6 +18,7 @@ struct oracle {
     bool vectorised; /* `exact` answers batches; beside steps, those that come in no order. */
     struct exact exact;
     struct steps steps;
+    struct block_oracle blocks; /* For a block format, in place of those. */
 };
 
 /* Builds the last tier, up to `most`, that serves the operation; a filter counts as exact. Steps

@@ -34,6 +34,8 @@ static const struct option_row rows[OPTION_COUNT] = {
     [OPTION_AGAINST_ARRAY] = {"against-array", "TEXT", GROUP_SUBJECT, "a reference that fills out, as with --array", false, NULL},
     [OPTION_AGAINST_PYTHON] = {"against-python", "EXPR", GROUP_SUBJECT, "a reference in NumPy, beside any subject", false, NULL},
     [OPTION_NAME] = {"name", "LABEL", GROUP_SUBJECT, "what to call the subject in the results", false, NULL},
+    [OPTION_SCALE] = {"scale", "VALUE", GROUP_SCALES, "a scale to run under, or nvfp4's global one (default: a few hard ones)", true, NULL},
+    [OPTION_ZERO] = {"zero", "N", GROUP_SCALES, "a zero point to run under, with each scale", true, NULL},
     [OPTION_DEVICE] = {"device", "DEVICE", GROUP_PLACE, "cpu or cuda", false, NULL},
     [OPTION_HOST_ENV] = {"host-env", "ENV", GROUP_PLACE, "run under ftz, or rounding up, down or toward-zero", false, host_env_names},
     [OPTION_TIMEOUT] = {"timeout", "SECONDS", GROUP_PLACE, "how long one input, or loading, may take (default 30)", false, NULL},
@@ -193,7 +195,7 @@ void options_print_help(unsigned groups) {
         [GROUP_SUBJECT] = "Subject", [GROUP_CONTRACT] = "Contract", [GROUP_PLACE] = "Environment",
         [GROUP_INPUTS] = "Inputs",   [GROUP_RUN] = "Run",           [GROUP_SPLIT] = "Splitting",
         [GROUP_RECORD] = "Record",   [GROUP_REPORT] = "Reports",    [GROUP_FLAGS] = "IEEE flags",
-        [GROUP_EXPLAIN] = "Result"};
+        [GROUP_EXPLAIN] = "Result",  [GROUP_SCALES] = "Scales"};
     unsigned heading = 0;
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
         const struct option_row row = option_row(id);

@@ -18,6 +18,7 @@ enum option_group {
     GROUP_REPORT = 128,
     GROUP_FLAGS = 256,
     GROUP_EXPLAIN = 512,
+    GROUP_SCALES = 1024,
 };
 
 enum option_id {
@@ -42,7 +43,9 @@ enum option_id {
     OPTION_AGAINST_ARRAY,
     OPTION_AGAINST_PYTHON,
     OPTION_CONTRACT, /* The first of the contract's parts, which have a table of their own. */
-    OPTION_DEVICE = OPTION_CONTRACT + MOST_CONTRACT_PARTS,
+    OPTION_SCALE = OPTION_CONTRACT + MOST_CONTRACT_PARTS,
+    OPTION_ZERO,
+    OPTION_DEVICE,
     OPTION_HOST_ENV,
     OPTION_TIMEOUT,
     OPTION_QUICK,

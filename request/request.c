@@ -1,10 +1,14 @@
 #include "request/request.h"
 
 #include "request/catalogue.h"
+#include "request/scale_options.h"
 
 #include <stdlib.h>
 
 static bool read_contract(struct request *request, struct message *error) {
+    if (!request_is_of_library(request)) {
+        request->contract = contract_default(&request->op);
+    }
     for (size_t i = 0; contract_part_at(i); i++) {
         const char *value = option(&request->options, (enum option_id)(OPTION_CONTRACT + i));
         if (value && !contract_set(&request->contract, &request->op, contract_part_at(i)->name,
@@ -35,12 +39,17 @@ static bool read_domain(struct request *request, struct message *error) {
     struct x_range x_range = x_range_whole(op->source);
     request->share = request->settings.shard;
     if (operation_has(op, ROLE_CELL)) {
-        return true;
+        return scale_options_read(&request->options, op, &(struct scales){0}, error);
     }
     if (range && !x_range_parse(op->source, range, &x_range, error)) {
         return fail(error, "bad --range for %s: %s", operation_name(op).text, error->text);
     }
     request->domain = domain_make(op, x_range, density_of(request), request->settings.seed);
+    struct scales scales = request->domain.scales;
+    if (!scale_options_read(&request->options, op, &scales, error)) {
+        return false;
+    }
+    domain_set_scales(&request->domain, &scales);
     return true;
 }
 
@@ -82,6 +91,26 @@ static bool read_subject(struct request *request, struct message *error) {
     return !request_is_of_library(request) || find_library_entry(request, error);
 }
 
+/* It is a part of the contract, but the subject is built for it. */
+static bool read_block_size(struct request *request, struct message *error) {
+    for (size_t i = 0; contract_part_at(i); i++) {
+        const char *value = option(&request->options, (enum option_id)(OPTION_CONTRACT + i));
+        struct contract c = {0};
+        if (!value || contract_part_at(i) != contract_part_find("block")) {
+            continue;
+        }
+        if (!contract_set(&c, &request->op, "block", value, error)) {
+            return false;
+        }
+        request->op.block_size = c.block ? c.block : request->op.block_size;
+    }
+    if (request->op.block && request->op.block_size != (size_t)request->op.block->size &&
+        option(&request->options, OPTION_LIBRARY)) {
+        return fail(error, "the library's blocks have their format's own size");
+    }
+    return true;
+}
+
 static bool mentions_subject(const struct options *options) {
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
         if (option(options, id) && (option_row(id).group & (GROUP_SUBJECT | GROUP_PLACE))) {
@@ -96,6 +125,9 @@ bool request_read(struct request *request, const struct options *options, bool n
     *request = (struct request){.options = options_copy(options)};
     if (!operation_parse(options->arguments.at[0], &request->op, error) ||
         !settings_read(options, &request->settings, error)) {
+        return false;
+    }
+    if (!read_block_size(request, error)) {
         return false;
     }
     if ((needs_subject || mentions_subject(options)) && !read_subject(request, error)) {
@@ -125,7 +157,8 @@ void request_free(struct request *request) {
 }
 
 void request_print(const struct request *request, struct strings *words) {
-    unsigned groups = GROUP_CONTRACT | GROUP_PLACE | GROUP_INPUTS | GROUP_RUN | GROUP_FLAGS;
+    unsigned groups =
+        GROUP_CONTRACT | GROUP_PLACE | GROUP_INPUTS | GROUP_RUN | GROUP_FLAGS | GROUP_SCALES;
     if (request->by_verify) {
         strings_add(words, "verify");
         strings_add(words, "%s", request->library.id.text);

@@ -93,7 +93,7 @@ static bool check_combination(const struct options *options, struct message *err
 static bool read_types(const struct options *options, const struct operation *op, bool is_python,
                        struct spec *spec, struct message *error) {
     const bool has_both = either_is(options, OPTION_EXPR) && either_is(options, OPTION_PYTHON);
-    spec->source_type = spec->result_type = NULL;
+    spec->source_type = spec->result_type = spec->scales_type = NULL;
     for (size_t i = 0; i < options->values[OPTION_TYPE].count; i++) {
         const char *text = options->values[OPTION_TYPE].at[i];
         const char *equals = strchr(text, '=');
@@ -107,6 +107,8 @@ static bool read_types(const struct options *options, const struct operation *op
         }
         if (!has_both || is_python == (strchr(equals, '.') != NULL)) {
             spec->source_type = f == op->source ? equals + 1 : spec->source_type;
+            spec->scales_type =
+                op->block && f == op->fixed[OPERAND_SCALES] ? equals + 1 : spec->scales_type;
             spec->result_type = f == op->result ? equals + 1 : spec->result_type;
         }
     }
@@ -116,7 +118,7 @@ static bool read_types(const struct options *options, const struct operation *op
 static bool read_layout(const struct options *options, const struct operation *op,
                         struct spec *spec, struct message *error) {
     static const enum option_id of_arrays[] = {OPTION_LANES, OPTION_PACKING, OPTION_SHAPES};
-    enum { MOST_LANES = 1024, USUAL_BLOCK = 32 };
+    enum { USUAL_BLOCK = 32 };
     const bool sees_arrays = spec->array || subject_kind(options)->is_process;
     for (size_t i = 0; i < COUNT_OF(of_arrays); i++) {
         const enum option_id id = of_arrays[i];
@@ -125,17 +127,27 @@ static bool read_layout(const struct options *options, const struct operation *o
             return fail(error, "--%s goes with code that takes arrays: --array, --python or --exec",
                         option_name(id));
         }
-        if (option(options, id) && id != OPTION_SHAPES && operation_takes_arrays(op)) {
+        if (option(options, id) && id != OPTION_SHAPES && operation_has(op, ROLE_CALL)) {
             return fail(error, "--%s does not go with %s", option_name(id),
                         operation_name(op).text);
         }
     }
-    const int packing = option_choice(options, OPTION_PACKING, packing_names, error);
-    uint64_t lanes = packing == PACKING_HALVES ? USUAL_BLOCK : 0;
+    const bool has_nibbles = op->source->width == 4 || op->result->width == 4;
+    int packing = option_choice(options, OPTION_PACKING, packing_names, error);
+    if (op->block && has_nibbles && !option(options, OPTION_PACKING)) {
+        packing = PACKING_LOW_FIRST;
+    }
+    uint64_t lanes = op->block_size;
+    if (packing == PACKING_HALVES && !op->block) {
+        lanes = USUAL_BLOCK;
+    }
     if (packing < 0 || !option_whole(options, OPTION_LANES, 1, MOST_LANES, &lanes, error)) {
         return false;
     }
-    if (packing && op->source->width != 4 && op->result->width != 4) {
+    if (op->block && lanes % op->block_size) {
+        return fail(error, "--lanes must be a whole number of blocks");
+    }
+    if (packing && !has_nibbles) {
         return fail(error, "--packing goes with a format of 4 bits, such as e2m1 or i4");
     }
     if (packing && lanes % 2) {
@@ -219,8 +231,8 @@ bool subject_options_read(const struct options *options, const struct settings *
 
 bool reference_options_read(const struct options *options, const struct spec *subject,
                             const struct operation *op, struct spec *spec, struct message *error) {
-    if (option(options, OPTION_VECTORS) || operation_has(op, ROLE_CELL)) {
-        return fail(error, "--against does not go with --vectors, or with an atomic add");
+    if (option(options, OPTION_VECTORS) || operation_has(op, ROLE_CELL) || op->block) {
+        return fail(error, "--against does not go with --vectors, a block format or an atomic add");
     }
     const bool is_python = reference_kind(options)->option == OPTION_PYTHON;
     *spec = *subject;

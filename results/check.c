@@ -26,7 +26,7 @@ uint64_t check_mismatches(const struct check *check) {
 }
 
 struct patterns check_patterns(const struct check *check) {
-    if (check->patterns.count) {
+    if (check->patterns.count || check->op.block) {
         return check->patterns;
     }
     return patterns_of_tally(&check->op, &check->tally, &(struct claim){.kind = CLAIM_NONE});

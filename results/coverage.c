@@ -2,8 +2,8 @@
 
 #include "oracle/format/value.h"
 
-const char *const input_set_names[INPUT_SET_COUNT] = {"unknown", "all", "boundaries", "listed",
-                                                      "drawn"};
+const char *const input_set_names[INPUT_SET_COUNT] = {
+    "unknown", "all", "boundaries", "listed", "drawn", "blocks", "pairs", "maxima", "codes"};
 const char *const reach_names[REACH_COUNT] = {"none", "some", "all"};
 
 void coverage_add_extra(struct coverage *coverage, const char *extra) {
@@ -21,23 +21,38 @@ static bool has_every_x(const struct coverage *coverage, const struct format *f)
 }
 
 bool coverage_is_exhaustive(const struct coverage *coverage, const struct format *f) {
-    return coverage->inputs == INPUTS_ALL && has_every_x(coverage, f);
+    return coverage->inputs == INPUTS_ALL && has_every_x(coverage, f) && !coverage->scales.count;
 }
 
 struct word coverage_text(const struct coverage *coverage, const struct format *f) {
-    if (coverage->inputs != INPUTS_ALL && coverage->inputs != INPUTS_BOUNDARIES) {
+    static const char *const phrases[INPUT_SET_COUNT] = {
+        [INPUTS_ALL] = "every x",
+        [INPUTS_BOUNDARIES] = "boundaries",
+        [INPUTS_BLOCKS] = "boundaries of the scale and the elements",
+        [INPUTS_PAIRS] = "every pair of a maximum and an element",
+        [INPUTS_MAXIMA] = "every maximum, with boundary elements",
+        [INPUTS_CODES] = "every pair of a scale and a code"};
+    if (!phrases[coverage->inputs]) {
         return text_word("%s", coverage->label ? coverage->label : "");
     }
-    const bool all = coverage->inputs == INPUTS_ALL;
-    if (has_every_x(coverage, f)) {
-        return text_word("%s", all ? "exhaustive" : "boundaries");
+    if (coverage_is_exhaustive(coverage, f)) {
+        return text_word("exhaustive");
     }
+    const bool is_whole = has_every_x(coverage, f);
     struct message text;
-    text_set(&text, "%s", all ? "range" : "boundaries in");
-    for (size_t i = 0; i < coverage->x_range.count; i++) {
+    if (coverage->inputs == INPUTS_ALL && !is_whole) {
+        text_set(&text, "range");
+    } else {
+        text_set(&text, "%s%s", phrases[coverage->inputs], is_whole ? "" : " in");
+    }
+    for (size_t i = 0; !is_whole && i < coverage->x_range.count; i++) {
         const struct interval *interval = &coverage->x_range.at[i];
         text_add(&text, "%s %s:%s", i ? "," : "", value_hex(f, interval->low).text,
                  value_hex(f, interval->high).text);
+    }
+    if (coverage->scales.count) {
+        text_add(&text, ", under %zu scale%s", coverage->scales.count,
+                 coverage->scales.count > 1 ? "s" : "");
     }
     return text_word("%s", text.text);
 }

@@ -11,6 +11,10 @@ enum input_set {
     INPUTS_LISTED,     /* Those that the user gave. */
     INPUTS_DRAWN, /* At random, for as long as it takes. They have no order, so they cannot be split
                      or classed, and the counts differ from run to run. */
+    INPUTS_BLOCKS, /* Blocks that have the boundaries of the scale and of the elements. */
+    INPUTS_PAIRS,  /* Blocks that have every pair of a maximum and an element. */
+    INPUTS_MAXIMA, /* Blocks that have every maximum, and the boundaries of the elements. */
+    INPUTS_CODES,  /* Blocks that have every pair of a scale and a code. */
     INPUT_SET_COUNT
 };
 
@@ -18,7 +22,16 @@ enum reach { REACH_NONE, REACH_SOME, REACH_ALL, REACH_COUNT };
 
 extern const char *const input_set_names[INPUT_SET_COUNT], *const reach_names[REACH_COUNT];
 
-enum { MOST_EXTRAS = 4 };
+enum { MOST_EXTRAS = 4, MOST_SCALES = 64 };
+
+/* The values of an operation's constants, as bits. The inputs are run under each. */
+struct scales {
+    size_t count;
+    struct scale_and_zero {
+        uint32_t scale;
+        uint32_t zero;
+    } at[MOST_SCALES];
+};
 
 struct coverage {
     enum input_set inputs;
@@ -27,6 +40,7 @@ struct coverage {
     const char *label; /* What to call listed or drawn inputs. */
     /* What else was tried, such as "flags". A later run that lacks one covers less. */
     const char *extras[MOST_EXTRAS];
+    struct scales scales;
 };
 
 void coverage_add_extra(struct coverage *coverage, const char *extra);

@@ -7,20 +7,22 @@
 
 struct tally_axis tally_axis(const struct operation *op, int axis) {
     const struct format *f = operand_format(op, operation_lead(op) + axis);
-    const int most_top_bits = op->operands == 1 ? 9 : 6;
+    const int most_top_bits = operation_varying(op) == 1 ? 9 : 6;
     const int low = MAX_OF(f->width - most_top_bits, f->mantissa);
-    const size_t length = operation_lead(op) + axis < op->operands ? bits_one(f->width - low) : 1;
+    const size_t length =
+        operation_lead(op) + axis < operation_varying(op) ? bits_one(f->width - low) : 1;
     return (struct tally_axis){.shift = low + f->pad, .length = length};
 }
 
 size_t tally_bin(const struct operation *op, struct input input) {
     const uint64_t *x = input.x + operation_lead(op);
     const struct tally_axis columns = tally_axis(op, 1);
-    return (x[0] >> tally_axis(op, 0).shift) * columns.length + (x[1] >> columns.shift);
+    const size_t column = columns.length > 1 ? x[1] >> columns.shift : 0;
+    return (x[0] >> tally_axis(op, 0).shift) * columns.length + column;
 }
 
 uint64_t tally_bin_run(const struct operation *op, struct input input) {
-    const int last = op->operands - 1;
+    const int last = operation_varying(op) - 1;
     const int axis = last - operation_lead(op);
     if (axis > 1) { /* The operand that counts up is neither x nor y. */
         return UINT64_MAX;
@@ -151,6 +153,7 @@ void tally_merge(struct tally *into, const struct tally *from) {
     }
     into->mismatches += from->mismatches;
     into->digest += from->digest;
+    block_tally_merge(&into->blocks, &from->blocks);
     extent_join(&into->wrong_x[0], from->wrong_x[0]);
     extent_join(&into->wrong_x[1], from->wrong_x[1]);
     for (enum input_class category = 0; category < CLASS_COUNT; category++) {

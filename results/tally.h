@@ -6,6 +6,7 @@
 #include "oracle/operation/classes.h"
 #include "oracle/operation/contract.h"
 #include "oracle/operation/expected.h"
+#include "results/block_tally.h"
 #include "results/error_sizes.h"
 
 enum { EXAMPLES_KEPT = 3, TALLY_BINS = 4096, TALLY_ROWS = 512 };
@@ -50,6 +51,7 @@ struct tally {
     struct accuracy accuracy;  /* Replaces `worst` and `distance` if errors are measured. */
     uint32_t digest;           /* The sum of tally_mix over the mismatches. */
     uint32_t outputs;          /* A digest of every result, if the sweep was asked for one. */
+    struct block_tally blocks; /* For a block format, in place of the classes and the bins. */
     uint64_t bins[TALLY_BINS]; /* Mismatches by the top bits of x and y. */
 };
 

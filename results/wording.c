@@ -34,6 +34,9 @@ static struct word cleared_words(const struct operation *op, const struct claim 
     const char *name = is_of_all ? "each operand" : operand_name(op, claim->number);
     const uint64_t code = claim->bits >> f->pad;
     const int count = __builtin_popcountll(code);
+    if (claim->bits == format_mask(f)) {
+        return text_word("ignores %s", name);
+    }
     if (claim->bits == format_sign(f) && format_is_float(f)) {
         return text_word("ignores the sign of %s", name);
     }
@@ -67,7 +70,7 @@ static struct word ends_words(const struct operation *op, int ends) {
     if (ends == END_RESULT) {
         return text_word("its result");
     }
-    const char *operands = op->operands > 1 && !op->fixed[0] ? "its operands" : "x";
+    const char *operands = operation_varying(op) > 1 && !op->fixed[0] ? "its operands" : "x";
     return text_word("%s%s", operands, ends & END_RESULT ? " and its result" : "");
 }
 

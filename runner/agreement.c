@@ -46,8 +46,9 @@ static bool holds_on(const struct check *check, const struct contract *cause, ui
     if (contract_changes(kept_by(check), cause) == 0) {
         return true;
     }
-    const struct domain domain =
+    struct domain domain =
         domain_make(&check->op, check->coverage.x_range, (enum density)part->density, part->seed);
+    domain_set_scales(&domain, &check->coverage.scales);
     if (cause->bounded || check->op.has_reference || domain.count != part->total ||
         is_too_long(part)) {
         return false;
@@ -121,7 +122,8 @@ static bool share_an_observation(const struct check *parts, size_t count) {
 static bool has_untried_cause(const struct check *whole, const struct check *parts, size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (parts[i].diagnosed) {
-            return whole->contract.bounded || whole->op.has_reference || is_too_long(&whole->part);
+            return whole->contract.bounded || whole->op.has_reference || whole->op.block ||
+                   is_too_long(&whole->part);
         }
     }
     return false;
@@ -157,9 +159,22 @@ static void find_cause(struct check *whole, const struct check *parts, size_t co
     cause_search_close(&search);
 }
 
+/* What is right for a block depends on the subject's own scale, so contracts cannot be compared
+ * without it. */
+static void share_a_cause(struct check *whole, const struct check *parts, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (!parts[i].diagnosed || contract_changes(&parts[i].cause, &parts->cause)) {
+            return;
+        }
+    }
+    cause_name(whole, &parts->cause);
+}
+
 void agreement_diagnose(struct check *whole, const struct check *parts, size_t count) {
     omp_set_num_threads(1); /* This process may fork again, which threads would not survive. */
-    if (may_have_cause(parts, count)) {
+    if (whole->op.block) {
+        share_a_cause(whole, parts, count);
+    } else if (may_have_cause(parts, count)) {
         find_cause(whole, parts, count);
     }
     if (whole->diagnosed) {

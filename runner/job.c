@@ -175,7 +175,8 @@ json_t *run_task(struct task *task, struct resume *resume) {
         .look = resume ? save_progress : NULL,
     };
     run_job(&job, task);
-    if (task->check.status == STATUS_FAIL && !task->method->cannot_explain) {
+    if (task->check.status == STATUS_FAIL && !task->method->cannot_explain &&
+        !task->check.op.block) {
         replays_try(&job, &task->check);
     }
     entry = entry_write(&task->check);

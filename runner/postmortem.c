@@ -3,6 +3,7 @@
 #include "oracle/format/value.h"
 #include "oracle/reference/direct.h"
 #include "runner/replays.h"
+#include "sweeps/blocks/block_call.h"
 
 #include <string.h>
 
@@ -16,11 +17,34 @@ struct search {
     double patience;   /* If set, it gives up after so many seconds. */
 };
 
-static void search_work(struct worker *worker, const void *context, struct check *check) {
+static bool call_elements(struct worker *worker, const struct search *search, struct range range) {
     enum { VECTOR = 256 };
-    const struct search *search = context;
     const size_t copies = search->fills_vector ? VECTOR : 1;
-    struct batch inputs = batch_make(&worker->subject->op, search->step * copies);
+    struct batch inputs = batch_make(&worker->subject->op, MAX_OF(range.count, copies));
+    domain_fill(&search->domain, range, &inputs);
+    while (inputs.n < copies) {
+        batch_set_input(&inputs, inputs.n++, batch_input(&inputs, 0));
+    }
+    memset(inputs.expected, 0, inputs.n * inputs.op.result->size); /* Nothing is judged here. */
+    const bool called = worker_call_batch(worker, 0, search->env, &inputs);
+    batch_free(&inputs);
+    return called;
+}
+
+static bool call_blocks(struct worker *worker, const struct search *search, struct range range) {
+    struct blocks blocks = blocks_make(&worker->subject->op, range.count);
+    struct block_results unused;
+    bool called = true;
+    for (uint64_t at = 0; called && at < range.count; at += blocks.count) {
+        blocks_fill(&search->domain, (struct range){range.first + at, range.count - at}, &blocks);
+        called = block_call(worker, 0, search->env, &blocks, &unused);
+    }
+    blocks_free(&blocks);
+    return called;
+}
+
+static void search_work(struct worker *worker, const void *context, struct check *check) {
+    const struct search *search = context;
     (void)check;
     const uint64_t end = search->range.first + search->range.count;
     const double began = process_clock();
@@ -28,13 +52,9 @@ static void search_work(struct worker *worker, const void *context, struct check
     status_set_stage(worker->status, "finding the input", search->range.count);
     for (uint64_t at = search->range.first; at < end; at += search->step) {
         const struct range batch = {at, MIN_OF(search->step, end - at)};
-        domain_fill(&search->domain, batch, &inputs);
-        while (inputs.n < copies) {
-            batch_set_input(&inputs, inputs.n++, batch_input(&inputs, 0));
-        }
-        memset(inputs.expected, 0, inputs.n * inputs.op.result->size); /* Nothing is judged here. */
         worker->status->slots[0].range = batch;
-        if (!worker_call_batch(worker, 0, search->env, &inputs)) {
+        if (!(worker->subject->op.block ? call_blocks(worker, search, batch)
+                                        : call_elements(worker, search, batch))) {
             break;
         }
         worker->status->done += batch.count;
@@ -42,7 +62,6 @@ static void search_work(struct worker *worker, const void *context, struct check
             break;
         }
     }
-    batch_free(&inputs);
 }
 
 /* If the subject dies again, shrinks the range to the call in which it did. `*done` is how many
@@ -86,12 +105,37 @@ static void blame(struct finding *finding, const struct check *check, struct inp
     }
 }
 
+static void describe_block(const struct search *search, const char *otherwise,
+                           struct finding *finding) {
+    const struct operation *op = &search->domain.op;
+    const struct format *scale = operand_format(op, OPERAND_SCALES);
+    if (otherwise) {
+        text_add(&finding->text, " among %s blocks, but not again %s",
+                 text_count(search->range.count).text, otherwise);
+        return;
+    }
+    struct blocks blocks = blocks_make(op, 1);
+    blocks_fill(&search->domain, search->range, &blocks);
+    uint64_t maximum = 0;
+    for (size_t i = 0; i < op->block_size; i++) {
+        maximum =
+            MAX_OF(maximum, bits_load(blocks.in, op->source->size, i) & ~format_sign(op->source));
+    }
+    text_add(&finding->text, " on a block whose %s is %s", op->narrows ? "maximum" : "scale",
+             op->narrows ? value_text(op->source, maximum).text
+                         : value_text(scale, bits_load(blocks.scales, scale->size, 0)).text);
+    blocks_free(&blocks);
+}
+
 /* Names the one input that the search has come down to, or else the inputs that remain. */
 static void describe_search(const struct job *job, const struct check *check,
                             const struct search *search, const char *otherwise,
                             struct finding *finding) {
-    const struct input first = domain_at(&search->domain, search->range.first);
-    if (otherwise) {
+    const struct input first =
+        check->op.block ? (struct input){0} : domain_at(&search->domain, search->range.first);
+    if (check->op.block) {
+        describe_block(search, otherwise, finding);
+    } else if (otherwise) {
         text_add(&finding->text, " among the %s inputs from %s, but not again %s",
                  text_count(search->range.count).text, value_operands(&check->op, first).text,
                  otherwise);
@@ -112,13 +156,14 @@ static const char no_one_input[] = "on any one of them alone";
 static void examine_crash(const struct job *job, const struct check *check, struct search *search,
                           struct finding *finding) {
     uint64_t done = 0;
-    if (!narrow(job, check, search, job->subject->batch_size, &done)) {
+    if (!narrow(job, check, search, subject_batch(job->subject), &done)) {
         describe_search(job, check, search,
                         "on one thread. If it is not thread-safe, use --threads 1", finding);
         return;
     }
     if (job->subject->foreign) {
-        narrow(job, check, search, 1024, &done); /* Its calls are slow, and its batches are long. */
+        narrow(job, check, search, MIN_OF(1024, subject_batch(job->subject)),
+               &done); /* Its calls are slow, and its batches are long. */
     }
     search->fills_vector = job->subject->array;
     const bool alone = narrow(job, check, search, 1, &done);
@@ -190,7 +235,7 @@ static bool reference_dies(const struct job *job, const struct check *check, str
     const struct job alone = {job->subject->reference, .threads = 1};
     uint64_t done = 0;
     search.env = HOST_OWN;
-    return narrow(&alone, check, &search, job->subject->batch_size, &done);
+    return narrow(&alone, check, &search, subject_batch(job->subject), &done);
 }
 
 /* One thread may crash in the subject while another is in the reference. */

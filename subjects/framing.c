@@ -2,6 +2,11 @@
 
 enum { MOST_AT_ONCE = 4096 };
 
+/* The elements that PACKING_HALVES splits in two. */
+static size_t group_of(const struct subject *subject) {
+    return subject->op.block ? subject->op.block_size : subject->lanes;
+}
+
 /* Exchanges the bits of each negative i4 with its value. Any other byte stays as it is. */
 VECTORISED static void exchange_negatives(uint8_t *bytes, size_t n) {
     for (size_t i = 0; i < n; i++) {
@@ -12,7 +17,7 @@ VECTORISED static void exchange_negatives(uint8_t *bytes, size_t n) {
 
 VECTORISED static void pack_some(const struct subject *subject, uint8_t *restrict packed,
                                  const uint8_t *restrict elements, size_t n) {
-    const size_t half = subject->lanes / 2;
+    const size_t half = group_of(subject) / 2;
     const bool is_low_first = subject->packing == PACKING_LOW_FIRST;
     for (size_t i = 0; subject->packing != PACKING_HALVES && i < n / 2; i++) {
         const uint8_t first = elements[2 * i] & 0xF;
@@ -28,7 +33,7 @@ VECTORISED static void pack_some(const struct subject *subject, uint8_t *restric
 
 VECTORISED static void unpack_some(const struct subject *subject, uint8_t *restrict elements,
                                    const uint8_t *restrict packed, size_t n) {
-    const size_t half = subject->lanes / 2;
+    const size_t half = group_of(subject) / 2;
     const bool is_low_first = subject->packing == PACKING_LOW_FIRST;
     for (size_t i = 0; subject->packing != PACKING_HALVES && i < n / 2; i++) {
         elements[2 * i] = is_low_first ? packed[i] & 0xF : packed[i] >> 4;
@@ -43,7 +48,7 @@ VECTORISED static void unpack_some(const struct subject *subject, uint8_t *restr
 }
 
 static void pack(const struct subject *subject, uint8_t *array, size_t n) {
-    const size_t step = MOST_AT_ONCE - MOST_AT_ONCE % subject->lanes;
+    const size_t step = MOST_AT_ONCE - MOST_AT_ONCE % group_of(subject);
     for (size_t at = 0; at < n; at += step) {
         uint8_t packed[MOST_AT_ONCE / 2];
         const size_t count = MIN_OF(step, n - at);
@@ -54,7 +59,7 @@ static void pack(const struct subject *subject, uint8_t *array, size_t n) {
 
 /* It works from the end, so that it overwrites only what it has read. */
 static void unpack(const struct subject *subject, uint8_t *array, size_t n) {
-    const size_t step = MOST_AT_ONCE - MOST_AT_ONCE % subject->lanes;
+    const size_t step = MOST_AT_ONCE - MOST_AT_ONCE % group_of(subject);
     while (n > 0) {
         uint8_t packed[MOST_AT_ONCE / 2];
         const size_t count = MIN_OF(step, n);

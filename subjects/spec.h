@@ -16,6 +16,7 @@ struct spec {
     struct strings imports;
     const char *source_type; /* NULL for the format's usual type. */
     const char *result_type;
+    const char *scales_type; /* For those of a block format. */
     enum language language;
     bool array;
     bool on_gpu;

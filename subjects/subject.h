@@ -16,6 +16,8 @@ enum { LARGEST_CALL = 1 << 24 };
 /* Elements in a sweep's call to code in this process: the operands and results fit in L1. */
 enum { CACHE_BATCH = 4096 };
 
+enum { MOST_LANES = 1024 };
+
 /* A subject's own OpenMP regions get this many threads, whatever the machine has. */
 enum { OWN_THREADS = 4 };
 
@@ -98,6 +100,11 @@ struct subject {
     bool has_own_libc; /* It is in a namespace of its own, with a copy of every library. */
     locale_t (*use_locale)(locale_t);
 };
+
+/* The indexes of a domain in each call of a sweep. Those of a block format are whole blocks. */
+static inline size_t subject_batch(const struct subject *subject) {
+    return subject->batch_size / MAX_OF(subject->op.block_size, 1);
+}
 
 /* Whether a result that the format cannot hold is a wrong one, and not an error. So it is wherever
  * some inputs are unjudged. The subject then leaves that output as it was: see everyfloat_call. */

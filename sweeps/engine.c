@@ -3,6 +3,7 @@
 #include "oracle/format/value.h"
 #include "oracle/operation/function.h"
 #include "oracle/reference/ulps.h"
+#include "sweeps/blocks/block_judge.h"
 #include "sweeps/judge/judge_batch.h"
 #include "sweeps/judge/lanes.h"
 #include "sweeps/judge/ordered.h"
@@ -23,6 +24,7 @@ struct thread {
     int number;
     struct ordered ordered;
     struct batch batch;
+    struct blocks blocks;
     struct tally tallies[HOST_COUNT]; /* For the chunk in hand. */
 };
 
@@ -32,7 +34,8 @@ static bool is_ordered(const struct sweep *sweep) {
 }
 
 static size_t batch_size_of(const struct subject *subject, const struct sweep *sweep) {
-    return is_ordered(sweep) ? subject->batch_size : MIN_OF(subject->batch_size, LARGEST_BATCH);
+    return is_ordered(sweep) || subject->op.block ? subject_batch(subject)
+                                                  : MIN_OF(subject->batch_size, LARGEST_BATCH);
 }
 
 static bool call_ordered(struct thread *t, enum host_env env, struct made_call *made) {
@@ -96,12 +99,60 @@ static bool answer_batch(struct thread *t, struct range batch) {
     return true;
 }
 
+/* Makes one call under each environment. */
+static bool call_blocks(struct thread *t) {
+    const struct sweep *sweep = t->sweep;
+    const struct operation *op = &sweep->domain->op;
+    const struct blocks *blocks = &t->blocks;
+    for (enum host_env env = 0; env < HOST_COUNT; env++) {
+        struct block_results results;
+        struct message error;
+        if (!sweep->tallies[env]) {
+            continue;
+        }
+        if (!block_call(t->worker, t->number, env, blocks, &results)) {
+            return false;
+        }
+        if (sweep->oracle &&
+            !blocks_judge(
+                &(struct block_judge){&sweep->oracle->blocks, sweep->facts, sweep->oracle->audits},
+                blocks, &results, &t->tallies[env], &error)) {
+            return worker_report(t->worker, OUTCOME_ERROR, &error);
+        }
+        if (sweep->digests_outputs) {
+            t->tallies[env].outputs +=
+                lanes_digest_all(results.out, op->result->size, blocks->count * op->block_size,
+                                 blocks->first * op->block_size) +
+                lanes_digest_all(results.scales, operand_format(op, OPERAND_SCALES)->size,
+                                 blocks->count, blocks->first);
+        }
+    }
+    return true;
+}
+
+static bool run_blocks(struct thread *t, struct range batch) {
+    const size_t longest = t->worker->subject->longest_call;
+    for (uint64_t at = 0; at < batch.count; at += t->blocks.count) {
+        const uint64_t left = batch.count - at;
+        blocks_fill(t->sweep->domain,
+                    (struct range){batch.first + at, longest ? MIN_OF(left, longest) : left},
+                    &t->blocks);
+        if (!call_blocks(t)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool run_batch(struct thread *t, struct range batch) {
     const struct sweep *sweep = t->sweep;
     if (sweep->calls && !call_set_has(sweep->calls, (struct range){batch.first, 1})) {
         return true;
     }
     t->worker->status->slots[t->number].range = batch;
+    if (sweep->domain->op.block) {
+        return run_blocks(t, batch);
+    }
     if (!is_ordered(sweep) && !answer_batch(t, batch)) {
         return false;
     }
@@ -160,6 +211,7 @@ static void run_thread(struct worker *worker, const struct sweep *sweep, struct 
     t->number = omp_get_thread_num();
     t->ordered.oracle = sweep->oracle;
     t->batch = batch_make(&domain->op, ordered ? 0 : batch_size);
+    t->blocks = blocks_make(&domain->op, domain->op.block ? batch_size : 0);
     while (worker->outcome == OUTCOME_DONE) {
         const uint64_t at = atomic_fetch_add(next, size);
         if (at >= range.count) {
@@ -175,6 +227,7 @@ static void run_thread(struct worker *worker, const struct sweep *sweep, struct 
         }
     }
     batch_free(&t->batch);
+    blocks_free(&t->blocks);
     free(t);
 }
 
@@ -198,7 +251,8 @@ static bool confirm(const struct oracle *oracle, const struct tally *tally, stru
 static enum tier tier_that_pays(const struct domain *domain, enum oracle_choice choice) {
     /* An audit costs as much as this many direct answers, and building steps far more. */
     const uint64_t few = domain->op.function->filtered ? 1 << 15 : 1 << 16;
-    if (choice == ORACLE_DIRECT || (choice == ORACLE_AUTO && domain->count <= few)) {
+    if (choice == ORACLE_DIRECT ||
+        (choice == ORACLE_AUTO && domain->count <= few && !domain->op.block)) {
         return TIER_DIRECT;
     }
     const bool is_long_run = !domain->boundaries && domain->count >= 1 << 20;
@@ -211,11 +265,14 @@ bool engine_oracle(struct worker *worker, const struct domain *domain, const str
     if (oracle->tier == TIER_DIRECT) {
         return true;
     }
+    oracle->audits = choice == ORACLE_AUDIT;
+    if (domain->op.block) { /* It is audited as the sweep goes. */
+        return true;
+    }
     const struct domain sample = domain_sample(domain);
     struct batch batch = batch_make(&domain->op, sample.count);
     struct message error;
     domain_fill(&sample, (struct range){0, sample.count}, &batch);
-    oracle->audits = choice == ORACLE_AUDIT;
     text_set(&worker->status->doing, "on a sample of inputs");
     if (!reference_fill_apart(worker, &batch)) {
         batch_free(&batch);
@@ -230,7 +287,7 @@ bool engine_oracle(struct worker *worker, const struct domain *domain, const str
 
 struct range engine_range(const struct subject *subject, const struct domain *domain,
                           struct share share) {
-    return share.count ? domain_share(domain, share, subject->batch_size)
+    return share.count ? domain_share(domain, share, subject_batch(subject))
                        : (struct range){0, domain->count};
 }
 
@@ -244,7 +301,7 @@ static void run_range(struct worker *worker, const struct sweep *sweep, struct r
  */
 static void run_slices(struct worker *worker, const struct sweep *sweep, struct range range) {
     const struct tally *tally = sweep->tallies[HOST_OWN];
-    const size_t batch_size = worker->subject->batch_size;
+    const size_t batch_size = subject_batch(worker->subject);
     worker->status->done = tally->inputs;
     for (uint64_t length = 2 * batch_size * (uint64_t)worker->threads;
          worker->outcome == OUTCOME_DONE && tally->inputs < range.count;) {

@@ -29,7 +29,8 @@ struct sweep {
     bool stop_early; /* Soon after a mismatch. The counts then depend on timing. */
     /* The domain is run under each environment that has a tally, and added to that tally. */
     struct tally *tallies[HOST_COUNT];
-    struct call_set *wrong_calls; /* If set, it gains each call that has a wrong result. */
+    struct call_set *wrong_calls;    /* If set, it gains each call that has a wrong result. */
+    const struct block_facts *facts; /* If set, they are tested on the faults of blocks. */
 
     /* For engine_visit, in place of the tallies. */
     const struct call_set *calls;

@@ -129,31 +129,59 @@ static size_t in_whole_lanes(const struct subject *subject, size_t n) {
     return subject->lanes ? (n + subject->lanes - 1) / subject->lanes * subject->lanes : n;
 }
 
-/* Repeats the last input until the call has a length that the subject takes, and returns that. */
-static size_t fill_lanes(const struct subject *subject, const struct everyfloat_call *call) {
-    const size_t n = in_whole_lanes(subject, call->n);
-    for (int k = 0; k < subject->op.operands && call->x[k]; k++) {
-        const size_t size = operand_format(&subject->op, k)->size;
-        for (size_t i = call->n; i < n; i++) {
-            bits_store(call->x[k], size, i, bits_load(call->x[k], size, call->n - 1));
+/* How many of a call's inputs, from the first, have the same constants. */
+static size_t constant_run(const struct operation *op, const struct everyfloat_call *call) {
+    size_t n = call->n;
+    for (int k = 0; k < op->operands && call->x[k]; k++) {
+        if (operand_role(op, k) == ROLE_CONSTANT) {
+            n = everyfloat_run_length(call->x[k], operand_format(op, k)->size, n);
         }
     }
     return n;
+}
+
+/* Makes a call whose length the subject does not take. The last input is repeated to fill its
+ * lanes, and what lay there is then put back. */
+static enum outcome try_filled_out(struct worker *worker, int thread, enum host_env env,
+                                   struct everyfloat_call call, struct message *error) {
+    const struct operation *op = &worker->subject->op;
+    const size_t n = call.n;
+    const size_t extra = in_whole_lanes(worker->subject, n) - n;
+    char *ends[MAX_OPERANDS + 1] = {(char *)call.out + n * op->result->size};
+    size_t bytes[MAX_OPERANDS + 1] = {extra * op->result->size};
+    uint64_t saved[MAX_OPERANDS + 1][MOST_LANES];
+    memcpy(saved[0], ends[0], bytes[0]);
+    for (int k = 0; k < op->operands && call.x[k]; k++) {
+        const size_t size = operand_format(op, k)->size;
+        ends[k + 1] = (char *)call.x[k] + n * size;
+        bytes[k + 1] = extra * size;
+        memcpy(saved[k + 1], ends[k + 1], bytes[k + 1]);
+        lanes_fill(ends[k + 1], size, extra, bits_load(call.x[k], size, n - 1));
+    }
+    call.n += extra;
+    const enum outcome outcome = worker_try(worker, thread, env, call, error);
+    for (int k = 0; k <= MAX_OPERANDS && ends[k]; k++) {
+        memcpy(ends[k], saved[k], bytes[k]);
+    }
+    return outcome;
 }
 
 bool worker_call(struct worker *worker, int thread, enum host_env env,
                  const struct everyfloat_call *call) {
     const struct subject *subject = worker->subject;
     const struct operation *op = &subject->op;
-    const size_t n = fill_lanes(subject, call);
     const size_t longest =
-        subject->longest_call ? in_whole_lanes(subject, subject->longest_call) : n;
+        subject->longest_call ? in_whole_lanes(subject, subject->longest_call) : call->n;
     struct everyfloat_call piece = *call;
     struct message error;
     *port_misfit(&worker->ports[thread]) = 0;
-    for (size_t left = n;; left -= piece.n) {
+    for (size_t left = call->n;; left -= piece.n) {
         piece.n = MIN_OF(left, longest);
-        if (!worker_report(worker, worker_try(worker, thread, env, piece, &error), &error)) {
+        piece.n = constant_run(op, &piece);
+        const enum outcome outcome = piece.n == in_whole_lanes(subject, piece.n)
+                                         ? worker_try(worker, thread, env, piece, &error)
+                                         : try_filled_out(worker, thread, env, piece, &error);
+        if (!worker_report(worker, outcome, &error)) {
             return false;
         }
         if (left == piece.n) {

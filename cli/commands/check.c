@@ -33,7 +33,10 @@ const struct command check_command = {
         "signature, such as f32:f32 or bf16,bf16:f32.\n"
         "The formats are f64 f32 tf32 f16 bf16 e5m2 e4m3 e5m2fnuz e4m3fnuz e3m2 e2m3 e2m1 e8m0\n"
         "ue4m3 ue5m3, i4 to i64, u4 to u64, and any [u]eXmY[bBIAS][KIND], such as e3m4.\n"
-        "The operands are x, y and z; axpy gets n, a, x and y.\n"
+        "Quantisers are A_to_B_scaled, A_to_BLOCK and BLOCK_to_A. The block formats are mxfp8\n"
+        "mxfp8e5m2 mxfp6 mxfp6e3m2 mxfp4 mxint8 nvfp4 fp8block q8_0 q4_0.\n"
+        "The operands are x, y and z; axpy gets n, a, x and y; a scaled conversion x, scale and\n"
+        "zero; and a block format the arrays x, out and scales, and n.\n"
         "A float narrower than f32 arrives as its bits, unless --type gives it a type.\n\n"
         "Examples:\n"
         "  everyfloat check f32_to_bf16 --include my_bf16.h --expr 'to_bf16(x)'\n"
@@ -44,6 +47,6 @@ const struct command check_command = {
         "  everyfloat check f32:f32 --include k.h --expr 'new_relu6(x)' --against 'relu6(x)'\n"
         "  everyfloat check u8_atomic_add --lang cuda --include a.cuh --expr 'atomicAdd(p, x)'\n",
     .groups = GROUP_SUBJECT | GROUP_CONTRACT | GROUP_PLACE | GROUP_INPUTS | GROUP_RUN |
-              GROUP_SPLIT | GROUP_RECORD | GROUP_REPORT | GROUP_FLAGS,
+              GROUP_SPLIT | GROUP_RECORD | GROUP_REPORT | GROUP_FLAGS | GROUP_SCALES,
     .run = check,
 };

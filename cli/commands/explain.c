@@ -1,6 +1,7 @@
 /* everyfloat explain: shows how one input rounds, and judges a result for it. */
 #include "reports/render/explain.h"
 #include "cli/command.h"
+#include "cli/explain_block.h"
 #include "oracle/format/value.h"
 #include "results/statement.h"
 #include "results/wording.h"
@@ -117,16 +118,20 @@ struct question {
     char *const *typed;
 };
 
-/* Returns how many questions there are, or 0 on an error. */
+/* Returns how many questions there are, or 0 on an error. With `scales`, each is only an x. */
 static size_t read_questions(const struct strings *arguments, const struct operation *op,
-                             struct question *questions, struct message *error) {
-    const size_t each = (size_t)op->operands;
+                             const struct scale_and_zero *scales, struct question *questions,
+                             struct message *error) {
+    const size_t each = (size_t)(scales ? 1 : op->operands);
     if (arguments->count == 1 || (arguments->count - 1) % each) {
         text_set(error, "%s needs %s", operation_name(op).text, operation_inputs_text(op).text);
         return 0;
     }
     for (size_t i = 0; i + 1 < arguments->count; i++) {
         struct question *q = &questions[i / each];
+        if (scales) {
+            q->input = (struct input){.x = {0, scales->scale, scales->zero}};
+        }
         q->typed = arguments->at + 1 + i / each * each;
         if (!value_parse(operand_format(op, (int)(i % each)), arguments->at[i + 1],
                          &q->input.x[i % each], &q->rounded[i % each], error)) {
@@ -209,7 +214,17 @@ static enum exit_code ask_and_answer(const struct task *task, const struct quest
 static enum exit_code answer_all(const struct options *options, struct task *task,
                                  struct question *questions, struct message *error) {
     const struct operation *op = &task->request.op;
-    const size_t count = read_questions(&options->arguments, op, questions, error);
+    const bool has_scale = option(options, OPTION_SCALE) || option(options, OPTION_ZERO);
+    const struct scales *scales = &task->request.domain.scales;
+    if (has_scale && scales->count != 1) {
+        text_set(error, "explain takes one --scale, and at most one --zero");
+        return EXIT_UNANSWERED;
+    }
+    if (op->block) {
+        return explain_block(options, task, error);
+    }
+    const size_t count =
+        read_questions(&options->arguments, op, has_scale ? scales->at : NULL, questions, error);
     uint64_t got = 0;
     if (!count || !read_got(options, op, count, &got, error) || !prepare(task, error)) {
         return EXIT_UNANSWERED;
@@ -269,6 +284,6 @@ const struct command explain_command = {
         "  everyfloat explain f32_to_f16 0x477FF000\n"
         "  everyfloat explain f32_to_bf16 0.1 --got 0x3DCC\n"
         "  everyfloat explain f32_to_f16 -6e-8 --python 'x.astype(np.float16)'\n",
-    .groups = GROUP_SUBJECT | GROUP_CONTRACT | GROUP_PLACE | GROUP_EXPLAIN,
+    .groups = GROUP_SUBJECT | GROUP_CONTRACT | GROUP_PLACE | GROUP_EXPLAIN | GROUP_SCALES,
     .run = explain,
 };

@@ -54,6 +54,9 @@ static bool write_vectors(const struct request *request, struct message *error) 
     if (method->cannot_list) {
         return fail(error, "%s", method->cannot_list);
     }
+    if (request->op.kind == OPERATION_SCALED) {
+        return fail(error, "%s", SCALES_HAVE_NO_VECTORS);
+    }
     if (!flags_defined(&request->contract)) {
         return fail(error, "IEEE 754 gives no flags for %s",
                     contract_text(&request->contract, request->op.result).text);

@@ -2,6 +2,8 @@
 
 #include "oracle/fast/filter.h"
 #include "oracle/fast/hard_cases.h"
+#include "oracle/fast/scaled.h"
+#include "oracle/format/x_range.h"
 #include "oracle/operation/function.h"
 #include "oracle/reference/ulps.h"
 
@@ -21,9 +23,9 @@ static bool takes_reference_as_it_is(const struct operation *op, const struct co
 }
 
 bool exact_serves(const struct operation *op, const struct contract *c) {
-    static const char *const parts[] = {"round",   "overflow", "flush",    "via",     "narrow",
-                                        "unfused", "nan",      "negative", "max-ulp", "max-abs",
-                                        "max-rel", "ignore",   NULL};
+    static const char *const parts[] = {"round",   "overflow", "flush",    "via",        "narrow",
+                                        "unfused", "nan",      "negative", "max-ulp",    "max-abs",
+                                        "max-rel", "ignore",   "scaling",  "zero-first", NULL};
     if (!contract_uses_only(c, parts)) {
         return false;
     }
@@ -34,7 +36,7 @@ bool exact_serves(const struct operation *op, const struct contract *c) {
     const bool converts = op->kind == OPERATION_CONVERT;
     const struct format *product = direct_product_format(op, c);
     /* A sticky bit needs room below the result's last place. */
-    return op->function->doubles &&
+    return (op->function->doubles || op->kind == OPERATION_SCALED) &&
            op->source->width <= (converts && op->result->width <= 32 ? 64 : 32) &&
            serves_on_the_way(c->via) && serves_on_the_way(c->narrow) &&
            (!c->unfused || product->has_infinity);
@@ -50,6 +52,7 @@ struct exact exact_make(const struct operation *op, const struct contract *c) {
         exact.narrow = rounder_make(c->narrow, &(struct contract){.round = c->narrow_mode});
     }
     exact.nearest = rounder_make(op->result, &(struct contract){0});
+    exact.f32 = rounder_make(format_in_table("f32"), &(struct contract){0});
     exact.product = c->via ? exact.via : exact.result;
     exact.operands = decoder_make(op->source);
     if (op->has_reference) {
@@ -109,7 +112,7 @@ static void load(const struct exact *exact, const struct contract *c, const stru
     /* `k == 0` tells the static analyser that every operation has an operand. */
     for (int k = 0; k == 0 || k < exact->op.operands; k++) {
         const struct format *f = operand_format(&exact->op, k);
-        const bool counts_up = batch->consecutive && k == exact->op.operands - 1;
+        const bool counts_up = batch->consecutive && k == operation_varying(&exact->op) - 1;
         const bool constant = batch->consecutive && !counts_up;
         if (constant && at > 0) {
             continue;
@@ -252,6 +255,10 @@ static void evaluate(const struct exact *exact, const struct contract *c, const 
         drop_signs_if_asked(c, values, piece->n);
         return;
     }
+    if (exact->op.kind == OPERATION_SCALED) {
+        scaled_values(&exact->op, c, &exact->f32, piece->x, piece->n, values);
+        return;
+    }
     const struct doubles in = {
         .n = piece->n,
         .x = piece->x[0],
@@ -344,6 +351,9 @@ static void round_values(const struct exact *exact, struct batch *batch) {
             values = memmove(piece.result, values, piece.n * sizeof *values);
             rounder_round(&exact->via, values, piece.n);
         }
+        if (contract_adds_zero_last(c, &exact->op)) {
+            scaled_add_zero(c->round, piece.x[OPERAND_ZERO], piece.n, values);
+        }
         unsettled |= rounder_answer(&exact->result, values, piece.n,
                                     (char *)batch->expected + at * exact->op.result->size,
                                     batch->rules + at);
@@ -386,10 +396,47 @@ VECTORISED static void leave_ignored(const struct exact *exact, const struct bat
                batch->rules);
 }
 
+/* A scale is positive, so rounding is monotone in x. If the two ends of a run of finite values of
+ * one sign have one answer, so has all of it. */
+static bool answer_if_level(const struct exact *exact, struct batch *batch) {
+    const struct format *f = exact->op.source;
+    uint64_t room[MAX_OPERANDS + 1][2];
+    uint8_t rules[2];
+    struct batch ends = {exact->op, 2, .x = {room[0], room[1], room[2]},
+                         .expected = room[MAX_OPERANDS], .rules = rules};
+    const struct input first = batch_input(batch, 0);
+    const struct input last = batch_input(batch, batch->n - 1);
+    if (side_of_bits(f, first.x[0]) != side_of_bits(f, last.x[0]) ||
+        format_decode(f, first.x[0]).kind != NUMBER_FINITE ||
+        format_decode(f, last.x[0]).kind != NUMBER_FINITE) {
+        return false;
+    }
+    batch_set_input(&ends, 0, first);
+    batch_set_input(&ends, 1, last);
+    round_values(exact, &ends);
+    const struct expected expected = batch_expected(&ends, 0);
+    if (!expected_equal(expected, batch_expected(&ends, 1))) {
+        return false;
+    }
+    scaled_fill(batch, expected);
+    return true;
+}
+
 void exact_answer(const struct exact *exact, struct batch *batch) {
     enum { AT_ONCE = 8 * ROUNDER_PIECE };
+    const bool may_be_level = exact->op.kind == OPERATION_SCALED && exact->op.narrows &&
+                              batch->consecutive && !exact->measures && !exact->op.has_reference;
     if (exact->copies_reference) {
         copy_reference(exact, batch);
+    } else if (may_be_level) {
+        batch->open = 0;
+        for (size_t at = 0; at < batch->n; at += AT_ONCE) {
+            struct batch some = batch_slice(batch, at, MIN_OF(batch->n - at, AT_ONCE));
+            if (!answer_if_level(exact, &some)) {
+                round_values(exact, &some);
+            }
+            batch->open += some.open;
+        }
     } else {
         round_values(exact, batch);
     }
@@ -438,7 +485,7 @@ void exact_classify(const struct exact *exact, const struct batch *batch, uint8_
     /* Classes follow the default contract, so the batch's values serve only if they do too. */
     const bool has_values = exact->measures && c->round == ROUND_NEAREST_EVEN &&
                             c->flush == FLUSH_NONE && !c->via && !c->narrow && !c->unfused &&
-                            c->negative != NEGATIVE_MAGNITUDE;
+                            c->negative != NEGATIVE_MAGNITUDE && !c->scaling;
     if (op->has_reference && op->result->width == 64) { /* A double is too short for its values. */
         for (size_t i = 0; i < batch->n; i++) {
             classes[i] = (uint8_t)class_of(op, batch_input(batch, i));
@@ -456,7 +503,7 @@ void exact_classify(const struct exact *exact, const struct batch *batch, uint8_
             evaluate(exact, &(struct contract){0}, batch, at, &piece, piece.result);
             rounder_classify(&exact->result, piece.result, piece.n, classes + at);
         }
-        for (int k = 0; k < op->operands; k++) {
+        for (int k = 0; k < operation_varying(op); k++) {
             if (is_surely_normal(batch, &piece, k)) {
                 continue;
             }

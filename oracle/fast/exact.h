@@ -16,6 +16,7 @@ struct exact {
     struct rounder via;
     struct rounder product;
     struct rounder narrow;
+    struct rounder f32;      /* For a scaled value. */
     struct decoder operands; /* For those of the source format. */
     struct decoder results;  /* Set where errors are measured. */
     struct decoder references;

@@ -65,7 +65,7 @@ enum input_class class_of(const struct operation *op, struct input input) {
     if (!compares) {
         category = key_of(op, direct_value(op, &(struct contract){0}, input)).category;
     }
-    for (int i = 0; i < op->operands; i++) {
+    for (int i = 0; i < operation_varying(op); i++) {
         const enum input_class own =
             class_of_kind(format_decode(operand_format(op, i), input.x[i]));
         if (own != CLASS_ZERO || compares) {

@@ -60,6 +60,11 @@ bool contract_set(struct contract *c, const struct operation *op, const char *na
         return fail(
             error, "a comparison is exact, and its only contract options are --flush and --ignore");
     }
+    static const char *const of_blocks[] = {"round", "overflow", "flush", "scale-rule",
+                                            "block", "ignore",   NULL};
+    if (op->block && !contract_uses_only(c, of_blocks)) {
+        return fail(error, "--%s does not go with a block format", name);
+    }
     if (op->has_reference && contract_flushes_inputs(c)) {
         return fail(
             error,

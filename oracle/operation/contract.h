@@ -39,6 +39,32 @@ enum nan_rule { NAN_ANY, NAN_QUIET, NAN_PAYLOAD, NAN_PATTERN };
  * counts as such a value. */
 enum negative { NEGATIVE_OPEN, NEGATIVE_NAN, NEGATIVE_ZERO, NEGATIVE_MAGNITUDE };
 
+/* How a scale is applied. The usual way divides in f32 to narrow, and multiplies exactly to widen.
+ */
+enum scaling {
+    SCALING_USUAL,
+    SCALING_DIVIDE,
+    SCALING_RECIPROCAL,
+    SCALING_MULTIPLY,
+    SCALING_EXACT,
+    SCALING_COUNT
+};
+
+/* How a block's scale follows from its maximum. All but its format's own rule give a power of two.
+ * The rules with an R round the ratio of the maximum to the largest element, and the others the
+ * maximum itself. */
+enum scale_rule {
+    SCALE_OWN,
+    SCALE_FLOOR,
+    SCALE_CEIL,
+    SCALE_EVEN,
+    SCALE_RCEIL,
+    SCALE_RFLOOR,
+    SCALE_RNEAREST,
+    SCALE_RLOG,
+    SCALE_RULES
+};
+
 enum { IGNORE_NAN = 1, IGNORE_INF = 2, IGNORE_ZERO_SIGN = 4, IGNORE_SUBNORMAL = 8 };
 
 enum bound_kind { BOUND_ULP, BOUND_ABS, BOUND_REL, BOUND_KINDS };
@@ -46,6 +72,7 @@ enum bound_kind { BOUND_ULP, BOUND_ABS, BOUND_REL, BOUND_KINDS };
 struct contract {
     enum rounding round;
     enum overflow overflow;
+    bool saturates_usually; /* The operation's default is OVERFLOW_SATURATE. */
     enum flush flush;
     const struct format *via; /* If set, round to this format first, */
     bool via_has_mode;        /* in the same mode unless it has its own. */
@@ -58,12 +85,32 @@ struct contract {
     uint64_t nan_bits; /* The result in place of a NaN, under NAN_PATTERN. */
     bool any_nan; /* NAN_ANY was asked for, against a reference that otherwise fixes the bits. */
     enum negative negative;
+    enum scaling scaling;
+    bool zero_first; /* The zero point is added in f32, before the rounding to an integer. */
+    enum scale_rule scale_rule;
+    unsigned block; /* The size of a block, or 0 for its format's own. */
     unsigned ignore;
     /* A finite result also passes if its error is within any one of these. Those not given are 0.
      */
     double bounds[BOUND_KINDS];
     unsigned bounded; /* A bit for each that is given. */
 };
+
+static inline struct contract contract_default(const struct operation *op) {
+    return (struct contract){.overflow = op->narrows ? OVERFLOW_SATURATE : OVERFLOW_FORMAT,
+                             .saturates_usually = op->narrows};
+}
+
+static inline enum scaling contract_scaling(const struct contract *c, const struct operation *op) {
+    const enum scaling usual = op->narrows ? SCALING_DIVIDE : SCALING_EXACT;
+    return c->scaling == SCALING_USUAL ? usual : c->scaling;
+}
+
+/* Whether the zero point is still to be added, once the value is a whole number. */
+static inline bool contract_adds_zero_last(const struct contract *c, const struct operation *op) {
+    return op->kind == OPERATION_SCALED && !format_is_float(op->result) && !c->zero_first &&
+           !op->has_reference;
+}
 
 static inline bool rounding_is_nearest(enum rounding mode) {
     return mode == ROUND_NEAREST_EVEN || mode == ROUND_NEAREST_AWAY || mode == ROUND_NEAREST_ZERO ||
@@ -95,7 +142,7 @@ static inline bool contract_flushes_as_x86(const struct contract *c) {
 }
 
 /* In the order of the enum, and ended by NULL. */
-extern const char *const rounding_names[];
+extern const char *const rounding_names[], *const scale_rule_names[];
 
 /* Reads one of those, or a name that others give it, such as rtz. -1 on an error. */
 int rounding_find(const char *name, struct message *error);
@@ -123,7 +170,7 @@ struct contract_part {
     struct word (*describe)(const struct contract *c);
 };
 
-enum { MOST_CONTRACT_PARTS = 16 };
+enum { MOST_CONTRACT_PARTS = 20 };
 
 /* Row i of the table, or NULL past its end. */
 const struct contract_part *contract_part_at(size_t i);

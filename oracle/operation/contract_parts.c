@@ -3,6 +3,7 @@
 #include "oracle/format/value.h"
 #include "oracle/operation/contract.h"
 #include "oracle/operation/function.h"
+#include "oracle/operation/scaling_parts.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -47,6 +48,14 @@ static bool parse_round(struct contract *c, const struct operation *op, const ch
     const int mode = rounding_find(text, error);
     c->round = (enum rounding)MAX_OF(mode, 0);
     return mode >= 0;
+}
+
+static const char *const overflow_names[] = {"format", "saturate", "saturate-finite", NULL};
+
+static struct word print_overflow(const struct contract *c, const struct format *result) {
+    (void)result;
+    const enum overflow usual = c->saturates_usually ? OVERFLOW_SATURATE : OVERFLOW_FORMAT;
+    return text_word("%s", c->overflow == usual ? "" : overflow_names[c->overflow]);
 }
 
 /* How an earlier rounding is told, after its format. */
@@ -436,8 +445,8 @@ static const struct contract_part parts[] = {
                          "rounds ties toward zero",
                          "rounds ties upward")},
 
-    {"overflow", "RULE", "format (default), saturate or saturate-finite",
-     WORDS("format", "saturate", "saturate-finite"), .offset = offsetof(struct contract, overflow),
+    {"overflow", "RULE", "format (default), saturate (a quantiser's default) or saturate-finite",
+     overflow_names, .offset = offsetof(struct contract, overflow), .print = print_overflow,
      .behaviours = WORDS("does not saturate",
                          "saturates overflow and Inf",
                          "saturates finite values only")},
@@ -463,6 +472,34 @@ static const struct contract_part parts[] = {
     {"unfused", NULL, "in fma and axpy, round the product before the add", .moves_rounding = true,
      .parse = parse_unfused, .print = print_unfused, .vary = vary_unfused,
      .describe = describe_unfused},
+
+    {"scaling", "HOW", "how a scale is applied: divide, reciprocal, multiply or exact",
+     scaling_names, .moves_rounding = true, .offset = offsetof(struct contract, scaling),
+     .parse = parse_scaling, .print = print_scaling, .vary = vary_scaling,
+     .behaviours = WORDS("applies the scale in the usual way",
+                         "divides by the scale",
+                         "multiplies by the reciprocal of the scale",
+                         "multiplies by the scale in f32",
+                         "does not round the scaled value to f32")},
+
+    {"zero-first", NULL, "add the zero point before rounding to an integer",
+     .parse = parse_zero_first, .print = print_zero_first, .vary = vary_zero_first,
+     .describe = describe_zero_first},
+
+    {"scale-rule", "RULE", "a block's power of two: floor, ceil, even, rceil and others",
+     scale_rule_names, .offset = offsetof(struct contract, scale_rule), .parse = parse_scale_rule,
+     .print = print_scale_rule, .vary = vary_nothing,
+     .behaviours = WORDS("scales by its format's own rule",
+                         "scales by the floor rule",
+                         "scales by the ceiling rule",
+                         "scales by the even rule",
+                         "scales by the rceil rule",
+                         "reads the scale after dividing by the largest element, rounding down",
+                         "reads the scale after dividing by the largest element, to nearest",
+                         "reads the scale after dividing by the largest element, to the nearest log2")},
+
+    {"block", "N", "the elements in a block, if not the format's own number",
+     .parse = parse_block, .print = print_block},
 
     {"nan", "RULE", "any (default), quiet, payload, or the bits of one pattern", nan_names,
      .parse = parse_nan, .print = print_nan, .vary = vary_nan, .describe = describe_nan},

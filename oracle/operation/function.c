@@ -50,6 +50,16 @@ const struct function function_convert = {"to_", OPERATION_CONVERT, 1, .doubles 
 static const struct signature axpy = {
     {{"a", ROLE_CALL, "f32"}, {"x", ROLE_ELEMENT, NULL}, {"y", ROLE_IN_OUT, "f32"}},
     .result = "f32"};
+static const struct signature scaled = {
+    .operands = {{.name = "x"}, {"scale", ROLE_CONSTANT, "f32"}, {"zero", ROLE_CONSTANT, "i32"}}};
+static const struct signature blocks = {
+    .operands = {{.name = "x"}, {"scales", ROLE_SCALES, NULL}, {"scale", ROLE_CONSTANT, "f32"}}};
+
+const struct function functions_scaled[2] = {{"to_", OPERATION_SCALED, 2, .signature = &scaled},
+                                             {"to_", OPERATION_SCALED, 3, .signature = &scaled}};
+const struct function functions_block[2] = {{"to_", OPERATION_BLOCK, 2, .signature = &blocks},
+                                            {"to_", OPERATION_BLOCK, 3, .signature = &blocks}};
+
 static const struct signature update = {
     .operands = {{"x", ROLE_CELL, NULL}, {"y", ROLE_ELEMENT, NULL}}};
 

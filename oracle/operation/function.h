@@ -35,6 +35,10 @@ struct function {
 /* A conversion's. Its name is followed by the result's. */
 extern const struct function function_convert;
 
+/* Scaled conversions, without a zero point and with one; and block operations, without a global
+ * scale and with one. */
+extern const struct function functions_scaled[2], functions_block[2];
+
 /* A bare signature's, for so many operands. */
 const struct function *function_bare(int operands);
 

@@ -72,8 +72,65 @@ struct word operation_name(const struct operation *op) {
         }
         return text_word("%s:%s", operands.text, op->result->name);
     }
+    if (op->block) {
+        return text_word("%s_to_%s", op->narrows ? op->source->name : op->block->name,
+                         op->narrows ? op->block->name : op->result->name);
+    }
+    if (op->kind == OPERATION_SCALED) {
+        return text_word("%s_to_%s_scaled", op->source->name, op->result->name);
+    }
     return text_word("%s_%s%s", op->source->name, op->function->name,
                      op->kind == OPERATION_CONVERT ? op->result->name : "");
+}
+
+/* A double holds every difference and product that these need. */
+static bool may_be_scaled(const struct format *f) {
+    return f && (format_is_float(f) ? f->is_signed && f->width <= 32 : f->width <= 16);
+}
+
+static bool make_scaled(const struct format *source, const struct format *result,
+                        struct operation *op) {
+    if (!may_be_scaled(source) || !may_be_scaled(result) || source == result) {
+        return false;
+    }
+    const bool has_integer = !format_is_float(source) || !format_is_float(result);
+    *op = make(&functions_scaled[has_integer], source);
+    op->result = result;
+    op->narrows = format_is_float(source) && (has_integer || result->width <= source->width);
+    return format_is_float(source) || format_is_float(result);
+}
+
+static bool make_block(const struct format *wide, const struct block_format *block, bool narrows,
+                       struct operation *op) {
+    const struct format *code = format_find(block->is_offset ? "u4" : block->element);
+    if (wide != format_find("f32") && wide != format_find("bf16") && wide != format_find("f16")) {
+        return false;
+    }
+    *op = make(&functions_block[block->has_global], narrows ? wide : code);
+    op->result = narrows ? code : wide;
+    op->fixed[OPERAND_SCALES] = format_find(block->scale);
+    op->narrows = narrows;
+    op->block = block;
+    op->block_size = (size_t)block->size;
+    return true;
+}
+
+/* What follows "to_": a format, a block format, or a format and "_scaled". */
+static bool find_conversion(const struct format *source, const char *target, struct operation *op) {
+    const int stem = (int)strlen(target) - (int)strlen("_scaled");
+    if (stem > 0 && name_equal(target + stem, "_scaled")) {
+        return make_scaled(source, format_find(text_word("%.*s", stem, target).text), op);
+    }
+    if (block_format_find(target)) {
+        return make_block(source, block_format_find(target), true, op);
+    }
+    *op = operation_convert(source, format_find(target));
+    return op->result && op->result != source &&
+           (format_is_float(source) || format_is_float(op->result));
+}
+
+static bool starts_with_to(const char *rest) {
+    return name_equal(text_word("%.3s", rest).text, function_convert.name);
 }
 
 /* The operation that `rest` names after a source format, as in "to_f16" or "atomic_add". */
@@ -83,12 +140,7 @@ static bool find(const struct format *source, const char *rest, struct operation
         *op = make(function, source);
         return takes(op);
     }
-    if (!name_equal(text_word("%.3s", rest).text, function_convert.name)) {
-        return false;
-    }
-    *op = operation_convert(source, format_find(rest + 3));
-    return op->result && op->result != source &&
-           (format_is_float(source) || format_is_float(op->result));
+    return starts_with_to(rest) && find_conversion(source, rest + 3, op);
 }
 
 static void offer(struct suggestion *suggestion, const struct format *source, const char *rest) {
@@ -129,9 +181,14 @@ bool operation_find(const char *name, struct operation *op) {
         return parse_signature(name, op, &unused);
     }
     for (const char *end = strpbrk(name, "_-"); end; end = strpbrk(end + 1, "_-")) {
-        const struct format *source = format_find(text_word("%.*s", (int)(end - name), name).text);
+        const struct word first = text_word("%.*s", (int)(end - name), name);
+        const struct format *source = format_find(first.text);
+        const struct block_format *block = block_format_find(first.text);
         if (source && find(source, end + 1, op)) {
             return true;
+        }
+        if (block && starts_with_to(end + 1)) {
+            return make_block(format_find(end + 4), block, false, op);
         }
     }
     return false;
@@ -165,7 +222,17 @@ bool operation_parse(const char *name, struct operation *op, struct message *err
         return fail(error, "unknown operation '%s': %s has only conversions", name,
                     op->source->name);
     }
+    if (strcasestr(name, "scaled")) {
+        return fail(error,
+                    "unknown operation '%.100s': A_to_B_scaled takes two different formats, each a "
+                    "signed float of at most 32 bits or, for one, an integer of at most 16",
+                    name);
+    }
     struct suggestion suggestion = {.typed = name};
+    for (size_t i = 0; block_format_at(i); i++) {
+        suggestion_offer(&suggestion, text_word("f32_to_%s", block_format_at(i)->name).text);
+        suggestion_offer(&suggestion, text_word("%s_to_f32", block_format_at(i)->name).text);
+    }
     for (size_t i = 0; format_at(i); i++) {
         for (size_t j = 0; format_at(j); j++) {
             offer(&suggestion, format_at(i), text_word("to_%s", format_at(j)->name).text);
@@ -184,7 +251,9 @@ bool operation_parse(const char *name, struct operation *op, struct message *err
     for (size_t i = 0; format_at(i); i++) {
         text_add(error, " %s", format_at(i)->name);
     }
-    text_add(error, ", and any name such as e3m4");
+    text_add(
+        error,
+        ", and any name such as e3m4. Block formats, such as mxfp4, go with f32, bf16 and f16");
     return false;
 }
 

@@ -2,7 +2,7 @@
 #ifndef ORACLE_OPERATION_OPERATION_H
 #define ORACLE_OPERATION_OPERATION_H
 
-#include "oracle/format/format.h"
+#include "oracle/format/block.h"
 
 enum { MAX_OPERANDS = 3 };
 
@@ -12,14 +12,18 @@ enum operation_kind {
     OPERATION_MATH,    /* Its error is measured, in ulps. */
     OPERATION_COMPARE, /* Its result is a bool. */
     OPERATION_ATOMIC_ADD,
-    OPERATION_BARE, /* Only a signature, such as f32:f32. The user's reference says what it is. */
+    OPERATION_SCALED, /* A conversion under a scale, and for an integer a zero point. */
+    OPERATION_BLOCK,  /* To or from a block format. */
+    OPERATION_BARE,   /* Only a signature, such as f32:f32. The user's reference says what it is. */
 };
 
 enum operand_role {
-    ROLE_ELEMENT, /* It has a value for each result. */
-    ROLE_CALL,    /* It has one value for all the results of a call, as axpy's `a` has. */
-    ROLE_IN_OUT,  /* An array that the results replace. */
-    ROLE_CELL,    /* Memory that threads update at once. */
+    ROLE_ELEMENT,  /* It has a value for each result. */
+    ROLE_CALL,     /* It has one value for all the results of a call, as axpy's `a` has. */
+    ROLE_IN_OUT,   /* An array that the results replace. */
+    ROLE_CELL,     /* Memory that threads update at once. */
+    ROLE_CONSTANT, /* It has a few values, which the check lists. Each call has just one. */
+    ROLE_SCALES,   /* An array with a value for each block. A quantiser writes it. */
 };
 
 struct operand {
@@ -42,11 +46,18 @@ struct operation {
     const struct function *function;
     const struct signature *signature;
     const struct format *fixed[MAX_OPERANDS]; /* NULL for an operand of the source format. */
-    int lead;           /* Which operand is called x. It is the one that a range bounds. */
+    int lead;     /* Which operand is called x. It is the one that a range bounds. */
+    bool narrows; /* It quantises: a scale divides, and the result saturates. */
+    const struct block_format *block; /* Then the source or the result is its stored code. */
+    size_t block_size;
     bool has_reference; /* The user's code gives the exact values, in place of MPFR. */
     /* Their format: the result's, or f64. It is NULL until that code has run. */
     const struct format *reference;
 };
+
+/* Where the operands of a scaled conversion, and of a block operation, are. */
+enum { OPERAND_SCALE = 1, OPERAND_ZERO = 2 };
+enum { OPERAND_SCALES = 1, OPERAND_GLOBAL = 2 };
 
 /* The operands of one case, as bits. Those that the operation lacks are 0. */
 struct input {
@@ -69,7 +80,7 @@ static inline int operation_lead(const struct operation *op) {
 }
 
 static inline const struct format *operand_format(const struct operation *op, int i) {
-    return op->fixed[i] ? op->fixed[i] : op->source;
+    return i < MAX_OPERANDS && op->fixed[i] ? op->fixed[i] : op->source;
 }
 
 static inline const char *operand_name(const struct operation *op, int i) {
@@ -78,6 +89,12 @@ static inline const char *operand_name(const struct operation *op, int i) {
 
 static inline enum operand_role operand_role(const struct operation *op, int i) {
     return op->signature->operands[i].role;
+}
+
+/* How many operands, from the first, change from one result to the next. The last of them counts up
+ * in a sweep. */
+static inline int operation_varying(const struct operation *op) {
+    return op->kind == OPERATION_SCALED || op->kind == OPERATION_BLOCK ? 1 : op->operands;
 }
 
 /* Whether any operand has this role. */
@@ -92,7 +109,7 @@ static inline bool operation_has(const struct operation *op, enum operand_role r
 
 /* Whether its code is always an array function, called for one run of results at a time. */
 static inline bool operation_takes_arrays(const struct operation *op) {
-    return operation_has(op, ROLE_CALL) || operation_has(op, ROLE_IN_OUT);
+    return operation_has(op, ROLE_CALL) || operation_has(op, ROLE_IN_OUT) || op->block;
 }
 
 /* Whether messages give its operands' names beside their values. */

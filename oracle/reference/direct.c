@@ -216,6 +216,51 @@ static void set_operands(const struct operation *op, const struct contract *c, s
     }
 }
 
+static struct number combined(int (*function)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t),
+                              struct number a, struct number b) {
+    struct real x[2];
+    real_set(&x[0], a, 64);
+    real_set(&x[1], b, 64);
+    return compute(&(struct function){.binary = function}, x, ROUND_NEAREST_EVEN);
+}
+
+static struct number in_f32(struct number x) {
+    return rounded(format_in_table("f32"), &(struct contract){0}, x);
+}
+
+static struct number scaled_value(const struct operation *op, const struct contract *c,
+                                  struct input input) {
+    const struct number one = {NUMBER_FINITE, .significand = 1};
+    const struct number scale =
+        operand(operand_format(op, OPERAND_SCALE), c, input.x[OPERAND_SCALE]);
+    const struct number zero = format_decode(format_in_table("i32"), input.x[OPERAND_ZERO]);
+    const enum scaling scaling = contract_scaling(c, op);
+    struct number x = operand(op->source, c, input.x[0]);
+    if (!format_is_float(op->source)) {
+        x = combined(mpfr_sub, x, zero);
+    }
+    const bool divides = scaling == SCALING_DIVIDE || (scaling == SCALING_EXACT && op->narrows);
+    const struct number factor =
+        scaling == SCALING_RECIPROCAL ? in_f32(combined(mpfr_div, one, scale)) : scale;
+    x = combined(divides ? mpfr_div : mpfr_mul, x, factor);
+    if (scaling == SCALING_EXACT) {
+        return c->zero_first ? combined(mpfr_add, x, zero) : x;
+    }
+    x = in_f32(x);
+    x = c->zero_first ? in_f32(combined(mpfr_add, x, zero)) : x;
+    x.subnormal = false; /* That depends on the result's format. */
+    return x;
+}
+
+static struct number whole_number(struct number x, enum rounding mode) {
+    if (x.kind == NUMBER_FINITE && x.exponent + bits_length(x.significand) < CUT_PRECISION) {
+        x.significand = round_to_quantum(x, 0, mode);
+        x.kind = x.significand ? NUMBER_FINITE : NUMBER_ZERO;
+        x.exponent = 0;
+    }
+    return x;
+}
+
 static struct number signed_value(const struct operation *op, const struct contract *c,
                                   struct input input) {
     if (op->has_reference) { /* It may have crashed before it gave anything. */
@@ -227,6 +272,9 @@ static struct number signed_value(const struct operation *op, const struct contr
     if (op->kind == OPERATION_CONVERT) {
         return operand(op->source, c, input.x[0]);
     }
+    if (op->kind == OPERATION_SCALED) {
+        return scaled_value(op, c, input);
+    }
     const struct function *f = op->function;
     struct real x[MAX_OPERANDS];
     set_operands(op, c, input, x);
@@ -234,13 +282,7 @@ static struct number signed_value(const struct operation *op, const struct contr
         return format_decode(op->result, (f->relations & relation(x)) != 0);
     }
     if (f->whole) {
-        struct number whole = real_get(&x[0]);
-        if (whole.kind == NUMBER_FINITE && whole.exponent + 64 < CUT_PRECISION) {
-            whole.significand = round_to_quantum(whole, 0, function_whole_mode(f, c));
-            whole.kind = whole.significand ? NUMBER_FINITE : NUMBER_ZERO;
-            whole.exponent = 0;
-        }
-        return whole;
+        return whole_number(real_get(&x[0]), function_whole_mode(f, c));
     }
     if (f->steps) {
         return next_after(op->source, input.x[0], x);
@@ -261,6 +303,10 @@ struct number direct_value(const struct operation *op, const struct contract *c,
     struct number value = signed_value(op, c, input);
     value.negative = value.negative && c->negative != NEGATIVE_MAGNITUDE;
     return value;
+}
+
+struct number direct_scaled(struct number x, struct number factor, bool divides) {
+    return combined(divides ? mpfr_div : mpfr_mul, x, factor);
 }
 
 bool direct_precisely(const struct operation *op, const struct contract *c, struct input input,
@@ -307,7 +353,12 @@ static struct expected finish(const struct operation *op, const struct contract 
             (input.x[0] & ~sign) | (direct_value(op, c, zero).negative ? sign : 0), EXPECT_BITS};
     }
     const struct contract first = {.round = contract_first_mode(c)};
-    struct expected expected = direct_round(op->result, c, c->via ? rounded(c->via, &first, x) : x);
+    struct number last = c->via ? rounded(c->via, &first, x) : x;
+    if (contract_adds_zero_last(c, op)) {
+        const struct number zero = format_decode(format_in_table("i32"), input.x[OPERAND_ZERO]);
+        last = combined(mpfr_add, whole_number(last, c->round), zero);
+    }
+    struct expected expected = direct_round(op->result, c, last);
     if (op->operands > 1 && direct_may_give_nan(op, input, x)) {
         expected.rule = new_nan(op->result, c).rule;
     }

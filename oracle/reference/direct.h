@@ -21,7 +21,10 @@ struct number direct_value(const struct operation *op, const struct contract *c,
 bool direct_precisely(const struct operation *op, const struct contract *c, struct input input,
                       mpfr_ptr value);
 
-/* The answer for that value. */
+/* x times a factor or over it, rounded to odd in the same way. */
+struct number direct_scaled(struct number x, struct number factor, bool divides);
+
+/* The answer for a value of direct_value. */
 struct expected direct_finish(const struct operation *op, const struct contract *c,
                               struct input input, struct number x);
 

@@ -1,5 +1,7 @@
 #include "reports/record/compare.h"
 
+#include "reports/record/blocks.h"
+
 static bool has_status(const json_t *entry, enum status status) {
     return entry && entry_status(entry) == status;
 }
@@ -105,7 +107,8 @@ static const char *inputs_lost(const json_t *old, const json_t *new) {
     if (get_flag(old, "exhaustive") || judged_fewer || !domain_contains(new, old)) {
         return "it may have missed inputs that it ran before";
     }
-    if (inputs == INPUTS_BOUNDARIES && !same_member(old, new, "seed")) {
+    if ((inputs == INPUTS_BOUNDARIES || json_object_get(new, "blocks")) &&
+        !same_member(old, new, "seed")) {
         return "another --seed picks other inputs";
     }
     if (is_shard(new) && !same_shard(old, new)) {
@@ -130,6 +133,19 @@ static const char *draws_lost(const json_t *old, const json_t *new) {
         return "it is a lighter check";
     }
     return same_member(old, new, "seed") ? NULL : "another --seed picks other inputs";
+}
+
+static bool has_every_scale(const json_t *new, const json_t *old) {
+    FOR_EACH(was, json_object_get(json_object_get(old, "scope"), "scales")) {
+        bool kept = false;
+        FOR_EACH(now, json_object_get(json_object_get(new, "scope"), "scales")) {
+            kept = kept || json_equal(was, now);
+        }
+        if (!kept) {
+            return false;
+        }
+    }
+    return true;
 }
 
 /* The first of the old entry's extras that the new one lacks, or NULL. */
@@ -192,6 +208,9 @@ static const char *coverage_lost(const json_t *old, const json_t *new) {
     }
     if (!same_member(old, new, "against")) {
         return "its reference has changed";
+    }
+    if (!has_every_scale(new, old)) {
+        return "it lacks a scale that it had before";
     }
     if (!same_member(old, new, "packing")) {
         return "its --packing has changed";
@@ -314,6 +333,11 @@ static const char *failure_worsened(const json_t *old, const json_t *new) {
     if (is_drawn(old)) {
         return NULL;
     }
+    if (json_object_get(new, "blocks")) {
+        return blocks_are_no_worse(old, new)
+                   ? NULL
+                   : "its wrong results have changed, and some may be new";
+    }
     if (has_grown(old, new)) {
         return "it has more wrong results somewhere, or a larger error";
     }
@@ -363,7 +387,7 @@ static struct comparison compare_answers(const json_t *old, const json_t *new) {
     }
     const bool fewer_kinds = json_array_size(json_object_get(new, "findings")) <
                              json_array_size(json_object_get(old, "findings"));
-    const bool fewer_values = !same_member(old, new, "classes");
+    const bool fewer_values = !same_member(old, new, "classes") || !same_member(old, new, "digest");
     return (struct comparison){.change = fewer_kinds || fewer_values ? FAILS_LESS : STILL_FAILS};
 }
 

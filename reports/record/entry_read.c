@@ -2,6 +2,7 @@
 
 #include "oracle/format/value.h"
 #include "oracle/reference/ulps.h"
+#include "reports/record/blocks.h"
 #include "reports/record/patterns.h"
 
 #include <math.h>
@@ -81,6 +82,13 @@ struct coverage entry_coverage(const json_t *entry) {
         if (x_range->count < COUNT_OF(x_range->at)) {
             x_range->at[x_range->count++] = (struct interval){
                 bits_of(json_object_get(range, "from")), bits_of(json_object_get(range, "to"))};
+        }
+    }
+    FOR_EACH(each, json_object_get(scope, "scales")) {
+        if (coverage.scales.count < MOST_SCALES) {
+            coverage.scales.at[coverage.scales.count++] = (struct scale_and_zero){
+                (uint32_t)bits_of(json_object_get(each, "scale")),
+                (uint32_t)json_integer_value(json_object_get(each, "zero"))};
         }
     }
     return coverage;
@@ -178,6 +186,7 @@ bool entry_validate(const json_t *entry, struct message *error) {
 
 bool entry_read_options(const json_t *words, const struct operation *op, struct contract *c,
                         struct message *error) {
+    *c = contract_default(op);
     for (size_t i = 0; i < json_array_size(words); i++) {
         const char *option = text_of(json_array_get(words, i));
         const char *name = option + strspn(option, "-");
@@ -192,7 +201,6 @@ bool entry_read_options(const json_t *words, const struct operation *op, struct 
 
 bool entry_contract(const json_t *entry, struct contract *c, struct message *error) {
     const struct operation op = entry_operation(entry);
-    *c = (struct contract){0};
     return entry_read_options(json_object_get(entry, "contract"), &op, c, error);
 }
 
@@ -345,6 +353,9 @@ static bool read_results(const json_t *entry, struct check *check, struct messag
         read_tally(entry, &check->op, &check->tally);
         read_accuracy(entry, check);
         read_passes(entry, check);
+    }
+    if (check->op.block) {
+        blocks_read(entry, check);
     }
     read_findings(entry, check);
     if (check_mismatches(check) != get_count(entry, "mismatches")) {

@@ -2,6 +2,7 @@
 
 #include "oracle/format/value.h"
 #include "oracle/reference/ulps.h"
+#include "reports/record/blocks.h"
 #include "reports/record/patterns.h"
 
 #include <float.h>
@@ -267,8 +268,15 @@ json_t *entry_scope(const struct coverage *coverage, const struct format *f) {
     for (size_t i = 0; i < MOST_EXTRAS && coverage->extras[i]; i++) {
         json_array_append_new(extras, json_string(coverage->extras[i]));
     }
-    return json_pack("{ss so so ss}", "inputs", input_set_names[coverage->inputs], "x", ranges,
-                     "extras", extras, "reach", reach_names[coverage->reach]);
+    json_t *scales = coverage->scales.count ? json_array() : NULL;
+    for (size_t i = 0; i < coverage->scales.count; i++) {
+        const struct scale_and_zero *at = &coverage->scales.at[i];
+        json_array_append_new(scales,
+                              json_pack("{so si}", "scale", json_sprintf("0x%08" PRIX32, at->scale),
+                                        "zero", (int32_t)at->zero));
+    }
+    return json_pack("{ss so so ss so*}", "inputs", input_set_names[coverage->inputs], "x", ranges,
+                     "extras", extras, "reach", reach_names[coverage->reach], "scales", scales);
 }
 
 void entry_set_bounds(json_t *entry, const struct contract *c) {
@@ -336,7 +344,7 @@ static void add_whereabouts(json_t *object, const struct check *check) {
         json_object_set(object, "class_digests", digests);
     }
     json_decref(digests);
-    if (tally->mismatches) {
+    if (tally->mismatches && !check->op.block) {
         json_object_set_new(object, "grid", grid_json(check));
     }
 }
@@ -347,7 +355,7 @@ json_t *entry_write(const struct check *check) {
     /* `diff` tells two runs that ended early apart by their times, so those keep nanoseconds. */
     const double ticks = ending_is_early(check->ending) ? 1e9 : 1e4;
     const bool measured = mismatches == tally->mismatches && tally->distance <= INT64_MAX &&
-                          tally->inputs > tally->unjudged;
+                          tally->inputs > tally->unjudged && !(check->op.block && mismatches);
     json_t *object = json_pack(
         "{so ss so so ss so so so sb so sf}", "id", json_text(check->id), "operation",
         operation_name(&check->op).text, "subject", json_text(check->subject), "contract",
@@ -384,6 +392,9 @@ json_t *entry_write(const struct check *check) {
         add_accuracy(object, check);
     }
     json_object_set_new(object, "patterns", patterns_write(check));
+    if (check->op.block) {
+        blocks_write(object, check);
+    }
     add_examples(object, check);
     if (check->diagnosed) {
         json_object_set_new(object, "diagnosis",

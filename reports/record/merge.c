@@ -46,6 +46,9 @@ bool merge_compatible(const json_t *a, const json_t *b, struct message *error) {
             return refuse(shared[i].reason, get_text(a_part, key), get_text(b_part, key), error);
         }
     }
+    if (!same_member(json_object_get(a, "scope"), json_object_get(b, "scope"), "scales")) {
+        return fail(error, "their scales differ");
+    }
     if (entry_coverage(a).inputs != entry_coverage(b).inputs) {
         return fail(error, "their domains differ");
     }

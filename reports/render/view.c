@@ -8,11 +8,27 @@ const char *view_label(const json_t *entry) {
 }
 
 static uint64_t wrong_values(const json_t *entry) {
-    uint64_t total = 0;
+    const json_t *blocks = json_object_get(entry, "blocks");
+    uint64_t total = get_count(blocks, "wrong_scales") + get_count(blocks, "wrong_elements");
     for (size_t c = 0; c < CLASS_COUNT; c++) {
         total += get_count(json_object_get(entry, "classes"), class_names[c]);
     }
     return total;
+}
+
+/* "3 scales and 1 element". */
+static struct message wrong_in_blocks(const json_t *entry) {
+    static const char *const parts[][2] = {{"wrong_scales", "scale"},
+                                           {"wrong_elements", "element"}};
+    struct message text = {""};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        const uint64_t n = get_count(json_object_get(entry, "blocks"), parts[i][0]);
+        if (n) {
+            text_add(&text, "%s%s %s%s", text.text[0] ? " and " : "", text_count(n).text,
+                     parts[i][1], n > 1 ? "s" : "");
+        }
+    }
+    return text;
 }
 
 static struct word ulps_text(double error) {
@@ -32,7 +48,12 @@ struct message view_verdict(const json_t *entry, int width) {
     const struct word inputs =
         text_word("%s %s", text_count(get_count(entry, "inputs")).text, unit);
     if (wrong_values(entry)) {
-        text_set(&text, "%s of %s wrong", text_count(wrong_values(entry)).text, inputs.text);
+        text = json_object_get(entry, "blocks") ? wrong_in_blocks(entry) : (struct message){""};
+        if (text.text[0]) {
+            text_add(&text, " wrong in %s", inputs.text);
+        } else {
+            text_set(&text, "%s of %s wrong", text_count(wrong_values(entry)).text, inputs.text);
+        }
         if (others > wrong_values(entry)) {
             const uint64_t more = others - wrong_values(entry);
             text_add(&text, ", and %s other failure%s", text_count(more).text, more > 1 ? "s" : "");
@@ -64,7 +85,8 @@ struct message view_verdict(const json_t *entry, int width) {
     if (json_object_get(entry, "against")) {
         text_add(&text, ", against the user's reference");
     }
-    if (get_count(entry, "lanes") > 1) {
+    if (get_count(entry, "lanes") >
+        MAX_OF(get_count(json_object_get(entry, "blocks"), "size"), 1)) {
         text_add(&text, ", in multiples of %s", text_count(get_count(entry, "lanes")).text);
     }
     if (entry_shapes(entry) != SHAPES_ALL) {
@@ -296,6 +318,19 @@ static void add_values(json_t *rows, const json_t *entry, const struct operation
     row(rows, "replay", get_text(first, "replay"));
 }
 
+static void add_blocks(json_t *rows, const json_t *entry) {
+    json_t *patterns = own_patterns(entry);
+    for (size_t i = 0; i < patterns_shown(patterns); i++) {
+        row(rows, "example",
+            get_text(json_object_get(json_array_get(patterns, i), "block"), "text"));
+    }
+    if (json_object_get(entry, "diagnosis")) {
+        add_acceptance(rows, entry, json_object_get(entry, "diagnosis"));
+    }
+    row(rows, "replay", get_text(json_object_get(json_array_get(patterns, 0), "block"), "replay"));
+    json_decref(patterns);
+}
+
 static void add_findings(json_t *rows, const json_t *entry, const struct operation *op) {
     const json_t *findings = json_object_get(entry, "findings");
     FOR_EACH(finding, findings) {
@@ -347,7 +382,11 @@ json_t *view_rows(const json_t *entry) {
         row(rows, "cause", get_text(entry, "observation"));
     }
     json_decref(patterns);
-    add_values(rows, entry, &op);
+    if (op.block) {
+        add_blocks(rows, entry);
+    } else {
+        add_values(rows, entry, &op);
+    }
     add_findings(rows, entry, &op);
     add_reference(rows, entry, &op);
     FOR_EACH(note, json_object_get(entry, "notes")) {

@@ -23,12 +23,33 @@ struct everyfloat_call {
     uint64_t *misfit;
 };
 
+/* The bits of each operand that is constant for a whole call of a scalar function. */
+struct everyfloat_constants {
+    uint32_t bits[3];
+};
+
+/* Those of a call whose operands from `first` to before `end` are constants. */
+static inline struct everyfloat_constants
+everyfloat_constants_of(const struct everyfloat_call *call, int first, int end) {
+    struct everyfloat_constants constants = {{0}};
+    for (int k = first; k < end && call->n; k++) {
+        memcpy(&constants.bits[k], call->x[k], sizeof constants.bits[k]);
+    }
+    return constants;
+}
+
 /* Returns NULL, or why the call could not be made. A failure that starts with '!' is the subject's
  * own fault, such as a kernel that read a bad address. With '-', there is no device at all. */
 typedef const char *everyfloat_run(const struct everyfloat_call *call);
 
 /* As enum operand_role, for the roles that an array function's operands may have. */
-enum everyfloat_role { EVERYFLOAT_ELEMENT, EVERYFLOAT_CALL, EVERYFLOAT_IN_OUT };
+enum everyfloat_role {
+    EVERYFLOAT_ELEMENT,
+    EVERYFLOAT_CALL,
+    EVERYFLOAT_IN_OUT,
+    EVERYFLOAT_CONSTANT,
+    EVERYFLOAT_SCALES
+};
 
 struct everyfloat_operand {
     enum everyfloat_role role;
@@ -39,10 +60,11 @@ struct everyfloat_signature {
     size_t out_size;
     int count;
     struct everyfloat_operand operands[3];
+    size_t block; /* The elements for each of EVERYFLOAT_SCALES. */
 };
 
-/* An array function. An EVERYFLOAT_CALL operand is an array of one value, or of none if n is 0. An
- * EVERYFLOAT_IN_OUT operand is `out` itself. */
+/* An array function. An EVERYFLOAT_CALL or _CONSTANT operand is an array of one value, or of none
+ * if n is 0. An EVERYFLOAT_IN_OUT operand is `out` itself. */
 typedef void everyfloat_array_function(void *out, void *const *x, size_t n);
 
 /* How many of n values, from the first, are the same. */
@@ -84,7 +106,9 @@ static inline void everyfloat_call_runs(const struct everyfloat_call *call,
             if (operand.role == EVERYFLOAT_CALL) {
                 run_x[k] = (char *)call->x[k] + at * operand.size;
                 n = everyfloat_run_length((const char *)run_x[k], operand.size, n);
-            } else if (operand.role == EVERYFLOAT_ELEMENT) {
+            } else if (operand.role == EVERYFLOAT_CONSTANT) {
+                run_x[k] = call->x[k];
+            } else if (operand.role != EVERYFLOAT_IN_OUT) {
                 run_x[k] = (char *)x[k] + at * operand.size;
             }
         }

@@ -4,6 +4,8 @@
  * EVERYFLOAT_EACH(DO), which has a DO(name, index, type, role) for each operand. The compile
  * command defines: EVERYFLOAT_SCALAR, _ARRAY or _ATOMIC   the form of the expression
  *   EVERYFLOAT_OPERANDS                    how many operands it has
+ *   EVERYFLOAT_VARYING                     how many of those, from the first, are not constants
+ *   EVERYFLOAT_BLOCK                       the elements in a block, or 0
  *   EVERYFLOAT_HAS_OUT                     unless its results replace an operand
  *   EVERYFLOAT_X_BITS, _OUT_BITS           unsigned integers of the sizes that those types need
  *   EVERYFLOAT_SIGNED, _WIDTH              0 or 1, and its bits, if the result is an integer
@@ -106,13 +108,16 @@ EVERYFLOAT_FUNCTION bool everyfloat_misfits(uint64_t integer, bool is_signed) {
 
 #if defined(EVERYFLOAT_SCALAR)
 
+#define EVERYFLOAT_FROM_ELEMENT everyfloat_operands
+#define EVERYFLOAT_FROM_CONSTANT everyfloat_fixed.bits
 #define EVERYFLOAT_LOAD(name, k, Type, role)                                                       \
-    everyfloat_x name;                                                                             \
-    memcpy((void *)&(name), &everyfloat_operands[k], sizeof(name));
+    Type name;                                                                                     \
+    memcpy((void *)&(name), &EVERYFLOAT_FROM_##role[k], sizeof(name));
 
 /* Sets `*everyfloat_misfit` as in struct everyfloat_call, or to 0. */
 EVERYFLOAT_FUNCTION everyfloat_out_bits
-everyfloat_scalar(const everyfloat_x_bits *everyfloat_operands, uint64_t *everyfloat_misfit) {
+everyfloat_scalar(const everyfloat_x_bits *everyfloat_operands,
+                  struct everyfloat_constants everyfloat_fixed, uint64_t *everyfloat_misfit) {
     EVERYFLOAT_EACH(EVERYFLOAT_LOAD)
     EVERYFLOAT_AUTO everyfloat_result = (
 #include "everyfloat-expression"
@@ -136,12 +141,17 @@ everyfloat_scalar(const everyfloat_x_bits *everyfloat_operands, uint64_t *everyf
 #define EVERYFLOAT_DESCRIBE(name, k, Type, role) {EVERYFLOAT_##role, sizeof(Type)},
 
 static const struct everyfloat_signature everyfloat_own_signature = {
-    sizeof(everyfloat_out), EVERYFLOAT_OPERANDS, {EVERYFLOAT_EACH(EVERYFLOAT_DESCRIBE)}};
+    sizeof(everyfloat_out),
+    EVERYFLOAT_OPERANDS,
+    {EVERYFLOAT_EACH(EVERYFLOAT_DESCRIBE)},
+    EVERYFLOAT_BLOCK};
 
 #define EVERYFLOAT_DECLARE(name, k, Type, role) EVERYFLOAT_DECLARE_##role(name, k, Type)
 #define EVERYFLOAT_DECLARE_ELEMENT(name, k, Type)                                                  \
     __typeof__(Type) *name = (Type *)everyfloat_operands[k];
 #define EVERYFLOAT_DECLARE_IN_OUT EVERYFLOAT_DECLARE_ELEMENT
+#define EVERYFLOAT_DECLARE_SCALES EVERYFLOAT_DECLARE_ELEMENT
+#define EVERYFLOAT_DECLARE_CONSTANT EVERYFLOAT_DECLARE_CALL
 #define EVERYFLOAT_DECLARE_CALL(name, k, Type) Type name = n ? *(Type *)everyfloat_operands[k] : 1;
 
 static void everyfloat_array(void *everyfloat_results, void *const *everyfloat_operands, size_t n) {
@@ -218,7 +228,8 @@ EVERYFLOAT_EXPORT const struct everyfloat_atomic *everyfloat_subject_atomic(void
 EVERYFLOAT_EXPORT const char *everyfloat_subject_run(const struct everyfloat_call *call) {
 #if defined(EVERYFLOAT_CUDA) && defined(EVERYFLOAT_SCALAR)
     return everyfloat_cuda_scalar<everyfloat_x_bits, everyfloat_out_bits, everyfloat_scalar,
-                                  EVERYFLOAT_OPERANDS, EVERYFLOAT_MAY_MISFIT>(call);
+                                  EVERYFLOAT_VARYING, EVERYFLOAT_MAY_MISFIT, EVERYFLOAT_OPERANDS>(
+        call);
 #elif defined(EVERYFLOAT_CUDA)
     return everyfloat_cuda_array(call, &everyfloat_own_signature, everyfloat_array);
 #elif defined(EVERYFLOAT_ARRAY)
@@ -227,8 +238,11 @@ EVERYFLOAT_EXPORT const char *everyfloat_subject_run(const struct everyfloat_cal
 #else
 #define EVERYFLOAT_POINT(name, k, Type, role)                                                      \
     const everyfloat_x_bits *__restrict name = (const everyfloat_x_bits *)call->x[k];
-#define EVERYFLOAT_PICK(name, k, Type, role) (name)[i],
+#define EVERYFLOAT_PICK(name, k, Type, role)                                                       \
+    (k) < EVERYFLOAT_VARYING ? (name)[i] : (everyfloat_x_bits)0,
     EVERYFLOAT_EACH(EVERYFLOAT_POINT)
+    const struct everyfloat_constants constants =
+        everyfloat_constants_of(call, EVERYFLOAT_VARYING, EVERYFLOAT_OPERANDS);
     everyfloat_out_bits *__restrict out = (everyfloat_out_bits *)call->out;
     const size_t n = call->n;
     uint64_t misfits = 0;
@@ -236,7 +250,7 @@ EVERYFLOAT_EXPORT const char *everyfloat_subject_run(const struct everyfloat_cal
     for (i = 0; i < n; i++) {
         const everyfloat_x_bits operands[] = {EVERYFLOAT_EACH(EVERYFLOAT_PICK)};
         uint64_t misfit;
-        const everyfloat_out_bits bits = everyfloat_scalar(operands, &misfit);
+        const everyfloat_out_bits bits = everyfloat_scalar(operands, constants, &misfit);
         out[i] = EVERYFLOAT_MAY_MISFIT && misfit ? out[i] : bits;
         misfits |= misfit;
     }

@@ -13,7 +13,6 @@ import os
 import struct
 import sys
 import traceback
-from collections.abc import Callable
 from typing import Any, BinaryIO, NamedTuple
 
 REQUEST = struct.Struct("=4sI4Q")
@@ -62,6 +61,9 @@ class Task(NamedTuple):
     operands: list[Operand]
     option: str
     is_reference: bool
+    scales: "Format | None"
+    block: int
+    narrows: bool
 
 
 def read_task(text: str) -> Task:
@@ -70,6 +72,7 @@ def read_task(text: str) -> Task:
     return task._replace(
         source=Format(**parts.source),
         result=Format(**parts.result),
+        scales=Format(**parts.scales) if task.scales else None,
         operands=[Operand(*operand) for operand in task.operands],
     )
 
@@ -79,8 +82,7 @@ def runs(n: int, constants: list[Any]) -> list[tuple[int, int]]:
     import numpy as np
 
     ends = {0, n}
-    for array in constants:
-        bits = array.view(f"u{array.itemsize}")
+    for bits in constants:
         ends.update((np.flatnonzero(bits[1:] != bits[:-1]) + 1).tolist())
     ordered = sorted(ends)
     return list(zip(ordered, ordered[1:])) if n else [(0, 0)]
@@ -95,6 +97,11 @@ def is_tensor(value: Any) -> bool:
     return bool(torch and isinstance(value, torch.Tensor))
 
 
+def is_torch_dtype(value: Any) -> bool:
+    torch = sys.modules.get("torch")
+    return bool(torch and isinstance(value, torch.dtype))
+
+
 def as_array(result: Any) -> Any:
     """A tensor on the CPU, or an array in NumPy."""
     import numpy as np
@@ -107,7 +114,7 @@ def as_array(result: Any) -> Any:
 
 def is_other_float(array: Any, output: Format) -> bool:
     name = dtype_name(array.dtype)
-    return "float" in name and name != output.own_dtype
+    return "float" in name and name != output.own_dtype + "_x2" * output.is_packed
 
 
 def as_integers(array: Any, output: Format) -> Any:
@@ -194,73 +201,121 @@ def make_names(imports: list[str], setup: str) -> dict[str, Any]:
     return names
 
 
-def prepare(memory: mmap.mmap, task: Task, arguments: list[str]) -> Callable[..., None]:
-    """A function that answers one request."""
+def with_declared_dtype(output: Format, names: dict[str, Any]) -> Format:
+    """A float dtype that --type names takes the place of the format's own."""
     import numpy as np
 
-    text, setup, *imports = arguments
-    in_out = next((operand.name for operand in task.operands if operand.role == "in-out"), None)
-    names = make_names(imports, setup)
-    wanted = eval(task.source.type, names)
-    torch = sys.modules.get("torch")
-    tensors = torch and isinstance(wanted, torch.dtype)
-    dtype = np.dtype(f"i{wanted.itemsize}" if tensors else wanted)
-    declared = eval(task.result.type, names)
-    if not (torch and isinstance(declared, torch.dtype)):
-        declared = np.dtype(declared)
-    output = task.result
-    if "float" in dtype_name(declared):
-        output = output._replace(own_dtype=dtype_name(declared))
-    assigns = in_out and not isinstance(ast.parse(text.strip()).body[0], ast.Expr)
-    code = compile_text(text, task.option, "exec" if assigns else "eval")
-    misfit = np.frombuffer(memory, "u8", 1)
-    gave_doubles = np.frombuffer(memory, "u8", 1, misfit.nbytes)
+    declared = eval(output.type, names)
+    name = dtype_name(declared if is_torch_dtype(declared) else np.dtype(declared))
+    return output._replace(own_dtype=name.removesuffix("_x2")) if "float" in name else output
 
-    def bind(operand: Operand, array: Any) -> None:
-        """Gives an operand's name its value for one run."""
-        if operand.role == "call":
-            names[operand.name] = array[0] if len(array) else array.dtype.type(1)
-            names["n"] = len(array)
-        elif torch and tensors:
-            tensor = torch.from_numpy(array)
-            names[operand.name] = tensor if operand.dtype else tensor.view(wanted)
-        elif array.dtype.name == "int4":  # It has no copies of its sign in the high bits.
-            names[operand.name] = (array.view("u1") & 15).view(array.dtype)
+
+def as_operand(bits: Any, wanted: Any) -> Any:
+    """An array or a tensor of the dtype that the user wants."""
+    if is_torch_dtype(wanted):
+        return sys.modules["torch"].from_numpy(bits.view(f"i{bits.itemsize}")).view(wanted)
+    array = bits.view(wanted)
+    if array.dtype.name == "int4":  # It has no copies of its sign in the high bits.
+        return (bits & 15).view(wanted)
+    return array
+
+
+class Server:
+    """Evaluates the expression on arrays in the shared memory."""
+
+    def __init__(self, memory: mmap.mmap, task: Task, arguments: list[str]) -> None:
+        import numpy as np
+
+        text, setup, *imports = arguments
+        self.memory = memory
+        self.task = task
+        self.names = make_names(imports, setup)
+        self.wanted = eval(task.source.type, self.names)
+        self.output = with_declared_dtype(task.result, self.names)
+        self.scales = task.scales and with_declared_dtype(task.scales, self.names)
+        self.in_out = next((o.name for o in task.operands if o.role == "in-out"), None)
+        assigns = self.in_out and not isinstance(ast.parse(text.strip()).body[0], ast.Expr)
+        self.code = compile_text(text, task.option, "exec" if assigns else "eval")
+        self.misfit = np.frombuffer(memory, "u8", 1)
+        self.gave_doubles = np.frombuffer(memory, "u8", 1, self.misfit.nbytes)
+
+    def array(self, size: int, length: int, at: int) -> Any:
+        import numpy as np
+
+        return np.frombuffer(self.memory, f"u{size}", length, at)
+
+    def read(self, operand: Operand, n: int, at: int) -> Any:
+        """An operand's value, for n elements."""
+        import numpy as np
+
+        source = self.task.source
+        if operand.role in ("call", "constant"):
+            dtype = np.dtype(operand.dtype)
+            return np.frombuffer(self.memory, dtype, 1, at)[0] if n else dtype.type(1)
+        if self.scales and operand.role == "scales":
+            bits = self.array(self.scales.size, n // self.task.block, at)
+            return as_operand(bits, eval(self.scales.type, self.names))
+        if operand.dtype:
+            array = np.frombuffer(self.memory, operand.dtype, n, at)
+            is_torch = is_torch_dtype(self.wanted)
+            return sys.modules["torch"].from_numpy(array) if is_torch else array
+        dtype = self.wanted if is_torch_dtype(self.wanted) else np.dtype(self.wanted)
+        if dtype.itemsize != source.size:
+            raise TypeError(f"--type gives {dtype}, but x's elements have {source.size} bytes")
+        return as_operand(self.array(source.size, source.length(n), at), dtype)
+
+    def store_block_results(self, results: Any, out: Any, scales: Format, n: int, at: int) -> None:
+        if not isinstance(results, (tuple, list)) or len(results) != 2:
+            raise TypeError("a quantiser must give a pair: (out, scales)")
+        elements, of_blocks = (as_array(each).reshape(-1) for each in results)
+        store(elements, self.output, out, self.misfit)
+        store(of_blocks, scales, self.array(scales.size, n // self.task.block, at), self.misfit)
+
+    def answer_run(self, n: int, out_at: int, places: list[int]) -> None:
+        """Answers n inputs whose per-call operands keep their values."""
+        for operand, at in zip(self.task.operands, places):
+            self.names[operand.name] = self.read(operand, n, at)
+            if operand.role != "element":
+                self.names["n"] = n
+        result = eval(self.code, self.names)
+        if self.in_out and result is None:  # The expression changed that operand in place.
+            result = self.names[self.in_out]
+        out = self.array(self.output.size, self.output.length(n), out_at)
+        if self.scales and self.task.narrows:
+            self.store_block_results(result, out, self.scales, n, places[1])
+            return
+        result = as_array(result).reshape(-1) if self.scales else as_array(result)
+        if self.task.is_reference and is_other_float(result, self.output):
+            self.gave_doubles[0] = 1
+            store_exact(result, self.array(8, n, out_at).view("f8"))
         else:
-            names[operand.name] = array
+            store(result, self.output, out, self.misfit)
 
-    def answer(n: int, out_at: int, *places: int) -> None:
-        if dtype.itemsize != task.source.size:
-            raise TypeError(f"--type gives {dtype}, but x's elements have {task.source.size} bytes")
-        out = np.frombuffer(memory, f"u{output.size}", output.length(n), out_at)
-        arrays = {
-            operand: np.frombuffer(memory, operand.dtype or dtype, task.source.length(n), at)
-            for operand, at in zip(task.operands, places)
-        }
-        constants = [array for operand, array in arrays.items() if operand.role == "call"]
+    def answer(self, n: int, out_at: int, *places: int) -> None:
+        import numpy as np
+
+        operands = self.task.operands
+        sizes = [np.dtype(o.dtype).itemsize if o.dtype else self.task.source.size for o in operands]
+        constants = [
+            self.array(size, n, at)
+            for operand, size, at in zip(operands, sizes, places)
+            if operand.role == "call"
+        ]
         for low, high in runs(n, constants):
-            for operand, array in arrays.items():
-                bind(operand, array[low:high])
-            result = eval(code, names)
-            if in_out and result is None:  # The expression changed that operand in place.
-                result = names[in_out]
-            result = as_array(result)
-            if task.is_reference and is_other_float(result, output):
-                gave_doubles[0] = 1
-                store_exact(result, np.frombuffer(memory, "f8", n, out_at)[low:high])
-            else:
-                store(result, output, out[low:high], misfit)
-
-    return answer
+            out_size = 8 if self.gave_doubles[0] else self.output.size
+            moved = [at + low * size for at, size in zip(places, sizes)]
+            self.answer_run(high - low, out_at + low * out_size, moved)
 
 
 def serve(requests: BinaryIO, replies: BinaryIO) -> None:
-    memory = mmap.mmap(-1, mmap.PAGESIZE) if LISTING else mmap.mmap(MEMORY_FD, 0)
+    memory = mmap.mmap(-1, 1 << 16) if LISTING else mmap.mmap(MEMORY_FD, 0)
     task = read_task(sys.argv[1])
-    answer = prepare(memory, task, sys.argv[2:])
+    answer = Server(memory, task, sys.argv[2:]).answer
     if LISTING:
         with contextlib.suppress(Exception):
-            answer(64, 0, 1024, 2048, 3072)  # A function may import when it is first called.
+            answer(
+                max(64, task.block), 4096, 8192, 12288, 16384
+            )  # A function may import when it is first called.
         for _, module in sorted(sys.modules.items()):
             file = getattr(module, "__dict__", {}).get("__file__")
             replies.write(

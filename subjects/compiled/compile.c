@@ -12,15 +12,15 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static void print_signature(FILE *file, const struct operation *op) {
-    static const char *const roles[] = {[ROLE_ELEMENT] = "ELEMENT",
-                                        [ROLE_CALL] = "CALL",
-                                        [ROLE_IN_OUT] = "IN_OUT",
-                                        [ROLE_CELL] = "CELL"};
+static void print_signature(FILE *file, const struct spec *spec, const struct operation *op) {
+    static const char *const roles[] = {
+        [ROLE_ELEMENT] = "ELEMENT", [ROLE_CALL] = "CALL",         [ROLE_IN_OUT] = "IN_OUT",
+        [ROLE_CELL] = "CELL",       [ROLE_CONSTANT] = "CONSTANT", [ROLE_SCALES] = "SCALES"};
     fputs("#define EVERYFLOAT_EACH(DO)", file);
     for (int i = 0; i < op->operands; i++) {
         fprintf(file, " DO(%s, %d, %s, %s)", operand_name(op, i), i,
-                op->fixed[i] ? op->fixed[i]->c_type : "everyfloat_x", roles[operand_role(op, i)]);
+                op->fixed[i] ? compile_fixed_type(spec, op, i) : "everyfloat_x",
+                roles[operand_role(op, i)]);
     }
     fputc('\n', file);
 }
@@ -38,7 +38,7 @@ static bool write_adapter(const struct spec *spec, const struct operation *op,
     }
     fprintf(file, "#line 1 \"--type\"\ntypedef %s everyfloat_x;\ntypedef %s everyfloat_out;\n",
             compile_operand_type(spec, op), compile_result_type(spec, op));
-    print_signature(file, op);
+    print_signature(file, spec, op);
     fclose(file);
     const bool written = scratch_write(scratch, compile_source_name(spec, op), text,
                                        "#include \"expression.h\"", error);

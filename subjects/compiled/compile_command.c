@@ -53,6 +53,11 @@ const char *compile_operand_type(const struct spec *spec, const struct operation
                                                            : op->source->c_type;
 }
 
+const char *compile_fixed_type(const struct spec *spec, const struct operation *op, int i) {
+    const bool is_named = operand_role(op, i) == ROLE_SCALES && spec->scales_type;
+    return is_named ? spec->scales_type : op->fixed[i]->c_type;
+}
+
 const char *compile_result_type(const struct spec *spec, const struct operation *op) {
     return spec->result_type ? spec->result_type : op->result->c_type;
 }
@@ -155,6 +160,8 @@ static void add_definitions(const struct build *build, struct strings *argv) {
         strings_add(argv, "-DEVERYFLOAT_HAS_OUT");
     }
     strings_add(argv, "-DEVERYFLOAT_OPERANDS=%d", op->operands);
+    strings_add(argv, "-DEVERYFLOAT_VARYING=%d", operation_varying(op));
+    strings_add(argv, "-DEVERYFLOAT_BLOCK=%zu", op->block_size);
     strings_add(argv, "-DEVERYFLOAT_X_BITS=uint%zu_t", 8 * op->source->size);
     strings_add(argv, "-DEVERYFLOAT_OUT_BITS=uint%zu_t", 8 * op->result->size);
     if (!format_is_float(op->result)) {

@@ -13,8 +13,10 @@ const char *compile_source_name(const struct spec *spec, const struct operation 
 /* The variable that names the compiler: CC, CXX or CUDACXX. */
 const char *compile_variable(const struct spec *spec, const struct operation *op);
 
-/* The C types in which the expression takes x, and gives a result. */
+/* The C types in which the expression takes x, takes an operand of another format, and gives a
+ * result. */
 const char *compile_operand_type(const struct spec *spec, const struct operation *op);
+const char *compile_fixed_type(const struct spec *spec, const struct operation *op, int i);
 const char *compile_result_type(const struct spec *spec, const struct operation *op);
 
 /* The user's part of the command: their compiler, flags and files. */

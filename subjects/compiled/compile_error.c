@@ -6,9 +6,10 @@
 static struct message declarations(const struct spec *spec, const struct operation *op) {
     struct message text = {{0}};
     for (int i = 0; i < op->operands; i++) {
-        const bool is_array = spec->array && operand_role(op, i) != ROLE_CALL;
+        const bool is_array =
+            spec->array && operand_role(op, i) != ROLE_CALL && operand_role(op, i) != ROLE_CONSTANT;
         text_add(&text, "%s`%s %s%s`", i ? ", " : "",
-                 op->fixed[i] ? op->fixed[i]->c_type : compile_operand_type(spec, op),
+                 op->fixed[i] ? compile_fixed_type(spec, op, i) : compile_operand_type(spec, op),
                  is_array ? "*" : "", operand_name(op, i));
     }
     return text;
@@ -24,6 +25,9 @@ static void describe_expression(const struct spec *spec, const struct operation 
     }
     if (operation_has(op, ROLE_IN_OUT)) {
         text_add(hint, "from %s, update the last in place, for `size_t n` elements", given.text);
+    } else if (op->block && op->narrows) {
+        text_add(hint, "given %s, fill `%s *out` and the scales for `size_t n` elements",
+                 given.text, compile_result_type(spec, op));
     } else if (spec->array) {
         text_add(hint, "fill `%s *out` from %s for `size_t n` elements",
                  compile_result_type(spec, op), given.text);

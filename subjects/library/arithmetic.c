@@ -16,7 +16,8 @@
             3,                                                                                     \
             {{EVERYFLOAT_CALL, sizeof(float)},                                                     \
              {EVERYFLOAT_ELEMENT, sizeof(Type)},                                                   \
-             {EVERYFLOAT_IN_OUT, sizeof(float)}}};                                                 \
+             {EVERYFLOAT_IN_OUT, sizeof(float)}},                                                  \
+            0};                                                                                    \
         everyfloat_call_array(call, &signature, name##_untyped);                                   \
         return NULL;                                                                               \
     }

@@ -14,7 +14,8 @@ template <class Type> using bits_of = typename sized<sizeof(Type)>::bits;
 
 /* Defines FUNCTION_on_bits, which a kernel calls for each element. */
 #define DEFINE_SCALAR(function, In, Out, operands)                                                 \
-    EVERYFLOAT_BODY bits_of<Out> function##_on_bits(const bits_of<In> *input, uint64_t *misfit) {  \
+    EVERYFLOAT_BODY bits_of<Out> function##_on_bits(const bits_of<In> *input,                      \
+                                                    everyfloat_constants, uint64_t *misfit) {      \
         *misfit = 0;                                                                               \
         In x[operands];                                                                            \
         bits_of<Out> bits;                                                                         \

@@ -20,6 +20,11 @@ static struct contract promised_contract(const struct operation *op) {
     if (op->kind == OPERATION_CONVERT) {
         return conversion_contract(op->result);
     }
+    if (op->block || op->kind == OPERATION_SCALED) {
+        struct contract c = contract_default(op);
+        c.nan = op->block || format_is_float(op->result) ? NAN_ANY : NAN_PATTERN;
+        return c;
+    }
     if (op->kind == OPERATION_ATOMIC_ADD) {
         return (struct contract){.nan = format_is_float(op->result) ? NAN_QUIET : NAN_ANY};
     }

@@ -178,13 +178,15 @@ static enum outcome pipe_call(struct port *port, const struct everyfloat_call *c
     char echo[HEADER] = {0};
     const size_t n = shared ? 0 : call->n;
     struct transfer request = {.parts = {{&head, shared ? sizeof head : HEADER}}};
-    for (int k = 0; k < subject->op.operands; k++) {
-        head.x_at[k] = (uint64_t)((char *)call->x[k] - port->memory);
-        request.parts[1 + k] =
-            (struct iovec){call->x[k], framing_bytes(subject, operand_format(&subject->op, k), n)};
-    }
     struct transfer reply = {
         .parts = {{echo, HEADER}, {call->out, framing_bytes(subject, subject->op.result, n)}}};
+    for (int k = 0; k < subject->op.operands; k++) {
+        head.x_at[k] = (uint64_t)((char *)call->x[k] - port->memory);
+        const bool is_given_back =
+            operand_role(&subject->op, k) == ROLE_SCALES && subject->op.narrows;
+        struct transfer *carrier = is_given_back ? &reply : &request;
+        carrier->parts[1 + k] = (struct iovec){call->x[k], framing_operand_bytes(subject, k, n)};
+    }
     port->signs->task = port->pid;
     port->signs->expected = transfer_left(&reply);
     const enum outcome outcome = exchange(port, &request, &reply, error);
@@ -267,10 +269,9 @@ static json_t *format_json(const struct subject *subject, const struct format *f
 
 /* As python.py's Task. */
 static json_t *task_json(const struct spec *spec, const struct subject *subject) {
-    static const char *const roles[] = {[ROLE_ELEMENT] = "element",
-                                        [ROLE_CALL] = "call",
-                                        [ROLE_IN_OUT] = "in-out",
-                                        [ROLE_CELL] = "cell"};
+    static const char *const roles[] = {
+        [ROLE_ELEMENT] = "element", [ROLE_CALL] = "call",         [ROLE_IN_OUT] = "in-out",
+        [ROLE_CELL] = "cell",       [ROLE_CONSTANT] = "constant", [ROLE_SCALES] = "scales"};
     const struct operation *op = &subject->op;
     json_t *operands = json_array();
     for (int i = 0; i < op->operands; i++) {
@@ -278,10 +279,12 @@ static json_t *task_json(const struct spec *spec, const struct subject *subject)
                               json_pack("[sss]", operand_name(op, i), roles[operand_role(op, i)],
                                         op->fixed[i] ? op->fixed[i]->dtype : ""));
     }
-    return json_pack("{so so so ss sb}", "source",
-                     format_json(subject, op->source, spec->source_type), "result",
-                     format_json(subject, op->result, spec->result_type), "operands", operands,
-                     "option", spec->option, "is_reference", spec->is_reference);
+    return json_pack(
+        "{so so so ss sb so? si sb}", "source", format_json(subject, op->source, spec->source_type),
+        "result", format_json(subject, op->result, spec->result_type), "operands", operands,
+        "option", spec->option, "is_reference", spec->is_reference, "scales",
+        op->block ? format_json(subject, op->fixed[OPERAND_SCALES], spec->scales_type) : NULL,
+        "block", (int)op->block_size, "narrows", op->narrows);
 }
 
 bool python_subject(const struct spec *spec, struct subject *subject, struct message *error) {

@@ -27,7 +27,10 @@ void array_inputs_fill(struct worker *worker, struct array_inputs *inputs,
                        const struct oracle *oracle, const struct domain *domain,
                        struct number constant) {
     const struct operation *op = &domain->op;
-    const struct domain sample = domain_sample(domain);
+    struct domain sample = domain_sample(domain);
+    if (sample.scales.count) { /* A call has just one. */
+        domain_set_scales(&sample, &(struct scales){1, {domain->scales.at[0]}});
+    }
     struct batch all = batch_make(op, sample.count);
     domain_fill(&sample, (struct range){0, sample.count}, &all);
     for (size_t i = 0; operation_has(op, ROLE_CALL) && i < all.n; i++) {

@@ -177,7 +177,7 @@ static void describe(struct worker *worker, const struct array_inputs *inputs,
     }
     text_add(doing, "%s+%zu bytes", output, (size_t)((uintptr_t)shape->out % ALIGNMENT));
     for (int k = 0; k < op->operands; k++) {
-        if (operand_role(op, k) == ROLE_CALL) {
+        if (operand_role(op, k) == ROLE_CALL || operand_role(op, k) == ROLE_CONSTANT) {
             const uint64_t bits = batch_input(&inputs->batch, 0).x[k];
             text_add(doing, " and %s = %s", operand_name(op, k),
                      value_decimal(operand_format(op, k), bits).text);

@@ -127,7 +127,7 @@ static void run_probes(struct worker *worker, const struct shape_pass *pass,
 static bool reads_bits_as_integer(const struct operation *op, const struct example *examples,
                                   size_t count) {
     if (!format_is_float(op->source) || op->source->size > 2 || op->function->steps ||
-        op->function->whole) {
+        op->function->whole || op->kind == OPERATION_SCALED) {
         return false;
     }
     struct operation integer = *op;

@@ -1,22 +1,35 @@
 #include "sweeps/inputs/domain.h"
 
+#include "sweeps/inputs/blocks.h"
 #include "sweeps/inputs/boundaries.h"
 #include "sweeps/inputs/cases.h"
+#include "sweeps/inputs/scales.h"
 #include "sweeps/inputs/shuffled.h"
 #include "sweeps/judge/lanes.h"
 
 /* A pattern's key is the codes of its operands, side by side. These are the bits after x's. */
 static int rest_width(const struct operation *op) {
-    return (op->operands - 1) * op->source->width;
+    return (operation_varying(op) - 1) * op->source->width;
 }
 
 static uint64_t interval_count(const struct operation *op, struct interval interval) {
     return (((interval.high - interval.low) >> op->source->pad) + 1) << rest_width(op);
 }
 
+static void set_count(struct domain *d, uint64_t each) {
+    d->each = each;
+    d->count = each * MAX_OF(d->scales.count, 1);
+}
+
 static void use_boundaries(struct domain *d) {
     d->boundaries = true;
-    d->count = d->op.operands == 1 ? boundaries_count(d) : cases_count(d);
+    if (d->op.block) {
+        set_count(d, blocks_count(d));
+    } else if (d->op.kind == OPERATION_SCALED) {
+        set_count(d, scaled_count(d));
+    } else {
+        set_count(d, d->op.operands == 1 ? boundaries_count(d) : cases_count(d));
+    }
 }
 
 /* A domain with more patterns than 2 to this power is run on its boundaries. */
@@ -24,12 +37,12 @@ static int most_input_bits(const struct operation *op, enum density density) {
     if (density == DENSITY_TOUCH || density == DENSITY_QUICK) {
         return 20;
     }
-    return density == DENSITY_WALK && op->operands > 1 ? 48 : 32;
+    return density == DENSITY_WALK && operation_varying(op) > 1 ? 48 : 32;
 }
 
 struct domain domain_make(const struct operation *op, struct x_range x_range, enum density density,
                           uint64_t seed) {
-    struct domain d = {*op, x_range, density, .seed = seed};
+    struct domain d = {*op, x_range, density, .seed = seed, .scales = scales_usual(op, seed)};
     const int most = most_input_bits(op, density);
     uint64_t last = x_range.count - 1; /* The number of x's patterns, less one. */
     for (size_t i = 0; i < x_range.count; i++) {
@@ -38,13 +51,29 @@ struct domain domain_make(const struct operation *op, struct x_range x_range, en
     if (operation_takes_arrays(op) || bits_length(last) + rest_width(op) > most) {
         use_boundaries(&d);
     } else {
-        d.count = (last + 1) << rest_width(op);
+        set_count(&d, (last + 1) << rest_width(op));
     }
     return d;
 }
 
+void domain_set_scales(struct domain *domain, const struct scales *scales) {
+    domain->scales = *scales;
+    set_count(domain, domain->each);
+}
+
+static struct domain remake(const struct domain *domain, struct x_range x_range,
+                            enum density density) {
+    struct domain d = domain_make(&domain->op, x_range, density, domain->seed);
+    domain_set_scales(&d, &domain->scales);
+    return d;
+}
+
+struct domain domain_within(const struct domain *domain, struct x_range x_range) {
+    return remake(domain, x_range, domain->density);
+}
+
 struct domain domain_thinned(const struct domain *domain, enum density most) {
-    return domain_make(&domain->op, domain->x_range, MIN_OF(domain->density, most), domain->seed);
+    return remake(domain, domain->x_range, MIN_OF(domain->density, most));
 }
 
 struct domain domain_sample(const struct domain *domain) {
@@ -56,19 +85,22 @@ struct domain domain_sample(const struct domain *domain) {
 struct domain domain_shuffled(const struct domain *domain) {
     struct domain shuffled = *domain;
     shuffled.boundaries = shuffled.shuffled = true;
-    shuffled.count = bits_one(domain->density == DENSITY_TOUCH ? 11 : 17);
+    const uint64_t count = bits_one(domain->density == DENSITY_TOUCH ? 11 : 17);
+    set_count(&shuffled, count / MAX_OF(domain->scales.count, 1));
     return shuffled;
 }
 
 struct coverage domain_coverage(const struct domain *domain) {
-    return (struct coverage){domain->boundaries ? INPUTS_BOUNDARIES : INPUTS_ALL,
-                             .x_range = domain->x_range};
+    const enum input_set of_elements = domain->boundaries ? INPUTS_BOUNDARIES : INPUTS_ALL;
+    return (struct coverage){domain->op.block ? blocks_inputs(domain) : of_elements,
+                             domain->x_range, .scales = domain->scales};
 }
 
 /* The keys from that of `index` to the end of its interval. */
 static struct range keys_from(const struct domain *domain, uint64_t index) {
     const struct operation *op = &domain->op;
     const struct interval *interval = domain->x_range.at;
+    index %= domain->each;
     if (index >= interval_count(op, *interval)) {
         index -= interval_count(op, *interval++);
     }
@@ -90,8 +122,9 @@ uint64_t domain_call_start(const struct domain *domain, uint64_t index, size_t b
         return index - index % batch_size;
     }
     const uint64_t second = interval_count(&domain->op, domain->x_range.at[0]);
+    const uint64_t inner = index % domain->each;
     return index - MIN_OF(keys_from(domain, index).first % batch_size,
-                          index < second ? index : index - second);
+                          inner < second ? inner : inner - second);
 }
 
 struct range domain_share(const struct domain *domain, struct share share, size_t batch_size) {
@@ -115,7 +148,7 @@ struct range domain_share(const struct domain *domain, struct share share, size_
 
 static void fill_patterns(const struct domain *domain, struct range range, struct batch *batch) {
     const struct format *f = domain->op.source;
-    const int last = domain->op.operands - 1;
+    const int last = operation_varying(&domain->op) - 1;
     for (size_t at = 0, n = 0; at < range.count; at += n) {
         const struct range keys = keys_from(domain, range.first + at);
         const uint64_t code = keys.first & bits_mask(f->width);
@@ -147,11 +180,16 @@ void domain_fill(const struct domain *domain, struct range range, struct batch *
         fill_patterns(domain, range, batch);
     } else if (domain->shuffled) {
         shuffled_fill(domain, range, batch);
+    } else if (domain->op.kind == OPERATION_SCALED) {
+        scaled_fill_x(domain, range, batch);
     } else if (domain->op.operands == 1) {
         boundaries_fill(domain, range, batch);
     } else {
         cases_fill(domain, range, batch);
         keep_in_format(batch);
+    }
+    if (domain->scales.count) {
+        scales_fill(domain, range, batch);
     }
 }
 
@@ -172,7 +210,9 @@ struct extent domain_extent(const struct domain *domain, struct range range) {
     if (range.count == 0) {
         return (struct extent){0};
     }
-    if (domain->boundaries) {
+    const bool has_one_scale =
+        range.first / domain->each == (range.first + range.count - 1) / domain->each;
+    if (domain->boundaries || !has_one_scale) {
         return extent_between(x_range->at[0].low, x_range->at[x_range->count - 1].high);
     }
     return extent_between(domain_at(domain, range.first).x[0],
@@ -186,13 +226,13 @@ static uint64_t place_mask(const struct format *f, size_t batch_size) {
 
 struct input domain_neighbour(const struct operation *op, struct input input, size_t batch_size,
                               size_t place) {
-    const struct format *f = operand_format(op, op->operands - 1);
-    uint64_t *x = &input.x[op->operands - 1];
+    const struct format *f = operand_format(op, operation_varying(op) - 1);
+    uint64_t *x = &input.x[operation_varying(op) - 1];
     *x = (*x & ~place_mask(f, batch_size)) | ((place << f->pad) & place_mask(f, batch_size));
     return input;
 }
 
 size_t domain_place(const struct operation *op, struct input input, size_t batch_size) {
-    const struct format *f = operand_format(op, op->operands - 1);
-    return (input.x[op->operands - 1] & place_mask(f, batch_size)) >> f->pad;
+    const struct format *f = operand_format(op, operation_varying(op) - 1);
+    return (input.x[operation_varying(op) - 1] & place_mask(f, batch_size)) >> f->pad;
 }

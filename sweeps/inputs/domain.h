@@ -24,7 +24,8 @@ enum density {
     DENSITY_WALK,  /* The same, and every pattern of several operands up to 2^48. */
 };
 
-/* Every input whose x is in the range, or the boundaries among them. */
+/* Every input whose x is in the range, or the boundaries among them. For a block format, each index
+ * is a whole block. */
 struct domain {
     struct operation op;
     struct x_range x_range;
@@ -33,10 +34,18 @@ struct domain {
     bool boundaries;
     uint64_t count;
     bool shuffled; /* The boundaries are those of shuffled.h. */
+    struct scales scales;
+    uint64_t each; /* The count under one of those, or else all of it. */
 };
 
 struct domain domain_make(const struct operation *op, struct x_range x_range, enum density density,
                           uint64_t seed);
+
+/* Replaces the scales that the seed picked. */
+void domain_set_scales(struct domain *domain, const struct scales *scales);
+
+/* The same domain, with another range. */
+struct domain domain_within(const struct domain *domain, struct x_range x_range);
 
 /* The same domain, at no more than this density. */
 struct domain domain_thinned(const struct domain *domain, enum density most);

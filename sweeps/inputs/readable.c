@@ -76,7 +76,7 @@ static void fill_several(struct batch *batch, const struct x_range *x_range) {
 void readable_fill(const struct x_range *x_range, struct batch *batch) {
     batch->n = 0;
     batch->consecutive = false;
-    if (batch->op.operands == 1) {
+    if (operation_varying(&batch->op) == 1) {
         fill_single(batch, x_range);
     } else {
         fill_several(batch, x_range);

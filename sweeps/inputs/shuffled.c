@@ -24,7 +24,7 @@ static struct input centre_of(const struct domain *sample, uint64_t run) {
     const uint64_t r = bits_random(~sample->seed, run);
     const struct input plain = domain_at(sample, r % sample->count);
     struct input input = plain;
-    for (int k = 0; k < op->operands; k++) {
+    for (int k = 0; k < operation_varying(op); k++) {
         const uint64_t own = bits_random(r, (uint64_t)k);
         if (run < SPECIALS) {
             input.x[k] = special(operand_format(op, k), run);
@@ -38,7 +38,7 @@ static struct input centre_of(const struct domain *sample, uint64_t run) {
 /* The input with one bit flipped, counting through the operands in order. If `bit` is past the last
  * operand, x and y are swapped instead. */
 static struct input relative_of(const struct operation *op, struct input input, int bit) {
-    for (int k = 0; k < op->operands; k++) {
+    for (int k = 0; k < operation_varying(op); k++) {
         const struct format *f = operand_format(op, k);
         if (bit < f->width) {
             input.x[k] ^= bits_one(bit + f->pad);
@@ -46,7 +46,7 @@ static struct input relative_of(const struct operation *op, struct input input, 
         }
         bit -= f->width;
     }
-    const bool swaps = op->operands > 1 && operand_format(op, 0) == operand_format(op, 1);
+    const bool swaps = operation_varying(op) > 1 && operand_format(op, 0) == operand_format(op, 1);
     return swaps ? (struct input){.x = {input.x[1], input.x[0], input.x[2]}} : input;
 }
 
@@ -54,7 +54,7 @@ void shuffled_fill(const struct domain *domain, struct range range, struct batch
     const struct operation *op = &domain->op;
     const struct domain sample = domain_sample(domain);
     uint64_t run_length = 2;
-    for (int k = 0; k < op->operands; k++) {
+    for (int k = 0; k < operation_varying(op); k++) {
         run_length += 2 * (uint64_t)operand_format(op, k)->width;
     }
     struct input centre = {0};

@@ -332,7 +332,7 @@ static size_t row_run(const struct measure *m, size_t at) {
     if (!batch->consecutive) {
         return 1;
     }
-    if (batch->op.operands > 1) { /* x does not change. */
+    if (operation_varying(&batch->op) > 1) { /* x does not change. */
         return m->n - at;
     }
     return MIN_OF(m->n - at, tally_bin_run(&batch->op, batch_input(batch, m->first + at)));

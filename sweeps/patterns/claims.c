@@ -128,7 +128,7 @@ static void add_functions(struct claims *claims, const struct operation *op) {
             append(claims, claim);
         }
     }
-    if (op->operands == 2) {
+    if (operation_varying(op) == 2) {
         append(claims, (struct claim){.kind = CLAIM_SWAPPED_OPERANDS});
     }
 }
@@ -149,6 +149,10 @@ static void add_cleared_bits(struct claims *claims, const struct operation *op, 
     }
     for (int bit = 1; bit < f->width; bit++) {
         claim.bits = bits_one(bit + f->pad);
+        append(claims, claim);
+    }
+    if (!format_is_float(f) && operand_role(op, MIN_OF(k, op->operands - 1)) == ROLE_CONSTANT) {
+        claim.bits = format_mask(f);
         append(claims, claim);
     }
     for (int kept = 8; !format_is_float(f) && kept < f->width; kept *= 2) {
@@ -182,7 +186,7 @@ struct claims claims_of_models(const struct check *check) {
         add_cleared_bits(&claims, op, k);
     }
     add_contracts(&claims, &contracts, check, EARLIER_ROUNDING);
-    if (op->operands == 2) {
+    if (operation_varying(op) == 2) {
         add_cleared_bits(&claims, op, OF_ANY_OPERAND);
     }
     free(contracts.at);
@@ -228,7 +232,7 @@ struct claims claims_for(const struct claims *models, const struct example *wron
     for (size_t i = 0; i < count; i++) {
         add_ratio(&claims, f, &wrong[i]);
     }
-    for (int k = 0; op->kind != OPERATION_CONVERT && k < op->operands; k++) {
+    for (int k = 0; op->kind != OPERATION_CONVERT && k < operation_varying(op); k++) {
         if (operand_format(op, k) == f) {
             append(&claims, (struct claim){CLAIM_RETURNS, .number = k});
         }

@@ -37,13 +37,13 @@ size_t conditions_list(const struct operation *op, struct condition out[MOST_CON
     _Static_assert((MAX_OPERANDS + 2) * COUNT_OF(kind_sets) + 16 <= MOST_CONDITIONS, "too many");
     size_t count = 0;
     out[count++] = (struct condition){.kind = WHERE_ANY};
-    for (int k = 0; k < op->operands; k++) {
+    for (int k = 0; k < operation_varying(op); k++) {
         count = add_kinds(k, out, count);
     }
-    if (op->operands > 1) {
+    if (operation_varying(op) > 1) {
         count = add_kinds(OF_ANY_OPERAND, out, count);
     }
-    if (op->operands == 2) {
+    if (operation_varying(op) == 2) {
         out[count++] = (struct condition){.kind = WHERE_SIGNS_DIFFER};
         out[count++] = (struct condition){.kind = WHERE_SIGNS_AGREE};
         out[count++] = (struct condition){.kind = WHERE_SAME_SIZE};

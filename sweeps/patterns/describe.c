@@ -1,6 +1,7 @@
 #include "sweeps/patterns/describe.h"
 
 #include "sweeps/inputs/readable.h"
+#include "sweeps/inputs/scales.h"
 #include "sweeps/judge/judge_batch.h"
 #include "sweeps/judge/marks.h"
 #include "sweeps/reference.h"
@@ -63,11 +64,15 @@ static struct x_range x_range_of(const struct domain *domain, struct range share
 /* Boundary inputs show where a claim stops being true, and readable ones make good examples. */
 static bool sample_around(const struct rerun *rerun, struct range share) {
     const struct domain *domain = rerun->sweep.domain;
-    const struct domain own =
-        domain_make(&domain->op, x_range_of(domain, share), domain->density, domain->seed);
+    const struct domain own = domain_within(domain, x_range_of(domain, share));
     const struct domain boundaries = domain_sample(&own);
     struct batch batch = batch_make(&domain->op, MAX_OF(boundaries.count, MOST_READABLE));
     readable_fill(&own.x_range, &batch);
+    if (own.scales.count) { /* They all take the first. */
+        struct domain first = own;
+        first.each = batch.n + 1;
+        scales_fill(&first, (struct range){0, batch.n}, &batch);
+    }
     bool ran = sample_batch(rerun, &batch, true);
     if (ran && share.count > SMALL) {
         domain_fill(&boundaries, (struct range){0, boundaries.count}, &batch);

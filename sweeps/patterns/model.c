@@ -114,7 +114,8 @@ static struct batch inputs_for(const struct model *model, struct bench *bench,
     for (int k = 0; k < given->op.operands; k++) {
         const bool clears = claim->kind == CLAIM_CLEARED_BITS &&
                             (claim->number == k || claim->number == OF_ANY_OPERAND);
-        const bool swaps = claim->kind == CLAIM_SWAPPED_BYTES && (claim->ends & END_OPERANDS);
+        const bool swaps = claim->kind == CLAIM_SWAPPED_BYTES && (claim->ends & END_OPERANDS) &&
+                           !given->op.fixed[k];
         if (clears || swaps) {
             copy_changed(batch.x[k], given->x[k], operand_format(&given->op, k)->size, batch.n,
                          ~claim->bits, swaps);

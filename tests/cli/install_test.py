@@ -102,7 +102,7 @@ class Packages(Plain):
         self.assertIn("shard", (prefix / "share/man/man1/everyfloat.1").read_text())
         for line, offered in [
             ("me", "merge"),
-            ("check bf16_fm", "bf16_fma"),
+            ("check bf16_fm", "bf16_fma bf16_fmod"),
             ("verify --sh", "--shard"),
             ("check x --round od", "odd"),
         ]:
