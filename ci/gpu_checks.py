@@ -110,6 +110,18 @@ KERNELS = [
     Case(
         "planted-unfused", "f16_axpy", "axpy(n, a, x, y, false)", "--unfused", (FAULTS, "--quick")
     ),
+    Case("right-kernel", "f32_to_mxfp8", "mxfp8(out, scales, x, n, 32)", "pass", ARRAY),
+    Case(
+        "planted-half-warp", "f32_to_mxfp8", "mxfp8(out, scales, x, n, 16)", "scale-smaller", ARRAY
+    ),
+    Case("cuda", "f32_to_e4m3_scaled", "__nv_fp8_e4m3(x / scale)", "pass", ("--quick",)),
+    Case(
+        "planted-reciprocal",
+        "f32_to_e4m3_scaled",
+        "__nv_fp8_e4m3(x * (1 / scale))",
+        "--scaling reciprocal",
+        ("--quick",),
+    ),
     Case("planted-overrun", "f32_to_f16", "convert(out, x, n, n + n % 2)", "shape", ARRAY),
     Case("planted-one-input", "f32_to_f16", "wrong_once(x)", "1 wrong", (FAULTS,)),
     Case(
@@ -131,7 +143,10 @@ def outcome(check: Any) -> list[str]:
     if check["status"] != "fail":
         return [check["status"]]
     cause = [" ".join(check["diagnosis"]["options"])] if "diagnosis" in check else []
-    return [*cause, *(f["kind"] for f in check["findings"]), f"{check['mismatches']} wrong"]
+    kinds = [f["kind"] for f in check["findings"]] + [
+        p["what"] for p in check["patterns"] if "what" in p
+    ]
+    return [*cause, *kinds, f"{check['mismatches']} wrong"]
 
 
 def run_case(program: str, case: Case) -> Any:

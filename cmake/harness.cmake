@@ -42,6 +42,7 @@ target_compile_options(everyfloat_harness PRIVATE -ffp-contract=off -fno-trappin
 target_link_libraries(everyfloat_harness PUBLIC
   everyfloat OpenMP::OpenMP_C PkgConfig::MPFR PkgConfig::JANSSON m ${CMAKE_DL_LIBS})
 set_source_files_properties(subjects/library/conversions.c subjects/library/arithmetic.c
+                            subjects/library/quantisers.c
                             PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 
 # The math filter is vectorised where GCC has glibc 2.35's libmvec to call, and is scalar elsewhere.

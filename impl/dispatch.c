@@ -89,3 +89,10 @@ EF_FORMATS_(DISPATCHES)
     }
 
 EF_AXPYS_(DISPATCH_AXPY)
+
+#define DISPATCH_QUANTISER(name, parameters, arguments)                                            \
+    void ef_##name##_array parameters {                                                            \
+        best()->name arguments;                                                                    \
+    }
+
+EF_QUANTISERS_(DISPATCH_QUANTISER)

@@ -54,6 +54,7 @@ static struct library *all_checks(enum device device) {
     if (device != DEVICE_CUDA) {
         library_add_conversions(&library);
         library_add_arithmetic(&library);
+        library_add_quantisers(&library);
         library_add_atomics(&library);
     }
     if (device != DEVICE_CPU) {

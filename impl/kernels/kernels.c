@@ -8,6 +8,7 @@
 #include "axpy.h"
 #include "f16_vector.h"
 #include "look_up.h"
+#include "quantise.h"
 #include "stream.h"
 
 /* `start` is how many elements an instruction has converted already. */
@@ -38,8 +39,67 @@
 
 EF_FORMATS_(KERNELS)
 
+#define SCALED(T, Out, arguments, ...)                                                             \
+    static void f32_to_##T##_scaled(Out out[restrict], const float *restrict x, size_t n,          \
+                                    __VA_ARGS__) {                                                 \
+        const uint64_t saved = enter_host();                                                       \
+        for (size_t i = 0; i < n; i++) {                                                           \
+            out[i] = ef_f32_to_##T##_scaled arguments;                                             \
+        }                                                                                          \
+        leave_host(saved);                                                                         \
+    }
+
+SCALED(e4m3, ef_e4m3, (x[i], scale), float scale)
+SCALED(e5m2, ef_e5m2, (x[i], scale), float scale)
+SCALED(i8, int8_t, (x[i], scale, zero), float scale, int8_t zero)
+
+static void f32_to_mxfp8(ef_e4m3 *out, ef_e8m0 *scales, const float *x, size_t blocks,
+                         ef_scale_rule rule) {
+    quantise((struct blocking){ef_e4m3_layout_(), EF_MX_BLOCK, .rule = rule}, out, scales, x,
+             blocks);
+}
+
+static void f32_to_mxfp4(uint8_t *out, ef_e8m0 *scales, const float *x, size_t blocks,
+                         ef_scale_rule rule) {
+    quantise((struct blocking){ef_e2m1_layout_(), EF_MX_BLOCK, .rule = rule}, out, scales, x,
+             blocks);
+}
+
+static void f32_to_nvfp4(uint8_t *out, ef_e4m3 *scales, const float *x, size_t blocks,
+                         float global) {
+    quantise((struct blocking){ef_e2m1_layout_(), EF_NVFP4_BLOCK, .global = global}, out, scales, x,
+             blocks);
+}
+
+static void widen_codes(float *out, const void *x, size_t n, bool is_fp4) {
+    if (is_fp4) {
+        e2m1_to_f32(out, x, n);
+    } else {
+        e4m3_to_f32(out, x, n);
+    }
+}
+
+static void mxfp8_to_f32(float *out, const ef_e8m0 *scales, const ef_e4m3 *x, size_t blocks) {
+    dequantise((struct blocking){ef_e4m3_layout_(), .size = EF_MX_BLOCK}, widen_codes, out,
+               (const void *)scales, (const void *)x, blocks);
+}
+
+static void mxfp4_to_f32(float *out, const ef_e8m0 *scales, const uint8_t *x, size_t blocks) {
+    dequantise((struct blocking){ef_e2m1_layout_(), .size = EF_MX_BLOCK}, widen_codes, out,
+               (const void *)scales, x, blocks);
+}
+
+static void nvfp4_to_f32(float *out, const ef_e4m3 *scales, const uint8_t *x, size_t blocks,
+                         float global) {
+    dequantise((struct blocking){ef_e2m1_layout_(), EF_NVFP4_BLOCK, .global = global}, widen_codes,
+               out, (const void *)scales, x, blocks);
+}
+
 #define MEMBERS(T, Bits, exponent, mantissa, family) f32_to_##T, f32_to_##T##_sat, T##_to_f32,
 
 #define AXPY_MEMBER(T, Type) T##_axpy,
 
-const ef_kernels EF_KERNELS = {EF_FORMATS_(MEMBERS) EF_AXPYS_(AXPY_MEMBER)};
+#define QUANTISER_MEMBER(name, parameters, arguments) name,
+
+const ef_kernels EF_KERNELS = {EF_FORMATS_(MEMBERS) EF_AXPYS_(AXPY_MEMBER)
+                                   EF_QUANTISERS_(QUANTISER_MEMBER)};

@@ -22,7 +22,8 @@
         return NULL;                                                                               \
     }
 
-#define DEFINE_AXPY(T, Type) DEFINE_ARRAY_RUNS(DEFINE_AXPY_CALL, T##_axpy, ef_##T##_axpy, Type)
+#define DEFINE_AXPY(T, Type)                                                                       \
+    DEFINE_ARRAY_RUNS(DEFINE_AXPY_CALL, T##_axpy, T##_axpy, ef_##T##_axpy, Type)
 
 ARITHMETIC(DEFINE_SCALAR_RUN)
 EF_AXPYS_(DEFINE_AXPY)

@@ -20,11 +20,12 @@
     }
 
 #define DEFINE_ARRAY(function, In)                                                                 \
-    DEFINE_ARRAY_RUNS(DEFINE_ARRAY_CALL, function, ef_##function##_array, In)
+    DEFINE_ARRAY_RUNS(DEFINE_ARRAY_CALL, function, function, ef_##function##_array, In)
 
 #define DEFINE_SATURATING(function, Out)                                                           \
     DEFINE_SCALAR_RUN(function##_sat, float, Out, 1)                                               \
-    DEFINE_ARRAY_RUNS(DEFINE_ARRAY_CALL, function##_sat, ef_##function##_sat_array, float)
+    DEFINE_ARRAY_RUNS(DEFINE_ARRAY_CALL, function##_sat, function##_sat,                           \
+                      ef_##function##_sat_array, float)
 
 #define DEFINE_FORMAT(T, ...)                                                                      \
     FORMAT_CONVERSIONS(T, DEFINE_SCALAR_RUN, DEFINE_ROUNDED, DEFINE_ARRAY, DEFINE_SATURATING)

@@ -32,6 +32,39 @@ ARITHMETIC(DEFINE_SCALAR)
 ATOMIC_ADDS(DEFINE_ADDER)
 DEVICE_ATOMIC_ADDS(DEFINE_ADDER)
 
+/* A scaled conversion has one constant, or two. A block format has scales, and perhaps a constant.
+ */
+static everyfloat_signature quantiser_signature(size_t block, bool quantises) {
+    const everyfloat_operand x = {EVERYFLOAT_ELEMENT, quantises ? sizeof(float) : 1};
+    const everyfloat_operand constant = {EVERYFLOAT_CONSTANT, sizeof(float)};
+    const everyfloat_operand scales = {EVERYFLOAT_SCALES, 1};
+    return {quantises ? 1 : sizeof(float),
+            3,
+            {x, block > 1 ? scales : constant, constant},
+            block > 1 ? block : 0};
+}
+
+/* Each thread takes one value, or one block. */
+#define DEFINE_QUANTISER(row, operation, variant, block, step, arguments)                          \
+    static __global__ void row##_kernel(quantiser_call c, size_t steps) {                          \
+        const size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x;                            \
+        if (i < steps) {                                                                           \
+            step;                                                                                  \
+        }                                                                                          \
+    }                                                                                              \
+    static void row##_launch(void *out, void *const *x, size_t n) {                                \
+        const size_t steps = n / (block);                                                          \
+        row##_kernel<<<(unsigned)(steps / 128 + 1), 128, 0, cudaStreamPerThread>>>(                \
+            quantiser_call_of(out, x, n, block), steps);                                           \
+    }                                                                                              \
+    static const char *row##_on_device(const everyfloat_call *call) {                              \
+        const everyfloat_signature signature = quantiser_signature(block, #operation[0] == 'f');   \
+        return everyfloat_cuda_array(call, &signature, row##_launch);                              \
+    }
+
+QUANTISERS(DEFINE_QUANTISER)
+
+#define SET_QUANTISER(row, ...) library->row##_run = row##_on_device;
 #define SET_SCALAR(function, In, Out, operands)                                                    \
     library->function##_run =                                                                      \
         everyfloat_cuda_scalar<bits_of<In>, bits_of<Out>, function##_on_bits, operands, false>;
@@ -46,6 +79,7 @@ void device_library_fill(struct device_library *library) {
     EF_FORMATS_(SET_FORMAT)
     CASTS(SET_SCALAR)
     ARITHMETIC(SET_SCALAR)
+    QUANTISERS(SET_QUANTISER)
     ATOMIC_ADDS(SET_ATOMIC)
     DEVICE_ATOMIC_ADDS(SET_ATOMIC)
 }

@@ -4,6 +4,7 @@
 
 #include "subjects/adapter/atomic.h"
 #include "subjects/library/operations.h"
+#include "subjects/library/quantisers.h"
 
 #define SCALAR_MEMBER(function, ...) everyfloat_run *function##_run;
 #define FORMAT_MEMBERS(T, ...) FORMAT_CONVERSIONS(T, SCALAR_MEMBER, SKIP_ROW, SKIP_ROW, SKIP_ROW)
@@ -14,6 +15,7 @@ struct device_library {
     EF_FORMATS_(FORMAT_MEMBERS)
     CASTS(SCALAR_MEMBER)
     ARITHMETIC(SCALAR_MEMBER)
+    QUANTISERS(SCALAR_MEMBER)
     ATOMIC_ADDS(ATOMIC_MEMBER)
     DEVICE_ATOMIC_ADDS(ATOMIC_MEMBER)
 };

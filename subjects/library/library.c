@@ -97,7 +97,8 @@ static struct library_entry array_entry(const struct library_entry *model, const
 void library_add_array(struct library **library, const struct library_entry *model,
                        const struct array_runs *runs) {
     struct library_entry entry = array_entry(model, "array", best_path(), runs->dispatched);
-    entry.needs_full = false; /* This is the form that users call. */
+    /* This is the form that users call. Under several scales, every input would take too long. */
+    entry.needs_full = entry.subject.op.kind == OPERATION_SCALED;
     library_add(library, &entry);
     for (ef_path path = 0; path < EF_PATH_COUNT; path++) {
         entry = array_entry(model, ef_path_name(path), path, runs->on_path[path]);

@@ -37,10 +37,8 @@ static const struct device_library *device_library(void) {
     return &cuda;
 }
 
-static struct library_entry device_entry(const char *function, const char *operation,
-                                         const char *variant) {
-    struct library_entry entry = library_entry_for(operation, variant);
-    entry.function = text_word("ef_%s in a kernel", function);
+static struct library_entry on_device(struct library_entry entry) {
+    entry.function = text_word("%s in a kernel", entry.function.text);
     entry.subject.foreign = true;
     entry.subject.probe = device_library()->probe;
     entry.absent = entry.subject.probe ? NULL : "this program was built without CUDA";
@@ -48,11 +46,19 @@ static struct library_entry device_entry(const char *function, const char *opera
 }
 
 static void add_device_scalar(struct library **library, const char *function, everyfloat_run *run) {
-    struct library_entry entry = device_entry(function, function, "cuda");
+    struct library_entry entry = on_device(library_entry_for(function, "cuda"));
     entry.needs_full = entry.subject.op.operands > 1;
     entry.subject.run = run;
     entry.subject.batch_size = EVERYFLOAT_DEVICE_BATCH;
     entry.subject.takes_ranges = true;
+    library_add(library, &entry);
+}
+
+static void add_device_quantiser(struct library **library, const char *operation, const char *rule,
+                                 everyfloat_run *run) {
+    struct library_entry entry = on_device(library_quantiser(operation, rule, "cuda"));
+    entry.subject.run = run;
+    entry.subject.batch_size = EVERYFLOAT_DEVICE_BATCH;
     library_add(library, &entry);
 }
 
@@ -63,7 +69,9 @@ static void add_device_atomic(struct library **library, const char *function,
     const char *suffix = strstr(function, "_atomic_add") + strlen("_atomic_add");
     const struct word operation = text_word("%.*s", (int)(suffix - function), function);
     const struct word variant = *suffix ? text_word("cuda-%s", suffix + 1) : text_word("cuda");
-    struct library_entry entry = device_entry(function, operation.text, variant.text);
+    struct library_entry entry = library_entry_for(operation.text, variant.text);
+    entry.function = text_word("ef_%s", function);
+    entry = on_device(entry);
     entry.subject.atomic = entry.absent ? NULL : atomic;
     library_add(library, &entry);
 }
@@ -72,6 +80,8 @@ static void add_device_atomic(struct library **library, const char *function,
     add_device_scalar(library, #function, cuda->function##_run);
 #define ADD_DEVICE_FORMAT(T, ...)                                                                  \
     FORMAT_CONVERSIONS(T, ADD_DEVICE_SCALAR, SKIP_ROW, SKIP_ROW, SKIP_ROW)
+#define ADD_DEVICE_QUANTISER(row, operation, rule, ...)                                            \
+    add_device_quantiser(library, #operation, rule, cuda->row##_run);
 #define ADD_DEVICE_ATOMIC(function, ...)                                                           \
     add_device_atomic(library, #function, &cuda->function##_subject);
 
@@ -80,6 +90,7 @@ void library_add_device_code(struct library **library) {
     EF_FORMATS_(ADD_DEVICE_FORMAT)
     CASTS(ADD_DEVICE_SCALAR)
     ARITHMETIC(ADD_DEVICE_SCALAR)
+    QUANTISERS(ADD_DEVICE_QUANTISER)
     ATOMIC_ADDS(ADD_DEVICE_ATOMIC)
     DEVICE_ATOMIC_ADDS(ADD_DEVICE_ATOMIC)
 }

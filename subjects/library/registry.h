@@ -11,6 +11,13 @@ void library_add_conversions(struct library **library);
 /* The arithmetic, the comparisons and axpy, on the CPU. */
 void library_add_arithmetic(struct library **library);
 
+/* The quantisers, on the CPU. */
+void library_add_quantisers(struct library **library);
+
+/* The check of a row of quantisers.h, but for how to run it. */
+struct library_entry library_quantiser(const char *operation, const char *rule,
+                                       const char *variant);
+
 /* The atomic adds, on the CPU. */
 void library_add_atomics(struct library **library);
 

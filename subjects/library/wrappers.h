@@ -17,23 +17,23 @@
         return NULL;                                                                               \
     }
 
-/* Defines KERNEL_runs, the struct array_runs for a member of ef_kernels. `dispatcher` is the public
- * function that picks a path, and In is the type of an element of x.
- * DEFINE(name, function, In) must define one everyfloat_run. */
-#define DEFINE_ARRAY_RUNS(DEFINE, kernel, dispatcher, In)                                          \
-    DEFINE(kernel##_dispatched, dispatcher, In)                                                    \
-    DEFINE(kernel##_portable, library_path(EF_PATH_PORTABLE)->kernel, In)                          \
-    DEFINE(kernel##_f16c, library_path(EF_PATH_F16C)->kernel, In)                                  \
-    DEFINE(kernel##_avx2, library_path(EF_PATH_AVX2)->kernel, In)                                  \
-    DEFINE(kernel##_avx512, library_path(EF_PATH_AVX512)->kernel, In)                              \
-    DEFINE(kernel##_neon, library_path(EF_PATH_NEON)->kernel, In)                                  \
-    static const struct array_runs kernel##_runs = {                                               \
-        .dispatched = kernel##_dispatched,                                                         \
-        .on_path[EF_PATH_PORTABLE] = kernel##_portable,                                            \
-        .on_path[EF_PATH_F16C] = kernel##_f16c,                                                    \
-        .on_path[EF_PATH_AVX2] = kernel##_avx2,                                                    \
-        .on_path[EF_PATH_AVX512] = kernel##_avx512,                                                \
-        .on_path[EF_PATH_NEON] = kernel##_neon,                                                    \
+/* Defines ROW_runs, the struct array_runs for a member of ef_kernels. `dispatcher` is the public
+ * function that picks a path.
+ * DEFINE(name, function, ...) must define one everyfloat_run. */
+#define DEFINE_ARRAY_RUNS(DEFINE, row, kernel, dispatcher, ...)                                    \
+    DEFINE(row##_dispatched, dispatcher, __VA_ARGS__)                                              \
+    DEFINE(row##_portable, library_path(EF_PATH_PORTABLE)->kernel, __VA_ARGS__)                    \
+    DEFINE(row##_f16c, library_path(EF_PATH_F16C)->kernel, __VA_ARGS__)                            \
+    DEFINE(row##_avx2, library_path(EF_PATH_AVX2)->kernel, __VA_ARGS__)                            \
+    DEFINE(row##_avx512, library_path(EF_PATH_AVX512)->kernel, __VA_ARGS__)                        \
+    DEFINE(row##_neon, library_path(EF_PATH_NEON)->kernel, __VA_ARGS__)                            \
+    static const struct array_runs row##_runs = {                                                  \
+        .dispatched = row##_dispatched,                                                            \
+        .on_path[EF_PATH_PORTABLE] = row##_portable,                                               \
+        .on_path[EF_PATH_F16C] = row##_f16c,                                                       \
+        .on_path[EF_PATH_AVX2] = row##_avx2,                                                       \
+        .on_path[EF_PATH_AVX512] = row##_avx512,                                                   \
+        .on_path[EF_PATH_NEON] = row##_neon,                                                       \
     };
 
 /* Defines FUNCTION_adder, an everyfloat_adder, in C or in CUDA. */

@@ -1,12 +1,12 @@
-/* Array conversions and axpy, on the best instruction set that the CPU has or on one that you
- * choose.
+/* Array conversions, quantisers and axpy, on the best instruction set that the CPU has or on one
+ * that you choose.
  *
  * A conversion gives the bits of the scalar function of the same name, on every path. The arrays
  * need only the alignment of their elements, and must not overlap. */
 #ifndef EVERYFLOAT_ARRAY_H
 #define EVERYFLOAT_ARRAY_H
 
-#include "types.h"
+#include "quantise.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -30,6 +30,43 @@ EF_FORMATS_(EF_ARRAYS_)
 
 EF_AXPYS_(EF_AXPY_)
 
+/* The quantisers of quantise.h, as X(name, parameters, arguments). Each is ef_NAME_array:
+ *   void ef_f32_to_mxfp4_array(uint8_t *out, ef_e8m0 *scales, const float *x, size_t blocks,
+ * ef_scale_rule rule) */
+/* clang-format off */
+#define EF_QUANTISERS_(X)                                                                          \
+    X(f32_to_e4m3_scaled,                                                                          \
+      (ef_e4m3 *out, const float *x, size_t n, float scale),                                       \
+      (out, x, n, scale))                                                                          \
+    X(f32_to_e5m2_scaled,                                                                          \
+      (ef_e5m2 *out, const float *x, size_t n, float scale),                                       \
+      (out, x, n, scale))                                                                          \
+    X(f32_to_i8_scaled,                                                                            \
+      (int8_t *out, const float *x, size_t n, float scale, int8_t zero),                           \
+      (out, x, n, scale, zero))                                                                    \
+    X(f32_to_mxfp8,                                                                                \
+      (ef_e4m3 *out, ef_e8m0 *scales, const float *x, size_t blocks, ef_scale_rule rule),          \
+      (out, scales, x, blocks, rule))                                                              \
+    X(f32_to_mxfp4,                                                                                \
+      (uint8_t *out, ef_e8m0 *scales, const float *x, size_t blocks, ef_scale_rule rule),          \
+      (out, scales, x, blocks, rule))                                                              \
+    X(f32_to_nvfp4,                                                                                \
+      (uint8_t *out, ef_e4m3 *scales, const float *x, size_t blocks, float global),                \
+      (out, scales, x, blocks, global))                                                            \
+    X(mxfp8_to_f32,                                                                                \
+      (float *out, const ef_e8m0 *scales, const ef_e4m3 *x, size_t blocks),                        \
+      (out, scales, x, blocks))                                                                    \
+    X(mxfp4_to_f32,                                                                                \
+      (float *out, const ef_e8m0 *scales, const uint8_t *x, size_t blocks),                        \
+      (out, scales, x, blocks))                                                                    \
+    X(nvfp4_to_f32,                                                                                \
+      (float *out, const ef_e4m3 *scales, const uint8_t *x, size_t blocks, float global),          \
+      (out, scales, x, blocks, global))
+/* clang-format on */
+#define EF_QUANTISER_(name, parameters, arguments) void ef_##name##_array parameters;
+
+EF_QUANTISERS_(EF_QUANTISER_)
+
 /* Among the paths that one CPU has, a later one is faster. */
 typedef enum ef_path {
     EF_PATH_PORTABLE,
@@ -47,10 +84,15 @@ typedef enum ef_path {
 
 #define EF_AXPY_MEMBER_(T, Type) void (*T##_axpy)(size_t n, float a, const Type *x, float *y);
 
-/* The functions of one path: f32_to_T, f32_to_T_sat and T_to_f32 for each format, and T_axpy. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a list of parameters. */
+#define EF_QUANTISER_MEMBER_(name, parameters, arguments) void(*name) parameters;
+
+/* The functions of one path: f32_to_T, f32_to_T_sat and T_to_f32 for each format, T_axpy, and the
+ * quantisers. */
 typedef struct ef_kernels {
     EF_FORMATS_(EF_MEMBERS_)
     EF_AXPYS_(EF_AXPY_MEMBER_)
+    EF_QUANTISERS_(EF_QUANTISER_MEMBER_)
 } ef_kernels;
 
 /* A path's functions, or NULL if this CPU lacks the path. */

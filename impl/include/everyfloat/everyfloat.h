@@ -9,6 +9,7 @@
 #include "classify.h"
 #include "convert.h"
 #include "e8m0.h"
+#include "quantise.h"
 #include "text.h"
 #include "types.h"
 #include "wide.h"
