@@ -7,7 +7,7 @@
 
 #include "host.h"
 
-enum { PIECE_BLOCKS = 16, PIECE_ELEMENTS = PIECE_BLOCKS * EF_MX_BLOCK, FETCH_AHEAD = 1024 };
+enum { PIECE_BLOCKS = 32, FETCH_AHEAD = 1024 };
 
 /* A block format, with the argument that its scales depend on. */
 struct blocking {
@@ -25,36 +25,51 @@ EF_INLINE size_t block_bytes(struct blocking f) {
     return f.size * (size_t)ef_width_(f.element) / 8;
 }
 
-EF_INLINE void quantise_piece(struct blocking f, uint8_t *restrict out, uint8_t *restrict scales,
-                              const float *restrict x, size_t blocks) {
+/* `#pragma GCC unroll` keeps a short loop whole until it has been vectorised. */
+EF_INLINE void find_scalings(struct blocking f, uint8_t *restrict scales,
+                             uint32_t *restrict factors, const float *restrict x, size_t blocks) {
     _Alignas(64) uint32_t maxima[PIECE_BLOCKS];
-    _Alignas(64) uint32_t factors[PIECE_BLOCKS];
-    _Alignas(64) uint32_t codes[PIECE_ELEMENTS];
     for (size_t b = 0; b < blocks; b++) {
         maxima[b] = ef_maximum_(x + b * f.size, (int)f.size);
     }
+#pragma GCC unroll 1
     for (size_t b = 0; b < blocks; b++) {
         const ef_scaling_ scaling = is_mx(f) ? ef_mx_scaling_(f.element, maxima[b], f.rule)
                                              : ef_nvfp4_scaling_(maxima[b], f.global);
-        maxima[b] = scaling.scale;
+        scales[b] = (uint8_t)scaling.scale;
         factors[b] = scaling.factor;
     }
+}
+
+EF_INLINE void quantise_piece(struct blocking f, uint8_t *restrict out, uint8_t *restrict scales,
+                              const float *restrict x, size_t blocks) {
+    static const float zeros[EF_MX_BLOCK];
+    _Alignas(64) uint32_t factors[PIECE_BLOCKS];
+    _Alignas(64) uint32_t codes[PIECE_BLOCKS * EF_MX_BLOCK];
+    find_scalings(f, scales, factors, x, blocks);
     for (size_t b = 0; b < blocks; b++) {
-        scales[b] = (uint8_t)maxima[b];
-    }
-    for (size_t b = 0; b < blocks; b++) {
+        const float *block = factors[b] ? x + b * f.size : zeros;
         for (size_t i = 0; i < f.size; i += 16) {
             __builtin_prefetch(x + b * f.size + i + FETCH_AHEAD);
         }
-#pragma GCC unroll 1
+#pragma GCC unroll 4
         for (size_t i = 0; i < f.size; i++) {
             codes[b * f.size + i] =
-                ef_element_(f.element, ef_times_factor_(x[b * f.size + i], factors[b]));
+                ef_element_(f.element, ef_f32_mul_(ef_f32_bits_(block[i]), factors[b]));
         }
     }
-    for (size_t i = 0; i < blocks * block_bytes(f); i++) {
-        out[i] =
-            (uint8_t)(ef_width_(f.element) == 8 ? codes[i] : codes[2 * i] | codes[2 * i + 1] << 4);
+    if (ef_width_(f.element) == 8) {
+        for (size_t i = 0; i < blocks * f.size; i++) {
+            out[i] = (uint8_t)codes[i];
+        }
+        return;
+    }
+    _Alignas(64) uint8_t bytes[PIECE_BLOCKS * EF_MX_BLOCK];
+    for (size_t i = 0; i < blocks * f.size; i++) {
+        bytes[i] = (uint8_t)codes[i];
+    }
+    for (size_t i = 0; i < blocks * f.size / 2; i++) {
+        out[i] = (uint8_t)(bytes[2 * i] | bytes[2 * i + 1] << 4);
     }
 }
 
@@ -97,7 +112,7 @@ EF_INLINE void dequantise(struct blocking f,
                                   : ef_nvfp4_factor_((ef_e4m3){scale}, f.global);
         }
         for (size_t b = 0; b < count; b++) {
-#pragma GCC unroll 1
+#pragma GCC unroll 4
             for (size_t i = 0; i < f.size; i++) {
                 values[b * f.size + i] =
                     ef_dequantised_(ef_f32_bits_(values[b * f.size + i]), factors[b]);

@@ -27,8 +27,8 @@ static bool wants_power(const struct block_oracle *o, const struct contract *c) 
     return o->is_mx || c->scale_rule != SCALE_OWN;
 }
 
-static double power_of(const struct block_oracle *o, const struct power_rule *rule,
-                       double quotient) {
+static inline double power_of(const struct block_oracle *o, const struct power_rule *rule,
+                              double quotient) {
     const int precision =
         format_is_float(o->element) ? o->element->mantissa + 1 : o->element->width - 1;
     const double rises_at = rule->rises_at ? rule->rises_at : 2 - double_power(-precision);
@@ -37,8 +37,8 @@ static double power_of(const struct block_oracle *o, const struct power_rule *ru
 }
 
 /* With `lean` at -1 or 1, it is the least or the greatest that right code may come to in f32. */
-static double leaning_scale(const struct block_oracle *o, const struct contract *c, double maximum,
-                            double global, int lean) {
+static inline double leaning_scale(const struct block_oracle *o, const struct contract *c,
+                                   double maximum, double global, int lean) {
     const struct block_format *block = o->op.block;
     const double largest = fabs(block->largest);
     if (!wants_power(o, c)) {

@@ -165,7 +165,8 @@ static bool judge_rounded(const struct block_case *c, const void *want) {
     const struct block_oracle *o = c->judge->oracle;
     uint8_t wrong[LARGEST_BLOCK];
     bool is_audited = c->judge->audits || c->index % BLOCKS_PER_AUDIT == 0;
-    if (block_judge(o, &o->rule, &c->block, c->factor, want, wrong) &&
+    const bool is_as_usual = memcmp(c->block.got, want, o->op.block_size * o->op.result->size) == 0;
+    if (!is_as_usual && block_judge(o, &o->rule, &c->block, c->factor, want, wrong) &&
         !(c->has_wrong_scale && suits_right_scale(c))) {
         is_audited = block_add_elements(c, want, wrong) || is_audited;
     }
@@ -204,6 +205,7 @@ bool blocks_judge(const struct block_judge *judge, const struct blocks *blocks,
     const size_t n = o->op.block_size;
     const double global =
         double_of(format_decode(operand_format(&o->op, OPERAND_GLOBAL), blocks->global));
+    const struct block_case blank = {judge, tally, blocks, .results = results};
     struct piece piece;
     for (size_t first = 0; first < blocks->count; first += ROUNDER_PIECE / n) {
         const size_t count = MIN_OF(blocks->count - first, ROUNDER_PIECE / n);
@@ -215,8 +217,9 @@ bool blocks_judge(const struct block_judge *judge, const struct blocks *blocks,
                 .scale = (uint32_t)bits_load(results->scales, o->scale->size, at),
                 .global = o->op.block->has_global ? global : 1,
             };
-            piece.cases[at - first] = (struct block_case){
-                judge, tally, blocks, results, blocks->first + at, .block = block};
+            piece.cases[at - first] = blank;
+            piece.cases[at - first].index = blocks->first + at;
+            piece.cases[at - first].block = block;
         }
         if (!judge_piece(o, &piece, count)) {
             return fail(

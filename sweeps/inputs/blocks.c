@@ -5,6 +5,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* So that each is compiled for the vector width of its caller. */
+#define INLINE static inline __attribute__((always_inline))
+
 /* A prime above any count here, so multiplying by it permutes the numbers below that count. */
 static const uint64_t SHUFFLE = 2654435761;
 
@@ -23,6 +26,7 @@ struct maker {
     uint64_t specials; /* So many blocks come before the others. */
     uint64_t count;    /* Of the others. */
     double global;
+    double largest_scale;
 };
 
 static uint64_t maxima_of(const struct maker *m) {
@@ -97,8 +101,8 @@ static inline uint32_t mix(uint32_t x) {
 
 /* Values are numbered up through the magnitudes, and then again with a sign. A block has every
  * `stride`th from `first`, starting after the maximum's lane. */
-static inline void strided_loop(void *block, uint32_t size, uint32_t maximum, uint32_t lane,
-                                uint32_t first, uint32_t stride) {
+INLINE void strided_loop(void *block, uint32_t size, uint32_t maximum, uint32_t lane,
+                         uint32_t first, uint32_t stride) {
     for (uint32_t i = 0; i < size; i++) {
         const uint32_t number =
             MIN_OF(first + ((i - lane - 1) & (size - 1)) * stride, 2 * maximum + 1);
@@ -107,7 +111,7 @@ static inline void strided_loop(void *block, uint32_t size, uint32_t maximum, ui
     }
 }
 
-static inline void fill_pairs(const struct maker *m, uint64_t index, uint64_t r, void *block) {
+INLINE void fill_pairs(const struct maker *m, uint64_t index, uint64_t r, void *block) {
     const uint32_t rows = (uint32_t)(maxima_of(m) + 1) / 2;
     const uint32_t length = row_length(m);
     const uint32_t row = (uint32_t)(index * SHUFFLE % rows);
@@ -179,7 +183,10 @@ static uint32_t boundary_maximum(const struct maker *m, uint64_t index, uint64_t
 /* What the elements are likely to be divided by. For a power of two, `r` picks either that a rule
  * may give. */
 static double likely_divisor(const struct maker *m, uint32_t maximum, uint64_t r) {
-    const double value = double_of(format_decode(m->wide, maximum));
+    const uint32_t bits = maximum << (23 - m->wide->mantissa);
+    float moved = 0;
+    memcpy(&moved, &bits, sizeof moved);
+    const double value = moved * double_power(127 - m->wide->bias);
     const double largest = fabs(m->block->largest);
     if (m->scale->mantissa == 0 || (m->scale->width == 32 && r % 4 == 0)) {
         const double power = double_binade(value, 0) / double_binade(largest, 0) * (r & 4 ? 2 : 1);
@@ -191,15 +198,13 @@ static double likely_divisor(const struct maker *m, uint32_t maximum, uint64_t r
     }
     const double big = double_binade(exact, double_power(format_normal_exponent(m->scale))) *
                        double_power(52 - m->scale->mantissa);
-    return MIN_OF((exact + big) - big,
-                  double_of(format_decode(m->scale, format_largest(m->scale)))) *
-           m->global;
+    return MIN_OF((exact + big) - big, m->largest_scale) * m->global;
 }
 
 /* Each element is at or near a result or a midpoint. Where that would pass the maximum, it is a
  * random smaller value. */
-static inline void boundary_loop(const struct maker *m, uint32_t maximum, double divisor,
-                                 uint32_t seed, void *restrict block, size_t size) {
+INLINE void boundary_loop(const struct maker *m, uint32_t maximum, double divisor, uint32_t seed,
+                          void *restrict block, size_t size) {
     const struct format *e = m->element;
     const bool is_float = format_is_float(e);
     const uint32_t steps =
@@ -226,8 +231,7 @@ static inline void boundary_loop(const struct maker *m, uint32_t maximum, double
     }
 }
 
-static inline void fill_boundaries(const struct maker *m, uint32_t maximum, uint64_t r,
-                                   void *block) {
+INLINE void fill_boundaries(const struct maker *m, uint32_t maximum, uint64_t r, void *block) {
     const double divisor = likely_divisor(m, maximum, r >> 10);
     if (m->wide->size == 2) {
         boundary_loop(m, maximum, divisor, (uint32_t)(r >> 24), block, 2);
@@ -326,6 +330,7 @@ void blocks_fill(const struct domain *domain, struct range range, struct blocks 
     blocks->global =
         domain->scales.count ? domain->scales.at[range.first / domain->each].scale : ONE;
     m.global = double_of(format_decode(format_in_table("f32"), blocks->global));
+    m.largest_scale = double_of(format_decode(m.scale, format_largest(m.scale)));
     if (domain->op.narrows) {
         fill_to_quantise(&m, first, blocks);
     } else {

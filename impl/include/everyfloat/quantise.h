@@ -94,6 +94,9 @@ EF_INLINE int8_t ef_f32_to_i8_scaled(float x, float scale, int8_t zero) {
 /* The bits of the largest magnitude. */
 EF_INLINE uint32_t ef_maximum_(const float *x, int n) {
     int32_t most = 0;
+#ifdef EF_VECTORS_
+#pragma GCC unroll 4
+#endif
     for (int i = 0; i < n; i++) {
         const int32_t each = (int32_t)(ef_f32_bits_(x[i]) & 0x7FFFFFFF);
         most = each > most ? each : most;
