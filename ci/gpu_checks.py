@@ -144,7 +144,7 @@ def outcome(check: Any) -> list[str]:
         return [check["status"]]
     cause = [" ".join(check["diagnosis"]["options"])] if "diagnosis" in check else []
     kinds = [f["kind"] for f in check["findings"]] + [
-        p["what"] for p in check["patterns"] if "what" in p
+        p["what"] for p in check.get("patterns", []) if "what" in p
     ]
     return [*cause, *kinds, f"{check['mismatches']} wrong"]
 
@@ -157,6 +157,24 @@ def run_case(program: str, case: Case) -> Any:
     unbuilt |= {"status": "error", "reason": "it did not compile"}
     counts = {"inputs": 0, "mismatches": 0, "unjudged": 0, "exhaustive": False, "seconds": 0}
     return record["checks"][0] if record else {**unbuilt, **counts, "max_ulp": None, "examples": []}
+
+
+def compare_intrinsics() -> list[str]:
+    """The emulated intrinsics whose results are not those of the real ones."""
+    source = "tests/subjects/intrinsics.cu"
+    builds = (
+        ["nvcc", "--extended-lambda", "-arch=native"],
+        ["c++", "-x", "c++", "-I.", "-D__CUDA_ARCH__=900"],
+    )
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        program = f"{folder}/intrinsics"
+        for build in builds:
+            subprocess.run(
+                [*build, "-O1", "-std=c++17", source, "-o", program], cwd=ROOT, check=True
+            )
+            rows.append(subprocess.check_output([program], text=True, timeout=120).splitlines())
+    return sorted({row.split("\t")[1] for row in set(rows[0]) ^ set(rows[1])})
 
 
 def benchmark() -> str:
@@ -201,6 +219,8 @@ def main(program: str, output: Path, verify_arguments: list[str]) -> int:
     text = "\n".join([*table, "", "Millions of adds a second:", "", ""])
     (output / "gpu-table.md").write_text(text)  # Kept even if the benchmark fails.
     text += benchmark()
+    differing = ", ".join(f"`{row}`" for row in compare_intrinsics())
+    text += f"\nEmulated intrinsics that differ from the real ones: {differing or 'none'}\n"
     (output / "gpu-table.md").write_text(text)
     print(f"{text}\n{len(expected) - failed} passed, {failed} failed")
     if any(check["status"] in ("error", "incomplete") for check in record["checks"]):

@@ -74,7 +74,9 @@ uint32_t block_awkwardness(const struct operation *op, uint32_t place, uint32_t 
 uint32_t element_awkwardness(const struct operation *op, uint32_t x) {
     const struct format *f = op->source;
     const int exponent = (int)((x & ~format_sign(f)) >> f->mantissa) - f->bias;
-    return fraction_digits(f, x) + (uint32_t)abs(exponent) / 4;
+    const bool is_zero =
+        (x & ~format_sign(f)) == 0; /* It would not stand out among the zeros of a replay. */
+    return (is_zero ? 4 : 0) + fraction_digits(f, x) + (uint32_t)abs(exponent) / 4;
 }
 
 bool block_example_is_better(const struct block_example *example, const struct block_fault *fault) {

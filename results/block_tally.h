@@ -71,7 +71,7 @@ struct block_example {
     uint32_t want;
     uint32_t lane;
     uint32_t awkwardness; /* The example that is kept has the least. */
-    bool shows_alone; /* It is wrong in the same way in a block that has only `maximum` and `x`. */
+    bool shows_alone;     /* It is wrong too in a block that has only `maximum` and `x`. */
 };
 
 struct block_fault {

@@ -2,8 +2,6 @@
 #ifndef SUBJECTS_LIBRARY_QUANTISERS_H
 #define SUBJECTS_LIBRARY_QUANTISERS_H
 
-#include "subjects/adapter/atomic.h"
-
 #include <everyfloat/everyfloat.h>
 
 /* A call's arrays and constants, as a kernel can take them. */

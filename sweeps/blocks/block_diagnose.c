@@ -91,7 +91,8 @@ static void try_alone(struct diagnosis *d, enum symptom symptom, struct block_ex
                      &d->other, &error)) {
         for (enum region region = 0; region < REGIONS; region++) {
             example->shows_alone =
-                example->shows_alone || d->other.blocks.at[symptom][region].count;
+                example->shows_alone ||
+                block_tally_count(&d->other.blocks, symptom >= FIRST_OF_ELEMENTS, region);
         }
     }
 }

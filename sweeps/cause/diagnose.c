@@ -76,6 +76,9 @@ static bool holds(struct diagnosis *d, const struct contract *c) {
                                          .longest = d->pass->longest, .shapes = check->shapes};
         struct shape_results shapes = {0};
         held = shape_run(d->worker, &again, &shapes) && !shapes.finding.count;
+        if (shapes.finding.shows == SHOWS_RESULT) {
+            cause_search_learn(&d->search, &shapes.finding.example);
+        }
     }
     oracle_close(&oracle);
     return held;

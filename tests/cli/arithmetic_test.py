@@ -185,6 +185,7 @@ class Domains(Case):
 
 @pytest.mark.medium
 class PythonOperands(Case):
+    @pytest.mark.slow
     def test_numpy_gets_every_operand(self):
         self.need_module("numpy")
         half = ["--type", "f16=np.float16", "--quick", "--python"]

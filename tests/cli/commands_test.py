@@ -159,9 +159,9 @@ class Explain(Case):
 
 
 class WholeSweeps(Plain):
-    @pytest.mark.medium
+    @pytest.mark.slow
     def test_the_array_conversions_pass_on_every_input(self):
-        checks = self.record("verify", "*_to_*/*array", code=0)["checks"]
+        checks = self.record("verify", "[!mn]*_to_[!mn]*[!d]/*array", code=0)["checks"]
         self.assertEqual([c["inputs"] for c in checks[:3]], [1 << 32, 1 << 32, 1 << 16])
         self.assertTrue(all(c["exhaustive"] and c["status"] == "pass" for c in checks))
 

@@ -9,7 +9,7 @@ import pytest
 from support import PROGRAM, Plain
 
 
-def cross_check(case, machine, path, *scalars):
+def cross_check(case, machine, path, *scalars, stride=1):
     compiler = f"{machine}-linux-gnu-gcc"
     case.need_tool(compiler, f"qemu-{machine}")
     settings = {
@@ -25,9 +25,13 @@ def cross_check(case, machine, path, *scalars):
     sources = ["tests/faults/server.c", case.folder / "libeveryfloat.a", "-lm"]
     case.build(compiler, "-O2", "-static", "-Iimpl/include", *sources, "-o", server)
     checks = case.record("verify", "*/*array", *scalars, "--quick", code=0)["checks"]
-    functions = {c["operation"] + "_sat" * ("sat" in c["id"]): c for c in checks}
+    functions = {
+        c["operation"] + "_sat" * ("sat" in c["id"]) + "rceil" * ("rceil" in c["id"]): c
+        for c in checks
+        if machine == "aarch64" or not ("blocks" in c or "scales" in c["scope"])
+    }
     case.assertGreater(len(functions), 40)
-    for function, entry in functions.items():
+    for function, entry in list(functions.items())[::stride]:
         operation = entry["operation"]
         # Only these have a way of their own for a host that is left as it was.
         both = operation in ("f32_to_f16", "f16_to_f32") or "axpy" in operation
@@ -36,8 +40,12 @@ def cross_check(case, machine, path, *scalars):
             case.check(operation, "--exec", command, "--quick", *entry["contract"], code=0)
 
 
-@pytest.mark.medium
 class Neon(Plain):
+    @pytest.mark.medium
+    def test_some_of_the_aarch64_arrays_are_right(self):
+        cross_check(self, "aarch64", "neon", stride=6)
+
+    @pytest.mark.slow
     def test_the_aarch64_build_is_right_on_the_boundaries_whatever_fpcr_holds(self):
         cross_check(self, "aarch64", "neon", "*_[dfs]??/scalar", "*_mul/scalar", "f64_*/scalar")
 
@@ -50,6 +58,7 @@ class BigEndian(Plain):
 
 @pytest.mark.medium
 class IvyBridge(Plain):
+    @pytest.mark.slow
     def test_a_cpu_without_fma_or_avx2_picks_the_f16c_path_and_passes(self):
         self.need_tool("qemu-x86_64")
         if os.uname().machine != "x86_64":

@@ -139,6 +139,13 @@ class MathFaults(Case):
 
 class Functions(Plain):
     @pytest.mark.medium
+    def test_every_function_agrees_with_doubles(self):
+        for name, formula in FORMULAS.items():
+            with self.subTest(name):
+                expression = f"ef_f64_to_bf16({formula.replace('X', '(double)wide_bf16(x)')})"
+                self.check(f"bf16_{name}", *FAULTY, expression, code=0)
+
+    @pytest.mark.slow
     def test_every_function_agrees_with_doubles_and_its_filter_with_mpfr(self):
         for name, formula in FORMULAS.items():
             with self.subTest(name):
@@ -170,6 +177,7 @@ class Functions(Plain):
 
 
 class Glibc(Plain):
+    @pytest.mark.slow
     def test_expf_gives_its_known_count(self):
         if platform.libc_ver() != ("glibc", "2.36"):
             self.skipTest("the count is that of glibc 2.36")

@@ -65,6 +65,7 @@ def mock_gpu(case):
         check |= {"findings": [{"kind": kind}], "mismatches": 1, "inputs": 1, "seconds": 0}
         case.write(f"cases/{operation}-{name}.json", json.dumps({"checks": [check]}))
     script(case, "nvcc", NVCC)
+    script(case, "c++", NVCC)
 
 
 class NightlyJob(Plain):

@@ -115,7 +115,7 @@ class Patterns(Case):
         texts = [p["text"] for p in some["patterns"]]
         self.assertTrue("some" in texts[0] or len(texts) == 2, texts)
 
-    @pytest.mark.medium
+    @pytest.mark.slow
     def test_three_faults_are_three_patterns_in_one_run_and_in_shards(self):
         entry = self.check(*THREE, code=1)
         self.assertEqual(

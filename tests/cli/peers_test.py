@@ -86,6 +86,7 @@ class OtherLanguages(Plain):
 
 @pytest.mark.medium
 class Peers(Plain):
+    @pytest.mark.slow
     def test_the_oracle_agrees_with_ml_dtypes_on_every_float_and_4_bit_integer(self):
         self.need_module("ml_dtypes")
         listing = (
@@ -159,6 +160,7 @@ class Peers(Plain):
                 )
                 self.check(f"{name}_to_f32", *subject, f"g.decode('{name}', x)", code=0)
 
+    @pytest.mark.slow
     def test_the_oracle_agrees_with_mpmath(self):
         self.need_module("mpmath")
         self.build(PYTHON, "-B", "tests/peers/with_mpmath.py", PROGRAM)

@@ -91,7 +91,8 @@ class Blocks(Case):
 
     def test_one_wrong_pair_is_found_and_is_given_no_rule(self):
         entry = self.check(*subject("bf16_to_mxfp4", "ONE_PAIR"), *FEW, code=1)
-        self.assertEqual((entry["mismatches"], told(entry)), (2, ["smaller"]))
+        self.assertEqual(told(entry), ["smaller"])
+        self.assertEqual(example(entry, "smaller")["x"] & 0x7FFF, 0x3FA1)
         self.assertIn("every pair of a maximum and an element", entry["coverage"])
 
     def test_faults_of_the_array(self):

@@ -4,6 +4,7 @@
  * the library. */
 #include "../../subjects/adapter/call.h"
 #include "../../subjects/library/operations.h"
+#include "../../subjects/library/quantisers.h"
 
 #include <endian.h>
 #include <fenv.h>
@@ -72,6 +73,31 @@ static void *swapped(void *array, size_t size, size_t n) {
     return array;
 }
 
+/* The bytes of a quantiser's arrays are in the host's order, so only a little-endian one serves
+ * these. */
+static bool serve_quantiser(const ef_kernels *kernels, const char *name,
+                            const struct everyfloat_call *call) {
+    const bool quantises = name[0] == 'f';
+    const size_t codes = strstr(name, "fp4") ? call->n / 2 : call->n;
+    const size_t bytes[] = {quantises ? 4 * call->n : codes, quantises ? codes : 4 * call->n};
+#define QUANTISER(row, operation, variant, block, step, arguments)                                 \
+    if (!strcmp(name, #row)) {                                                                     \
+        const size_t steps = call->n / (block);                                                    \
+        const size_t scales = (block) > 1 ? steps : 0;                                             \
+        const size_t constant = call->n && (block) != EF_MX_BLOCK ? 4 : 0;                         \
+        size_t got = fread(call->x[0], 1, bytes[0], stdin);                                        \
+        got += fread(call->x[1], 1, (block) == 1 ? constant : scales * !quantises, stdin);         \
+        got += fread(call->x[2], 1, (block) > 1 || strstr(name, "i8") ? constant : 0, stdin);      \
+        const struct quantiser_call c = quantiser_call_of(call->out, call->x, call->n, block);     \
+        kernels->operation arguments;                                                              \
+        fwrite(c.out, 1, bytes[1], stdout);                                                        \
+        fwrite(c.scales, 1, scales *quantises, stdout);                                            \
+        return got >= bytes[0];                                                                    \
+    }
+    QUANTISERS(QUANTISER)
+    return false;
+}
+
 static const ef_kernels *find_path(const char *name) {
     for (ef_path path = 0; path < EF_PATH_COUNT; path++) {
         if (!strcmp(ef_path_name(path), name)) {
@@ -115,9 +141,16 @@ int main(int argc, char **argv) {
 #endif
     }
     struct everyfloat_call call = {out, {x[0], x[1], x[2]}, .n = 0};
-    const struct sizes sizes = run(kernels, argv[1], &call);
+    const bool is_quantiser = serve_quantiser(kernels, argv[1], &call);
+    const struct sizes sizes = is_quantiser ? (struct sizes){{0}} : run(kernels, argv[1], &call);
     for (uint32_t header[2]; fread(header, sizeof header, 1, stdin) == 1;) {
         call.n = le32toh(header[1]);
+        if (is_quantiser) {
+            fwrite(header, sizeof header, 1, stdout);
+            serve_quantiser(kernels, argv[1], &call);
+            fflush(stdout);
+            continue;
+        }
         for (size_t k = 0; k < 3 && sizes.of[1 + k]; k++) {
             swapped(x[k], sizes.of[1 + k], fread(x[k], sizes.of[1 + k], call.n, stdin));
         }

@@ -9,7 +9,7 @@ static uint64_t make_chain(const struct operation *op, uint64_t seed, uint64_t s
                            struct link *links) {
     uint64_t value = start;
     for (size_t i = 0; i < ROUND_ADDS; i++) {
-        const uint64_t addend = addends_chain((struct scale_and_zero){op->source, seed, false}, i);
+        const uint64_t addend = addends_chain((struct scale){op->source, seed, false}, i);
         const size_t place = bits_random(seed, i) % (i + 1);
         links[i] = links[place];
         links[place] =
@@ -58,7 +58,7 @@ TEST(the_sums_move_at_every_add_and_end_alike_in_either_order) {
                                         "f64_atomic_add"};
     for (uint64_t seed = 0; seed < 400; seed++) {
         const struct operation op = operation(names[seed / 100]);
-        const struct scale_and_zero scale = {op.source, bits_random(1, seed), false};
+        const struct scale scale = {op.source, bits_random(1, seed), false};
         uint64_t sums[2] = {addends_sum_start(scale), addends_sum_start(scale)};
         for (size_t i = 0; i < (size_t)2 * ROUND_ADDS; i++) {
             const uint64_t addend = addends_sum(scale, i % 2 ? ROUND_ADDS - 1 - i / 2 : i / 2);

@@ -1,5 +1,7 @@
 #include "tests/unit.h"
 
+#include <stdlib.h>
+
 #include "oracle/format/value.h"
 #include "oracle/operation/function.h"
 #include "oracle/oracle.h"
@@ -8,7 +10,12 @@
 
 #include <stdlib.h>
 
-enum { PIECES = 12, PIECE = 160 };
+enum { PIECE = 160 };
+
+/* How many pieces of each domain are compared. `ci/test --all` asks for more. */
+static uint64_t pieces(void) {
+    return getenv("EVERYFLOAT_THOROUGH") ? 16 : 4;
+}
 
 /* Any result; or for a double, one at or beside a value or a midpoint of the result's format. */
 static uint64_t reference_for(const struct operation *op, uint64_t r) {
@@ -28,7 +35,7 @@ static bool compare_tiers(const struct operation *op, const struct contract *c, 
     const struct domain sample = domain_sample(&whole);
     struct oracle oracle = oracle_open(op, c, TIER_EXACT);
     struct batch batch = batch_make(op, PIECE);
-    for (uint64_t k = 0; k < PIECES && oracle.vectorised; k++) {
+    for (uint64_t k = 0; k < pieces() && oracle.vectorised; k++) {
         const struct domain *d = k % 4 ? &sample : &whole;
         const uint64_t first = bits_random(seed, k) % d->count;
         uint8_t classes[PIECE];
@@ -123,6 +130,19 @@ TEST(random_formats_agree_with_mpfr) {
     assert_true(served > (size_t)20 * FORMATS);
 }
 
+TEST(scaled_conversions_agree_with_mpfr) {
+    static const char *const wide[] = {"f32", "bf16"};
+    static const char *const narrow[] = {"e4m3", "e5m2fnuz", "e2m1", "i8", "u8", "i4", "u16"};
+    size_t served = 0;
+    for (size_t i = 0; i < COUNT_OF(wide) * COUNT_OF(narrow); i++) {
+        served +=
+            compare_contracts(text_word("%s_to_%s_scaled", wide[i % 2], narrow[i / 2]).text, i);
+        served +=
+            compare_contracts(text_word("%s_to_%s_scaled", narrow[i / 2], wide[i % 2]).text, i);
+    }
+    assert_true(served > 100);
+}
+
 TEST(a_reference_is_rounded_as_mpfr_rounds_it) {
     size_t served = 0;
     for (size_t i = 0; format_at(i); i++) {
@@ -199,6 +219,7 @@ TEST(each_filter_keeps_its_margin_at_both_ends_of_every_binade) {
 }
 
 RUN_TESTS(cmocka_unit_test(random_formats_agree_with_mpfr),
+          cmocka_unit_test(scaled_conversions_agree_with_mpfr),
           cmocka_unit_test(a_reference_is_rounded_as_mpfr_rounds_it),
           cmocka_unit_test(each_filter_keeps_its_margin_at_both_ends_of_every_binade),
           cmocka_unit_test(every_operation_agrees_with_mpfr_under_random_contracts),
