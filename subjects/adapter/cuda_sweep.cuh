@@ -6,7 +6,8 @@
 
 /* The operands' arrays lie one after another in x. */
 template <class X, class Out, Out scalar(const X *, everyfloat_constants, uint64_t *), int operands>
-static __global__ void everyfloat_map(Out *out, const X *x, uint64_t first, size_t n, everyfloat_constants constants, uint64_t *any_misfit) {
+static __global__ void everyfloat_map(Out *out, const X *x, uint64_t first, size_t n,
+                                      everyfloat_constants constants, uint64_t *any_misfit) {
     const size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n) {
         X input[operands];
@@ -24,7 +25,8 @@ static __global__ void everyfloat_map(Out *out, const X *x, uint64_t first, size
 }
 
 /* An everyfloat_run for calls of at most EVERYFLOAT_DEVICE_BATCH elements. */
-template <class X, class Out, Out scalar(const X *, everyfloat_constants, uint64_t *), int operands, bool may_misfit, int with_constants = operands>
+template <class X, class Out, Out scalar(const X *, everyfloat_constants, uint64_t *), int operands,
+          bool may_misfit, int with_constants = operands>
 static const char *everyfloat_cuda_scalar(const everyfloat_call *call) {
     static __thread everyfloat_buffer x, out;
     static __thread uint64_t *misfit;
@@ -52,7 +54,8 @@ static const char *everyfloat_cuda_scalar(const everyfloat_call *call) {
     }
     everyfloat_map<X, Out, scalar, operands>
         <<<(unsigned)(call->n / 256 + 1), 256, 0, cudaStreamPerThread>>>(
-            (Out *)out.memory, call->x[0] ? (const X *)x.memory : NULL, call->first, call->n, everyfloat_constants_of(call, operands, with_constants), misfit);
+            (Out *)out.memory, call->x[0] ? (const X *)x.memory : NULL, call->first, call->n,
+            everyfloat_constants_of(call, operands, with_constants), misfit);
     EVERYFLOAT_TRY(cudaGetLastError());
     EVERYFLOAT_TRY(everyfloat_copy(call->out, out.memory, call->n * sizeof(Out)));
     EVERYFLOAT_TRY(cudaStreamSynchronize(cudaStreamPerThread));
@@ -76,11 +79,15 @@ static inline const char *everyfloat_cuda_array(const everyfloat_call *call,
         }
     }
     /* The scales may be written too, so their guards travel with them. */
-    const size_t scale_bytes = signature->block ? call->n / signature->block * signature->operands[1].size + 2 * EVERYFLOAT_GUARD : 0;
+    const size_t scale_bytes =
+        signature->block
+            ? call->n / signature->block * signature->operands[1].size + 2 * EVERYFLOAT_GUARD
+            : 0;
     if (scale_bytes) {
         EVERYFLOAT_TRY(everyfloat_reserve(&x_buffers[1], scale_bytes + 256));
         x[1] = x_buffers[1].memory + (uintptr_t)call->x[1] % 256 + EVERYFLOAT_GUARD;
-        EVERYFLOAT_TRY(everyfloat_copy((char *)x[1] - EVERYFLOAT_GUARD, (char *)call->x[1] - EVERYFLOAT_GUARD, scale_bytes));
+        EVERYFLOAT_TRY(everyfloat_copy((char *)x[1] - EVERYFLOAT_GUARD,
+                                       (char *)call->x[1] - EVERYFLOAT_GUARD, scale_bytes));
     }
     everyfloat_start_output(call, signature);
     const size_t guarded = call->n * signature->out_size + 2 * EVERYFLOAT_GUARD;
@@ -101,7 +108,8 @@ static inline const char *everyfloat_cuda_array(const everyfloat_call *call,
     EVERYFLOAT_TRY(cudaDeviceSynchronize());
     EVERYFLOAT_TRY(everyfloat_copy(host, out, guarded));
     if (scale_bytes) {
-        EVERYFLOAT_TRY(everyfloat_copy((char *)call->x[1] - EVERYFLOAT_GUARD, (char *)x[1] - EVERYFLOAT_GUARD, scale_bytes));
+        EVERYFLOAT_TRY(everyfloat_copy((char *)call->x[1] - EVERYFLOAT_GUARD,
+                                       (char *)x[1] - EVERYFLOAT_GUARD, scale_bytes));
     }
     /* The shape pass, whose lengths are seldom a power of two, looks for writes to an operand. */
     const bool is_power_of_two = (call->n & (call->n - 1)) == 0;

@@ -104,8 +104,8 @@ static inline uint32_t mix(uint32_t x) {
 INLINE void strided_loop(void *block, uint32_t size, uint32_t maximum, uint32_t lane,
                          uint32_t first, uint32_t stride) {
     for (uint32_t i = 0; i < size; i++) {
-        const uint32_t number =
-            MIN_OF(first + ((i - lane - 1) & (size - 1)) * stride, 2 * maximum + 1);
+        const uint32_t next = first + ((i - lane - 1) & (size - 1)) * stride;
+        const uint32_t number = next <= 2 * maximum + 1 ? next : 0;
         ((uint16_t *)block)[i] =
             (uint16_t)(number > maximum ? number - maximum - 1 + 0x8000 : number);
     }

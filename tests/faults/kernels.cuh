@@ -28,14 +28,16 @@ static inline void convert(uint16_t *out, const float *x, size_t n, size_t store
     convert_kernel<<<(unsigned)((stores + 255) / 256), 256>>>(out, x, n, stores);
 }
 
-/* MXFP8 with a warp for each block, as real kernels have. With `lanes` at 16, the planted fault is a maximum over half of the block. */
+/* MXFP8 with a warp for each block, as real kernels have. With `lanes` at 16, the planted fault is
+ * a maximum over half of the block. */
 static __global__ void mxfp8_kernel(uint8_t *out, uint8_t *scales, const float *x, int lanes) {
     const size_t i = (size_t)blockIdx.x * 32 + threadIdx.x;
     unsigned most = __float_as_uint(x[i]) & 0x7FFFFFFF;
     for (int distance = lanes / 2; distance > 0; distance /= 2) {
         most = max(most, __shfl_xor_sync(0xFFFFFFFF, most, distance));
     }
-    const int scale = __shfl_sync(0xFFFFFFFF, most >= 0x7F800000 ? 255 : max((int)(most >> 23) - 8, 0), 0);
+    const int scale =
+        __shfl_sync(0xFFFFFFFF, most >= 0x7F800000 ? 255 : max((int)(most >> 23) - 8, 0), 0);
     out[i] = __nv_cvt_float_to_fp8(ldexpf(x[i], 127 - scale), __NV_SATFINITE, __NV_E4M3);
     if (threadIdx.x == 0) {
         scales[blockIdx.x] = (uint8_t)scale;

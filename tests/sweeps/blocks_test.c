@@ -36,8 +36,12 @@ static void see_pairs(const struct operation *op, const struct blocks *blocks, s
     const size_t lane = lane_of_maximum(x, op->block_size);
     const size_t row = (size_t)(x[lane] & 0x7FFF) - LOW;
     assert_in_range(row, 0, MAXIMA - 1);
+    uint8_t signs = 0;
     for (size_t i = 0; i < op->block_size; i++) {
-        seen[row << 16 | x[i]] |= i == lane ? 0 : 1 << (x[lane] >> 15);
+        signs |= (x[i] & 0x7FFF) == (x[lane] & 0x7FFF) ? (uint8_t)(1 + (x[i] >> 15)) : 0;
+    }
+    for (size_t i = 0; i < op->block_size; i++) {
+        seen[row << 16 | x[i]] |= i == lane ? 0 : signs;
     }
     seen[(MAXIMA << 16) + 2 * lane + (x[lane] >> 15)] = 1;
 }
