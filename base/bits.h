@@ -69,6 +69,13 @@ static inline void bits_store(void *array, size_t size, size_t i, uint64_t x) {
      : (size) == 4 ? function(__VA_ARGS__, 4)                                                      \
                    : function(__VA_ARGS__, 8))
 
+/* Scrambles 32 bits, in a way that vectorises. */
+static inline uint32_t bits_mix(uint32_t x) {
+    x = (x ^ x >> 16) * 0x7FEB352D;
+    x = (x ^ x >> 15) * 0x846CA68B;
+    return x ^ x >> 16;
+}
+
 /* Number i of a seed's SplitMix64 sequence. There is no state, so any thread can draw any i. */
 static inline uint64_t bits_random(uint64_t seed, uint64_t i) {
     uint64_t x = seed + (i + 1) * UINT64_C(0x9E3779B97F4A7C15);

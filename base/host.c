@@ -36,6 +36,22 @@ void host_write(uint64_t state) {
     __asm__ volatile("ldmxcsr %0; fldcw %1" : : "m"(mxcsr), "m"(x87) : "memory");
 }
 
+/* Software floats raise some flags on the x87. */
+static unsigned take_flags(void) {
+    uint32_t mxcsr = 0;
+    uint16_t x87 = 0;
+    __asm__ volatile("stmxcsr %0; fnstsw %1" : "=m"(mxcsr), "=a"(x87) : : "memory");
+    const unsigned flags = (mxcsr | x87) & FE_ALL_EXCEPT;
+    if (mxcsr & FE_ALL_EXCEPT) {
+        mxcsr &= ~(uint32_t)FE_ALL_EXCEPT;
+        __asm__ volatile("ldmxcsr %0" : : "m"(mxcsr) : "memory");
+    }
+    if (x87 & FE_ALL_EXCEPT) {
+        __asm__ volatile("fnclex" : : : "memory");
+    }
+    return flags;
+}
+
 #elif defined(__aarch64__)
 
 /* A state is FPCR. Its FZ and FZ16 bits each flush both inputs and results. */
@@ -54,9 +70,22 @@ void host_write(uint64_t state) {
     __asm__ volatile("msr fpcr, %0" : : "r"(state) : "memory");
 }
 
+static unsigned take_flags(void) {
+    const int flags = fetestexcept(FE_ALL_EXCEPT);
+    feclearexcept(flags);
+    return (unsigned)flags;
+}
+
 #else
 #error "The harness runs on x86-64 and AArch64. Use -DEVERYFLOAT_HARNESS=OFF for the library alone."
 #endif
+
+unsigned host_take_flags(void) {
+    const unsigned flags = take_flags();
+    return (flags & FE_INEXACT ? 1U : 0) | (flags & FE_UNDERFLOW ? 2U : 0) |
+           (flags & FE_OVERFLOW ? 4U : 0) | (flags & FE_DIVBYZERO ? 8U : 0) |
+           (flags & FE_INVALID ? 16U : 0);
+}
 
 /* The bits in which the state at the program's start differed from the default. */
 static uint64_t inherited_changes;

@@ -15,6 +15,10 @@ uint64_t host_read(void);
 
 void host_write(uint64_t state);
 
+/* Clears the sticky exception flags, and gives those that were set in TestFloat's bits: inexact is
+ * 1, and then come underflow, overflow, divide by zero and invalid. */
+unsigned host_take_flags(void);
+
 /* Gives this thread the default state. Call it once, as the program starts. A library in LD_PRELOAD
  * may have set another state, which should apply to the subject but never to the oracle. */
 void host_start(void);

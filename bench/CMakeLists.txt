@@ -4,7 +4,7 @@ target_link_libraries(bench_subject PRIVATE everyfloat)
 # arrays.py calls the array functions through this library.
 target_link_options(bench_subject PRIVATE LINKER:--undefined=ef_path_best)
 
-foreach(name mpfr_loop bare_loop math_loop block_loop chain_judge)
+foreach(name mpfr_loop bare_loop math_loop block_loop flags_loop chain_judge)
   add_executable(bench_${name} ${name}.c)
   target_link_libraries(bench_${name} PRIVATE everyfloat_harness)
 endforeach()

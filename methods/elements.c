@@ -3,8 +3,10 @@
 #include "methods/hosts.h"
 #include "methods/method.h"
 #include "methods/passes.h"
+#include "oracle/reference/flags.h"
 #include "sweeps/cause/diagnose.h"
 #include "sweeps/judge/unjudged.h"
+#include "sweeps/live_flags.h"
 
 #include <stdlib.h>
 
@@ -66,6 +68,10 @@ static bool run_later_passes(struct worker *worker, const struct request *reques
     if (ran && leads && !check_mismatches(check)) {
         ran = unjudged_try(worker, pass->oracle, &request->domain, check);
     }
+    if (ran && check->contract.flags) {
+        ran = live_flags_try(worker, &request->domain, request->share, request->settings.oracle,
+                             check);
+    }
     free(tallies);
     return ran;
 }
@@ -95,7 +101,18 @@ static void run(struct worker *worker, const struct request *request, struct che
 }
 
 static bool plan(struct request *request, struct check *check, struct message *error) {
-    (void)error;
+    const struct contract *c = &request->contract;
+    if (c->tiny_before && !c->flags) {
+        return fail(error, "--tininess goes with --flags or --vectors");
+    }
+    if (c->flags && (request->kind->is_process || request->spec.on_gpu)) {
+        return fail(error,
+                    "--flags reads this process's own flags, so it goes with --expr on the CPU");
+    }
+    if (c->flags && !flags_live_defined(&request->op, c)) {
+        return fail(error, "IEEE 754 gives no flags for %s with %s",
+                    operation_name(&request->op).text, contract_text(c, request->op.result).text);
+    }
     check->coverage = domain_coverage(&request->domain);
     return true;
 }

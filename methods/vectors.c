@@ -29,7 +29,6 @@ struct stream {
     struct worker_status *status;
     int fd;
     off_t start; /* Negative if it cannot be read again. */
-    bool tiny_before;
     struct vector_reader reader;
     struct unjudged unjudged;
     FILE *copy; /* If the file cannot be read again, its wrong lines and a few right ones. */
@@ -117,7 +116,7 @@ static bool judge(struct stream *s, struct check *check, bool stop_early, struct
             for (size_t i = 0; i < batch->n; i++) {
                 const struct input input = batch->cases[i].input;
                 batch->answers[i] =
-                    flagged ? flags_answer(&check->op, &check->contract, input, s->tiny_before)
+                    flagged ? flags_answer(&check->op, &check->contract, input)
                             : (struct flagged){
                                   .expected = direct_expected(&check->op, &check->contract, input)};
             }
@@ -248,7 +247,6 @@ static void run(struct worker *worker, const struct request *request, struct che
     struct stream *s = allocate(1, sizeof *s);
     struct message error;
     s->status = worker->status;
-    s->tiny_before = request->settings.tiny_before;
     check->oracle = text_word("direct");
     if (judge_file(s, path, check, &error)) {
         settle(s, check);
@@ -274,7 +272,7 @@ static void set_replay(struct request *request, struct replay *replay) {
     replay->options = request_keep_line(request, &words);
     strings_cut(&words, text_word("check %s --vectors -", operation_name(&request->op).text).text,
                 " ");
-    options_repeat(&request->options, GROUP_CONTRACT | GROUP_FLAGS, &words);
+    options_repeat(&request->options, GROUP_CONTRACT, &words);
     replay->rerun = request_keep_line(request, &words);
     replay->by_result = true;
 }

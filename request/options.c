@@ -29,7 +29,7 @@ static const struct option_row rows[OPTION_COUNT] = {
     [OPTION_LIBRARY] = {"library", "VARIANT", GROUP_SUBJECT, "everyfloat's own function, such as scalar or avx2", false, NULL},
     [OPTION_SETUP] = {"setup", "STATEMENT", GROUP_SUBJECT, "run this once, before the first call", false, NULL},
     [OPTION_LANES] = {"lanes", "N", GROUP_SUBJECT, "the code takes only arrays whose length is a multiple of N", false, NULL},
-    [OPTION_PACKING] = {"packing", "ORDER", GROUP_SUBJECT, "4-bit arrays: none (default), low-first, high-first or halves", false, packing_names},
+    [OPTION_PACKING] = {"packing", "ORDER", GROUP_SUBJECT, "4-bit arrays: none (default), low-first (for blocks), high-first or halves", false, packing_names},
     [OPTION_AGAINST] = {"against", "TEXT", GROUP_SUBJECT, "a reference in place of MPFR: scalar C, or NumPy beside --python", false, NULL},
     [OPTION_AGAINST_ARRAY] = {"against-array", "TEXT", GROUP_SUBJECT, "a reference that fills out, as with --array", false, NULL},
     [OPTION_AGAINST_PYTHON] = {"against-python", "EXPR", GROUP_SUBJECT, "a reference in NumPy, beside any subject", false, NULL},
@@ -53,7 +53,6 @@ static const struct option_row rows[OPTION_COUNT] = {
     [OPTION_HTML] = {"html", "FILE", GROUP_REPORT, "write a conformance report, as one page", false, NULL},
     [OPTION_JUNIT] = {"junit", "FILE", GROUP_REPORT, "write JUnit XML, for GitLab and Jenkins", false, NULL},
     [OPTION_MARKDOWN] = {"markdown", "FILE", GROUP_REPORT, "write a summary, for a GitHub step", false, NULL},
-    [OPTION_TININESS] = {"tininess", "WHEN", GROUP_FLAGS, "for the underflow flag: after (default) or before rounding", false, NULL},
     [OPTION_GOT] = {"got", "BITS", GROUP_EXPLAIN, "a result to judge, and to find the contract for", false, NULL},
     /* clang-format on */
 };
@@ -194,8 +193,8 @@ void options_print_help(unsigned groups) {
     static const char *const headings[] = {
         [GROUP_SUBJECT] = "Subject", [GROUP_CONTRACT] = "Contract", [GROUP_PLACE] = "Environment",
         [GROUP_INPUTS] = "Inputs",   [GROUP_RUN] = "Run",           [GROUP_SPLIT] = "Splitting",
-        [GROUP_RECORD] = "Record",   [GROUP_REPORT] = "Reports",    [GROUP_FLAGS] = "IEEE flags",
-        [GROUP_EXPLAIN] = "Result",  [GROUP_SCALES] = "Scales"};
+        [GROUP_RECORD] = "Record",   [GROUP_REPORT] = "Reports",    [GROUP_EXPLAIN] = "Result",
+        [GROUP_SCALES] = "Scales"};
     unsigned heading = 0;
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
         const struct option_row row = option_row(id);

@@ -16,9 +16,8 @@ enum option_group {
     GROUP_SPLIT = 32,
     GROUP_RECORD = 64,
     GROUP_REPORT = 128,
-    GROUP_FLAGS = 256,
-    GROUP_EXPLAIN = 512,
-    GROUP_SCALES = 1024,
+    GROUP_EXPLAIN = 256,
+    GROUP_SCALES = 512,
 };
 
 enum option_id {
@@ -62,7 +61,6 @@ enum option_id {
     OPTION_HTML,
     OPTION_JUNIT,
     OPTION_MARKDOWN,
-    OPTION_TININESS,
     OPTION_GOT,
     OPTION_COUNT
 };

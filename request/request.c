@@ -38,7 +38,7 @@ static bool read_domain(struct request *request, struct message *error) {
     const char *range = option(&request->options, OPTION_RANGE);
     struct x_range x_range = x_range_whole(op->source);
     request->share = request->settings.shard;
-    if (operation_has(op, ROLE_CELL)) {
+    if (operation_has(op, ROLE_CELL) || op->kind == OPERATION_SUM) {
         return scale_options_read(&request->options, op, &(struct scales){0}, error);
     }
     if (range && !x_range_parse(op->source, range, &x_range, error)) {
@@ -55,6 +55,7 @@ static bool read_domain(struct request *request, struct message *error) {
 
 static void use_library_entry(struct request *request, const struct library_entry *entry) {
     request->library = *entry;
+    request->op = entry->subject.op;
     request->contract = entry->contract;
 }
 
@@ -91,22 +92,22 @@ static bool read_subject(struct request *request, struct message *error) {
     return !request_is_of_library(request) || find_library_entry(request, error);
 }
 
-/* It is a part of the contract, but the subject is built for it. */
-static bool read_block_size(struct request *request, struct message *error) {
+/* The subject is built for some parts of the contract, so those are read first. */
+static bool adapt_operation(struct request *request, struct message *error) {
+    struct contract c = contract_default(&request->op);
     for (size_t i = 0; contract_part_at(i); i++) {
+        const struct contract_part *part = contract_part_at(i);
         const char *value = option(&request->options, (enum option_id)(OPTION_CONTRACT + i));
-        struct contract c = {0};
-        if (!value || contract_part_at(i) != contract_part_find("block")) {
-            continue;
-        }
-        if (!contract_set(&c, &request->op, "block", value, error)) {
+        if (value && part->adapts_operation &&
+            !contract_set(&c, &request->op, part->name, value, error)) {
             return false;
         }
-        request->op.block_size = c.block ? c.block : request->op.block_size;
     }
-    if (request->op.block && request->op.block_size != (size_t)request->op.block->size &&
-        option(&request->options, OPTION_LIBRARY)) {
-        return fail(error, "the library's blocks have their format's own size");
+    contract_adapt(&c, &request->op);
+    if ((c.block || c.stochastic) && option(&request->options, OPTION_LIBRARY)) {
+        return fail(
+            error,
+            "the library's functions have their own size of block and their own random bits");
     }
     return true;
 }
@@ -127,7 +128,7 @@ bool request_read(struct request *request, const struct options *options, bool n
         !settings_read(options, &request->settings, error)) {
         return false;
     }
-    if (!read_block_size(request, error)) {
+    if (!adapt_operation(request, error)) {
         return false;
     }
     if ((needs_subject || mentions_subject(options)) && !read_subject(request, error)) {
@@ -157,8 +158,7 @@ void request_free(struct request *request) {
 }
 
 void request_print(const struct request *request, struct strings *words) {
-    unsigned groups =
-        GROUP_CONTRACT | GROUP_PLACE | GROUP_INPUTS | GROUP_RUN | GROUP_FLAGS | GROUP_SCALES;
+    unsigned groups = GROUP_CONTRACT | GROUP_PLACE | GROUP_INPUTS | GROUP_RUN | GROUP_SCALES;
     if (request->by_verify) {
         strings_add(words, "verify");
         strings_add(words, "%s", request->library.id.text);

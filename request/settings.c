@@ -59,16 +59,13 @@ static bool read_effort(const struct options *options, enum effort *effort, stru
 bool settings_read(const struct options *options, struct settings *settings,
                    struct message *error) {
     enum { CPU, CUDA };
-    enum { AFTER, BEFORE };
     static const char *const devices[] = {[CPU] = "cpu", [CUDA] = "cuda", NULL};
-    static const char *const moments[] = {[AFTER] = "after", [BEFORE] = "before", NULL};
     const int device = option_choice(options, OPTION_DEVICE, devices, error);
     const int env = option_choice(options, OPTION_HOST_ENV, host_env_names, error);
     const int oracle = option_choice(options, OPTION_ORACLE, oracle_names, error);
     const int memory = option_choice(options, OPTION_MEMORY, memory_names, error);
-    const int tininess = option_choice(options, OPTION_TININESS, moments, error);
     const int shapes = option_choice(options, OPTION_SHAPES, shapes_names, error);
-    if (shapes < 0 || device < 0 || env < 0 || oracle < 0 || memory < 0 || tininess < 0) {
+    if (shapes < 0 || device < 0 || env < 0 || oracle < 0 || memory < 0) {
         return false;
     }
     *settings = (struct settings){
@@ -77,7 +74,6 @@ bool settings_read(const struct options *options, struct settings *settings,
         .oracle = (enum oracle_choice)oracle,
         .shapes = option(options, OPTION_SHAPES) ? (enum shapes)shapes : SHAPES_BY_COST,
         .saves = option(options, OPTION_RESUME) != NULL,
-        .tiny_before = tininess == BEFORE,
         .seed = 1,
     };
     if (option(options, OPTION_DEVICE)) {

@@ -26,7 +26,6 @@ struct settings {
     enum shapes shapes;
     struct share shard;
     bool saves; /* Progress is saved, for --resume. */
-    bool tiny_before;
     int threads;
     uint64_t seed;
     double timeout;

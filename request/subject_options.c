@@ -56,10 +56,8 @@ static bool either_is(const struct options *options, enum option_id id) {
 
 static bool check_combination(const struct options *options, struct message *error) {
     static const enum option_id needs[][2] = {
-        {OPTION_INCLUDE, OPTION_EXPR},     {OPTION_LINK, OPTION_EXPR},
-        {OPTION_CFLAGS, OPTION_EXPR},      {OPTION_LANG, OPTION_EXPR},
-        {OPTION_ARCH, OPTION_EXPR},        {OPTION_IMPORT, OPTION_PYTHON},
-        {OPTION_TININESS, OPTION_VECTORS},
+        {OPTION_INCLUDE, OPTION_EXPR}, {OPTION_LINK, OPTION_EXPR}, {OPTION_CFLAGS, OPTION_EXPR},
+        {OPTION_LANG, OPTION_EXPR},    {OPTION_ARCH, OPTION_EXPR}, {OPTION_IMPORT, OPTION_PYTHON},
     };
     if (!subject_kind(options)) {
         return fail(
@@ -231,8 +229,10 @@ bool subject_options_read(const struct options *options, const struct settings *
 
 bool reference_options_read(const struct options *options, const struct spec *subject,
                             const struct operation *op, struct spec *spec, struct message *error) {
-    if (option(options, OPTION_VECTORS) || operation_has(op, ROLE_CELL) || op->block) {
-        return fail(error, "--against does not go with --vectors, a block format or an atomic add");
+    if (option(options, OPTION_VECTORS) || operation_has(op, ROLE_CELL) || op->block ||
+        op->kind == OPERATION_SUM) {
+        return fail(error,
+                    "--against does not go with --vectors, a block format, a sum or an atomic add");
     }
     const bool is_python = reference_kind(options)->option == OPTION_PYTHON;
     *spec = *subject;

@@ -125,6 +125,7 @@ const char *const symptom_texts[SYMPTOMS] = {
     "a block of zeros does not decode to zeros",
     "a NaN vanishes: it decodes to a number",
     "an element that should be a number is NaN or infinite",
+    "a byte has bits set above its element's",
     "an element that should be NaN or infinite is not",
     "a zero has the wrong sign",
     "an element has the wrong sign",
@@ -162,7 +163,7 @@ static void add_place(struct message *text, const struct block_pattern *p,
     if (is_special || place.high - place.low > format_largest(f) - format_largest(f) / 8) {
         return;
     }
-    if (place.low == place.high) {
+    if (place.low == place.high || place.low > format_largest(f) + 1) {
         text_add(text, ", for a %s of %s", op->narrows ? "maximum" : "scale",
                  value_in_prose(f, place.low).text);
     } else {

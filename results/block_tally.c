@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 const char *const symptom_names[SYMPTOMS] = {
-    "scale-wraps", "scale-not-finite", "scale-sign", "scale-larger", "scale-smaller",
-    "zero-block",  "nan-lost",         "not-finite", "finite",       "zero-sign",
-    "sign",        "zeroed",           "larger",     "smaller"};
+    "scale-wraps", "scale-not-finite", "scale-sign", "scale-larger", "scale-smaller", "zero-block",
+    "nan-lost",    "not-finite",       "no-code",    "finite",       "zero-sign",     "sign",
+    "zeroed",      "larger",           "smaller"};
 const char *const region_names[REGIONS] = {"usual", "tiny", "huge"};
 
 #define CONTRACT(option, value)                                                                    \

@@ -10,15 +10,17 @@ const char *const status_names[STATUS_COUNT] = {"incomplete", "pass", "fail", "e
 const char *const ending_names[ENDING_COUNT] = {"finished", "error", "refused", "stopped",
                                                 "absent",   "crash", "hang",    "interrupted"};
 
-const char *const finding_names[FINDING_COUNT] = {"crash",  "hang", "shape", "host",  "neighbour",
-                                                  "single", "sum",  "chain", "flags", "order"};
+const char *const finding_names[FINDING_COUNT] = {
+    "crash",    "hang",     "shape", "host",      "neighbour", "single",
+    "sum",      "chain",    "flags", "order",     "terms",     "precision",
+    "operands", "products", "range", "subnormal", "special",   "error"};
 
 const char *const observed_names[OBSERVED_COUNT] = {"", "no-fit", "integer-bits", "unrelated"};
 
 const char *const shapes_names[] = {"all", "few", "none", NULL};
 
 uint64_t check_mismatches(const struct check *check) {
-    uint64_t total = check->tally.mismatches;
+    uint64_t total = tally_failures(&check->tally);
     for (size_t kind = 0; kind < FINDING_COUNT; kind++) {
         total += check->findings[kind].count;
     }

@@ -2,8 +2,9 @@
 
 #include "oracle/format/value.h"
 
-const char *const input_set_names[INPUT_SET_COUNT] = {
-    "unknown", "all", "boundaries", "listed", "drawn", "blocks", "pairs", "maxima", "codes"};
+const char *const input_set_names[INPUT_SET_COUNT] = {"unknown", "all",     "boundaries", "listed",
+                                                      "drawn",   "every-x", "blocks",     "pairs",
+                                                      "maxima",  "codes"};
 const char *const reach_names[REACH_COUNT] = {"none", "some", "all"};
 
 void coverage_add_extra(struct coverage *coverage, const char *extra) {
@@ -28,6 +29,7 @@ struct word coverage_text(const struct coverage *coverage, const struct format *
     static const char *const phrases[INPUT_SET_COUNT] = {
         [INPUTS_ALL] = "every x",
         [INPUTS_BOUNDARIES] = "boundaries",
+        [INPUTS_EVERY_X] = "every x",
         [INPUTS_BLOCKS] = "boundaries of the scale and the elements",
         [INPUTS_PAIRS] = "every pair of a maximum and an element",
         [INPUTS_MAXIMA] = "every maximum, with boundary elements",

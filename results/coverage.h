@@ -11,10 +11,11 @@ enum input_set {
     INPUTS_LISTED,     /* Those that the user gave. */
     INPUTS_DRAWN, /* At random, for as long as it takes. They have no order, so they cannot be split
                      or classed, and the counts differ from run to run. */
-    INPUTS_BLOCKS, /* Blocks that have the boundaries of the scale and of the elements. */
-    INPUTS_PAIRS,  /* Blocks that have every pair of a maximum and an element. */
-    INPUTS_MAXIMA, /* Blocks that have every maximum, and the boundaries of the elements. */
-    INPUTS_CODES,  /* Blocks that have every pair of a scale and a code. */
+    INPUTS_EVERY_X, /* Every x in the range, but not every r. */
+    INPUTS_BLOCKS,  /* Blocks that have the boundaries of the scale and of the elements. */
+    INPUTS_PAIRS,   /* Blocks that have every pair of a maximum and an element. */
+    INPUTS_MAXIMA,  /* Blocks that have every maximum, and the boundaries of the elements. */
+    INPUTS_CODES,   /* Blocks that have every pair of a scale and a code. */
     INPUT_SET_COUNT
 };
 

@@ -421,7 +421,7 @@ static int by_size(const void *first, const void *second) {
 struct statements *statements_of(const struct check *check) {
     struct statements *out = allocate(1, sizeof *out);
     const struct patterns patterns = check_patterns(check);
-    if (check->diagnosed && !check->op.block) {
+    if (check->diagnosed && !check->op.block && !check->op.is_stochastic) {
         out->at[out->count++] = tell_cause(check, &patterns);
         return out;
     }

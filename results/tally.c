@@ -123,7 +123,8 @@ void tally_offer_worst(struct tally *tally, const struct example *example, uint6
 }
 
 void tally_clear(struct tally *tally) {
-    if (tally->mismatches) {
+    tally->faults.frequencies.inputs = 0;
+    if (tally_failures(tally)) {
         const struct accuracy kept = tally->accuracy;
         *tally = (struct tally){.accuracy = kept};
     }
@@ -138,6 +139,7 @@ void tally_merge(struct tally *into, const struct tally *from) {
     into->inputs += from->inputs;
     into->unjudged += from->unjudged;
     into->outputs += from->outputs;
+    faults_merge(&into->faults, &from->faults);
     into->accuracy.misrounded += from->accuracy.misrounded;
     into->accuracy.specials += from->accuracy.specials;
     if (from->accuracy.error > 0) {

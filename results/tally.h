@@ -8,6 +8,7 @@
 #include "oracle/operation/expected.h"
 #include "results/block_tally.h"
 #include "results/error_sizes.h"
+#include "results/faults.h"
 
 enum { EXAMPLES_KEPT = 3, TALLY_BINS = 4096, TALLY_ROWS = 512 };
 
@@ -52,8 +53,13 @@ struct tally {
     uint32_t digest;           /* The sum of tally_mix over the mismatches. */
     uint32_t outputs;          /* A digest of every result, if the sweep was asked for one. */
     struct block_tally blocks; /* For a block format, in place of the classes and the bins. */
+    struct faults faults;      /* They are not among the mismatches. */
     uint64_t bins[TALLY_BINS]; /* Mismatches by the top bits of x and y. */
 };
+
+static inline uint64_t tally_failures(const struct tally *tally) {
+    return tally->mismatches + tally->faults.count;
+}
 
 /* A mismatch is hashed as tally_mix of a sum of terms. The operands are columns 0 to 2, and the
  * result is column MAX_OPERANDS. `low` and `high` are the halves of a 64-bit pattern. */

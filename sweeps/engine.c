@@ -34,6 +34,9 @@ static bool is_ordered(const struct sweep *sweep) {
 }
 
 static size_t batch_size_of(const struct subject *subject, const struct sweep *sweep) {
+    if (sweep->trial_size) {
+        return sweep->trial_size;
+    }
     return is_ordered(sweep) || subject->op.block ? subject_batch(subject)
                                                   : MIN_OF(subject->batch_size, LARGEST_BATCH);
 }
@@ -153,6 +156,10 @@ static bool run_batch(struct thread *t, struct range batch) {
     if (sweep->domain->op.block) {
         return run_blocks(t, batch);
     }
+    if (sweep->trial) {
+        domain_fill(sweep->domain, batch, &t->batch);
+        return sweep->trial(sweep->context, t->worker, t->number, &t->batch, &t->tallies[HOST_OWN]);
+    }
     if (!is_ordered(sweep) && !answer_batch(t, batch)) {
         return false;
     }
@@ -191,7 +198,7 @@ static bool run_chunk(struct thread *t, struct range chunk, size_t batch_size) {
         if (t->sweep->tallies[env]) {
 #pragma omp critical(everyfloat_tally)
             tally_merge(t->sweep->tallies[env], &t->tallies[env]);
-            wrong = wrong || t->tallies[env].mismatches;
+            wrong = wrong || tally_failures(&t->tallies[env]);
             tally_clear(&t->tallies[env]);
         }
     }
@@ -332,12 +339,12 @@ bool engine_sweep(struct worker *worker, const struct sweep *sweep) {
         if (!tally) {
             continue;
         }
-        const bool stopped = sweep->stop_early && tally->mismatches;
+        const bool stopped = sweep->stop_early && tally_failures(tally);
         if (tally->inputs != range.count && !stopped) {
             text_set(&error, "internal error: the sweep ran %s of its %s inputs",
                      text_count(tally->inputs).text, text_count(range.count).text);
             worker_report(worker, OUTCOME_ERROR, &error);
-        } else if (!confirm(sweep->oracle, tally, &error)) {
+        } else if (sweep->oracle && !confirm(sweep->oracle, tally, &error)) {
             worker_report(worker, OUTCOME_ERROR, &error);
         }
     }

@@ -17,6 +17,11 @@ struct made_call {
     const struct batch *batch; /* With its answers; or NULL, if the step table judges the sweep. */
 };
 
+/* Calls the subject on a batch of inputs and judges it, in a way of its own. It adds to the tally's
+ * count of inputs. */
+typedef bool sweep_trial(const void *context, struct worker *worker, int thread,
+                         struct batch *batch, struct tally *tally);
+
 struct sweep {
     const char *stage; /* For the progress bar. */
     const struct oracle *oracle;
@@ -32,10 +37,14 @@ struct sweep {
     struct call_set *wrong_calls;    /* If set, it gains each call that has a wrong result. */
     const struct block_facts *facts; /* If set, they are tested on the faults of blocks. */
 
+    /* In place of the oracle. If its size is 0, its batches are the subject's usual ones. */
+    sweep_trial *trial;
+    size_t trial_size;
+
     /* For engine_visit, in place of the tallies. */
     const struct call_set *calls;
     void (*visit)(void *context, const struct made_call *made);
-    void *context;
+    void *context; /* For that, or for the trial. */
 };
 
 /* Opens the fastest oracle that pays for a domain, and audits it. Close it even if this fails. */

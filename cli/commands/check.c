@@ -47,6 +47,6 @@ const struct command check_command = {
         "  everyfloat check f32:f32 --include k.h --expr 'new_relu6(x)' --against 'relu6(x)'\n"
         "  everyfloat check u8_atomic_add --lang cuda --include a.cuh --expr 'atomicAdd(p, x)'\n",
     .groups = GROUP_SUBJECT | GROUP_CONTRACT | GROUP_PLACE | GROUP_INPUTS | GROUP_RUN |
-              GROUP_SPLIT | GROUP_RECORD | GROUP_REPORT | GROUP_FLAGS | GROUP_SCALES,
+              GROUP_SPLIT | GROUP_RECORD | GROUP_REPORT | GROUP_SCALES,
     .run = check,
 };

@@ -220,6 +220,10 @@ static enum exit_code answer_all(const struct options *options, struct task *tas
         text_set(error, "explain takes one --scale, and at most one --zero");
         return EXIT_UNANSWERED;
     }
+    if (op->kind == OPERATION_SUM || op->is_stochastic) {
+        text_set(error, "%s", method_for(&task->request)->cannot_explain);
+        return EXIT_UNANSWERED;
+    }
     if (op->block) {
         return explain_block(options, task, error);
     }

@@ -8,14 +8,14 @@
 
 enum { BATCH = 2048 };
 
-static size_t write_batch(const struct domain *domain, const struct contract *c, bool tiny_before,
-                          struct range range, char *text) {
+static size_t write_batch(const struct domain *domain, const struct contract *c, struct range range,
+                          char *text) {
     struct batch batch = batch_make(&domain->op, BATCH);
     char *end = text;
     domain_fill(domain, range, &batch);
     for (size_t i = 0; i < batch.n; i++) {
         const struct input input = batch_input(&batch, i);
-        const struct flagged answer = flags_answer(&domain->op, c, input, tiny_before);
+        const struct flagged answer = flags_answer(&domain->op, c, input);
         if (answer.expected.rule != EXPECT_OPEN) {
             const uint64_t result = flags_ieee_result(domain->op.result, answer.expected);
             end = vector_write(&domain->op, &(struct vector){input, result, answer.flags, 0}, end);
@@ -37,9 +37,8 @@ static uint64_t write_all(const struct domain *domain, const struct contract *c,
 #pragma omp parallel for schedule(dynamic) num_threads(settings->threads)
         for (size_t k = 0; k < ROUND; k++) {
             const uint64_t at = MIN_OF(first + k * BATCH, domain->count);
-            lengths[k] =
-                write_batch(domain, c, settings->tiny_before,
-                            (struct range){at, MIN_OF(BATCH, domain->count - at)}, texts[k]);
+            lengths[k] = write_batch(
+                domain, c, (struct range){at, MIN_OF(BATCH, domain->count - at)}, texts[k]);
         }
         for (size_t k = 0; k < ROUND; k++) {
             bytes += fwrite(texts[k], 1, lengths[k], stdout);
@@ -92,6 +91,6 @@ const struct command vectors_command = {
         "Examples:\n"
         "  everyfloat vectors bf16_mulAdd --round up >cases.txt\n"
         "  everyfloat vectors e4m3_add | ./simulator | everyfloat check e4m3_add --vectors -\n",
-    .groups = GROUP_CONTRACT | GROUP_INPUTS | GROUP_FLAGS,
+    .groups = GROUP_CONTRACT | GROUP_INPUTS,
     .run = vectors,
 };

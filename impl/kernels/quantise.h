@@ -100,12 +100,13 @@ EF_INLINE void dequantise(struct blocking f,
         float *values = out + first * f.size;
         _Alignas(64) uint8_t unpacked[MOST];
         _Alignas(64) uint32_t factors[MOST / EF_NVFP4_BLOCK];
-        for (size_t i = 0; ef_width_(f.element) == 4 && i < count * block_bytes(f); i++) {
-            unpacked[2 * i] = codes[i] & 15;
-            unpacked[2 * i + 1] = codes[i] >> 4;
+        const bool is_fp4 = ef_width_(f.element) == 4;
+        size_t length = 0;
+        for (; is_fp4 && length < count * f.size; length += 2) {
+            unpacked[length] = codes[length / 2] & 15;
+            unpacked[length + 1] = codes[length / 2] >> 4;
         }
-        widen(values, ef_width_(f.element) == 4 ? unpacked : codes, count * f.size,
-              ef_width_(f.element) == 4);
+        widen(values, is_fp4 ? unpacked : codes, is_fp4 ? length : count * f.size, is_fp4);
         for (size_t b = 0; b < count; b++) {
             const uint8_t scale = scales[first + b];
             factors[b] = is_mx(f) ? ef_mx_factor_((ef_e8m0){scale})

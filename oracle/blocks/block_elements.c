@@ -14,10 +14,8 @@ static bool is_power_of_two(double x) {
     return (double_bits(x) & bits_mask(52)) == 0;
 }
 
-static struct block_factor widened(double usual, double other, double slack) {
-    const bool is_lower = fabs(usual) < fabs(other);
-    return (struct block_factor){usual, (is_lower ? usual : other) * (1 - slack),
-                                 (is_lower ? other : usual) * (1 + slack)};
+static struct block_factor widened(double usual, double slack) {
+    return (struct block_factor){usual, usual * (1 - slack), .high = usual * (1 + slack)};
 }
 
 /* A product that f32 cannot hold may be rounded to f32 on the way. */
@@ -27,7 +25,7 @@ static struct block_factor dequantising_factor(const struct block_oracle *o, dou
     const bool is_rounded_twice =
         !is_power_of_two(global) ||
         (o->scale->width == 32 && o->wide->width < 32 && !is_power_of_two(scale));
-    return widened(factor, factor, is_rounded_twice ? F32_SLACK / 2 : 0);
+    return widened(factor, is_rounded_twice ? F32_SLACK / 2 : 0);
 }
 
 struct block_factor block_factor(const struct block_oracle *o, const struct block *b,
@@ -39,13 +37,15 @@ struct block_factor block_factor(const struct block_oracle *o, const struct bloc
     }
     const double stored = 1 / (scale * b->global * double_power(block->unit));
     if (block->is_unrounded && !scale_is_right) { /* The unrounded scale is not known. */
-        return widened(stored, stored, double_power(-o->scale->mantissa));
+        return widened(stored, double_power(-o->scale->mantissa));
     }
     const double usual = block->is_unrounded
                              ? copysign(block->largest / block_wide_value(o, b->maximum), scale)
                              : stored;
     const bool is_exact = is_power_of_two(scale) && is_power_of_two(b->global) && usual == stored;
-    return widened(usual, stored, is_exact ? 0 : F32_SLACK);
+    struct block_factor factor = widened(usual, is_exact ? 0 : F32_SLACK);
+    factor.other = usual == stored ? 0 : stored;
+    return factor;
 }
 
 VECTORISED static void multiply(double *restrict values, const double *restrict x, double factor,
@@ -112,6 +112,13 @@ static void round_at_end(const struct block_oracle *o, const struct block_rule *
         const double added = (double)(float)(values[i] + offset) - offset;
         values[i] = (fabs(added) > fabs(values[i])) == is_high ? added : values[i];
     }
+    for (size_t i = 0; !o->op.narrows && i < o->op.block_size;
+         i++) { /* A step on the way may be subnormal. */
+        const double lost =
+            values[i] == 0 ? 0 : 0x1p-150 * (o->op.block->has_global ? o->op.block->largest : 1);
+        values[i] =
+            copysign(is_high ? fabs(values[i]) + lost : fdim(fabs(values[i]), lost), values[i]);
+    }
     block_round(o, rule, values, o->op.block_size, results);
 }
 
@@ -158,8 +165,9 @@ static bool lies_between(double got, double low, double high) {
     return has_their_sign && got >= MIN_OF(low, high) && got <= MAX_OF(low, high);
 }
 
-bool block_judge(const struct block_oracle *o, const struct block_rule *rule, const struct block *b,
-                 struct block_factor factor, const void *want, uint8_t *wrong) {
+static bool judge_by(const struct block_oracle *o, const struct block_rule *rule,
+                     const struct block *b, struct block_factor factor, const void *want,
+                     uint8_t *wrong) {
     const size_t n = o->op.block_size;
     const size_t size = o->op.result->size;
     if (!mark_differences(b->got, want, size, wrong, n)) {
@@ -187,6 +195,29 @@ bool block_judge(const struct block_oracle *o, const struct block_rule *rule, co
         any = any || wrong[i];
     }
     return any;
+}
+
+/* Where both factors leave an element wrong, just those are marked. */
+bool block_judge(const struct block_oracle *o, const struct block_rule *rule, const struct block *b,
+                 struct block_factor factor, const void *want, uint8_t *wrong) {
+    const size_t n = o->op.block_size;
+    const bool any = judge_by(o, rule, b, factor, want, wrong);
+    if (!any || factor.other == 0) {
+        return any;
+    }
+    double values[LARGEST_BLOCK];
+    uint8_t other_want[LARGEST_BLOCK];
+    uint8_t both[LARGEST_BLOCK];
+    block_values(o, rule, b, factor.other, values);
+    block_round(o, rule, values, n, other_want);
+    const bool is_wrong = judge_by(o, rule, b, widened(factor.other, F32_SLACK), other_want, both);
+    for (size_t i = 0; i < n; i++) {
+        both[i] &= wrong[i];
+    }
+    if (!is_wrong || memchr(both, 1, n)) {
+        memcpy(wrong, both, n);
+    }
+    return is_wrong;
 }
 
 bool block_judge_under(const struct block_oracle *o, const struct block_rule *rule,

@@ -44,6 +44,7 @@ struct block_factor {
     double usual;
     double low;
     double high;
+    double other; /* If not 0, a whole block may have this in place of the usual one. */
 };
 
 struct block_oracle block_oracle_open(const struct operation *op, const struct contract *c,

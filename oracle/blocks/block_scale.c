@@ -31,7 +31,7 @@ static inline double power_of(const struct block_oracle *o, const struct power_r
                               double quotient) {
     const int precision =
         format_is_float(o->element) ? o->element->mantissa + 1 : o->element->width - 1;
-    const double rises_at = rule->rises_at ? rule->rises_at : 2 - double_power(-precision);
+    const double rises_at = rule->rises_at > 0 ? rule->rises_at : 2 - double_power(-precision);
     const double binade = double_binade(quotient, 0x1p-1000);
     return quotient >= binade * rises_at ? 2 * binade : binade;
 }
@@ -49,8 +49,10 @@ static inline double leaning_scale(const struct block_oracle *o, const struct co
     const double quotient =
         maximum / (rule->divides_by_largest ? largest : double_binade(largest, 0));
     const bool is_subnormal = rule->divides_by_largest && quotient < 0x1p-126;
-    return power_of(
-        o, rule, quotient * (1 + lean * (rule->slack + (is_subnormal && lean < 0 ? 0x1p-23 : 0))));
+    const bool may_miss_step =
+        rule->divides_by_largest && !format_is_float(o->element); /* As m * (1 / M) does. */
+    const double slack = may_miss_step ? 0x1p-22 : is_subnormal && lean < 0 ? 0x1p-23 : 0;
+    return power_of(o, rule, quotient * (1 + lean * (rule->slack + slack)));
 }
 
 static double clamped(const struct block_oracle *o, const struct contract *c, double scale) {

@@ -402,8 +402,13 @@ static bool answer_if_level(const struct exact *exact, struct batch *batch) {
     const struct format *f = exact->op.source;
     uint64_t room[MAX_OPERANDS + 1][2];
     uint8_t rules[2];
-    struct batch ends = {exact->op, 2, .x = {room[0], room[1], room[2]},
-                         .expected = room[MAX_OPERANDS], .rules = rules};
+    double values[2];
+    struct batch ends = {exact->op,
+                         2,
+                         .x = {room[0], room[1], room[2]},
+                         .expected = room[MAX_OPERANDS],
+                         .rules = rules,
+                         .values = values};
     const struct input first = batch_input(batch, 0);
     const struct input last = batch_input(batch, batch->n - 1);
     if (side_of_bits(f, first.x[0]) != side_of_bits(f, last.x[0]) ||

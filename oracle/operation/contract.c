@@ -62,8 +62,19 @@ bool contract_set(struct contract *c, const struct operation *op, const char *na
     }
     static const char *const of_blocks[] = {"round", "overflow", "flush", "scale-rule",
                                             "block", "ignore",   NULL};
-    if (op->block && !contract_uses_only(c, of_blocks)) {
+    if (op->block && (c->stochastic || !contract_uses_only(c, of_blocks))) {
         return fail(error, "--%s does not go with a block format", name);
+    }
+    static const char *const of_stochastic[] = {"round", "random-bits", "overflow", "flush",
+                                                "nan",   "ignore",      NULL};
+    if (c->stochastic &&
+        (c->round != ROUND_NEAREST_EVEN || !contract_uses_only(c, of_stochastic))) {
+        return fail(error, "stochastic rounding takes only --random-bits, --overflow, --flush, "
+                           "--nan and --ignore");
+    }
+    static const char *const of_sums[] = {"accumulate", "result", "flush", "ignore", NULL};
+    if (op->kind == OPERATION_SUM && !contract_uses_only(c, of_sums)) {
+        return fail(error, "a sum takes only --accumulate, --result, --flush and --ignore");
     }
     if (op->has_reference && contract_flushes_inputs(c)) {
         return fail(
@@ -74,6 +85,19 @@ bool contract_set(struct contract *c, const struct operation *op, const char *na
         return fail(error, "integer adds wrap, and take no contract options");
     }
     return true;
+}
+
+void contract_adapt(const struct contract *c, struct operation *op) {
+    static const struct signature with_random_bits = {.operands = {{.name = "x"}, {.name = "r"}}};
+    op->block_size = c->block ? c->block : op->block_size;
+    op->result = c->result ? c->result : op->result;
+    op->is_stochastic = c->stochastic;
+    op->random_bits = c->random_bits;
+    if (c->random_bits) { /* r has x's size. */
+        op->operands = 2;
+        op->signature = &with_random_bits;
+        op->fixed[1] = format_find(text_word("u%zu", 8 * op->source->size).text);
+    }
 }
 
 bool contract_differs(const struct contract_part *part, const struct contract *a,
@@ -100,6 +124,10 @@ bool contract_uses_only(const struct contract *c, const char *const names[]) {
     size_t changes = 0;
     for (size_t i = 0; names[i]; i++) {
         changes += contract_differs(contract_part_find(names[i]), &usual, c);
+    }
+    for (size_t i = 0; contract_part_at(i); i++) {
+        changes +=
+            contract_part_at(i)->leaves_values && contract_differs(contract_part_at(i), &usual, c);
     }
     return changes == contract_changes(&usual, c);
 }

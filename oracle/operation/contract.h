@@ -88,7 +88,14 @@ struct contract {
     enum scaling scaling;
     bool zero_first; /* The zero point is added in f32, before the rounding to an integer. */
     enum scale_rule scale_rule;
-    unsigned block; /* The size of a block, or 0 for its format's own. */
+    unsigned block;       /* The size of a block, or 0 for its format's own. */
+    bool stochastic;      /* In place of `round`. */
+    unsigned random_bits; /* Those of the operand r, or 0 if its generator is hidden. */
+    bool flags;           /* The exceptions that it raises are judged too. */
+    bool
+        tiny_before; /* Underflow is judged before rounding, as on Arm, and not after, as on x86. */
+    const struct format *accumulate; /* For a sum. Each is NULL for operation_sum_format. */
+    const struct format *result;
     unsigned ignore;
     /* A finite result also passes if its error is within any one of these. Those not given are 0.
      */
@@ -155,6 +162,8 @@ struct contract_part {
     const char *help;
     const char *const *choices; /* The words that it takes, ended by NULL; or NULL. */
     bool moves_rounding;        /* It changes results by about an ulp, which a bound would hide. */
+    bool leaves_values;         /* It says nothing of the results. */
+    bool adapts_operation;      /* The subject is built for it: see contract_adapt. */
 
     /* For a part that is just one of its choices: where its enum is in struct contract, and what
      * code does that keeps each. Such a part needs none of the functions below. */
@@ -170,7 +179,10 @@ struct contract_part {
     struct word (*describe)(const struct contract *c);
 };
 
-enum { MOST_CONTRACT_PARTS = 20 };
+enum { MOST_CONTRACT_PARTS = 24 };
+
+/* Gives an operation the operands, result and size of block that a contract asks for. */
+void contract_adapt(const struct contract *c, struct operation *op);
 
 /* Row i of the table, or NULL past its end. */
 const struct contract_part *contract_part_at(size_t i);

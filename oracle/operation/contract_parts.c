@@ -3,6 +3,7 @@
 #include "oracle/format/value.h"
 #include "oracle/operation/contract.h"
 #include "oracle/operation/function.h"
+#include "oracle/operation/method_parts.h"
 #include "oracle/operation/scaling_parts.h"
 
 #include <inttypes.h>
@@ -44,10 +45,17 @@ int rounding_find(const char *name, struct message *error) {
 
 static bool parse_round(struct contract *c, const struct operation *op, const char *text,
                         struct message *error) {
-    (void)op;
+    if (name_equal(text, "stochastic")) {
+        return parse_stochastic(c, op, text, error);
+    }
     const int mode = rounding_find(text, error);
     c->round = (enum rounding)MAX_OF(mode, 0);
     return mode >= 0;
+}
+
+static struct word print_round(const struct contract *c, const struct format *result) {
+    (void)result;
+    return text_word("%s", c->stochastic ? "stochastic" : c->round ? rounding_names[c->round] : "");
 }
 
 static const char *const overflow_names[] = {"format", "saturate", "saturate-finite", NULL};
@@ -434,8 +442,9 @@ static bool vary_negative(struct contract *c, const struct operation *op, size_t
 
 /* clang-format off */
 static const struct contract_part parts[] = {
-    {"round", "MODE", "nearest-even (default), -away, -zero or -up; toward-zero, up, down, odd",
-     rounding_names, .moves_rounding = true, .parse = parse_round, .offset = offsetof(struct contract, round),
+    {"round", "MODE", "nearest-even (default), -away, -zero or -up; toward-zero, up, down, odd; stochastic",
+     rounding_names, .moves_rounding = true, .adapts_operation = true, .parse = parse_round,
+     .print = print_round, .offset = offsetof(struct contract, round),
      .behaviours = WORDS("rounds to nearest, ties to even",
                          "rounds ties away from zero",
                          "truncates (rounds toward zero)",
@@ -499,7 +508,22 @@ static const struct contract_part parts[] = {
                          "reads the scale after dividing by the largest element, to the nearest log2")},
 
     {"block", "N", "the elements in a block, if not the format's own number",
-     .parse = parse_block, .print = print_block},
+     .adapts_operation = true, .parse = parse_block, .print = print_block},
+
+    {"random-bits", "N", "round stochastically, by the N low bits of the operand r",
+     .adapts_operation = true, .parse = parse_random_bits, .print = print_random_bits},
+
+    {"accumulate", "FORMAT", "a sum keeps at least this precision (default f32)",
+     .parse = parse_accumulate, .print = print_accumulate},
+
+    {"result", "FORMAT", "and gives this format (default f32)", .adapts_operation = true,
+     .parse = parse_result, .print = print_result},
+
+    {"flags", NULL, "also judge the IEEE exceptions that it raises", .leaves_values = true,
+     .parse = parse_flags, .print = print_flags},
+
+    {"tininess", "WHEN", "for the underflow flag: after (default) or before rounding",
+     tininess_names, .leaves_values = true, .parse = parse_tininess, .print = print_tininess},
 
     {"nan", "RULE", "any (default), quiet, payload, or the bits of one pattern", nan_names,
      .parse = parse_nan, .print = print_nan, .vary = vary_nan, .describe = describe_nan},

@@ -60,6 +60,9 @@ const struct function functions_scaled[2] = {{"to_", OPERATION_SCALED, 2, .signa
 const struct function functions_block[2] = {{"to_", OPERATION_BLOCK, 2, .signature = &blocks},
                                             {"to_", OPERATION_BLOCK, 3, .signature = &blocks}};
 
+const struct function functions_sum[2] = {{"sum", OPERATION_SUM, .operands = 1},
+                                          {"dot", OPERATION_SUM, .operands = 2}};
+
 static const struct signature update = {
     .operands = {{"x", ROLE_CELL, NULL}, {"y", ROLE_ELEMENT, NULL}}};
 

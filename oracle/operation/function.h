@@ -39,6 +39,9 @@ extern const struct function function_convert;
  * scale and with one. */
 extern const struct function functions_scaled[2], functions_block[2];
 
+/* A sum, and a dot product. */
+extern const struct function functions_sum[2];
+
 /* A bare signature's, for so many operands. */
 const struct function *function_bare(int operands);
 

@@ -140,6 +140,13 @@ static bool find(const struct format *source, const char *rest, struct operation
         *op = make(function, source);
         return takes(op);
     }
+    for (size_t i = 0; i < COUNT_OF(functions_sum); i++) {
+        if (name_equal(rest, functions_sum[i].name)) {
+            *op = make(&functions_sum[i], source);
+            op->result = operation_sum_format(source);
+            return format_is_float(source) && source->is_signed && source->bias > 0;
+        }
+    }
     return starts_with_to(rest) && find_conversion(source, rest + 3, op);
 }
 
@@ -247,7 +254,7 @@ bool operation_parse(const char *name, struct operation *op, struct message *err
     for (size_t i = 0; function_at(i); i++) {
         text_add(error, " %s", function_at(i)->name);
     }
-    text_add(error, ". The formats are");
+    text_add(error, " sum dot. The formats are");
     for (size_t i = 0; format_at(i); i++) {
         text_add(error, " %s", format_at(i)->name);
     }

@@ -14,6 +14,7 @@ enum operation_kind {
     OPERATION_ATOMIC_ADD,
     OPERATION_SCALED, /* A conversion under a scale, and for an integer a zero point. */
     OPERATION_BLOCK,  /* To or from a block format. */
+    OPERATION_SUM,    /* A sum or a dot product: whole arrays give one result. */
     OPERATION_BARE,   /* Only a signature, such as f32:f32. The user's reference says what it is. */
 };
 
@@ -50,7 +51,9 @@ struct operation {
     bool narrows; /* It quantises: a scale divides, and the result saturates. */
     const struct block_format *block; /* Then the source or the result is its stored code. */
     size_t block_size;
-    bool has_reference; /* The user's code gives the exact values, in place of MPFR. */
+    bool is_stochastic;
+    unsigned random_bits; /* If not 0, its second operand has so many. */
+    bool has_reference;   /* The user's code gives the exact values, in place of MPFR. */
     /* Their format: the result's, or f64. It is NULL until that code has run. */
     const struct format *reference;
 };
@@ -73,6 +76,11 @@ bool operation_parse(const char *name, struct operation *op, struct message *err
 
 struct operation operation_convert(const struct format *source, const struct format *result);
 
+/* What a sum of a format accumulates in and gives, unless its contract says otherwise. */
+static inline const struct format *operation_sum_format(const struct format *source) {
+    return format_in_table(source->width == 64 ? "f64" : "f32");
+}
+
 struct word operation_name(const struct operation *op);
 
 static inline int operation_lead(const struct operation *op) {
@@ -94,7 +102,9 @@ static inline enum operand_role operand_role(const struct operation *op, int i) 
 /* How many operands, from the first, change from one result to the next. The last of them counts up
  * in a sweep. */
 static inline int operation_varying(const struct operation *op) {
-    return op->kind == OPERATION_SCALED || op->kind == OPERATION_BLOCK ? 1 : op->operands;
+    return op->kind == OPERATION_SCALED || op->kind == OPERATION_BLOCK || op->is_stochastic
+               ? 1
+               : op->operands;
 }
 
 /* Whether any operand has this role. */
@@ -109,7 +119,8 @@ static inline bool operation_has(const struct operation *op, enum operand_role r
 
 /* Whether its code is always an array function, called for one run of results at a time. */
 static inline bool operation_takes_arrays(const struct operation *op) {
-    return operation_has(op, ROLE_CALL) || operation_has(op, ROLE_IN_OUT) || op->block;
+    return operation_has(op, ROLE_CALL) || operation_has(op, ROLE_IN_OUT) || op->block ||
+           op->kind == OPERATION_SUM;
 }
 
 /* Whether messages give its operands' names beside their values. */

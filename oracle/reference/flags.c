@@ -3,6 +3,8 @@
 #include "oracle/operation/classes.h"
 #include "oracle/operation/function.h"
 
+const char *const flag_names[] = {"inexact", "underflow", "overflow", "divide by zero", "invalid"};
+
 struct operands {
     bool nan;
     bool signalling;
@@ -40,8 +42,7 @@ static unsigned rounding_flags(const struct format *f, enum rounding mode, struc
 }
 
 static unsigned float_flags(const struct operation *op, const struct contract *c,
-                            struct operands seen, struct number x, struct expected expected,
-                            bool tiny_before) {
+                            struct operands seen, struct number x, struct expected expected) {
     const enum number_kind stored = format_decode(op->result, expected.bits).kind;
     if (x.kind == NUMBER_NAN) {
         return seen.nan && format_has_nan(op->result) ? 0 : FLAG_INVALID;
@@ -52,7 +53,7 @@ static unsigned float_flags(const struct operation *op, const struct contract *c
     if (x.kind == NUMBER_INFINITY) {
         return stored == NUMBER_INFINITY ? 0 : FLAG_INVALID;
     }
-    return x.kind == NUMBER_ZERO ? 0 : rounding_flags(op->result, c->round, x, tiny_before);
+    return x.kind == NUMBER_ZERO ? 0 : rounding_flags(op->result, c->round, x, c->tiny_before);
 }
 
 /* As in C, a step to Inf overflows, and one to a subnormal or to zero underflows. */
@@ -67,7 +68,7 @@ static unsigned step_flags(const struct operation *op, struct input input, struc
 }
 
 struct flagged flags_answer(const struct operation *op, const struct contract *c,
-                            struct input input, bool tiny_before) {
+                            struct input input) {
     const struct number x = direct_value(op, c, input);
     const struct operands seen = survey(op, input);
     const unsigned relations = op->function->relations;
@@ -84,7 +85,7 @@ struct flagged flags_answer(const struct operation *op, const struct contract *c
                x.kind != NUMBER_ZERO && x.kind != NUMBER_NAN) {
         answer.flags |= FLAG_INVALID;
     } else if (format_is_float(op->result)) {
-        answer.flags |= float_flags(op, c, seen, x, answer.expected, tiny_before);
+        answer.flags |= float_flags(op, c, seen, x, answer.expected);
         const bool moved =
             answer.expected.rule == EXPECT_BITS && answer.expected.bits != input.x[0];
         if (op->function->whole == WHOLE_BY_CONTRACT && moved) {
@@ -104,6 +105,37 @@ struct flagged flags_answer(const struct operation *op, const struct contract *c
     return answer;
 }
 
+struct flag_rule flags_live(const struct operation *op, const struct contract *c,
+                            struct input input) {
+    const struct flagged answer = flags_answer(op, c, input);
+    const struct function *function = op->function;
+    const bool is_approximate =
+        op->kind == OPERATION_MATH && (function->filtered || op->operands > 1 || c->bounded);
+    unsigned optional = answer.optional | (is_approximate || function->whole ? FLAG_INEXACT : 0);
+    if (function->fuses &&
+        !format_is_signalling(op->source, format_decode(op->source, input.x[2]))) {
+        const struct number addend = format_decode(op->source, input.x[2]);
+        const bool has_nan_factor = format_decode(op->source, input.x[0]).kind == NUMBER_NAN ||
+                                    format_decode(op->source, input.x[1]).kind == NUMBER_NAN;
+        optional |= addend.kind == NUMBER_NAN && !has_nan_factor ? answer.flags & FLAG_INVALID
+                                                                 : 0; /* 0 * Inf + a quiet NaN. */
+    }
+    if (is_approximate) { /* Underflow may be undeserved, and a result that rounds up to a normal
+                             one need not raise it. */
+        const struct number result = format_decode(op->result, answer.expected.bits);
+        const bool is_tiny = result.kind == NUMBER_ZERO || result.subnormal;
+        optional |= is_tiny && (answer.flags & FLAG_UNDERFLOW) ? 0 : FLAG_UNDERFLOW;
+    }
+    return (struct flag_rule){(uint8_t)(answer.flags & ~optional),
+                              (uint8_t)(answer.flags | optional)};
+}
+
+bool flags_live_defined(const struct operation *op, const struct contract *c) {
+    struct contract plain = op->kind == OPERATION_MATH ? contract_unbounded(*c) : *c;
+    plain.ignore = 0;
+    return flags_defined(&plain) && (op->result->is_signed || !format_is_float(op->result));
+}
+
 uint64_t flags_ieee_result(const struct format *f, struct expected expected) {
     if (expected_rule_accepts(f, expected, expected.bits)) {
         return expected.bits;
@@ -112,12 +144,10 @@ uint64_t flags_ieee_result(const struct format *f, struct expected expected) {
 }
 
 struct word flags_text(unsigned flags) {
-    static const char *const names[] = {"inexact", "underflow", "overflow", "divide by zero",
-                                        "invalid"};
     struct message list = {{0}};
-    for (size_t i = COUNT_OF(names); i-- > 0;) {
+    for (size_t i = COUNT_OF(flag_names); i-- > 0;) {
         if (flags >> i & 1) {
-            text_add(&list, "%s%s", list.text[0] ? ", " : "", names[i]);
+            text_add(&list, "%s%s", list.text[0] ? ", " : "", flag_names[i]);
         }
     }
     return text_word("%02X (%s)", flags, flags ? list.text : "none");

@@ -25,10 +25,24 @@ static inline bool flags_defined(const struct contract *c) {
                               (const char *const[]){"round", "overflow", "nan", "negative", NULL});
 }
 
-/* For a contract whose flags are defined. `tiny_before` is whether underflow is judged before
- * rounding, as on Arm, or after, as on x86. */
+/* For a contract whose flags are defined. */
 struct flagged flags_answer(const struct operation *op, const struct contract *c,
-                            struct input input, bool tiny_before);
+                            struct input input);
+
+/* The flags that running code must raise, and those that it may. */
+struct flag_rule {
+    uint8_t required;
+    uint8_t allowed;
+};
+
+/* As flags_answer, with the leeway that C's Annex F gives a math function. */
+struct flag_rule flags_live(const struct operation *op, const struct contract *c,
+                            struct input input);
+
+/* Whether flags_live serves a contract. A math function may have a bound. */
+bool flags_live_defined(const struct operation *op, const struct contract *c);
+
+extern const char *const flag_names[];
 
 /* The result that goes with those flags: a NaN, where direct_may_give_nan holds. */
 uint64_t flags_ieee_result(const struct format *f, struct expected expected);

@@ -85,7 +85,7 @@ static json_t *pattern_json(const struct check *check, const struct block_patter
                      p->symptom < FIRST_OF_ELEMENTS ? "scale" : "elements", "what",
                      p->fact == FACTS ? symptom_names[p->symptom] : fact_rows[p->fact].name,
                      "count", json_count(p->fault.count), "text",
-                     block_pattern_text(p, &check->op, &check->contract).text, "block", example);
+                     block_pattern_text(p, &check->op, &check->contract).text, "case", example);
 }
 
 void blocks_write(json_t *entry, const struct check *check) {
@@ -102,12 +102,10 @@ void blocks_write(json_t *entry, const struct check *check) {
         }
     }
     set_text(entry, "unit", "blocks");
-    json_object_set_new(
-        entry, "blocks",
-        json_pack("{so so so so}", "size",
-                  json_count(check->contract.block ? check->contract.block : check->op.block_size),
-                  "wrong_scales", json_count(wrong[0]), "wrong_elements", json_count(wrong[1]),
-                  "faults", faults));
+    json_object_set_new(entry, "blocks",
+                        json_pack("{so so so so}", "size", json_count(check->op.block_size),
+                                  "wrong_scales", json_count(wrong[0]), "wrong_elements",
+                                  json_count(wrong[1]), "faults", faults));
     const struct block_patterns patterns = block_patterns_of(tally);
     for (size_t i = 0; i < patterns.count; i++) {
         json_array_insert_new(json_object_get(entry, "patterns"), i,
@@ -144,7 +142,6 @@ static uint64_t read_refuted(const json_t *names) {
 void blocks_read(const json_t *entry, struct check *check) {
     const struct operation *op = &check->op;
     const uint64_t place_mask = format_mask(operand_format(op, op->narrows ? 0 : OPERAND_SCALES));
-    check->op.block_size = check->contract.block ? check->contract.block : op->block_size;
     FOR_EACH(json, json_object_get(json_object_get(entry, "blocks"), "faults")) {
         const enum symptom symptom =
             (enum symptom)entry_choice(symptom_names, SYMPTOMS, get_text(json, "symptom"));

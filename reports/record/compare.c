@@ -1,6 +1,7 @@
 #include "reports/record/compare.h"
 
 #include "reports/record/blocks.h"
+#include "reports/record/faults.h"
 
 static bool has_status(const json_t *entry, enum status status) {
     return entry && entry_status(entry) == status;
@@ -107,8 +108,7 @@ static const char *inputs_lost(const json_t *old, const json_t *new) {
     if (get_flag(old, "exhaustive") || judged_fewer || !domain_contains(new, old)) {
         return "it may have missed inputs that it ran before";
     }
-    if ((inputs == INPUTS_BOUNDARIES || json_object_get(new, "blocks")) &&
-        !same_member(old, new, "seed")) {
+    if (inputs != INPUTS_ALL && inputs != INPUTS_LISTED && !same_member(old, new, "seed")) {
         return "another --seed picks other inputs";
     }
     if (is_shard(new) && !same_shard(old, new)) {
@@ -330,6 +330,9 @@ static const char *failure_worsened(const json_t *old, const json_t *new) {
     if (!findings_are_no_worse(old, new)) {
         return "it has a finding that is new, or has changed";
     }
+    if (!faults_are_no_worse(old, new)) {
+        return "its wrong flags or roundings have changed, and some may be new";
+    }
     if (is_drawn(old)) {
         return NULL;
     }
@@ -387,7 +390,8 @@ static struct comparison compare_answers(const json_t *old, const json_t *new) {
     }
     const bool fewer_kinds = json_array_size(json_object_get(new, "findings")) <
                              json_array_size(json_object_get(old, "findings"));
-    const bool fewer_values = !same_member(old, new, "classes") || !same_member(old, new, "digest");
+    const bool fewer_values = !same_member(old, new, "classes") ||
+                              !same_member(old, new, "digest") || !faults_are_no_worse(new, old);
     return (struct comparison){.change = fewer_kinds || fewer_values ? FAILS_LESS : STILL_FAILS};
 }
 

@@ -3,6 +3,7 @@
 #include "oracle/format/value.h"
 #include "oracle/reference/ulps.h"
 #include "reports/record/blocks.h"
+#include "reports/record/faults.h"
 #include "reports/record/patterns.h"
 
 #include <math.h>
@@ -33,6 +34,12 @@ struct operation entry_operation(const json_t *entry) {
     op.has_reference = against != NULL;
     if (json_is_string(json_object_get(against, "gives"))) {
         op.reference = text_is(against, "gives", "f64") ? format_find("f64") : op.result;
+    }
+    const json_t *words = json_object_get(entry, "contract");
+    struct contract c;
+    if (op.source && json_array_size(words) &&
+        entry_read_options(words, &op, &c, &(struct message){""})) {
+        contract_adapt(&c, &op);
     }
     return op;
 }
@@ -357,6 +364,7 @@ static bool read_results(const json_t *entry, struct check *check, struct messag
     if (check->op.block) {
         blocks_read(entry, check);
     }
+    faults_read(entry, check);
     read_findings(entry, check);
     if (check_mismatches(check) != get_count(entry, "mismatches")) {
         return fail(error, "its counts do not add up");

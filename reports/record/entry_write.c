@@ -3,6 +3,7 @@
 #include "oracle/format/value.h"
 #include "oracle/reference/ulps.h"
 #include "reports/record/blocks.h"
+#include "reports/record/faults.h"
 #include "reports/record/patterns.h"
 
 #include <float.h>
@@ -395,6 +396,7 @@ json_t *entry_write(const struct check *check) {
     if (check->op.block) {
         blocks_write(object, check);
     }
+    faults_write(object, check);
     add_examples(object, check);
     if (check->diagnosed) {
         json_object_set_new(object, "diagnosis",

@@ -318,17 +318,32 @@ static void add_values(json_t *rows, const json_t *entry, const struct operation
     row(rows, "replay", get_text(first, "replay"));
 }
 
-static void add_blocks(json_t *rows, const json_t *entry) {
+/* The examples of the patterns that have no one wrong value to show. */
+static void add_cases(json_t *rows, const json_t *entry) {
     json_t *patterns = own_patterns(entry);
+    const json_t *first = NULL;
     for (size_t i = 0; i < patterns_shown(patterns); i++) {
-        row(rows, "example",
-            get_text(json_object_get(json_array_get(patterns, i), "block"), "text"));
+        const json_t *example = json_object_get(json_array_get(patterns, i), "case");
+        row(rows, "example", get_text(example, "text"));
+        first = first ? first : example;
     }
-    if (json_object_get(entry, "diagnosis")) {
+    if (first && json_object_get(entry, "diagnosis") && !first_example(entry, "value")) {
         add_acceptance(rows, entry, json_object_get(entry, "diagnosis"));
     }
-    row(rows, "replay", get_text(json_object_get(json_array_get(patterns, 0), "block"), "replay"));
+    row(rows, "replay", get_text(first, "replay"));
     json_decref(patterns);
+}
+
+/* A cause says nothing of flags. */
+static void add_flag_patterns(json_t *rows, const json_t *patterns) {
+    json_t *of_flags = json_array();
+    FOR_EACH(pattern, patterns) {
+        if (text_is(pattern, "kind", "flags")) {
+            json_array_append(of_flags, pattern);
+        }
+    }
+    add_patterns(rows, of_flags);
+    json_decref(of_flags);
 }
 
 static void add_findings(json_t *rows, const json_t *entry, const struct operation *op) {
@@ -375,6 +390,7 @@ json_t *view_rows(const json_t *entry) {
     json_t *patterns = own_patterns(entry);
     if (json_object_get(entry, "diagnosis")) {
         row(rows, "cause", get_text(json_object_get(entry, "diagnosis"), "summary"));
+        add_flag_patterns(rows, patterns);
     } else if (json_array_size(patterns)) {
         add_patterns(rows, patterns);
         row(rows, "hint", says_more ? get_text(entry, "observation") : "");
@@ -382,11 +398,8 @@ json_t *view_rows(const json_t *entry) {
         row(rows, "cause", get_text(entry, "observation"));
     }
     json_decref(patterns);
-    if (op.block) {
-        add_blocks(rows, entry);
-    } else {
-        add_values(rows, entry, &op);
-    }
+    add_values(rows, entry, &op);
+    add_cases(rows, entry);
     add_findings(rows, entry, &op);
     add_reference(rows, entry, &op);
     FOR_EACH(note, json_object_get(entry, "notes")) {

@@ -6,6 +6,7 @@
  *   EVERYFLOAT_OPERANDS                    how many operands it has
  *   EVERYFLOAT_VARYING                     how many of those, from the first, are not constants
  *   EVERYFLOAT_BLOCK                       the elements in a block, or 0
+ *   EVERYFLOAT_SUMS                        1 if whole arrays give one result, or 0
  *   EVERYFLOAT_HAS_OUT                     unless its results replace an operand
  *   EVERYFLOAT_X_BITS, _OUT_BITS           unsigned integers of the sizes that those types need
  *   EVERYFLOAT_SIGNED, _WIDTH              0 or 1, and its bits, if the result is an integer
@@ -141,7 +142,7 @@ everyfloat_scalar(const everyfloat_x_bits *everyfloat_operands,
 #define EVERYFLOAT_DESCRIBE(name, k, Type, role) {EVERYFLOAT_##role, sizeof(Type)},
 
 static const struct everyfloat_signature everyfloat_own_signature = {
-    sizeof(everyfloat_out),
+    EVERYFLOAT_SUMS ? 0 : sizeof(everyfloat_out),
     EVERYFLOAT_OPERANDS,
     {EVERYFLOAT_EACH(EVERYFLOAT_DESCRIBE)},
     EVERYFLOAT_BLOCK};
@@ -154,6 +155,19 @@ static const struct everyfloat_signature everyfloat_own_signature = {
 #define EVERYFLOAT_DECLARE_CONSTANT EVERYFLOAT_DECLARE_CALL
 #define EVERYFLOAT_DECLARE_CALL(name, k, Type) Type name = n ? *(Type *)everyfloat_operands[k] : 1;
 
+#if EVERYFLOAT_SUMS
+/* The result is a value of the host's, even if the arrays are on a GPU. */
+static __thread void *everyfloat_total;
+
+static void everyfloat_array(void *everyfloat_results, void *const *everyfloat_operands, size_t n) {
+    EVERYFLOAT_EACH(EVERYFLOAT_DECLARE)
+    EVERYFLOAT_AUTO everyfloat_result = (
+#include "everyfloat-expression"
+    );
+    EVERYFLOAT_TAKE_BITS(bits, everyfloat_result)
+    memcpy(everyfloat_total, &bits, sizeof bits);
+}
+#else
 static void everyfloat_array(void *everyfloat_results, void *const *everyfloat_operands, size_t n) {
 #ifdef EVERYFLOAT_HAS_OUT
     everyfloat_out *out = (everyfloat_out *)everyfloat_results;
@@ -162,6 +176,7 @@ static void everyfloat_array(void *everyfloat_results, void *const *everyfloat_o
 #include "everyfloat-expression"
         ;
 }
+#endif
 
 #else
 
@@ -226,6 +241,9 @@ EVERYFLOAT_EXPORT const struct everyfloat_atomic *everyfloat_subject_atomic(void
 }
 #else
 EVERYFLOAT_EXPORT const char *everyfloat_subject_run(const struct everyfloat_call *call) {
+#if EVERYFLOAT_SUMS
+    everyfloat_total = call->out;
+#endif
 #if defined(EVERYFLOAT_CUDA) && defined(EVERYFLOAT_SCALAR)
     return everyfloat_cuda_scalar<everyfloat_x_bits, everyfloat_out_bits, everyfloat_scalar,
                                   EVERYFLOAT_VARYING, EVERYFLOAT_MAY_MISFIT, EVERYFLOAT_OPERANDS>(

@@ -64,6 +64,7 @@ class Task(NamedTuple):
     scales: "Format | None"
     block: int
     narrows: bool
+    sums: bool
 
 
 def read_task(text: str) -> Task:
@@ -120,6 +121,8 @@ def is_other_float(array: Any, output: Format) -> bool:
 def as_integers(array: Any, output: Format) -> Any:
     """The result in NumPy, with a float of the right format as its bits."""
     name = dtype_name(array.dtype)
+    if output.is_packed and name == output.own_dtype:
+        raise TypeError(f"{name} has one element in each byte, so it needs --packing none")
     if is_other_float(array, output):
         has_dtype = output.is_float and output.own_dtype
         wanted = f"{output.own_dtype}, or as bits" if has_dtype else "an integer dtype"
@@ -258,6 +261,8 @@ class Server:
         if operand.dtype:
             array = np.frombuffer(self.memory, operand.dtype, n, at)
             is_torch = is_torch_dtype(self.wanted)
+            if is_torch and array.dtype.kind == "u":  # PyTorch does little with unsigned types.
+                array = array.view(f"i{array.itemsize}")
             return sys.modules["torch"].from_numpy(array) if is_torch else array
         dtype = self.wanted if is_torch_dtype(self.wanted) else np.dtype(self.wanted)
         if dtype.itemsize != source.size:
@@ -269,22 +274,24 @@ class Server:
             raise TypeError("a quantiser must give a pair: (out, scales)")
         elements, of_blocks = (as_array(each).reshape(-1) for each in results)
         store(elements, self.output, out, self.misfit)
+        if len(of_blocks) != n // self.task.block:
+            raise ValueError(f"it gives {len(of_blocks)} scales for {n // self.task.block} blocks")
         store(of_blocks, scales, self.array(scales.size, n // self.task.block, at), self.misfit)
 
     def answer_run(self, n: int, out_at: int, places: list[int]) -> None:
         """Answers n inputs whose per-call operands keep their values."""
         for operand, at in zip(self.task.operands, places):
             self.names[operand.name] = self.read(operand, n, at)
-            if operand.role != "element":
+            if operand.role != "element" or self.task.sums:
                 self.names["n"] = n
         result = eval(self.code, self.names)
         if self.in_out and result is None:  # The expression changed that operand in place.
             result = self.names[self.in_out]
-        out = self.array(self.output.size, self.output.length(n), out_at)
+        out = self.array(self.output.size, 1 if self.task.sums else self.output.length(n), out_at)
         if self.scales and self.task.narrows:
             self.store_block_results(result, out, self.scales, n, places[1])
             return
-        result = as_array(result).reshape(-1) if self.scales else as_array(result)
+        result = as_array(result).reshape(-1) if self.scales or self.task.sums else as_array(result)
         if self.task.is_reference and is_other_float(result, self.output):
             self.gave_doubles[0] = 1
             store_exact(result, self.array(8, n, out_at).view("f8"))
@@ -313,9 +320,8 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
     answer = Server(memory, task, sys.argv[2:]).answer
     if LISTING:
         with contextlib.suppress(Exception):
-            answer(
-                max(64, task.block), 4096, 8192, 12288, 16384
-            )  # A function may import when it is first called.
+            # A function may import when it is first called.
+            answer(max(64, task.block), 4096, 8192, 12288, 16384)
         for _, module in sorted(sys.modules.items()):
             file = getattr(module, "__dict__", {}).get("__file__")
             replies.write(

@@ -160,7 +160,9 @@ static void add_definitions(const struct build *build, struct strings *argv) {
         strings_add(argv, "-DEVERYFLOAT_HAS_OUT");
     }
     strings_add(argv, "-DEVERYFLOAT_OPERANDS=%d", op->operands);
-    strings_add(argv, "-DEVERYFLOAT_VARYING=%d", operation_varying(op));
+    strings_add(argv, "-DEVERYFLOAT_VARYING=%d",
+                op->random_bits ? op->operands : operation_varying(op));
+    strings_add(argv, "-DEVERYFLOAT_SUMS=%d", op->kind == OPERATION_SUM);
     strings_add(argv, "-DEVERYFLOAT_BLOCK=%zu", op->block_size);
     strings_add(argv, "-DEVERYFLOAT_X_BITS=uint%zu_t", 8 * op->source->size);
     strings_add(argv, "-DEVERYFLOAT_OUT_BITS=uint%zu_t", 8 * op->result->size);

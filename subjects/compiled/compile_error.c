@@ -25,6 +25,11 @@ static void describe_expression(const struct spec *spec, const struct operation 
     }
     if (operation_has(op, ROLE_IN_OUT)) {
         text_add(hint, "from %s, update the last in place, for `size_t n` elements", given.text);
+    } else if (op->kind == OPERATION_SUM) {
+        text_add(
+            hint,
+            "from %s and `size_t n`, give the total as an %s, or name its format with --result",
+            given.text, op->result->name);
     } else if (op->block && op->narrows) {
         text_add(hint, "given %s, fill `%s *out` and the scales for `size_t n` elements",
                  given.text, compile_result_type(spec, op));

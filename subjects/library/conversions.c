@@ -30,7 +30,19 @@
 #define DEFINE_FORMAT(T, ...)                                                                      \
     FORMAT_CONVERSIONS(T, DEFINE_SCALAR_RUN, DEFINE_ROUNDED, DEFINE_ARRAY, DEFINE_SATURATING)
 
+/* The bits of r that the function must ignore are not all zeros. */
+#define DEFINE_STOCHASTIC(T, ...)                                                                  \
+    static const char *T##_stochastic_run(const struct everyfloat_call *call) {                    \
+        const float *x = call->x[0];                                                               \
+        const uint32_t *r = call->x[1];                                                            \
+        for (size_t i = 0, n = call->n; i < n; i++) {                                              \
+            ((ef_##T *)call->out)[i] = ef_f32_to_##T##_stochastic(x[i], r[i] * 0x10001);           \
+        }                                                                                          \
+        return NULL;                                                                               \
+    }
+
 EF_FORMATS_(DEFINE_FORMAT)
+EF_FORMATS_(DEFINE_STOCHASTIC)
 CASTS(DEFINE_SCALAR_RUN)
 E8M0_FORMS(DEFINE_ROUNDED)
 DEFINE_SCALAR_RUN(f32_to_e8m0_sat, float, ef_e8m0, 1)
@@ -89,6 +101,17 @@ static void add_saturating(struct library **library, const char *operation, ever
     library_add_array(library, &model, runs);
 }
 
+static void add_stochastic(struct library **library, const char *operation, everyfloat_run *run) {
+    struct library_entry entry = conversion(operation, "_stochastic", "stochastic");
+    entry.contract.stochastic = true;
+    entry.contract.random_bits = 16;
+    contract_adapt(&entry.contract, &entry.subject.op);
+    entry.needs_full = true;
+    entry.subject.run = run;
+    library_add(library, &entry);
+}
+
+#define ADD_STOCHASTIC(T, ...) add_stochastic(library, "f32_to_" #T, T##_stochastic_run);
 #define ADD_SCALAR(function, ...) add_scalar(library, #function, function##_run);
 #define ADD_ROUNDED(function, Out, mode)                                                           \
     add_rounded(library, #function, ROUND_##mode, function##_##mode##_run);
@@ -99,6 +122,7 @@ static void add_saturating(struct library **library, const char *operation, ever
 
 void library_add_conversions(struct library **library) {
     EF_FORMATS_(ADD_FORMAT)
+    EF_FORMATS_(ADD_STOCHASTIC)
     CASTS(ADD_SCALAR)
     E8M0_FORMS(ADD_ROUNDED)
     add_saturating_scalar(library, "f32_to_e8m0", f32_to_e8m0_sat_run);

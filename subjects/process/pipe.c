@@ -177,9 +177,11 @@ static enum outcome pipe_call(struct port *port, const struct everyfloat_call *c
                            .out_at = (uint64_t)((char *)call->out - port->memory)};
     char echo[HEADER] = {0};
     const size_t n = shared ? 0 : call->n;
+    const size_t results = subject->op.kind == OPERATION_SUM ? !shared : n;
     struct transfer request = {.parts = {{&head, shared ? sizeof head : HEADER}}};
     struct transfer reply = {
-        .parts = {{echo, HEADER}, {call->out, framing_bytes(subject, subject->op.result, n)}}};
+        .parts = {{echo, HEADER},
+                  {call->out, framing_bytes(subject, subject->op.result, results)}}};
     for (int k = 0; k < subject->op.operands; k++) {
         head.x_at[k] = (uint64_t)((char *)call->x[k] - port->memory);
         const bool is_given_back =
@@ -280,11 +282,12 @@ static json_t *task_json(const struct spec *spec, const struct subject *subject)
                                         op->fixed[i] ? op->fixed[i]->dtype : ""));
     }
     return json_pack(
-        "{so so so ss sb so? si sb}", "source", format_json(subject, op->source, spec->source_type),
-        "result", format_json(subject, op->result, spec->result_type), "operands", operands,
-        "option", spec->option, "is_reference", spec->is_reference, "scales",
+        "{so so so ss sb so? si sb sb}", "source",
+        format_json(subject, op->source, spec->source_type), "result",
+        format_json(subject, op->result, spec->result_type), "operands", operands, "option",
+        spec->option, "is_reference", spec->is_reference, "scales",
         op->block ? format_json(subject, op->fixed[OPERAND_SCALES], spec->scales_type) : NULL,
-        "block", (int)op->block_size, "narrows", op->narrows);
+        "block", (int)op->block_size, "narrows", op->narrows, "sums", op->kind == OPERATION_SUM);
 }
 
 bool python_subject(const struct spec *spec, struct subject *subject, struct message *error) {

@@ -11,9 +11,11 @@ struct block_results {
     const void *scales;
 };
 
-/* The byte that the results of a block hold before the call. It is a code and a finite scale. */
+/* The byte that the results of a block hold before the call. Some are NaNs, since a block of zeros
+ * is right under any other scale. */
 static inline uint8_t block_filler(const struct format *f, uint64_t index) {
-    return (uint8_t)((f->width > 4 ? 0x31 : 1) + index % 5);
+    return (uint8_t)(index % 5 == 4 && format_has_nan(f) ? 0xFF
+                                                         : (f->width > 4 ? 0x31 : 1) + index % 5);
 }
 
 /* The fewest blocks, from `count` up, that the subject takes in a call. */

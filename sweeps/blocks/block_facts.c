@@ -11,7 +11,7 @@ static size_t nibble_of(enum packing packing, size_t size, size_t lane) {
 /* One side packs the codes in one order, and the other reads them in another. */
 static void move_lanes(struct block_rule *rule, size_t size, enum packing written,
                        enum packing read) {
-    uint16_t lane_in[LARGEST_BLOCK];
+    uint16_t lane_in[LARGEST_BLOCK] = {0};
     for (size_t lane = 0; lane < size; lane++) {
         lane_in[nibble_of(written, size, lane)] = (uint16_t)lane;
     }

@@ -84,7 +84,8 @@ static struct block_example example_of_block(const struct block_case *c, size_t 
 void block_add_special(const struct block_case *c, enum symptom symptom, size_t lane) {
     struct block_example example = example_of_block(c, lane);
     example.got = ((const uint8_t *)c->block.got)[lane];
-    const bool is_unwritten = is_filler(c->judge->oracle->op.result, c->index, example.got);
+    const bool is_unwritten = is_filler(c->judge->oracle->op.result, c->index, example.got) ||
+                              is_filler(c->judge->oracle->scale, c->index, example.scale);
     add(c, &c->tally->blocks.at[symptom][REGION_USUAL], &example,
         fact_if(FACT_UNWRITTEN, is_unwritten));
 }
@@ -203,8 +204,9 @@ static uint64_t rule_facts(const struct block_case *c, size_t lane, uint64_t wan
 bool block_add_elements(const struct block_case *c, const void *want, const uint8_t *wrong) {
     const struct block_oracle *o = c->judge->oracle;
     const struct operation *op = &o->op;
-    const uint64_t rules =
-        c->judge->facts && c->factor.usual != 0 ? c->judge->facts->of_elements : 0;
+    const uint64_t rules = c->judge->facts && (c->factor.usual != 0 || !op->narrows)
+                               ? c->judge->facts->of_elements
+                               : 0;
     const double maximum = op->narrows ? block_wide_value(o, c->block.maximum) : 0;
     const enum region region = region_of(o, fabs(block_scale_value(o, c->block.scale)), maximum);
     const struct block_example of_block = example_of_block(c, op->narrows ? lane_of_maximum(c) : 0);
@@ -221,8 +223,10 @@ bool block_add_elements(const struct block_case *c, const void *want, const uint
         example.got = (uint32_t)bits_load(c->block.got, op->result->size, lane);
         example.want = (uint32_t)bits_load(want, op->result->size, lane);
         example.awkwardness += element_awkwardness(op, example.x);
-        const enum symptom symptom =
-            symptom_of(block_result_value(o, example.got), block_result_value(o, example.want));
+        const enum symptom symptom = example.got > format_mask(op->result)
+                                         ? SYMPTOM_NO_CODE
+                                         : symptom_of(block_result_value(o, example.got),
+                                                      block_result_value(o, example.want));
         struct block_fault *fault = &c->tally->blocks.at[symptom][region];
         const uint64_t found =
             sign_facts(signbit(c->block.x[lane])) |

@@ -48,11 +48,30 @@ static double decoded(const struct block_oracle *o, const struct block *b, size_
     return o->codes[((const uint8_t *)b->got)[lane]] * block_scale_value(o, b->scale);
 }
 
+/* Under a scale of zero, any number will do. */
+static void judge_finite(const struct block_case *c) {
+    const struct block_oracle *o = c->judge->oracle;
+    const uint8_t *got = c->block.got;
+    uint8_t wrong[LARGEST_BLOCK];
+    bool any = false;
+    for (size_t lane = 0; lane < o->op.block_size; lane++) {
+        wrong[lane] = (uint8_t)!isfinite(o->codes[got[lane]]);
+        any = any || wrong[lane];
+    }
+    if (any) {
+        block_add_elements(c, (const uint8_t[LARGEST_BLOCK]){0}, wrong);
+    }
+}
+
 /* Where a specification leaves the block open: a zero must decode to a zero, and a NaN to a NaN. */
 static void judge_special(const struct block_case *c, bool has_nan) {
     const struct block_oracle *o = c->judge->oracle;
     for (size_t lane = 0; lane < o->op.block_size; lane++) {
         const double value = decoded(o, &c->block, lane);
+        if (((const uint8_t *)c->block.got)[lane] > format_mask(o->op.result)) {
+            judge_finite(c);
+            return;
+        }
         if (has_nan ? isnan(c->block.x[lane]) && !isnan(value) : value != 0) {
             block_add_special(c, has_nan ? SYMPTOM_NAN_LOST : SYMPTOM_ZERO_BLOCK, lane);
             return;
@@ -120,21 +139,6 @@ static enum elements_are take_scale(struct block_case *c) {
     return ELEMENTS_ROUNDED;
 }
 
-/* Under a scale of zero, any number will do. */
-static void judge_finite(const struct block_case *c) {
-    const struct block_oracle *o = c->judge->oracle;
-    const uint8_t *got = c->block.got;
-    uint8_t wrong[LARGEST_BLOCK];
-    bool any = false;
-    for (size_t lane = 0; lane < o->op.block_size; lane++) {
-        wrong[lane] = (uint8_t)!isfinite(o->codes[got[lane]]);
-        any = any || wrong[lane];
-    }
-    if (any) {
-        block_add_elements(c, (const uint8_t[LARGEST_BLOCK]){0}, wrong);
-    }
-}
-
 static bool is_confirmed(const struct block_case *c, const void *want) {
     const struct block_oracle *o = c->judge->oracle;
     const struct contract *contract = &o->rule.contract;
@@ -174,12 +178,13 @@ static bool judge_rounded(const struct block_case *c, const void *want) {
 }
 
 /* The cases need all but what follows from their inputs. */
-static bool judge_piece(const struct block_oracle *o, struct piece *piece, size_t count) {
+static bool judge_piece(const struct block_oracle *o, const void *in, struct piece *piece,
+                        size_t count) {
     const size_t n = o->op.block_size;
     const size_t bytes = n * o->op.result->size;
-    block_read(o, piece->cases->block.in, count * n, piece->x);
+    block_read(o, in, count * n, piece->x);
     if (o->op.narrows) {
-        find_maxima(piece->cases->block.in, o->wide->size, count, n, piece->maxima);
+        find_maxima(in, o->wide->size, count, n, piece->maxima);
     }
     for (size_t i = 0; i < count; i++) {
         struct block_case *c = &piece->cases[i];
@@ -221,7 +226,8 @@ bool blocks_judge(const struct block_judge *judge, const struct blocks *blocks,
             piece.cases[at - first].index = blocks->first + at;
             piece.cases[at - first].block = block;
         }
-        if (!judge_piece(o, &piece, count)) {
+        if (!judge_piece(o, (const char *)blocks->in + first * n * o->op.source->size, &piece,
+                         count)) {
             return fail(
                 error, "internal error: the exact tier and MPFR disagree on a block near number %s",
                 text_count(blocks->first + first).text);

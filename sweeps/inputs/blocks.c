@@ -79,7 +79,7 @@ static struct maker maker_of(const struct domain *domain) {
         plan_quantising(&m, domain->density);
     } else if (m.scale->width == 8 || (m.scale->width == 16 && domain->density > DENSITY_TOUCH)) {
         m.inputs = INPUTS_CODES;
-        m.count = MAX_OF(m.count, bits_one(m.scale->width) * blocks_per_scale(&m));
+        m.count = MAX_OF(m.count, bits_one(m.scale->width) * (blocks_per_scale(&m) + 2));
     }
     return m;
 }
@@ -91,12 +91,6 @@ uint64_t blocks_count(const struct domain *domain) {
 
 enum input_set blocks_inputs(const struct domain *domain) {
     return maker_of(domain).inputs;
-}
-
-static inline uint32_t mix(uint32_t x) {
-    x = (x ^ x >> 16) * 0x7FEB352D;
-    x = (x ^ x >> 15) * 0x846CA68B;
-    return x ^ x >> 16;
 }
 
 /* Values are numbered up through the magnitudes, and then again with a sign. A block has every
@@ -217,7 +211,7 @@ INLINE void boundary_loop(const struct maker *m, uint32_t maximum, double diviso
     const uint32_t sign = (uint32_t)format_sign(m->wide);
     const double factor = divisor * rebias_of(m->wide);
     for (uint32_t i = 0, n = m->size; i < n; i++) {
-        const uint32_t r = mix(seed + i);
+        const uint32_t r = bits_mix(seed + i);
         const uint32_t k = (r >> 16) * steps >> 16;
         const uint32_t bits = (k << step_shift) + exponents;
         float normal = 0;
@@ -298,7 +292,17 @@ VECTORISED static void fill_to_quantise(const struct maker *m, uint64_t first,
     }
 }
 
-/* In each round, every scale has every code, in an order of its own. */
+/* Codes are random, so that any two may be side by side; or all the same, and then often zeros. */
+INLINE void fill_random_codes(const struct maker *m, uint64_t r, uint8_t *block) {
+    const uint8_t mask = (uint8_t)format_mask(m->element);
+    const uint32_t step = (r >> 32) % 8 != 0;
+    const uint32_t zero = m->block->is_offset ? (uint32_t)format_sign(m->element) : 0;
+    for (uint32_t lane = 0, n = m->size; lane < n; lane++) {
+        block[lane] = (uint8_t)((r >> 32) % 32 ? bits_mix((uint32_t)r + lane * step) : zero) & mask;
+    }
+}
+
+/* First every scale has every code, in an order of its own. */
 VECTORISED static void fill_to_dequantise(const struct maker *m, uint64_t first,
                                           struct blocks *blocks) {
     const uint64_t scales = bits_one(MIN_OF(m->scale->width, 16));
@@ -312,12 +316,14 @@ VECTORISED static void fill_to_dequantise(const struct maker *m, uint64_t first,
         bits_store(blocks->scales, m->scale->size, i,
                    m->scale->width == 32 ? top << 16 | rest : top);
         uint8_t *block = (uint8_t *)blocks->in + i * m->size;
-        const uint32_t start = (uint32_t)(turn % blocks_per_scale(m)) * m->size;
+        if (turn >= blocks_per_scale(m) || m->inputs != INPUTS_CODES) {
+            fill_random_codes(m, bits_random(r, turn), block);
+            continue;
+        }
         for (uint32_t lane = 0, n = m->size; lane < n; lane++) {
-            const uint32_t shift =
-                lane > mask ? (lane >> m->element->width) * (uint32_t)(r >> 16) : 0;
             block[lane] =
-                (uint8_t)((start + lane) * ((uint32_t)r | 1) + (uint32_t)(r >> 8) + shift) & mask;
+                (uint8_t)(((uint32_t)turn * n + lane) * ((uint32_t)r | 1) + (uint32_t)(r >> 8)) &
+                mask;
         }
     }
 }

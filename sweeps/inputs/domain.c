@@ -5,6 +5,7 @@
 #include "sweeps/inputs/cases.h"
 #include "sweeps/inputs/scales.h"
 #include "sweeps/inputs/shuffled.h"
+#include "sweeps/inputs/stochastic.h"
 #include "sweeps/judge/lanes.h"
 
 /* A pattern's key is the codes of its operands, side by side. These are the bits after x's. */
@@ -28,7 +29,7 @@ static void use_boundaries(struct domain *d) {
     } else if (d->op.kind == OPERATION_SCALED) {
         set_count(d, scaled_count(d));
     } else {
-        set_count(d, d->op.operands == 1 ? boundaries_count(d) : cases_count(d));
+        set_count(d, operation_varying(&d->op) == 1 ? boundaries_count(d) : cases_count(d));
     }
 }
 
@@ -178,15 +179,20 @@ void domain_fill(const struct domain *domain, struct range range, struct batch *
     batch->consecutive = false;
     if (!domain->boundaries) {
         fill_patterns(domain, range, batch);
+    } else if (domain->shuffled && domain->op.is_stochastic) {
+        stochastic_fill_x(domain, range, batch);
     } else if (domain->shuffled) {
         shuffled_fill(domain, range, batch);
     } else if (domain->op.kind == OPERATION_SCALED) {
         scaled_fill_x(domain, range, batch);
-    } else if (domain->op.operands == 1) {
+    } else if (operation_varying(&domain->op) == 1) {
         boundaries_fill(domain, range, batch);
     } else {
         cases_fill(domain, range, batch);
         keep_in_format(batch);
+    }
+    if (domain->op.random_bits) {
+        stochastic_fill_r(&domain->op, domain->seed, range, true, batch->x[1]);
     }
     if (domain->scales.count) {
         scales_fill(domain, range, batch);

@@ -33,7 +33,7 @@ struct domain {
     uint64_t seed;
     bool boundaries;
     uint64_t count;
-    bool shuffled; /* The boundaries are those of shuffled.h. */
+    bool shuffled; /* The boundaries are those of shuffled.h, or of stochastic.h. */
     struct scales scales;
     uint64_t each; /* The count under one of those, or else all of it. */
 };

@@ -1,4 +1,4 @@
-"""Scaled conversions and block formats: each planted fault is caught and told, and its twin passes."""
+"""Quantisers: each planted fault is caught and told, and its twin passes."""
 
 import json
 import subprocess
@@ -24,7 +24,7 @@ def told(entry):
 
 
 def example(entry, what):
-    block = next(p["block"] for p in entry["patterns"] if p.get("what") == what)
+    block = next(p["case"] for p in entry["patterns"] if p.get("what") == what)
     return {key: int(block[key], 16) for key in ("maximum", "x", "scale", "got", "want")}
 
 
@@ -73,6 +73,8 @@ class Blocks(Case):
             ("f32_to_fp8block", "NO_FLOOR", "zero-block", {"maximum": 0}),
             ("f32_to_mxfp4", "NIBBLES_SWAPPED", "high-first", {}),
             ("mxfp4_to_f32", "NIBBLES_SWAPPED", "high-first", {}),
+            ("mxfp4_to_f32", "ONE_BYTE", "smaller", {"x": 7}),
+            ("f32_to_mxfp4", "SKIPS_ZERO_SCALE", "unwritten", {"maximum": 0}),
             ("f32_to_mxfp4", "DROPS_NAN", "nan-lost", {}),
             ("f32_to_mxfp4", "HALF_SIZE", "half", {"scale": 0}),
             ("f32_to_mxfp4", "UNWRITTEN_SCALES", "unwritten", {}),
@@ -83,7 +85,7 @@ class Blocks(Case):
                 self.assertEqual(told(entry)[0], what)
                 self.assertLessEqual(wanted.items(), example(entry, what).items())
                 if fault in ("WRAPS", "NIBBLES_SWAPPED"):
-                    self.assertIn("WRONG", self.replay(entry["patterns"][0]["block"]["replay"]))
+                    self.assertIn("WRONG", self.replay(entry["patterns"][0]["case"]["replay"]))
 
     def test_the_maximum_visits_every_lane_with_each_sign(self):
         for fault, text in [("SIGNED_MAXIMUM", "is negative"), ("SKIPS_LAST_LANE", "in lane 31")]:
@@ -229,15 +231,15 @@ class OtherSubjects(Plain):
         )
 
 
-# Each finding is confirmed by calling the library on one block, whose right result is worked by hand.
+# Each finding is confirmed by calling the library on one block, with a known right result.
 CONFIRM = """
 import json, sys, numpy as np, examples.quantisers as q
 def run(call, size, *first):
     x = np.zeros(size, "f4")
     x[: len(first)] = first
     out, scales = eval(call, {"q": q, "x": x, "scale": 1.0})
-    as_bytes = lambda a: a.view("u1") if isinstance(a, np.ndarray) else a.view(sys.modules["torch"].uint8)
-    return [as_bytes(a).flatten().tolist()[0] for a in (scales, out)]
+    byte = "u1" if isinstance(out, np.ndarray) else sys.modules["torch"].uint8
+    return [a.view(byte).flatten().tolist()[0] for a in (scales, out)]
 print(json.dumps([run(*each) for each in json.loads(sys.argv[1])]))
 """
 
@@ -254,7 +256,7 @@ class Peers(Plain):
         return set(told(self.check(operation, *arguments, *more, code=1)))
 
     def confirm(self, *cases):
-        """Each case is a call, a block's size, its first values, and its first bytes of scale and codes."""
+        """A case is a call, a block's size, its first values, and the first bytes that it gives."""
         text = subprocess.check_output(
             [PYTHON, "-c", CONFIRM, json.dumps([c[:-1] for c in cases])], stderr=subprocess.DEVNULL
         )

@@ -28,6 +28,8 @@ enum fault {
     CHANGES_X,
     CRASHES,
     SHIFTED_SCALE,
+    ONE_BYTE,
+    SKIPS_ZERO_SCALE,
 };
 
 static inline float from_bits(uint32_t bits) {
@@ -122,7 +124,7 @@ static inline void mxfp4(uint8_t *out, uint8_t *scales, void *x, size_t size, si
         if (fault == CRASHES && maximum == 5.5F) {
             abort();
         }
-        if (fault != UNWRITTEN_SCALES) {
+        if (fault != UNWRITTEN_SCALES && (fault != SKIPS_ZERO_SCALE || maximum != 0)) {
             scales[b] = scale;
         }
         for (size_t i = 32 * b; i < 32 * b + 32; i += 2) {
@@ -191,7 +193,8 @@ static inline void from_mxfp4(float *out, const uint8_t *scales, const uint8_t *
         const uint8_t byte = scales[i / 32];
         const float right = byte == 0xFF ? NAN : ldexpf(1, byte - 127);
         const size_t shift = (i + (fault == NIBBLES_SWAPPED)) % 2 * 4;
-        out[i] = from_e2m1(x[i / 2] >> shift & 15) *
+        const unsigned pair = fault == ONE_BYTE && x[i / 2] == 0x77 ? 0x76 : x[i / 2];
+        out[i] = from_e2m1(pair >> shift & 15) *
                  (fault == SHIFTED_SCALE ? from_bits((uint32_t)byte << 23) : right);
     }
 }

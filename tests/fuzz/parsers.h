@@ -70,7 +70,7 @@ static void parse_vectors(const struct sample *s) {
     for (size_t n = 0; vector_read(reader, &vector, 1, &n, &error) && n;) {
         char line[VECTOR_LINE];
         vector_write(&s->op, &vector, line);
-        require(flags_answer(&s->op, &(struct contract){0}, vector.input, false).flags < 32);
+        require(flags_answer(&s->op, &(struct contract){0}, vector.input).flags < 32);
     }
     free(reader);
 }

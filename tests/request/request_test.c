@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 static const unsigned CHECK_GROUPS =
-    GROUP_SUBJECT | GROUP_CONTRACT | GROUP_PLACE | GROUP_INPUTS | GROUP_RUN | GROUP_FLAGS;
+    GROUP_SUBJECT | GROUP_CONTRACT | GROUP_PLACE | GROUP_INPUTS | GROUP_RUN;
 
 static void read_words(const struct strings *words, struct request *request) {
     struct options options = {0};

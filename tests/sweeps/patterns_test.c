@@ -25,7 +25,7 @@ static const struct setting {
     {"f16_recip", 0x1800, 0x6000, true},
 };
 
-enum fault_kind {
+enum planted_kind {
     CONSTANT,
     RATIO,
     TRUNCATES,
@@ -34,15 +34,15 @@ enum fault_kind {
     SWAPS_BYTES,
     WOBBLES,
     NOISE,
-    FAULT_KINDS
+    PLANTED_KINDS
 };
 
-static const enum pattern_kind pattern_of[FAULT_KINDS] = {
+static const enum pattern_kind pattern_of[PLANTED_KINDS] = {
     PATTERN_CONSTANT,     PATTERN_RATIO,  PATTERN_CONTRACT,   PATTERN_CONTRACT,
     PATTERN_IGNORED_BITS, PATTERN_FORMAT, PATTERN_INACCURATE, PATTERN_OTHER};
 
-struct fault {
-    enum fault_kind kind;
+struct planted_fault {
+    enum planted_kind kind;
     struct extent x;
     int amount;
     uint64_t count;      /* What it makes wrong, */
@@ -65,7 +65,7 @@ static uint64_t under(enum rounding mode, uint64_t x) {
     return direct_expected(&op, &(struct contract){.round = mode}, (struct input){.x = {x}}).bits;
 }
 
-static uint64_t faulty(const struct fault *fault, uint64_t x, uint64_t right) {
+static uint64_t faulty(const struct planted_fault *fault, uint64_t x, uint64_t right) {
     const struct format *f = op.result;
     switch (fault->kind) {
     case CONSTANT:
@@ -88,7 +88,7 @@ static uint64_t faulty(const struct fault *fault, uint64_t x, uint64_t right) {
     }
 }
 
-static bool suits(enum fault_kind kind) {
+static bool suits(enum planted_kind kind) {
     const bool is_exact = op.kind == OPERATION_CONVERT && format_is_float(op.source) &&
                           op.result->width > op.source->width;
     if (kind == TRUNCATES || kind == ROUNDS_OUTWARD) {
@@ -105,28 +105,28 @@ static bool suits(enum fault_kind kind) {
 
 /* Up to three faults of different kinds, each in a random part of its own share of the range. */
 static size_t plan_faults(const struct setting *setting, struct dice *dice,
-                          struct fault faults[3]) {
+                          struct planted_fault faults[3]) {
     const size_t count = (size_t)dice_between(dice, 1, 3);
     const uint64_t sign = setting->either_sign && dice_one_in(dice, 2) ? format_sign(op.source) : 0;
     const int share = (int)((setting->high - setting->low) / count);
     unsigned used = 0;
     for (size_t i = 0; i < count; i++) {
-        enum fault_kind kind = CONSTANT;
+        enum planted_kind kind = CONSTANT;
         do {
-            kind = (enum fault_kind)dice_between(dice, 0, FAULT_KINDS - 1);
+            kind = (enum planted_kind)dice_between(dice, 0, PLANTED_KINDS - 1);
         } while ((used >> kind & 1) || !suits(kind));
         /* Noise is an ulp off now and then, so it has no exact border with a wobble. */
         used |= kind == NOISE || kind == WOBBLES ? 1U << NOISE | 1U << WOBBLES : 1U << kind;
         const uint64_t start = sign + setting->low + i * (uint64_t)share;
         const uint64_t low = start + (uint64_t)dice_between(dice, share / 16, share / 3);
         const uint64_t high = start + (uint64_t)dice_between(dice, share * 2 / 3, share * 15 / 16);
-        faults[i] =
-            (struct fault){kind, extent_between(low, high), .amount = dice_between(dice, 1, 3)};
+        faults[i] = (struct planted_fault){kind, extent_between(low, high),
+                                           .amount = dice_between(dice, 1, 3)};
     }
     return count;
 }
 
-static void plant(struct fault *faults, size_t count) {
+static void plant(struct planted_fault *faults, size_t count) {
     const struct domain domain = domain_make(&op, x_range, DENSITY_USUAL, 1);
     struct oracle oracle = oracle_open(&op, &(struct contract){0}, TIER_EXACT);
     struct batch batch = batch_make(&op, domain.count);
@@ -137,7 +137,7 @@ static void plant(struct fault *faults, size_t count) {
         const uint64_t x = x_range.at[0].low + i;
         const uint64_t right = batch_expected(&batch, i).bits;
         outputs[i] = right;
-        for (struct fault *fault = faults; fault < faults + count; fault++) {
+        for (struct planted_fault *fault = faults; fault < faults + count; fault++) {
             if (extent_holds(fault->x, x) && (outputs[i] = faulty(fault, x, right)) != right) {
                 fault->count++;
                 extent_add(&fault->wrong, x);
@@ -175,14 +175,14 @@ static struct check *run_share(struct share share) {
     return check;
 }
 
-static bool tells(const struct statement *s, const struct fault *fault) {
+static bool tells(const struct statement *s, const struct planted_fault *fault) {
     const struct extent wrong = s->wrong_x[side_of_bits(op.source, fault->x.low)];
     return s->kind == pattern_of[fault->kind] && s->count == fault->count &&
            wrong.low == fault->wrong.low && wrong.high == fault->wrong.high &&
            extent_holds(wrong, s->example.input.x[0]);
 }
 
-static bool tells_all(const struct check *check, const struct fault *faults, size_t count,
+static bool tells_all(const struct check *check, const struct planted_fault *faults, size_t count,
                       uint64_t seed) {
     struct statements *told = statements_of(check);
     size_t found = 0;
@@ -206,7 +206,7 @@ static bool tells_all(const struct check *check, const struct fault *faults, siz
     return is_right;
 }
 
-static size_t set_up(uint64_t seed, struct fault faults[3]) {
+static size_t set_up(uint64_t seed, struct planted_fault faults[3]) {
     struct dice dice = {bits_random(seed, 0), 0};
     const struct setting *setting = &settings[seed % COUNT_OF(settings)];
     op = operation(setting->name);
@@ -224,7 +224,7 @@ static uint64_t seeds(void) {
 TEST(each_planted_fault_is_told_with_its_kind_and_its_exact_bounds) {
     size_t missed = 0;
     for (uint64_t seed = 0; seed < seeds(); seed++) {
-        struct fault faults[3];
+        struct planted_fault faults[3];
         const size_t count = set_up(seed, faults);
         struct check *check = run_share((struct share){0});
         missed += !tells_all(check, faults, count, seed);
@@ -266,7 +266,7 @@ static void assert_true_of_its_results(const struct pattern *p) {
 TEST(the_patterns_of_shards_merge_to_true_ones_and_mostly_to_the_same) {
     size_t same = 0;
     for (uint64_t seed = 0; seed < seeds() / 3; seed++) {
-        struct fault faults[3];
+        struct planted_fault faults[3];
         const size_t count = set_up(seed, faults);
         const uint64_t shards = 3 + seed % 4;
         struct check *whole = run_share((struct share){0, shards});

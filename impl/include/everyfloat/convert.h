@@ -113,6 +113,22 @@ EF_INLINE uint32_t ef_narrow_(ef_layout_ f, float value, ef_round mode, bool sat
     return ef_narrow_bits_(f, ef_f32_bits_(value), mode, saturate);
 }
 
+/* It rounds away if the low 16 bits of r, added to the first 16 that are dropped, carry. */
+EF_INLINE uint32_t ef_narrow_stochastic_(ef_layout_ f, float value, uint32_t r) {
+    const uint32_t bits = ef_f32_bits_(value);
+    const uint32_t x = bits & 0x7FFFFFFF;
+    const int32_t binade = x < 0x800000 ? 1 : (int32_t)(x >> 23);
+    const int32_t below_normal = (int32_t)(ef_offset_(f) >> 23) + 1 - binade;
+    const uint32_t dropped = (uint32_t)(23 - f.mantissa + (below_normal > 0 ? below_normal : 0));
+    const uint64_t significand = x - ((uint32_t)(binade - 1) << 23);
+    const uint32_t fraction = (uint32_t)(significand << 16 >> ef_min_(dropped, 63)) & 0xFFFF;
+    const bool is_past_the_end = x >= ef_offset_(f) + ((ef_largest_(f) + 1) << (23 - f.mantissa));
+    if (!is_past_the_end && fraction + (r & 0xFFFF) <= 0xFFFF) {
+        return ef_narrow_bits_(f, bits, EF_ROUND_TOWARD_ZERO, false);
+    }
+    return ef_narrow_bits_(f, bits, bits >> 31 ? EF_ROUND_DOWN : EF_ROUND_UP, false);
+}
+
 /* From the format's bits to an f32's. */
 EF_INLINE uint32_t ef_widen_(ef_layout_ f, uint32_t bits) {
     const uint32_t rebias = (uint32_t)(127 - ef_bias_(f));
@@ -147,6 +163,7 @@ EF_INLINE uint32_t ef_widen_(ef_layout_ f, uint32_t bits) {
  *   ef_T  ef_f32_to_T(float x)                         rounds to nearest, ties to even
  *   ef_T  ef_f32_to_T_round(float x, ef_round mode)    rounds in the given mode
  *   ef_T  ef_f32_to_T_sat(float x)                     gives the largest value for overflow and Inf
+ *   ef_T  ef_f32_to_T_stochastic(float x, uint32_t r)  rounds at random, by r's low 16 bits
  *   float ef_T_to_f32(ef_T x)                          is exact */
 #define EF_CONVERSIONS_(T, Bits, exponent, mantissa, family)                                       \
     EF_INLINE ef_##T ef_f32_to_##T##_round(float x, ef_round mode) {                               \
@@ -156,6 +173,10 @@ EF_INLINE uint32_t ef_widen_(ef_layout_ f, uint32_t bits) {
     EF_INLINE ef_##T ef_f32_to_##T##_sat(float x) {                                                \
         const ef_##T result = {                                                                    \
             (uint##Bits##_t)ef_narrow_(ef_##T##_layout_(), x, EF_ROUND_NEAREST_EVEN, true)};       \
+        return result;                                                                             \
+    }                                                                                              \
+    EF_INLINE ef_##T ef_f32_to_##T##_stochastic(float x, uint32_t r) {                             \
+        const ef_##T result = {(uint##Bits##_t)ef_narrow_stochastic_(ef_##T##_layout_(), x, r)};   \
         return result;                                                                             \
     }                                                                                              \
     EF_INLINE ef_##T ef_f32_to_##T(float x) {                                                      \

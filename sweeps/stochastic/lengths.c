@@ -1,0 +1,139 @@
+#include "sweeps/stochastic/lengths.h"
+
+#include "oracle/format/value.h"
+#include "sweeps/inputs/stochastic.h"
+#include "sweeps/judge/lanes.h"
+
+#include <stdlib.h>
+
+/* Right code gives a tie the same result in all of DRAWS trials once in 2^63 times. */
+enum { KEPT = 251, EVERY_LENGTH_TO = 130, DRAWS = 64, GUARD_BYTE = 0xA5 };
+
+struct pass {
+    struct worker *worker;
+    const struct neighbours *neighbours;
+    const struct shape_pass *asked;
+    struct shape_results *results;
+    uint64_t x[KEPT];
+    struct neighbour_pair pairs[KEPT];
+    size_t tie; /* One that is halfway between its neighbours, or KEPT. */
+    uint64_t calls;
+};
+
+static void add_failure(struct pass *pass, const char *what) {
+    struct finding *finding = &pass->results->finding;
+    if (!finding->count++) {
+        text_set(&finding->text, "%s, %s", pass->worker->status->doing.text, what);
+    }
+}
+
+/* Position i has kept input (first + i * stride) mod KEPT. Returns the results, or NULL. */
+static const char *call_on(struct pass *pass, size_t n, size_t first, size_t stride) {
+    const struct operation *op = &pass->neighbours->op;
+    const struct port *port = &pass->worker->ports[0];
+    const size_t size = op->source->size;
+    char *out = port->out + pass->calls % 4 * op->result->size;
+    const struct everyfloat_call call = {
+        out,
+        {port->x_end[0] - n * size, op->random_bits ? port->x_end[1] - n * size : NULL},
+        .n = n};
+    memset(out - EVERYFLOAT_GUARD, GUARD_BYTE, n * op->result->size + (size_t)2 * EVERYFLOAT_GUARD);
+    for (size_t i = 0; i < n; i++) {
+        const size_t k = (first + i * stride) % KEPT;
+        bits_store(call.x[0], size, i, pass->x[k]);
+        bits_store(out, op->result->size, i, ~pass->pairs[k].inward.bits ^ 2);
+    }
+    if (op->random_bits) {
+        stochastic_fill_r(op, pass->calls, (struct range){0, n}, false, call.x[1]);
+    }
+    pass->calls++;
+    struct message error;
+    text_set(&pass->worker->status->doing, "in a call of length %zu", n);
+    if (!worker_report(pass->worker, worker_try(pass->worker, 0, HOST_OWN, call, &error), &error)) {
+        return NULL;
+    }
+    if (!lanes_all_equal(out - EVERYFLOAT_GUARD, 1, EVERYFLOAT_GUARD, GUARD_BYTE) ||
+        !lanes_all_equal(out + n * op->result->size, 1, EVERYFLOAT_GUARD, GUARD_BYTE)) {
+        add_failure(pass, "it writes outside the array");
+    }
+    pass->results->longest_call = MAX_OF(pass->results->longest_call, n);
+    return out;
+}
+
+static void try_unlike_inputs(struct pass *pass, size_t n) {
+    const struct operation *op = &pass->neighbours->op;
+    const size_t first = bits_random(pass->asked->domain->seed, pass->calls) % KEPT;
+    const char *out = call_on(pass, n, first, 1);
+    for (size_t i = 0; out && i < n; i++) {
+        const size_t k = (first + i) % KEPT;
+        const uint64_t got = bits_load(out, op->result->size, i);
+        if (!neighbours_accept(op->result, &pass->pairs[k], got)) {
+            struct message text;
+            text_set(&text, "position %zu has %s, which is no neighbour of %s", i,
+                     value_text(op->result, got).text, value_text(op->source, pass->x[k]).text);
+            add_failure(pass, text.text);
+            return;
+        }
+    }
+}
+
+static void try_ties(struct pass *pass, size_t n) {
+    const struct format *f = pass->neighbours->op.result;
+    uint8_t *away = allocate(n, 1);
+    const char *out = "";
+    for (int draw = 0; out && draw < DRAWS; draw++) {
+        out = call_on(pass, n, pass->tie, 0);
+        for (size_t i = 0; out && i < n; i++) {
+            away[i] = (uint8_t)(away[i] + expected_accepts(f, pass->pairs[pass->tie].outward,
+                                                           bits_load(out, f->size, i)));
+        }
+    }
+    for (size_t i = 0; out && i < n; i++) {
+        if (away[i] == 0 || away[i] == DRAWS) {
+            add_failure(pass,
+                        text_word("position %zu rounds a tie the same way for any r", i).text);
+            break;
+        }
+    }
+    free(away);
+}
+
+static void run_pass(void *context) {
+    struct pass *pass = context;
+    const struct subject *subject = pass->worker->subject;
+    const size_t lanes = MAX_OF(subject->lanes, 1);
+    const size_t every = pass->results->shapes == SHAPES_FEW ? 3 : EVERY_LENGTH_TO;
+    const size_t longest = subject->longest_call ? subject->longest_call : pass->asked->longest / 4;
+    for (size_t count = 1;
+         count * lanes <= MAX_OF(longest, lanes) && pass->worker->outcome == OUTCOME_DONE;
+         count = count < every ? count + 1 : 4 * count + 3) {
+        for (int i = 0; i < 4 && pass->worker->outcome == OUTCOME_DONE; i++) {
+            try_unlike_inputs(pass, count * lanes);
+        }
+        const bool is_telling =
+            count <= 3 || (count < 256 && (count % 16 == 15 || count % 32 == 1));
+        if (is_telling && pass->tie < KEPT && subject->op.random_bits &&
+            pass->worker->outcome == OUTCOME_DONE) {
+            try_ties(pass, count * lanes);
+        }
+    }
+}
+
+bool lengths_try(struct worker *worker, const struct neighbours *neighbours,
+                 const struct shape_pass *asked, struct shape_results *results) {
+    results->shapes = asked->shapes == SHAPES_BY_COST ? SHAPES_ALL : asked->shapes;
+    if (asked->shapes == SHAPES_NONE) {
+        return true;
+    }
+    struct pass pass = {worker, neighbours, asked, results, .tie = KEPT};
+    const struct domain few = stochastic_few(asked->domain, KEPT);
+    for (size_t k = KEPT; k-- > 0;) {
+        pass.x[k] = domain_at(&few, k).x[0];
+        pass.pairs[k] = neighbours_of(neighbours, pass.x[k]);
+        const bool is_judged =
+            pass.pairs[k].inward.rule == EXPECT_BITS && pass.pairs[k].outward.rule == EXPECT_BITS;
+        pass.tie = is_judged && pass.pairs[k].fraction == 0.5 ? k : pass.tie;
+    }
+    status_set_stage(worker->status, "shapes", 0);
+    return worker_apart(worker, run_pass, &pass);
+}
