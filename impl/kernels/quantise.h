@@ -93,20 +93,20 @@ EF_INLINE void dequantise(struct blocking f,
                           float *restrict out, const uint8_t *restrict scales,
                           const uint8_t *restrict x, size_t blocks) {
     enum { MOST = 2048 };
+    _Alignas(64) uint8_t unpacked[MOST] = {0};
     const uint64_t saved = enter_host();
     for (size_t first = 0; first < blocks; first += MOST / f.size) {
         const size_t count = blocks - first < MOST / f.size ? blocks - first : MOST / f.size;
         const uint8_t *codes = x + first * block_bytes(f);
         float *values = out + first * f.size;
-        _Alignas(64) uint8_t unpacked[MOST];
         _Alignas(64) uint32_t factors[MOST / EF_NVFP4_BLOCK];
         const bool is_fp4 = ef_width_(f.element) == 4;
-        size_t length = 0;
-        for (; is_fp4 && length < count * f.size; length += 2) {
-            unpacked[length] = codes[length / 2] & 15;
-            unpacked[length + 1] = codes[length / 2] >> 4;
+        const size_t bytes = count * block_bytes(f);
+        for (size_t i = 0; is_fp4 && i < bytes; i++) {
+            unpacked[2 * i] = codes[i] & 15;
+            unpacked[2 * i + 1] = codes[i] >> 4;
         }
-        widen(values, is_fp4 ? unpacked : codes, is_fp4 ? length : count * f.size, is_fp4);
+        widen(values, is_fp4 ? unpacked : codes, is_fp4 ? 2 * bytes : bytes, is_fp4);
         for (size_t b = 0; b < count; b++) {
             const uint8_t scale = scales[first + b];
             factors[b] = is_mx(f) ? ef_mx_factor_((ef_e8m0){scale})

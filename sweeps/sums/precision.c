@@ -183,6 +183,7 @@ static void record(struct sums *s, const struct measure *m) {
                                   : text_word("it accumulates in at least %d bits", m->kept);
     json_t *keys = json_pack("{ss ss s{si sb}}", "unit", "sums", "evidence", found.text,
                              "accumulator", "bits", m->kept, "or_more", m->kept == m->tried);
+    s->check->own_keys = (struct message){""};
     json_dumpb(keys, s->check->own_keys.text, sizeof s->check->own_keys.text - 1, JSON_COMPACT);
     json_decref(keys);
 }

@@ -74,7 +74,7 @@ class Blocks(Case):
             ("f32_to_mxfp4", "NIBBLES_SWAPPED", "high-first", {}),
             ("mxfp4_to_f32", "NIBBLES_SWAPPED", "high-first", {}),
             ("mxfp4_to_f32", "ONE_BYTE", "smaller", {"x": 7}),
-            ("f32_to_mxfp4", "SKIPS_ZERO_SCALE", "unwritten", {"maximum": 0}),
+            ("f32_to_mxfp4", "SKIPS_ZERO_SCALE", "zero-block", {"maximum": 0}),
             ("f32_to_mxfp4", "DROPS_NAN", "nan-lost", {}),
             ("f32_to_mxfp4", "HALF_SIZE", "half", {"scale": 0}),
             ("f32_to_mxfp4", "UNWRITTEN_SCALES", "unwritten", {}),

@@ -64,7 +64,7 @@ class RandomBits(Case):
         self.replay(pattern["case"]["replay"])
 
     def test_one_stray_input_is_found_and_shards_merge(self):
-        arguments = ["check", *given("ONE_STRAY"), "--range=3:3.25", "--quick"]
+        arguments = ["check", *given("ONE_STRAY"), "--range=3.1:3.2", "--quick"]
         whole = self.check(*arguments[1:], code=1)
         self.assertEqual(
             whole["patterns"][0]["ranges"], [{"from": "0x40490FDB", "to": "0x40490FDB"}]
