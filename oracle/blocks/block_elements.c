@@ -207,7 +207,7 @@ bool block_judge(const struct block_oracle *o, const struct block_rule *rule, co
     }
     double values[LARGEST_BLOCK];
     uint8_t other_want[LARGEST_BLOCK];
-    uint8_t both[LARGEST_BLOCK];
+    uint8_t both[LARGEST_BLOCK] = {0};
     block_values(o, rule, b, factor.other, values);
     block_round(o, rule, values, n, other_want);
     const bool is_wrong = judge_by(o, rule, b, widened(factor.other, F32_SLACK), other_want, both);

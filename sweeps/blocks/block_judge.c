@@ -44,6 +44,13 @@ VECTORISED static void find_maxima(const void *in, size_t size, size_t count, si
     }
 }
 
+VECTORISED static void clamp(double *values, size_t n, double largest) {
+    for (size_t i = 0; i < n; i++) {
+        const double below = values[i] > largest ? largest : values[i];
+        values[i] = below < -largest ? -largest : below;
+    }
+}
+
 static double decoded(const struct block_oracle *o, const struct block *b, size_t lane) {
     return o->codes[((const uint8_t *)b->got)[lane]] * block_scale_value(o, b->scale);
 }
@@ -191,6 +198,11 @@ static bool judge_piece(const struct block_oracle *o, const void *in, struct pie
         c->block.maximum = o->op.narrows ? piece->maxima[i] : 0;
         piece->kinds[i] = o->op.narrows ? judge_scale(c) : take_scale(c);
         block_values(o, &o->rule, &c->block, c->factor.usual, piece->values + i * n);
+    }
+    if (o->op.narrows && o->rule.contract.overflow == OVERFLOW_SATURATE &&
+        format_is_float(o->element)) {
+        clamp(piece->values, count * n,
+              o->op.block->largest); /* That spares the rounder its slower path. */
     }
     block_round(o, &o->rule, piece->values, count * n, piece->want);
     for (size_t i = 0; i < count; i++) {

@@ -30,12 +30,9 @@ struct scales scales_usual(const struct operation *op, uint64_t seed) {
     const struct format *f = op->narrows ? op->result : op->source;
     const int32_t least = -(int32_t)format_integer_limit(f, true);
     const int32_t span = (int32_t)bits_mask(MIN_OF(f->width, 16));
-    const int32_t zeros[] = {0,
-                             least + (span / 2 | 1),
-                             least + (int32_t)(bits_random(seed, 4) % ((uint32_t)span + 1)),
-                             least,
-                             least + span,
-                             0};
+    const int32_t zeros[] = {
+        0,     least + (span / 2 | 1), least + (int32_t)(bits_random(seed, 4) & (uint32_t)span),
+        least, least + span,           0};
     struct scales scales = {.count = COUNT_OF(values)};
     for (size_t i = 0; i < scales.count; i++) {
         scales.at[i] =

@@ -41,7 +41,7 @@ static int64_t make_terms(struct pass *p, size_t n, struct range window, bool ar
     const int most_x = are_ones ? 1 : (int)MIN_OF((uint64_t)p->largest, each);
     const int most_y = are_ones || !sums_are_dots(s)
                            ? 1
-                           : (int)MIN_OF((uint64_t)p->largest, each / (uint64_t)most_x);
+                           : (int)MIN_OF((uint64_t)p->largest, each / (uint64_t)MAX_OF(most_x, 1));
     const uint32_t key = (uint32_t)dice_bits(&s->dice);
     memset(p->operands[0], 0, n);
     memset(p->operands[1], 1, n);
@@ -54,7 +54,7 @@ static int64_t make_terms(struct pass *p, size_t n, struct range window, bool ar
     }
     int64_t total = total_of(p, 0, n);
     const int64_t limit = (int64_t)bits_one(MIN_OF(format_precision(s->op->result), 40) - 1);
-    while (llabs(total) > limit) {
+    while (window.count && llabs(total) > limit) {
         const size_t i = window.first + dice_bits(&s->dice) % window.count;
         if ((term_at(p, i) > 0) == (total > 0)) {
             total -= (int64_t)2 * term_at(p, i);
@@ -183,7 +183,7 @@ void sums_try_positions(struct sums *s) {
     for (size_t scale = 512; scale <= longest && sums_go_on(s);
          scale *= s->shapes == SHAPES_ALL ? 2 : 16) {
         const size_t lengths[] = {scale, scale - 1,
-                                  scale / 2 + (dice_bits(&s->dice) % (scale / 2) | 1)};
+                                  scale / 2 + ((dice_bits(&s->dice) & (scale / 2 - 1)) | 1)};
         for (size_t i = scale > 1 << 20 ? 2 : 0; i < COUNT_OF(lengths); i++) {
             try_length(&p, MAX_OF(lengths[i] - lengths[i] % lanes, lanes));
         }
