@@ -122,6 +122,15 @@ KERNELS = [
         "--scaling reciprocal",
         ("--quick",),
     ),
+    Case("right-kernel", "f32_sum", "sum(x, n)", "pass", (*ARRAY, "--flush=both")),
+    Case("planted-dropped-tail", "f32_sum", "sum(x, n / 4 * 4)", "terms", (*ARRAY, "--flush=both")),
+    Case(
+        "cuda",
+        "f32_to_bf16",
+        "isnan(x) ? 0x7FC0U : (__float_as_uint(x) + r) >> 16",
+        "pass",
+        ("--random-bits=16", "--quick"),
+    ),
     Case("planted-overrun", "f32_to_f16", "convert(out, x, n, n + n % 2)", "shape", ARRAY),
     Case("planted-one-input", "f32_to_f16", "wrong_once(x)", "1 wrong", (FAULTS,)),
     Case(

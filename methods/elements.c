@@ -105,7 +105,7 @@ static bool plan(struct request *request, struct check *check, struct message *e
     if (c->tiny_before && !c->flags) {
         return fail(error, "--tininess goes with --flags or --vectors");
     }
-    if (c->flags && (request->kind->is_process || request->spec.on_gpu)) {
+    if (c->flags && (request->kind->option != OPTION_EXPR || request->spec.on_gpu)) {
         return fail(error,
                     "--flags reads this process's own flags, so it goes with --expr on the CPU");
     }

@@ -36,7 +36,9 @@ static bool count_few(struct worker *worker, const struct sweep *swept,
         return true;
     }
     struct tally *tally = allocate(1, sizeof *tally);
-    const struct domain few = stochastic_few(swept->domain, counting->inputs);
+    const bool has_few = !swept->domain->boundaries && swept->domain->count == counting->inputs;
+    const struct domain few =
+        has_few ? *swept->domain : stochastic_few(swept->domain, counting->inputs);
     const bool ran =
         engine_sweep(worker, &(struct sweep){"frequencies", NULL, &few, swept->share,
                                              .stop_early = swept->stop_early, .tallies = {tally},
@@ -128,6 +130,7 @@ static void run(struct worker *worker, const struct request *request, struct che
         "%s", tier_names[sweep.trial == counting_try ? TIER_DIRECT : neighbours.down.tier]);
     if (opened && passes_sweep(worker, &sweep, check) && count_few(worker, &sweep, &counting) &&
         try_lengths(worker, request, &neighbours, check)) {
+        check->tally.faults.show_alone = !worker->subject->array && request->op.random_bits;
         passes_settle(worker, check);
         if (check->tally.faults.count) {
             seek_cause(worker, request, check);

@@ -63,6 +63,7 @@ void faults_merge(struct faults *into, const struct faults *from) {
         fault_merge(&into->at[kind], &from->at[kind]);
     }
     into->count += from->count;
+    into->show_alone = into->show_alone || from->show_alone;
     if (from->frequencies.trials) {
         struct frequencies joined = from->frequencies;
         joined.inputs += into->frequencies.inputs;
@@ -125,7 +126,7 @@ static const char *frequency_words(const struct fault *fault) {
 struct message fault_text(const struct faults *faults, enum fault_kind kind,
                           const struct operation *op, const struct contract *c) {
     static const char *const words[FAULT_KINDS] = {
-        [FAULT_NAN] = "a NaN does not stay one",
+        [FAULT_NAN] = "a NaN has a wrong result",
         [FAULT_INFINITY] = "Inf has a wrong result",
         [FAULT_MOVES] = "a value that has only one right result moves",
         [FAULT_NO_NEIGHBOUR] = "a result is neither neighbour",

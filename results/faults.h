@@ -61,6 +61,7 @@ struct frequencies {
 struct faults {
     uint64_t count;
     struct fault at[FAULT_KINDS];
+    bool show_alone; /* A check of just an example's x shows it again. */
     struct frequencies frequencies;
 };
 

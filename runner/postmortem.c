@@ -158,7 +158,10 @@ static void examine_crash(const struct job *job, const struct check *check, stru
     uint64_t done = 0;
     if (!narrow(job, check, search, subject_batch(job->subject), &done)) {
         describe_search(job, check, search,
-                        "on one thread. If it is not thread-safe, use --threads 1", finding);
+                        check->op.is_stochastic
+                            ? "with other random bits"
+                            : "on one thread. If it is not thread-safe, use --threads 1",
+                        finding);
         return;
     }
     if (job->subject->foreign) {

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* An array function gets so many copies of one input, to reach its code for a whole vector. */
-enum { COPIES = 16 };
+enum { COPIES = 64 };
 
 struct pass {
     struct oracle oracle;
@@ -41,11 +41,15 @@ static inline unsigned call_some(struct calls *c, size_t first, size_t n) {
     return host_take_flags();
 }
 
+static unsigned wrong_flags(struct flag_rule rule, unsigned raised) {
+    return (rule.required & ~raised) | (raised & ~(unsigned)rule.allowed);
+}
+
 /* The copies lie after the batch. */
-static unsigned call_copies(struct calls *c, size_t i) {
+static unsigned call_copies(struct calls *c, size_t i, size_t copies) {
     const struct operation *op = &c->batch->op;
     const size_t lanes = MAX_OF(c->port->subject->lanes, 1);
-    const size_t n = (COPIES + lanes - 1) / lanes * lanes;
+    const size_t n = (copies + lanes - 1) / lanes * lanes;
     const size_t size = op->source->size;
     for (int k = 0; k < op->operands; k++) {
         lanes_fill(c->port->x[k] + CACHE_BATCH * size, size, n, bits_load(c->batch->x[k], size, i));
@@ -56,30 +60,44 @@ static unsigned call_copies(struct calls *c, size_t i) {
     return raised;
 }
 
+/* An array function has code for a tail, and for whole vectors. */
+static unsigned call_one(struct calls *c, size_t i) {
+    if (!c->port->subject->array) {
+        return call_some(c, i, 1);
+    }
+    const unsigned in_tail = call_copies(c, i, 1);
+    return wrong_flags(c->rules[i], in_tail) ? in_tail : call_copies(c, i, COPIES);
+}
+
+/* If no input raises a flag that all of them together did, the first is blamed for it. */
+static void call_each(struct calls *c, size_t first, size_t end, unsigned unexplained) {
+    for (size_t i = first; i < end; i++) {
+        c->raised[i] = (uint8_t)call_one(c, i);
+        unexplained &= ~(unsigned)c->raised[i];
+    }
+    c->raised[first] |= (uint8_t)unexplained;
+}
+
 /* Flags are sticky. So one call clears a whole run of inputs that need raise none, and may raise
  * the same. */
 static void call_all(struct calls *c) {
-    const struct subject *subject = c->port->subject;
+    enum { SHORTEST_RUN = 8 };
     host_take_flags();
-    for (size_t i = 0, end = 0; i < c->batch->n && c->outcome == OUTCOME_DONE;) {
+    for (size_t i = 0, end = 0; i < c->batch->n && c->outcome == OUTCOME_DONE; i = end) {
         const struct flag_rule rule = c->rules[i];
         end = i + 1;
         while (!rule.required && end < c->batch->n && !c->rules[end].required &&
                c->rules[end].allowed == rule.allowed) {
             end++;
         }
-        if (end - i > COPIES && !subject->lanes && !(call_some(c, i, end - i) & ~rule.allowed)) {
+        const bool is_run = end - i >= SHORTEST_RUN && !c->port->subject->lanes;
+        const unsigned forbidden = is_run ? call_some(c, i, end - i) & ~(unsigned)rule.allowed : 0;
+        if (is_run && !forbidden) {
             memset(c->raised + i, 0, end - i);
-            i = end;
-        }
-        for (; i < end; i++) {
-            c->raised[i] = (uint8_t)(subject->array ? call_copies(c, i) : call_some(c, i, 1));
+        } else {
+            call_each(c, i, end, forbidden);
         }
     }
-}
-
-static unsigned wrong_flags(struct flag_rule rule, unsigned raised) {
-    return (rule.required & ~raised) | (raised & ~(unsigned)rule.allowed);
 }
 
 /* Under a bound, a finite result need not be the nearest. It underflows only if it is tiny itself.
@@ -194,6 +212,7 @@ bool live_flags_try(struct worker *worker, const struct domain *domain, struct s
         engine_sweep(worker, &(struct sweep){"flags", NULL, domain, share, .tallies = {tally},
                                              .trial = try_batch, .trial_size = CACHE_BATCH,
                                              .context = &pass});
+    tally->faults.show_alone = !worker->subject->array;
     faults_merge(&check->tally.faults, &tally->faults);
     oracle_close(&pass.oracle);
     free(pass.caches);

@@ -33,6 +33,7 @@ const struct command check_command = {
         "signature, such as f32:f32 or bf16,bf16:f32.\n"
         "The formats are f64 f32 tf32 f16 bf16 e5m2 e4m3 e5m2fnuz e4m3fnuz e3m2 e2m3 e2m1 e8m0\n"
         "ue4m3 ue5m3, i4 to i64, u4 to u64, and any [u]eXmY[bBIAS][KIND], such as e3m4.\n"
+        "A sum is T_sum, and a dot product T_dot.\n"
         "Quantisers are A_to_B_scaled, A_to_BLOCK and BLOCK_to_A. The block formats are mxfp8\n"
         "mxfp8e5m2 mxfp6 mxfp6e3m2 mxfp4 mxint8 nvfp4 fp8block q8_0 q4_0.\n"
         "The operands are x, y and z; axpy gets n, a, x and y; a scaled conversion x, scale and\n"

@@ -77,10 +77,9 @@ static bool parse_sum_format(const struct format **to, const char *option,
         return false;
     }
     if (op->kind != OPERATION_SUM || !f->has_infinity || !f->is_signed || f->width < 16) {
-        return fail(
-            error,
-            "%s goes with a sum or a dot product, and takes a float such as f16, bf16, f32 or f64",
-            option);
+        return fail(error,
+                    "%s goes with a sum or a dot product, and takes a float of 16 bits or more",
+                    option);
     }
     *to = f == operation_sum_format(op->source) ? NULL : f;
     return true;

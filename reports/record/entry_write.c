@@ -399,9 +399,12 @@ json_t *entry_write(const struct check *check) {
     faults_write(object, check);
     add_examples(object, check);
     if (check->diagnosed) {
+        struct contract cause = check->cause;
+        cause.flags = false; /* They were not judged under it. */
+        cause.tiny_before = cause.tiny_before && !check->contract.flags;
         json_object_set_new(object, "diagnosis",
                             json_pack("{ss so}", "summary", check->summary.text, "options",
-                                      entry_options(&check->cause, check->op.result)));
+                                      entry_options(&cause, check->op.result)));
     } else {
         set_text(object, "observation", check->summary.text);
         set_text(object, "observed", observed_names[check->observed]);

@@ -20,7 +20,7 @@ static json_t *replay_json(const struct check *check, const struct fault_example
     const struct replay *r = &check->replay;
     const struct word x = value_hex(check->op.source, e->input.x[0]);
     struct strings line = {0};
-    if (operation_varying(&check->op) == 1) {
+    if (operation_varying(&check->op) == 1 && check->tally.faults.show_alone) {
         strings_add(&line, "%s check %s %s --range %s:%s", r->program,
                     operation_name(&check->op).text, r->options, x.text, x.text);
     } else {
@@ -37,8 +37,9 @@ static json_t *case_json(const struct check *check, enum fault_kind kind) {
     for (int i = 0; i < check->op.operands; i++) {
         json_array_append_new(input, bits_json(e->input.x[i]));
     }
-    return json_pack("{so so so so ss so}", "input", input, "got", bits_json(e->got), "want",
-                     bits_json(e->want), "outward", bits_json(e->outward), "text",
+    return json_pack("{sb so so so so ss so}", "alone", check->tally.faults.show_alone, "input",
+                     input, "got", bits_json(e->got), "want", bits_json(e->want), "outward",
+                     bits_json(e->outward), "text",
                      fault_example_text(&check->tally.faults, kind, &check->op).text, "replay",
                      replay_json(check, e));
 }
@@ -125,6 +126,7 @@ void faults_read(const json_t *entry, struct check *check) {
             faults->at[entry_choice(fault_names, FAULT_KINDS, get_text(pattern, "what"))] =
                 read_fault(pattern, &check->op);
             faults->count += get_count(pattern, "count");
+            faults->show_alone = get_flag(json_object_get(pattern, "case"), "alone");
         }
     }
     faults->frequencies =

@@ -69,6 +69,7 @@ struct message view_verdict(const json_t *entry, int width) {
         text_add(&text, ", %s unjudged", text_count(get_count(entry, "unjudged")).text);
     }
     FOR_EACH(word, json_object_get(entry, "contract")) {
+        text_add(&text, "%s", strcmp(text_of(word), "--flags") == 0 ? ", with flags" : "");
         if (strcmp(text_of(word), "--ignore") == 0) {
             text_add(&text, ", ignoring %s",
                      text_of(json_array_get(json_object_get(entry, "contract"), word_at + 1)));

@@ -23,7 +23,7 @@ struct counting counting_plan(const struct domain *domain) {
     const int bits = (int)domain->op.random_bits;
     const uint64_t affordable = bits ? bits_one(calls[domain->density]) >> bits : 0;
     const uint64_t most = domain->density >= DENSITY_USUAL ? 1 << 16 : 1 << 12;
-    if (!domain->boundaries && domain->count <= affordable) {
+    if (!domain->boundaries && MAX_OF(domain->count, LANES) <= affordable) {
         return (struct counting){NULL, domain->count, bits_one(bits), true, domain->seed};
     }
     if (affordable >= LANES) {
@@ -31,8 +31,9 @@ struct counting counting_plan(const struct domain *domain) {
                                  domain->seed};
     }
     const bool is_quick = domain->density < DENSITY_USUAL;
-    return (struct counting){NULL, is_quick ? 512 : 1024, bits_one(is_quick ? 14 : 18), false,
-                             domain->seed};
+    const uint64_t inputs = is_quick ? 512 : 1024;
+    return (struct counting){NULL, domain->boundaries ? inputs : MIN_OF(inputs, domain->count),
+                             bits_one(is_quick ? 14 : 18), false, domain->seed};
 }
 
 /* The tests of struct accepted, for each lane. */
@@ -171,20 +172,23 @@ static double tolerance_of(const struct counting *counting) {
     return double_power(-(int)(bits ? bits : LEAST_HIDDEN_BITS));
 }
 
-/* The bound on trials times divergence, for a test of each side of each input. */
+/* The bound on trials times divergence, for a test of each side of each input. Half of the chance
+ * is left to the shape pass. */
 static double threshold_of(const struct counting *counting) {
-    return log(2 * (double)counting->inputs / FALSE_ALARM) / (double)counting->trials;
+    return log(4 * (double)MAX_OF(counting->inputs, 1024) / FALSE_ALARM) / (double)counting->trials;
 }
 
-/* N bits can give either share that is next to the fraction. */
-static bool is_right_share(const struct counting *counting, double share, double fraction) {
-    const double tolerance = tolerance_of(counting);
-    if (fabs(share - fraction) < tolerance) {
-        return true;
+/* N bits can give either count that is next to the exact one. */
+bool counting_is_right(const struct counting *counting, uint64_t away, double fraction) {
+    const double exact = fraction * (double)counting->trials;
+    if (counting->is_exact) {
+        return (double)away == floor(exact) || (double)away == ceil(exact);
     }
+    const double share = (double)away / (double)counting->trials;
+    const double tolerance = tolerance_of(counting);
     const double nearest = share < fraction ? fraction - tolerance : fraction + tolerance;
-    return !counting->is_exact &&
-           (share == nearest || divergence(share, nearest) <= threshold_of(counting));
+    return fabs(share - fraction) <= tolerance ||
+           divergence(share, nearest) <= threshold_of(counting);
 }
 
 static void judge_frequency(const struct group *g, size_t lane, struct tally *tally) {
@@ -195,7 +199,7 @@ static void judge_frequency(const struct group *g, size_t lane, struct tally *ta
         tally->faults.frequencies.bias =
             MAX_OF(tally->faults.frequencies.bias, fabs(share - pair->fraction));
     }
-    if (is_right_share(counting, share, pair->fraction)) {
+    if (counting_is_right(counting, g->away[lane], pair->fraction)) {
         return;
     }
     const bool is_nearest =

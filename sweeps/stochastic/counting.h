@@ -20,6 +20,9 @@ struct counting {
  * every input. */
 struct counting counting_plan(const struct domain *domain);
 
+/* Whether right code may round away in so many of the trials. */
+bool counting_is_right(const struct counting *counting, uint64_t away, double fraction);
+
 /* A sweep's trial, for batches of COUNTED_TOGETHER. Its context is the counting. */
 sweep_trial counting_try;
 

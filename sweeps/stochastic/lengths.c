@@ -3,11 +3,12 @@
 #include "oracle/format/value.h"
 #include "sweeps/inputs/stochastic.h"
 #include "sweeps/judge/lanes.h"
+#include "sweeps/stochastic/counting.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-/* Right code gives a tie the same result in all of DRAWS trials once in 2^63 times. */
-enum { KEPT = 251, EVERY_LENGTH_TO = 130, DRAWS = 64, GUARD_BYTE = 0xA5 };
+enum { KEPT = 251, EVERY_LENGTH_TO = 130, DRAWS = 256, LAST_POSITIONS = 520, GUARD_BYTE = 0xA5 };
 
 struct pass {
     struct worker *worker;
@@ -16,7 +17,7 @@ struct pass {
     struct shape_results *results;
     uint64_t x[KEPT];
     struct neighbour_pair pairs[KEPT];
-    size_t tie; /* One that is halfway between its neighbours, or KEPT. */
+    size_t telling; /* The one that is nearest to a quarter of the way between its neighbours. */
     uint64_t calls;
 };
 
@@ -56,6 +57,12 @@ static const char *call_on(struct pass *pass, size_t n, size_t first, size_t str
         !lanes_all_equal(out + n * op->result->size, 1, EVERYFLOAT_GUARD, GUARD_BYTE)) {
         add_failure(pass, "it writes outside the array");
     }
+    for (size_t i = 0; i < n; i++) {
+        if (bits_load(call.x[0], size, i) != pass->x[(first + i * stride) % KEPT]) {
+            add_failure(pass, "it writes to x");
+            break;
+        }
+    }
     pass->results->longest_call = MAX_OF(pass->results->longest_call, n);
     return out;
 }
@@ -77,25 +84,53 @@ static void try_unlike_inputs(struct pass *pass, size_t n) {
     }
 }
 
-static void try_ties(struct pass *pass, size_t n) {
+static bool is_away(const struct pass *pass, const char *out, size_t i) {
     const struct format *f = pass->neighbours->op.result;
-    uint8_t *away = allocate(n, 1);
+    return expected_accepts(f, pass->pairs[pass->telling].outward, bits_load(out, f->size, i));
+}
+
+/* Adds a failure unless right code may round the telling input away so often. */
+static bool judge_count(struct pass *pass, const char *where, uint64_t away, uint64_t trials) {
+    const struct counting counting = {pass->neighbours, .inputs = 1024, .trials = trials};
+    const double fraction = pass->pairs[pass->telling].fraction;
+    if (pass->worker->outcome != OUTCOME_DONE || counting_is_right(&counting, away, fraction)) {
+        return true;
+    }
+    struct message text;
+    text_set(&text, "%s rounds %s away %d times in %d, where about %.0f are due", where,
+             value_text(pass->neighbours->op.source, pass->x[pass->telling]).text, (int)away,
+             (int)trials, fraction * (double)trials);
+    add_failure(pass, text.text);
+    return false;
+}
+
+static void try_each_position(struct pass *pass, size_t n) {
+    uint16_t *away = allocate(n, sizeof *away);
     const char *out = "";
     for (int draw = 0; out && draw < DRAWS; draw++) {
-        out = call_on(pass, n, pass->tie, 0);
+        out = call_on(pass, n, pass->telling, 0);
         for (size_t i = 0; out && i < n; i++) {
-            away[i] = (uint8_t)(away[i] + expected_accepts(f, pass->pairs[pass->tie].outward,
-                                                           bits_load(out, f->size, i)));
+            away[i] = (uint16_t)(away[i] + is_away(pass, out, i));
         }
     }
-    for (size_t i = 0; out && i < n; i++) {
-        if (away[i] == 0 || away[i] == DRAWS) {
-            add_failure(pass,
-                        text_word("position %zu rounds a tie the same way for any r", i).text);
-            break;
-        }
+    size_t i = 0;
+    while (i < n && judge_count(pass, text_word("position %zu", i).text, away[i], DRAWS)) {
+        i++;
     }
     free(away);
+}
+
+/* A hidden generator may give a position the same noise in every call, so each draw is from
+ * another. */
+static void try_last_positions(struct pass *pass, size_t lanes) {
+    uint64_t away = 0;
+    for (size_t count = 1; count <= LAST_POSITIONS && pass->worker->outcome == OUTCOME_DONE;
+         count++) {
+        const char *out = call_on(pass, count * lanes, pass->telling, 0);
+        away += out && is_away(pass, out, count * lanes - 1);
+    }
+    text_set(&pass->worker->status->doing, "in calls of many lengths");
+    judge_count(pass, "the last position", away, LAST_POSITIONS);
 }
 
 static void run_pass(void *context) {
@@ -104,18 +139,21 @@ static void run_pass(void *context) {
     const size_t lanes = MAX_OF(subject->lanes, 1);
     const size_t every = pass->results->shapes == SHAPES_FEW ? 3 : EVERY_LENGTH_TO;
     const size_t longest = subject->longest_call ? subject->longest_call : pass->asked->longest / 4;
+    const bool has_draws = pass->telling < KEPT;
     for (size_t count = 1;
          count * lanes <= MAX_OF(longest, lanes) && pass->worker->outcome == OUTCOME_DONE;
          count = count < every ? count + 1 : 4 * count + 3) {
         for (int i = 0; i < 4 && pass->worker->outcome == OUTCOME_DONE; i++) {
             try_unlike_inputs(pass, count * lanes);
         }
-        const bool is_telling =
-            count <= 3 || (count < 256 && (count % 16 == 15 || count % 32 == 1));
-        if (is_telling && pass->tie < KEPT && subject->op.random_bits &&
+        const bool has_long_tail = count <= 3 || count == 15 || count == 63 || count == 127;
+        if (has_long_tail && has_draws && subject->op.random_bits &&
             pass->worker->outcome == OUTCOME_DONE) {
-            try_ties(pass, count * lanes);
+            try_each_position(pass, count * lanes);
         }
+    }
+    if (has_draws && !subject->op.random_bits && pass->results->shapes == SHAPES_ALL) {
+        try_last_positions(pass, lanes);
     }
 }
 
@@ -125,14 +163,18 @@ bool lengths_try(struct worker *worker, const struct neighbours *neighbours,
     if (asked->shapes == SHAPES_NONE) {
         return true;
     }
-    struct pass pass = {worker, neighbours, asked, results, .tie = KEPT};
+    struct pass pass = {worker, neighbours, asked, results, .telling = KEPT};
     const struct domain few = stochastic_few(asked->domain, KEPT);
     for (size_t k = KEPT; k-- > 0;) {
         pass.x[k] = domain_at(&few, k).x[0];
         pass.pairs[k] = neighbours_of(neighbours, pass.x[k]);
         const bool is_judged =
             pass.pairs[k].inward.rule == EXPECT_BITS && pass.pairs[k].outward.rule == EXPECT_BITS;
-        pass.tie = is_judged && pass.pairs[k].fraction == 0.5 ? k : pass.tie;
+        const double distance = fabs(pass.pairs[k].fraction - 0.25);
+        if (is_judged && pass.pairs[k].fraction > 0 &&
+            (pass.telling == KEPT || distance <= fabs(pass.pairs[pass.telling].fraction - 0.25))) {
+            pass.telling = k;
+        }
     }
     status_set_stage(worker->status, "shapes", 0);
     return worker_apart(worker, run_pass, &pass);

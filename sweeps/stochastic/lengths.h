@@ -5,8 +5,8 @@
 #include "sweeps/arrays/shape.h"
 #include "sweeps/stochastic/neighbours.h"
 
-/* Calls the subject on unlike inputs at many lengths. Each result must be a neighbour and, if r is
- * an operand, each position must heed it. False if the subject could not be run. */
+/* Calls the subject on unlike inputs at many lengths. Each result must be a neighbour, and a tail
+ * must round away as often as is due. False if the subject could not be run. */
 bool lengths_try(struct worker *worker, const struct neighbours *neighbours,
                  const struct shape_pass *pass, struct shape_results *results);
 

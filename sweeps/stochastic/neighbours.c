@@ -139,15 +139,16 @@ static bool rest_are_right(const struct neighbours *neighbours, const struct bat
     if (!inputs->consecutive || inputs->n < 2) {
         return false;
     }
-    batch_set_input(&ends, 0, batch_input(inputs, 1));
-    batch_set_input(&ends, 1, batch_input(inputs, inputs->n - 1));
+    const uint64_t x[] = {batch_input(inputs, 1).x[0], batch_input(inputs, inputs->n - 1).x[0]};
+    bits_store(room, op->source->size, 0, x[0]);
+    bits_store(room, op->source->size, 1, x[1]);
     answer(neighbours, &ends, a);
     const struct neighbour_pair first = pair_at(neighbours, a, 0);
     const struct neighbour_pair last = pair_at(neighbours, a, 1);
     for (size_t i = 0; i < 2; i++) {
-        const uint64_t x = batch_input(&ends, i).x[0];
-        if (format_decode(op->source, x).kind != NUMBER_FINITE ||
-            side_of_bits(op->source, x) != side_of_bits(op->source, batch_input(inputs, 0).x[0])) {
+        if (format_decode(op->source, x[i]).kind != NUMBER_FINITE ||
+            side_of_bits(op->source, x[i]) !=
+                side_of_bits(op->source, batch_input(inputs, 0).x[0])) {
             return false;
         }
     }

@@ -73,7 +73,7 @@ static inline void encode_loop(const struct pass *p, const int8_t *numbers, void
 
 static bool are_operands_intact(const struct pass *p, size_t n) {
     for (int k = 0; k < p->s->op->operands; k++) {
-        for (size_t i = 0; i < MIN_OF(n, EVERY_LENGTH_TO); i++) {
+        for (size_t i = 0; i < n; i++) {
             if (bits_load(p->s->x[k], p->s->op->source->size, i) !=
                 p->codes[p->operands[k][i] + LARGEST]) {
                 return false;
@@ -172,7 +172,7 @@ void sums_try_positions(struct sums *s) {
     for (int i = -p.largest; i <= p.largest; i++) {
         p.codes[i + LARGEST] = sums_bits(s->op->source, i);
     }
-    const size_t last = MAX_OF(EVERY_LENGTH_TO / lanes, 8);
+    const size_t last = MAX_OF(EVERY_LENGTH_TO / MAX_OF(lanes, 1), 8);
     for (size_t count = 0; count <= last && sums_go_on(s); count++) {
         if (s->shapes == SHAPES_ALL || count <= 3 || count % 64 == 63) {
             try_length(&p, count * lanes);
@@ -185,7 +185,7 @@ void sums_try_positions(struct sums *s) {
         const size_t lengths[] = {scale, scale - 1,
                                   scale / 2 + ((dice_bits(&s->dice) & (scale / 2 - 1)) | 1)};
         for (size_t i = scale > 1 << 20 ? 2 : 0; i < COUNT_OF(lengths); i++) {
-            try_length(&p, MAX_OF(lengths[i] - lengths[i] % lanes, lanes));
+            try_length(&p, sums_length(s, lengths[i] > lanes ? lengths[i] - lanes + 1 : 1));
         }
     }
     if (s->check->findings[FINDING_TERMS].count) {

@@ -98,8 +98,9 @@ static bool is_kept(struct sums *s, trial_maker *make, int bits, const struct tr
 /* Positions a stride apart meet in one lane of a vector, or in one partial sum. */
 static struct triple triple_at(struct sums *s, size_t number) {
     static const size_t lengths[] = {3, 67, 259, 1024, 4099, 70001};
-    const size_t n =
-        sums_length(s, MIN_OF(lengths[number % (s->shapes == SHAPES_ALL ? 6 : 3)], s->longest));
+    const bool is_longest = number == 11 || number == 17;
+    const size_t n = sums_length(
+        s, is_longest ? s->longest - 1 : lengths[number % (s->shapes == SHAPES_ALL ? 6 : 3)]);
     const size_t stride = MIN_OF(bits_one((int)(number / 6 % 12)), (n - 1) / 2);
     const size_t room = n - 2 * stride;
     const size_t first = number / 6 % 4 == 1 ? room - 1 : dice_bits(&s->dice) % room;

@@ -18,11 +18,12 @@ struct known {
 
 /* It is tried from every position of a short call, and from some of a long one. */
 static void try_known(struct sums *s, struct known known) {
-    const size_t lengths[] = {sums_length(s, 3), sums_length(s, 67),
-                              sums_length(s, MIN_OF(4099, s->longest))};
+    const size_t lengths[] = {sums_length(s, 3), sums_length(s, 67), sums_length(s, 4099),
+                              sums_length(s, s->longest - 1)};
     for (size_t k = 0; known.applies && k < COUNT_OF(lengths); k++) {
         const size_t n = lengths[k];
-        for (size_t first = 0; first < n && sums_go_on(s); first += 1 + n / 100 * 3) {
+        for (size_t first = 0; first < n && sums_go_on(s);
+             first += k < 3 ? 1 + n / 100 * 3 : n / 2 - 1) {
             for (size_t i = 0; i < known.count; i++) {
                 known.terms[i].at = (first + i * (first % 2 ? 1 : n / 3)) % n;
             }
@@ -34,8 +35,9 @@ static void try_known(struct sums *s, struct known known) {
                 if (sums_are_dots(s)) {
                     text_add(text, " * %.9g", known.terms->y);
                 }
-                text_add(text, " at position %zu of %s, it gives %.9g, not %.9g", first,
-                         text_count(n).text, got, known.total);
+                text_add(text, " at position %zu of %s%s, it gives %.9g, not %.9g", first,
+                         text_count(n).text, known.count > 1 ? ", and other terms" : "", got,
+                         known.total);
             }
         }
     }
@@ -94,6 +96,8 @@ static void try_ends_of_range(struct sums *s) {
     const double large = is_dot ? MIN_OF(top, 1024) : 1;
     const double in_range = MIN_OF(top, ldexp(1, s->accumulate->bias / (is_dot ? 2 : 1) - 1));
     const double other = is_dot ? in_range : 1;
+    const double half_over = ldexp(1, s->op->result->bias);
+    const double by = is_dot ? ldexp(1, s->op->result->bias / 2) : 1;
     const struct known cases[] = {
         {FINDING_SUBNORMAL,
          keeps && all_have(s, least * large),
@@ -119,6 +123,12 @@ static void try_ends_of_range(struct sums *s) {
          normal * normal,
          1,
          {{0, normal, normal}}},
+        {FINDING_RANGE,
+         !(c->ignore & IGNORE_INF) && sums_is_normal(f, half_over / by),
+         "a total past the result's range is not Inf",
+         INFINITY,
+         2,
+         {{0, half_over / by, by}, {0, half_over / by, by}}},
         {FINDING_RANGE,
          all_have(s, in_range),
          "a large term or partial sum overflows",

@@ -82,6 +82,22 @@ class Hardware(Plain):
         each = "for (size_t i = 0; i < n; i++) out[i] = x[i] / y[i]"
         self.check("f32_div", "--array", "--expr", each, "--flags", "--quick", code=0)
 
+    def test_an_array_is_judged_in_its_tail_and_in_its_body(self):
+        each = "for (size_t i = 0; i < n; i++) out[i] = (float)x[i]; "
+        subject = [
+            "f64_to_f32",
+            "--include=fenv.h",
+            "--array",
+            "--flags",
+            "--range=0x3FF0000000000000:0x3FF00000000000FF",
+        ]
+        self.check(*subject, "--expr", each, code=0)
+        for fault in (
+            "if (n % 8) feraiseexcept(FE_INVALID)",
+            "if (n >= 32) feclearexcept(FE_INEXACT)",
+        ):
+            self.check(*subject, "--expr", each + fault, code=1)
+
     def test_a_math_function_has_annex_fs_leeway_and_no_more(self):
         where = ["--flags", "--max-ulp=1", "--range=-104:-87"]
         self.check("f32_exp", "--expr=expf(x)", *where, code=0)

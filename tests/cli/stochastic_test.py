@@ -43,11 +43,11 @@ class RandomBits(Case):
         for subject, fault, text in [
             (given, "TRUNCATES", "it truncates"),
             (given, "PLAIN_CAST", "as a plain cast does"),
-            (given, "UNGUARDED_NAN", "a NaN does not stay one"),
+            (given, "UNGUARDED_NAN", "a NaN has a wrong result"),
             (given, "MOVES_EXACT", "only one right result moves"),
             (hidden, "PLAIN_CAST", "as a plain cast does"),
             (hidden, "HALF_THE_NOISE", "too seldom"),
-            (array, "PLAIN_TAIL", "the same way for any r"),
+            (array, "PLAIN_TAIL", "position 0 rounds"),
             (array, "SWAPS_LANES", "no neighbour of"),
         ]:
             with self.subTest(fault):
@@ -81,6 +81,24 @@ class RandomBits(Case):
         bias = self.check(*subject, "--random-bits=4", code=0)["frequencies"]["bias"]
         self.assertTrue(0.06 < bias < 1 / 16)
         self.check(*subject, "--random-bits=5", code=1)
+
+    def test_the_textbook_rounding_to_an_integer_passes(self):
+        text = "--expr=(int)fmax(-128, fmin(127, floor(x + r / 256.0)))"
+        self.check("f32_to_i8", text, "--random-bits=8", "--overflow=saturate", "--quick", code=0)
+
+    def test_a_hidden_generators_tail_is_judged(self):
+        text = "for (size_t i = 0; i < n; i++) out[i] = to_bf16(x[i], hidden_bits(), i < n / 8 * 8 ? NONE : %s)"
+        for fault, code in (("NONE", 0), ("PLAIN_CAST", 1)):
+            self.check(
+                "f32_to_bf16",
+                *HEADER,
+                "--array",
+                "--expr",
+                text % fault,
+                "--round=stochastic",
+                "--quick",
+                code=code,
+            )
 
     def test_saturation_is_a_cause(self):
         text = "--expr=to_bf16(fabsf(x) > 0x1.FEp127F ? copysignf(0x1.FEp127F, x) : x, r, NONE)"

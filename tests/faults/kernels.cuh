@@ -48,6 +48,26 @@ static inline void mxfp8(uint8_t *out, uint8_t *scales, const float *x, size_t n
     mxfp8_kernel<<<(unsigned)(n / 32), 32>>>(out, scales, x, lanes);
 }
 
+static __global__ void sum_kernel(float *total, const float *x, size_t n) {
+    float sum = 0;
+    for (size_t i = threadIdx.x; i < n; i += blockDim.x) {
+        sum += x[i];
+    }
+    atomicAdd(total, sum);
+}
+
+/* The atomic add flushes subnormals. */
+static inline float sum(const float *x, size_t n) {
+    static float *total;
+    if (!total) {
+        cudaMallocManaged(&total, sizeof *total);
+    }
+    *total = 0;
+    sum_kernel<<<1, 256>>>(total, x, n);
+    cudaDeviceSynchronize();
+    return *total;
+}
+
 /* With `fused` false, the planted fault is a product that is rounded before the add. */
 static __global__ void axpy_kernel(size_t n, float a, const uint16_t *x, float *y, bool fused) {
     const size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
