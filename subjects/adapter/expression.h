@@ -20,7 +20,7 @@
 #include <math.h>
 #include <string.h>
 
-#if !defined(__NVCC__) || defined(EVERYFLOAT_CUDA)
+#if !defined(__NVCC__) || (defined(EVERYFLOAT_CUDA) && !EVERYFLOAT_SUMS)
 #define EVERYFLOAT_FUNCTION EVERYFLOAT_BODY
 #else
 #define EVERYFLOAT_FUNCTION static inline

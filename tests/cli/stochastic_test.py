@@ -87,7 +87,8 @@ class RandomBits(Case):
         self.check("f32_to_i8", text, "--random-bits=8", "--overflow=saturate", "--quick", code=0)
 
     def test_a_hidden_generators_tail_is_judged(self):
-        text = "for (size_t i = 0; i < n; i++) out[i] = to_bf16(x[i], hidden_bits(), i < n / 8 * 8 ? NONE : %s)"
+        text = "for (size_t i = 0; i < n; i++) "
+        text += "out[i] = to_bf16(x[i], hidden_bits(), i < n / 8 * 8 ? NONE : %s)"
         for fault, code in (("NONE", 0), ("PLAIN_CAST", 1)):
             self.check(
                 "f32_to_bf16",
