@@ -103,7 +103,7 @@ class Packages(Plain):
         for line, offered in [
             ("me", "merge"),
             ("check bf16_fm", "bf16_fma bf16_fmod"),
-            ("verify --sh", "--shard"),
+            ("verify --shar", "--shard"),
             ("check x --round od", "odd"),
         ]:
             script = f"""source {prefix}/share/bash-completion/completions/everyfloat

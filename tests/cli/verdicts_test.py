@@ -256,7 +256,7 @@ class Explanations(Case):
         for arguments, listed in [
             (["f16_add", "--round=chop"], "toward-zero"),
             (["f16_add", "--rtol=1"], "--help"),
-            (["f16_dot"], "nextafter"),
+            (["f16_matmul"], "nextafter"),
         ]:
             done = self.refused("check", *arguments, "--expr=x", saying=listed)
             self.assertNotIn("did you mean", done.stderr)
