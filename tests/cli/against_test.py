@@ -59,6 +59,7 @@ class Against(Case):
             *subject, "--expr", f"{axpy}a * x[i] + y[i]", "--cflags=-ffp-contract=off", code=1
         )
 
+    @pytest.mark.medium
     def test_signatures_of_several_operands_and_of_integers(self):
         for signature, expression, reference in [
             ("bf16,bf16:f32", "from_bf16(x) - from_bf16(y)", "(double)from_bf16(x) - from_bf16(y)"),

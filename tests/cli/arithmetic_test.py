@@ -95,6 +95,7 @@ class ArithmeticFaults(Case):
         entry = self.check("e4m3_mul", "--expr", expression, code=1)
         self.assertIn("x 0x38 = 1, y 0x47 = 3.8", self.findings(entry)["crash"])
 
+    @pytest.mark.medium
     def test_bits_taken_for_integers_are_called_out(self):
         for operation, expression in [
             ("f16_add", "(uint16_t)(x + y)"),
@@ -212,6 +213,7 @@ class EveryPair(Plain):
             entry = self.check("f16_mul", *self.FAST, expression, "--round", mode, code=0)
             self.assertEqual((entry["inputs"], entry["oracle"]), (1 << 32, "exact"))
 
+    @pytest.mark.medium
     def test_one_wrong_pair_is_found(self):
         expression = "right_bf16(wide_bf16(x) + wide_bf16(y)) ^ (x == 0xC123 && y == 0x0FFF)"
         entry = self.check("bf16_add", *self.FAST, expression, code=1)

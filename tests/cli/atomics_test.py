@@ -12,6 +12,7 @@ TYPES = ["i8", "u8", "i16", "u16", "f16", "bf16", "i32", "u32", "i64", "u64", "f
 
 @pytest.mark.alone
 class AtomicFaults(Case):
+    @pytest.mark.medium
     def test_each_planted_fault_is_caught_by_its_judge(self):
         for name, operation, expression, judge in FAULTS["PLANTED"]:
             for seed in SEEDS:
@@ -83,6 +84,7 @@ class Atomics(Case):
         self.assertEqual(self.cause(entry), "--flush both")
         self.assertIn("no code of yours", " ".join(entry["notes"]))
 
+    @pytest.mark.medium
     def test_the_emulated_conversions_round_as_their_names_say(self):
         header = ["--lang", "c++", "--include", "subjects/adapter/emulation.hpp", "--quick"]
         for mode, suffix in [("nearest-even", "rn"), ("toward-zero", "rz"), ("up", "ru")]:
@@ -106,6 +108,7 @@ class Atomics(Case):
 
 @pytest.mark.alone
 class EmulatedDeviceCode(Case):
+    @pytest.mark.medium
     def test_every_form_of_the_librarys_device_code_passes(self):
         forms = [(t, "", 900) for t in TYPES] + [(t, "_coalesced", 900) for t in TYPES[:6]]
         forms += [

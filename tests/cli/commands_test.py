@@ -62,6 +62,7 @@ class Usage(Case):
 
 
 class Verify(Case):
+    @pytest.mark.medium
     def test_every_conversion_passes_on_the_boundaries(self):
         some = ["*f16_to_*", "f32_to_f16", "*e4m3fnuz*", "i64_to_bf16"]
         patterns = some if "sanitize" in BUILD.name else ["*_to_*"]

@@ -5,6 +5,7 @@ import json
 import random
 from pathlib import Path
 
+import pytest
 from support import ARRAYS, VALUES, Case, Plain
 
 SAMPLE = "tests/records/version-1.json"
@@ -38,6 +39,7 @@ class Properties(Plain):
         text = " ".join(f"{x}:{mask}" for x, mask in wrong.items())
         return saved(self, *subject, "--expr=x ^ 0x8000 ^ masks[x]", env={"WRONG": text})
 
+    @pytest.mark.medium
     def test_one_new_or_changed_wrong_result_is_worse_however_many_are_fixed(self):
         draw = random.Random(1)
         for _ in range(12):

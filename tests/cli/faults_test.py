@@ -29,6 +29,7 @@ FAULTS = [
 
 
 class ValueFaults(Case):
+    @pytest.mark.medium
     def test_each_is_caught_and_its_cause_is_right_or_absent(self):
         for operation, function, wrong_input, cause in FAULTS:
             with self.subTest(function):
@@ -102,6 +103,7 @@ class ArrayFaults(Case):
     def test_a_right_function_passes_and_shapes_add_no_inputs(self):
         self.assertEqual(self.array("right_array", *ONE, code=0)["inputs"], 1 << 20)
 
+    @pytest.mark.medium
     def test_faults_that_no_ordered_sweep_can_see_are_located(self):
         for function, kind, saying in [
             ("swaps_lanes", "shape", "position 4 is wrong, in a call of length 16 with alignment"),
@@ -154,12 +156,14 @@ class ExactCounts(Plain):
         flags = ["--cflags", "-O3 -march=native"]
         return self.check(operation, *VALUES, *flags, "--expr", expression, *options, code=1)
 
+    @pytest.mark.medium
     def test_one_wrong_input_is_found_at_the_ends_and_at_block_edges(self):
         for x in ("0x00000000", "0xFFFFFFFF", "0x3F800FFF", "0x40000000"):
             entry = self.sweep("f32_to_bf16", f"right_bf16(x) ^ (bits_of(x) == {x}) << 14")
             self.assertEqual((entry["inputs"], entry["mismatches"]), (1 << 32, 1))
             self.assertEqual([e["input"] for e in entry["examples"]], [[x]])
 
+    @pytest.mark.medium
     def test_known_faults_give_their_published_counts(self):
         for operation, expression, options, count, cause in [
             ("f32_to_bf16", "bf16_truncates(x)", [], 2_139_062_400, "--round toward-zero"),
@@ -172,6 +176,7 @@ class ExactCounts(Plain):
             self.assertEqual((entry["mismatches"], self.cause(entry)), (count, cause))
             self.assertTrue(entry["exhaustive"])
 
+    @pytest.mark.medium
     def test_a_cause_that_misses_one_output_is_not_named(self):
         entry = self.sweep("f32_to_bf16", "bf16_truncates(x) + (bits_of(x) == 0xC1234567)")
         self.assertEqual((entry["mismatches"], self.cause(entry)), (2_139_062_401, None))

@@ -72,6 +72,7 @@ class UsersFlags(Plain):
         self.build("clang++", "-std=c++17", *FAST, "-O1", INCLUDE, *sources, "-o", program)
         self.build(program)
 
+    @pytest.mark.medium
     def test_a_parent_projects_flags_do_not_reach_the_compiled_part(self):
         self.write("CMakeLists.txt", PARENT % Path.cwd())
         built = self.folder / "build"

@@ -134,6 +134,7 @@ class Builds(Plain):
             subject = ["f16_neg", "--expr=(x + 1 - 1) ^ 0x8000", f"--cflags=-fsanitize={sanitizer}"]
             self.check(*subject, env={"CC": "clang"}, code=0)
 
+    @pytest.mark.medium
     def test_the_same_code_has_one_digest_in_any_folder_and_under_any_instrument(self):
         source = "#include <assert.h>\nint k(int x) { assert(x >= 0); return x ^ %s; }\n"
         for flags in ("-g", "-fsanitize=undefined", "--coverage"):

@@ -70,6 +70,7 @@ class Hardware(Plain):
         if os.uname().machine != "x86_64":
             self.skipTest("the program is not for x86-64")
 
+    @pytest.mark.medium
     def test_f16c_and_sqrtf_pass(self):
         f16c = ["--include=immintrin.h", "--cflags=-mf16c", "--flags", "--quick"]
         self.check("f32_to_f16", "--expr=_cvtss_sh(x, 0)", *f16c, code=0)

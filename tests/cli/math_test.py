@@ -154,6 +154,7 @@ class Functions(Plain):
                 self.check(f"f16_{name}", "--expr=0", "--oracle=audit", code=1)
                 self.check(f"bf16_{name}", "--expr=0", "--oracle=audit", "--round=up", code=1)
 
+    @pytest.mark.medium
     def test_directed_rounding_finds_the_side_of_a_value_that_is_all_but_exact(self):
         for function, expression, interval, mode in [
             ("sin", "nextafterf(x, 0)", "1e-20:1.01e-20", "down"),

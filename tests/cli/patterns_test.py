@@ -75,12 +75,15 @@ class Patterns(Case):
                 for kind, saying in expected:
                     self.assertEqual([k for t, k in texts.items() if saying in t], [kind], texts)
 
+    @pytest.mark.medium
     def test_faults_of_conversions_are_told(self):
         self.told(TOLD[:11])
 
+    @pytest.mark.medium
     def test_faults_of_functions_and_arrays_are_told(self):
         self.told(TOLD[11:])
 
+    @pytest.mark.medium
     def test_an_earlier_rounding_or_another_rule_for_ties_is_a_cause(self):
         for operation, expression, cause in [
             ("bf16_add", "bf16_truncates(wide_bf16(x) + wide_bf16(y))",

@@ -61,6 +61,7 @@ class Blocks(Case):
         ]:
             self.assertEqual(self.cause(self.fails(operation, fault)), cause)
 
+    @pytest.mark.medium
     def test_other_faults_are_described_and_replayed(self):
         for operation, fault, what, wanted in [
             ("f32_to_mxfp4", "FLOAT_LOG2", "just-under", {"maximum": 0x40FFFFFF, "got": 128}),

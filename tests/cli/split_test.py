@@ -123,6 +123,7 @@ class Shards(Case):
             )
         self.refused("merge", self.folder / "1", self.folder / "2", saying="different code")
 
+    @pytest.mark.medium
     def test_merge_names_what_it_refuses(self):
         header = self.write("mine.h", "#define ZERO 0\n")
         check = ["check", "f16_to_f32", *VALUES, "--include", header, "--cflags=-g", "--expr"]

@@ -39,6 +39,7 @@ class RandomBits(Case):
                 self.assertEqual(entry["frequencies"]["exact"], subject is not hidden)
                 self.assertEqual("no proof" in entry["evidence"], subject is hidden)
 
+    @pytest.mark.medium
     def test_each_fault_is_told(self):
         for subject, fault, text in [
             (given, "TRUNCATES", "it truncates"),

@@ -27,6 +27,7 @@ class Planted(Case):
                 entry = self.check(*subject(operation, "NONE"), seed, code=0)
                 self.assertEqual(entry["accumulator"], {"bits": 24, "or_more": False})
 
+    @pytest.mark.medium
     def test_each_fault_is_told_once(self):
         for operation, fault, kind, text in [
             ("f16_sum", "IN_F16", "precision", "accumulates in f16"),

@@ -167,6 +167,7 @@ class HiddenResults(Case):
 
 
 class Bounds(Case):
+    @pytest.mark.medium
     def test_exact_special_cases_stay_exact_under_any_bound(self):
         for function, x, got in [
             ("exp", 0x0000, 0x3BFF),
