@@ -24,6 +24,9 @@ static enum density density_of(const struct request *request) {
     const bool has_range = option(&request->options, OPTION_RANGE) != NULL;
     /* `verify` has hundreds of checks, so each gets less than a user's would. */
     const bool is_thinned = request->by_verify && !has_range;
+    if (effort == EFFORT_FULL && is_thinned && request->op.block && request->library.needs_full) {
+        return DENSITY_USUAL; /* Every maximum takes minutes, so only the best path gets them. */
+    }
     if (effort == EFFORT_FULL) {
         return has_range ? DENSITY_WALK : DENSITY_FULL;
     }
