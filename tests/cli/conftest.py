@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 
 import pytest
 from support import PROGRAM, ROOT
@@ -18,6 +19,10 @@ X86_ONLY_SKIPS = {
     "compilers convert inline on this machine",
     "Eigen for x86-64 is not installed",
 }
+
+
+# A shell starts a background job with SIGINT ignored, and the program would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def is_expected(reason):
