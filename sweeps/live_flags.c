@@ -6,6 +6,7 @@
 #include "subjects/framing.h"
 #include "sweeps/judge/lanes.h"
 
+#include <fenv.h>
 #include <stdlib.h>
 
 /* An array function gets so many copies of one input, to reach its code for a whole vector. */
@@ -78,6 +79,13 @@ static void call_each(struct calls *c, size_t first, size_t end, unsigned unexpl
     c->raised[first] |= (uint8_t)unexplained;
 }
 
+/* Code that clears the flags would show only those of a run's last input. */
+static bool keeps_flags(struct calls *c, size_t first, size_t n) {
+    enum { EVERY_FLAG = 2 * FLAG_INVALID - 1 };
+    feraiseexcept(FE_ALL_EXCEPT);
+    return call_some(c, first, n) == EVERY_FLAG;
+}
+
 /* Flags are sticky. So one call clears a whole run of inputs that need raise none, and may raise
  * the same. */
 static void call_all(struct calls *c) {
@@ -92,7 +100,7 @@ static void call_all(struct calls *c) {
         }
         const bool is_run = end - i >= SHORTEST_RUN && !c->port->subject->lanes;
         const unsigned forbidden = is_run ? call_some(c, i, end - i) & ~(unsigned)rule.allowed : 0;
-        if (is_run && !forbidden) {
+        if (is_run && !forbidden && keeps_flags(c, i, end - i)) {
             memset(c->raised + i, 0, end - i);
         } else {
             call_each(c, i, end, forbidden);

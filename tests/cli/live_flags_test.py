@@ -47,6 +47,10 @@ class Planted(Case):
         entry = self.check(*subject("ONE_SPURIOUS"), "--range=2.999:3.001", code=1)
         self.assertEqual(told(entry), [("spurious-divide", 1, "0x40400000", "0x40400000")])
 
+    def test_code_that_clears_the_flags_cannot_hide_one(self):
+        entry = self.check(*subject("ONE_SPURIOUS"), "--range=0x7FC00000:0x7FC00FFF", code=1)
+        self.assertEqual(told(entry), [("spurious-divide", 1, "0x7FC00123", "0x7FC00123")])
+
     def test_shards_merge_and_diff_sees_other_flags(self):
         def saved(name, fault, *more):
             self.run_any("check", *subject(fault), *TINY, f"--json={self.folder / name}", *more)

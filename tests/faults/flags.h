@@ -19,6 +19,8 @@ static inline uint16_t to_f16(float x, enum fault fault) {
         const bool is_tiny = fault == AT_LEAST_NORMAL ? !is_normal : size < least_not_tiny;
         flags = FE_INEXACT | (is_tiny ? FE_UNDERFLOW : 0) | (size >= 0x477FF000 ? FE_OVERFLOW : 0);
     }
-    feraiseexcept(flags | (fault == ONE_SPURIOUS && size == 0x40400000 ? FE_DIVBYZERO : 0));
+    feraiseexcept(
+        flags |
+        (fault == ONE_SPURIOUS && (size == 0x40400000 || size == 0x7FC00123) ? FE_DIVBYZERO : 0));
     return result.bits;
 }
