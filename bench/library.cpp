@@ -268,7 +268,7 @@ static void functions() {
     EF_FORMATS_(TIME_FORMAT)
     CASTS(TIME_SCALAR)
     ARITHMETIC(TIME_SCALAR)
-    ATOMIC_ADDS(TIME_ATOMIC)
+    ATOMICS(TIME_ATOMIC)
 
     /* These have no check in `everyfloat verify`, and so no row in operations.h. */
     static char text[EF_TEXT_SIZE];

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from planted_atomics import OPTIONS, PLANTED
+from planted_atomics import OPTIONS, PLANTED, REPAIRED
 
 ROOT = Path(__file__).resolve().parent.parent
 HEADERS = [f"--include=cuda_{name}.h" for name in ("fp16", "bf16", "fp8")]
@@ -38,6 +38,9 @@ CUDA_OWN = [
     Case("cuda", "f16_fma", "__hfma(x, y, z)", "pass", ("--type=f16=__half",)),
     Case("cuda", "f16_atomic_add", "atomicAdd(p, x)", "pass", ("--type=f16=__half",)),
     Case("cuda", "bf16_atomic_add", "atomicAdd(p, x)", "pass", ("--type=bf16=__nv_bfloat16",)),
+    Case("cuda", "f16x2_atomic_add", "atomicAdd(p, x)", "pass", ("--type=f16x2=__half2",)),
+    Case("cuda", "i32_atomic_max", "atomicMax(p, x)", "pass"),
+    Case("cuda", "f32_atomic_exchange", "atomicExch(p, x)", "pass"),
     Case("cuda-global", "f32_atomic_add", "atomicAdd(p, x)", "--flush both", ("--memory=global",)),
     Case("cuda-shared", "f32_atomic_add", "atomicAdd(p, x)", "pass", ("--memory=shared",)),
 ]
@@ -205,7 +208,7 @@ def main(program: str, output: Path, verify_arguments: list[str]) -> int:
     expected = ["pass"] * len(record["checks"])
     planted = [
         Case(f"planted-{name}", operation, text, finding, (*OPTIONS, "--quick", "--timeout=5"))
-        for name, operation, text, finding in PLANTED
+        for name, operation, text, finding in PLANTED + REPAIRED
     ]
     # Most of the time goes to nvcc, so several cases run at once. One that hangs runs alone.
     cases = [*CUDA_OWN, *CUDA_MATH, *KERNELS, *planted]
@@ -234,7 +237,7 @@ def main(program: str, output: Path, verify_arguments: list[str]) -> int:
     print(f"{text}\n{len(expected) - failed} passed, {failed} failed")
     if any(check["status"] in ("error", "incomplete") for check in record["checks"]):
         return 2
-    return 1 if failed else 0
+    return 1 if failed or differing else 0
 
 
 if __name__ == "__main__":

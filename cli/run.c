@@ -42,8 +42,7 @@ static enum exit_code conclude(const struct options *options, const struct setti
 struct run {
     const struct options *options;
     const struct settings *settings; /* All of its tasks have the same. */
-    struct task *tasks;
-    size_t count;
+    const struct tasks *tasks;
     struct ranks ranks;
     struct resume resume;
 };
@@ -52,8 +51,8 @@ struct run {
 static json_t *unanswered(const struct run *run, enum status status, const char *reason) {
     json_t *record = record_new(run->settings->seed, run->settings->threads);
     struct check *check = allocate(1, sizeof *check);
-    for (size_t i = 0; i < run->count; i++) {
-        const struct check *asked = &run->tasks[i].check;
+    for (size_t i = 0; i < run->tasks->count; i++) {
+        const struct check *asked = &run->tasks->at[i]->check;
         *check = (struct check){asked->id,        asked->op,
                                 asked->contract,  asked->subject,
                                 asked->build,     .coverage = asked->coverage,
@@ -85,20 +84,21 @@ static void write_no_answer(const struct run *run, const struct message *error) 
 
 static bool prepare(struct run *run, bool in_parts, struct message *error) {
     const char *saved = option(run->options, OPTION_RESUME);
-    for (struct task *task = run->tasks; task < run->tasks + run->count; task++) {
+    for (size_t i = 0; i < run->tasks->count; i++) {
+        struct task *task = run->tasks->at[i];
         task->request.spec.wants_digest = in_parts;
-        if (!task_build(task, error)) {
+        if (!tasks_build(run->tasks, i) && (run->tasks->count == 1 || process_interrupted())) {
+            *error = task->unbuilt;
             return false;
         }
     }
     if (!ranks_start(&run->ranks, error)) {
         return false;
     }
-    if (in_parts && !split_tasks(run->ranks.own, run->tasks, run->count, error)) {
+    if (in_parts && !split_tasks(run->ranks.own, run->tasks, error)) {
         return false;
     }
-    return !saved ||
-           resume_open(&run->resume, saved, run->ranks.own, run->tasks, run->count, error);
+    return !saved || resume_open(&run->resume, saved, run->ranks.own, run->tasks, error);
 }
 
 /* Returns the record, or NULL if the ranks' parts cannot be joined. */
@@ -110,9 +110,9 @@ static json_t *run_all(struct run *run, const struct terminal *terminal, struct 
         json_object_set_new(json_object_get(record, "environment"), "ranks",
                             json_count(run->ranks.own.count));
     }
-    for (size_t i = 0; i < run->count; i++) {
+    for (size_t i = 0; i < run->tasks->count; i++) {
         const bool quiet = process_interrupted();
-        json_t *entry = run_task(&run->tasks[i], resume);
+        json_t *entry = run_task(run->tasks->at[i], resume);
         if (!ranks_join(&run->ranks, settings->shard, &entry, error)) {
             json_decref(record);
             return NULL;
@@ -125,16 +125,16 @@ static json_t *run_all(struct run *run, const struct terminal *terminal, struct 
     return record;
 }
 
-enum exit_code run_tasks(const struct options *options, struct task *tasks, size_t count,
-                         int id_width, struct message *error) {
-    const struct settings *settings = &tasks->request.settings;
-    struct run run = {options, settings, tasks, .count = count};
+enum exit_code run_tasks(const struct options *options, const struct tasks *tasks, int id_width,
+                         struct message *error) {
+    const struct settings *settings = &tasks->at[0]->request.settings;
+    struct run run = {options, settings, .tasks = tasks};
     const bool writes = ranks_expected().index == 0;
     const bool in_parts =
         settings->shard.count > 1 || ranks_expected().count > 1 || settings->saves;
-    for (size_t i = 0; in_parts && i < count; i++) {
-        if (tasks[i].method->cannot_split) {
-            text_set(error, "%s", tasks[i].method->cannot_split);
+    for (size_t i = 0; in_parts && i < tasks->count; i++) {
+        if (tasks->at[i]->method->cannot_split) {
+            text_set(error, "%s", tasks->at[i]->method->cannot_split);
             return EXIT_UNANSWERED;
         }
     }

@@ -3,10 +3,10 @@
 #define CLI_RUN_H
 
 #include "cli/command.h"
-#include "runner/task.h"
+#include "runner/tasks.h"
 
 /* `id_width` is as for struct terminal. */
-enum exit_code run_tasks(const struct options *options, struct task *tasks, size_t count,
-                         int id_width, struct message *error);
+enum exit_code run_tasks(const struct options *options, const struct tasks *tasks, int id_width,
+                         struct message *error);
 
 #endif

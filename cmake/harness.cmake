@@ -45,6 +45,10 @@ set_source_files_properties(subjects/library/conversions.c subjects/library/arit
                             subjects/library/quantisers.c
                             PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 
+# The sanitizer's calls go to gpu_stress/watch.c. The program exports those for users' atomics too.
+set_source_files_properties(subjects/library/watched.c PROPERTIES
+                            COMPILE_OPTIONS "-fno-sanitize=all;-fsanitize=thread;-fno-lto")
+
 # The math filter is vectorised where GCC has glibc 2.35's libmvec to call, and is scalar elsewhere.
 include(CheckLibraryExists)
 check_library_exists(m _ZGVeN8v_erfc "" EVERYFLOAT_HAS_LIBMVEC)
@@ -76,6 +80,8 @@ add_executable(everyfloat_program cli/main.c)
 # As -fPIC, not -fPIE: copies of libc's variables here would be hidden from a deep-bound subject.
 target_compile_options(everyfloat_program PRIVATE -fPIC)
 target_link_libraries(everyfloat_program PRIVATE everyfloat_harness)
+target_link_options(everyfloat_program PRIVATE
+                    LINKER:--dynamic-list=${CMAKE_CURRENT_LIST_DIR}/exports.list)
 set_target_properties(everyfloat_program PROPERTIES OUTPUT_NAME everyfloat LINKER_LANGUAGE C)
 set_target_properties(everyfloat_program PROPERTIES EXPORT_NAME program)
 add_executable(everyfloat::program ALIAS everyfloat_program)

@@ -4,12 +4,12 @@
 
 #include <string.h>
 
-enum { MOST_VALUES = 2 * ROUND_ADDS + 2, MOST_SLOTS = 4 * ROUND_ADDS };
+enum { MOST_VALUES = 2 * ROUND_UPDATES + 2, MOST_SLOTS = 4 * ROUND_UPDATES };
 
 struct vertex {
     uint64_t bits;
-    int reached;   /* How many sums gave this value, plus one if it is the start. */
-    int left;      /* How many adds returned it, plus one if it is the end. */
+    int reached;   /* How many updates gave this value, plus one if it is the start. */
+    int left;      /* How many updates returned it, plus one if it is the end. */
     size_t parent; /* For union-find. */
 };
 
@@ -49,11 +49,11 @@ static size_t root_of(struct graph *g, size_t v) {
 }
 
 static void describe_link(const struct format *f, const struct link *link, struct message *text) {
-    text_set(text, "the add of %s returned %s, ", value_text(f, link->addend).text,
+    text_set(text, "the update with %s returned %s, ", value_text(f, link->operand).text,
              value_text(f, link->old).text);
 }
 
-/* Vertex v is left more often than it is reached. Blames an add that returned its value or, if
+/* Vertex v is left more often than it is reached. Blames an update that returned its value or, if
  * there is none, the cell's final value. */
 static void describe_surplus(const struct format *f, struct graph *g, size_t v,
                              const struct link *links, size_t n, struct message *text) {
@@ -63,7 +63,7 @@ static void describe_surplus(const struct format *f, struct graph *g, size_t v,
         i++;
     }
     if (i == n) {
-        text_set(text, "the cell ended as %s, which no add produces",
+        text_set(text, "the cell ended as %s, which no update produces",
                  value_text(f, vertex->bits).text);
     } else if (vertex->reached) {
         describe_link(f, &links[i], text);
@@ -73,7 +73,7 @@ static void describe_surplus(const struct format *f, struct graph *g, size_t v,
                  vertex->left, vertex->reached);
     } else {
         describe_link(f, &links[i], text);
-        text_add(text, "which is neither the start nor the right sum of any add");
+        text_add(text, "which is neither the start nor the right result of any update");
     }
 }
 
@@ -81,7 +81,7 @@ bool chain_holds(const struct format *f, uint64_t start, uint64_t end, const str
                  size_t n, struct message *broken) {
     struct graph g;
     g.magnitude_mask = format_sign(f) - 1;
-    g.infinity = format_is_float(f) ? format_largest(f) + 1 : UINT64_MAX;
+    g.infinity = format_is_float(f) ? format_largest(f) + f->has_infinity : UINT64_MAX;
     g.count = 0;
     g.slot_mask = MIN_OF(bits_mask(bits_length(n + 1) + 2), MOST_SLOTS - 1);
     memset(g.slots, 0, (g.slot_mask + 1) * sizeof *g.slots);
@@ -89,7 +89,7 @@ bool chain_holds(const struct format *f, uint64_t start, uint64_t end, const str
     g.vertices[start_vertex].reached++;
     for (size_t i = 0; i < n; i++) {
         const size_t from = vertex_of(&g, links[i].old);
-        const size_t to = vertex_of(&g, links[i].sum);
+        const size_t to = vertex_of(&g, links[i].next);
         g.vertices[from].left++;
         g.vertices[to].reached++;
         g.vertices[root_of(&g, to)].parent = root_of(&g, from);
@@ -108,7 +108,7 @@ bool chain_holds(const struct format *f, uint64_t start, uint64_t end, const str
         if (root_of(&g, vertex_of(&g, links[i].old)) != root_of(&g, start_vertex)) {
             if (broken) {
                 describe_link(f, &links[i], broken);
-                text_add(broken, "but no order of the adds leads there from the start");
+                text_add(broken, "but no order of the updates leads there from the start");
             }
             return false;
         }

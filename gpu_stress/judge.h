@@ -7,25 +7,29 @@
 
 /* How much a trial gave the judges to work with. */
 struct contention {
-    uint64_t contended; /* Adds during which another thread changed the cell. */
-    uint64_t links;     /* Adds with arbitrary addends. */
+    uint64_t contended; /* Updates that had work to do, while another thread changed the cell. */
+    uint64_t links;     /* Updates with arbitrary operands. */
     uint64_t moved;     /* Those of them that changed the value. */
 };
 
-enum { MOST_WRONG_SUMS = 1 << 19 };
+enum { MOST_WRONG_RESULTS = 1 << 19 };
 
-/* The first wrong sums that the judge `single` has seen. Start with zeros, and free `at`. */
-struct wrong_sums {
+/* The first wrong results that the judge `single` has seen. Start with zeros, and free `at`. */
+struct wrong_results {
     struct example *at;
     size_t count;
 };
 
-/* Adds the trial's adds and findings to a check, and its contention to `seen`. The judges are:
- *   neighbour  no byte changes outside the cells that are added to
- *   single     one add returns the old bits and leaves the right sum
- *   sum        where the order cannot matter, the cell ends as the oracle's sequential sum
- *   chain      the returned values link into one serial order */
+/* Adds the trial's updates and findings to a check, and its contention to `seen`. The judges are:
+ *   neighbour  no byte changes outside the cells that are updated
+ *   single     one update returns the old bits and leaves the right result
+ *   sum        where the order cannot matter, the cell ends as the oracle leaves it
+ *   chain      the returned values link into one serial order
+ * Each lane of a pair is judged by itself. */
 void judge_trial(const struct trial *trial, struct check *check, struct contention *seen,
-                 struct wrong_sums *sums);
+                 struct wrong_results *wrong);
+
+/* The same for a trial of one round. Returns whether it is right. */
+bool judge_one_round(const struct trial *trial, struct check *check);
 
 #endif

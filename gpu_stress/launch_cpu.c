@@ -1,125 +1,75 @@
 #include "gpu_stress/launch_cpu.h"
 
-#include "oracle/reference/direct.h"
-
 #include <omp.h>
+#include <sched.h>
 
 /* A round is short, so more threads than this would spend most of it waiting at the barrier. */
 enum { MOST_TOGETHER = 8 };
 
-struct runner {
-    struct worker *worker;
-    const struct contract *contract;
-    const struct everyfloat_launch *launch;
-    unsigned char *memory; /* Of the current round. */
-    size_t rival;          /* The rival adds still to make are those from this up to rivals_end. */
-    size_t rivals_end;
-    uint64_t forced;
-};
-
-#define SWAP(Type, cell, old, next)                                                                \
-    __sync_val_compare_and_swap((Type *)(cell), (Type)(old), (Type)(next))
-
-/* Returns what the cell held. */
-static uint64_t compare_and_swap(void *cell, size_t size, uint64_t old, uint64_t next) {
-    switch (size) {
-    case 1:
-        return SWAP(uint8_t, cell, old, next);
-    case 2:
-        return SWAP(uint16_t, cell, old, next);
-    case 4:
-        return SWAP(uint32_t, cell, old, next);
-    default:
-        return SWAP(uint64_t, cell, old, next);
-    }
+bool launch_cpu_can_race(const struct worker *worker) {
+    return worker->threads > 1 && omp_get_num_procs() > 1;
 }
 
-/* Makes the next rival add, with the oracle's sum. The judges treat it like any other add. */
-static void add_rival(struct runner *r) {
-    const struct everyfloat_add *add = &r->launch->adds[r->rival];
-    const size_t size = r->launch->size;
-    unsigned char *cell = r->memory + add->base + add->index * size;
-    uint64_t old = 0;
-    uint64_t seen = everyfloat_peek(cell, size, 0);
-    do {
-        old = seen;
-        const uint64_t next = direct_add(&r->worker->subject->op, r->contract, old, add->addend);
-        seen = compare_and_swap(cell, size, old, next);
-    } while (seen != old);
-    r->launch->seen[r->rival++] = (struct everyfloat_seen){old, old};
-}
-
-/* The emulated atomicCAS calls this first, so that a rival gets to the cell before it. */
-static void race_ahead(void *context) {
-    struct runner *r = context;
-    if (r->rival < r->rivals_end) {
-        add_rival(r);
-        r->forced++;
-    }
-}
-
-/* Deals a round's adds out among `shares` threads, and runs those of thread `share`. A rival add
- * goes with the add that it races. */
-static void run_round(struct runner *r, size_t round, int share, int shares) {
-    const struct everyfloat_launch *launch = r->launch;
+/* Deals a round's updates out among `shares` threads, and runs those of thread `share`. */
+static void run_round(struct worker *worker, const struct everyfloat_launch *launch, size_t round,
+                      int share, int shares, struct watch *watch) {
     const int thread = omp_get_thread_num();
-    struct input *shown = &r->worker->status->slots[thread].input;
-    r->memory = launch->memory + round * launch->round_bytes;
-    worker_enter(r->worker, thread, HOST_OWN);
-    int turn = 0;
-    for (size_t i = round * launch->round_adds; i < (round + 1) * launch->round_adds;
-         i += 1 + (size_t)launch->adds[i].rivals) {
-        const struct everyfloat_add *add = &launch->adds[i];
-        if (turn == share) {
-            r->rival = i + 1;
-            r->rivals_end = r->rival + add->rivals;
-            *shown = (struct input){
-                .x = {everyfloat_peek(r->memory + add->base, launch->size, add->index),
-                      add->addend}};
-            everyfloat_perform(launch, r->worker->subject->atomic->add, r->memory, i);
-            while (r->rival < r->rivals_end) { /* Those that no atomicCAS called for. */
-                add_rival(r);
-            }
-        }
-        turn++;
-        if (turn == shares) {
-            turn = 0;
-        }
+    struct input *shown = &worker->status->slots[thread].input;
+    unsigned char *memory = launch->memory + round * launch->round_bytes;
+    const size_t end = (round + 1) * launch->round_updates;
+    watch->cell_size = launch->size;
+    worker->status->slots[thread].has_input = true;
+    watch_set(watch);
+    worker_enter(worker, thread, HOST_OWN);
+    for (size_t i = round * launch->round_updates + (size_t)share; i < end; i += (size_t)shares) {
+        watch->cell = everyfloat_cell(launch, memory, i);
+        shown->x[0] = everyfloat_peek(watch->cell, launch->size, 0);
+        shown->x[1] = launch->updates[i].operand;
+        everyfloat_perform(launch, worker->subject->atomic->update, memory, i);
     }
-    worker_leave(r->worker, thread);
+    worker_leave(worker, thread);
+    watch_set(NULL);
 }
 
-static int team_size(const struct worker *worker, bool together) {
-    return together ? MIN_OF(worker->threads, MOST_TOGETHER) : worker->threads;
+/* Each thread of a parallel region calls this. */
+static void finish_apart(struct worker *worker, const struct everyfloat_launch *launch,
+                         size_t first_round, struct watch *watch, struct emulation_report *report) {
+#pragma omp for schedule(dynamic, 8) nowait
+    for (size_t round = first_round; round < launch->rounds; round++) {
+        run_round(worker, launch, round, 0, 1, watch);
+    }
+#pragma omp critical(everyfloat_emulation)
+    emulation_report_add(report, &watch->emulation);
 }
 
-void launch_cpu(struct worker *worker, const struct contract *contract,
-                const struct everyfloat_launch *launch, bool together,
-                struct emulation_report *report) {
-    const struct everyfloat_atomic *atomic = worker->subject->atomic;
-#pragma omp parallel num_threads(team_size(worker, together))
+void launch_cpu_apart(struct worker *worker, const struct everyfloat_launch *launch,
+                      struct emulation_report *report) {
+#pragma omp parallel num_threads(worker->threads)
+    finish_apart(worker, launch, 0, &(struct watch){0}, report);
+}
+
+void launch_cpu_together(struct worker *worker, const struct everyfloat_launch *launch,
+                         double deadline, bool *raced, struct emulation_report *report) {
+    _Atomic size_t end = launch->rounds;
+    _Atomic int first_core = -1;
+#pragma omp parallel num_threads(MIN_OF(worker->threads, MOST_TOGETHER))
     {
-        struct runner runner = {.worker = worker, .contract = contract, .launch = launch};
-        struct everyfloat_emulation unused;
-        struct everyfloat_emulation *link = atomic->emulation ? atomic->emulation() : &unused;
-        *link = (struct everyfloat_emulation){.rival = race_ahead, .context = &runner};
+        struct watch watch = {0};
         const int thread = omp_get_thread_num();
-        const int threads = omp_get_num_threads();
-        for (size_t round = 0; round < launch->rounds; round++) {
-            if (together) {
+        size_t round = 0;
+        /* The first thread moves the end only to a round that no thread has reached. */
+        for (; round < end; round++) {
+            if (thread == 0) {
+                first_core = sched_getcpu();
+                end = process_clock() < deadline ? end : round + 1;
+            }
 #pragma omp barrier
-                run_round(&runner, round, thread, threads);
-            } else if (round % (size_t)threads == (size_t)thread) {
-                run_round(&runner, round, 0, 1);
+            const bool is_apart = sched_getcpu() != first_core;
+            run_round(worker, launch, round, thread, omp_get_num_threads(), &watch);
+            if (thread == 1) {
+                raced[round] = is_apart && sched_getcpu() != first_core;
             }
         }
-#pragma omp critical(everyfloat_emulation)
-        {
-            report->used |= link->used;
-            report->warp |= link->warp;
-            report->straight |= link->straight;
-            report->forced += runner.forced;
-        }
-        *link = (struct everyfloat_emulation){0};
+        finish_apart(worker, launch, round, &watch, report);
     }
 }

@@ -2,21 +2,21 @@
 #ifndef GPU_STRESS_LAUNCH_CPU_H
 #define GPU_STRESS_LAUNCH_CPU_H
 
-#include "oracle/operation/contract.h"
+#include "gpu_stress/watch.h"
 #include "sweeps/worker.h"
 
-/* What the emulated CUDA primitives saw, if the subject has them. */
-struct emulation_report {
-    unsigned used; /* These three are as in struct everyfloat_emulation. */
-    bool warp;
-    bool straight;
-    uint64_t forced; /* Compare-and-swaps that we preceded with a rival add, to make them fail. */
-};
+/* Whether there are two threads, and two cores that they may run on. */
+bool launch_cpu_can_race(const struct worker *worker);
 
-/* With `together`, the threads meet before each round and share its adds; otherwise each takes
- * whole rounds. Rivals' adds follow the contract. */
-void launch_cpu(struct worker *worker, const struct contract *contract,
-                const struct everyfloat_launch *launch, bool together,
-                struct emulation_report *report);
+/* Each thread takes whole rounds, so nothing races. */
+void launch_cpu_apart(struct worker *worker, const struct everyfloat_launch *launch,
+                      struct emulation_report *report);
+
+/* The threads meet before each round, and share its updates. On a busy machine they may take long
+ * to meet, so the rounds that are left at the deadline run apart.
+ * Sets raced[round] for each round that threads ran on two cores or more. On one core they only
+ * take turns, which can hide any race. */
+void launch_cpu_together(struct worker *worker, const struct everyfloat_launch *launch,
+                         double deadline, bool *raced, struct emulation_report *report);
 
 #endif

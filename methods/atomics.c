@@ -11,10 +11,10 @@ static bool serves(const struct request *request) {
 static bool plan(struct request *request, struct check *check, struct message *error) {
     const bool is_expression = request->kind->option == OPTION_EXPR && !request->spec.array;
     if (!is_expression && !request_is_of_library(request)) {
-        return fail(error, "an atomic add is checked with --expr, as an expression in p and x");
+        return fail(error, "an atomic is checked with --expr, as an expression in p and x");
     }
     if (option(&request->options, OPTION_RANGE)) {
-        return fail(error, "an atomic add, such as %s, takes no --range",
+        return fail(error, "an atomic, such as %s, takes no --range",
                     operation_name(&request->op).text);
     }
     stress_plan(&request->settings, check);
@@ -27,11 +27,12 @@ static void run(struct worker *worker, const struct request *request, struct che
 
 static void describe_hang(const struct subject *subject, const struct thread_status *thread,
                           const struct check *check, struct finding *finding) {
-    if (subject->foreign) {
-        return; /* A GPU's threads do not show what they have in hand. */
+    (void)subject;
+    if (!thread->has_input || check->op.is_pair) {
+        return; /* Lanes do not show what they have in hand. */
     }
     const struct input input = thread->input;
-    text_add(&finding->text, ", adding %s to a cell that held %s",
+    text_add(&finding->text, ", given %s for a cell that held %s",
              value_text(check->op.source, input.x[1]).text,
              value_text(check->op.source, input.x[0]).text);
     finding->shows = SHOWS_INPUT;
@@ -44,6 +45,6 @@ const struct method atomics_method = {
     .plan = plan,
     .run = run,
     .describe_hang = describe_hang,
-    .cannot_explain = "an atomic add shows its faults under stress: use 'everyfloat check'",
-    .cannot_list = "an atomic add has no vectors; those of an add have its sums",
+    .cannot_explain = "an atomic shows its faults under stress: use 'everyfloat check'",
+    .cannot_list = "an atomic has no vectors; those of the plain operation have its results",
 };

@@ -21,7 +21,7 @@ static const struct option_row rows[OPTION_COUNT] = {
     [OPTION_LANG] = {"lang", "LANGUAGE", GROUP_SUBJECT, "c (default), c++ or cuda; CC, CXX and CUDACXX are honoured", false, NULL},
     [OPTION_TYPE] = {"type", "FORMAT=TYPE", GROUP_SUBJECT, "give a format this type in place of its bits", true, NULL},
     [OPTION_ARRAY] = {"array", NULL, GROUP_SUBJECT, "the expression fills out from the arrays x, y and z, for n elements", false, NULL},
-    [OPTION_ARCH] = {"arch", "N", GROUP_SUBJECT, "the CUDA architecture, as 75, 750 or sm_75", false, NULL},
+    [OPTION_ARCH] = {"arch", "N", GROUP_SUBJECT, "one CUDA architecture, as 75, 750 or sm_75 (default: each that differs)", false, NULL},
     [OPTION_PYTHON] = {"python", "EXPR", GROUP_SUBJECT, "a NumPy expression in the arrays x, y and z; PYTHON is honoured", false, NULL},
     [OPTION_IMPORT] = {"import", "MODULE", GROUP_SUBJECT, "a module that it needs; np is always there", true, NULL},
     [OPTION_EXEC] = {"exec", "COMMAND", GROUP_SUBJECT, "a program that speaks the pipe protocol", false, NULL},
@@ -46,7 +46,7 @@ static const struct option_row rows[OPTION_COUNT] = {
     [OPTION_ORACLE] = {"oracle", "TIER", GROUP_RUN, "auto (default); direct: MPFR for each input; audit: both, compared", false, NULL},
     [OPTION_MEMORY] = {"memory", "SPACE", GROUP_RUN, "for atomics on a GPU: both (default), global or shared", false, NULL},
     [OPTION_THREADS] = {"threads", "N", GROUP_RUN, "default: one for each core; 1 suits code that is not thread-safe", false, NULL},
-    [OPTION_SEED] = {"seed", "N", GROUP_INPUTS, "for samples, shuffles and addends (default 1)", false, NULL},
+    [OPTION_SEED] = {"seed", "N", GROUP_INPUTS, "for samples, shuffles and schedules (default 1)", false, NULL},
     [OPTION_SHARD] = {"shard", "I/N", GROUP_SPLIT, "run part I of N, counting from 1; 'merge' joins the records", false, NULL},
     [OPTION_RESUME] = {"resume", "FILE", GROUP_SPLIT, "save progress there, and go on from an unfinished run", false, NULL},
     [OPTION_JSON] = {"json", "FILE", GROUP_RECORD, "write the record; - is standard output", false, NULL},
@@ -176,6 +176,7 @@ bool options_parse(struct options *options, size_t count, char *const words[], u
 
 struct options options_copy(const struct options *options) {
     struct options copy = {.argv = options->argv};
+    strings_add_all(&copy.arguments, &options->arguments);
     for (size_t id = 0; id < OPTION_COUNT; id++) {
         strings_add_all(&copy.values[id], &options->values[id]);
     }

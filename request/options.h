@@ -79,7 +79,6 @@ struct options {
 bool options_parse(struct options *options, size_t count, char *const words[], unsigned groups,
                    struct message *error);
 
-/* Leaves out the arguments. */
 struct options options_copy(const struct options *options);
 
 void options_free(struct options *options);

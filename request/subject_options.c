@@ -98,10 +98,20 @@ static bool read_types(const struct options *options, const struct operation *op
         if (!equals || !equals[1]) {
             return fail(error, "--type takes FORMAT=TYPE, such as f16=_Float16, not '%s'", text);
         }
-        const struct format *f =
-            format_parse(text_word("%.*s", (int)strcspn(text, " ="), text).text, error);
+        const struct word name = text_word("%.*s", (int)strcspn(text, " ="), text);
+        struct operation pair;
+        if (operation_find(text_word("%s_atomic_add", name.text).text, &pair) && pair.is_pair) {
+            if (op->is_pair && op->source == pair.source) {
+                spec->source_type = spec->result_type = equals + 1;
+            }
+            continue;
+        }
+        const struct format *f = format_parse(name.text, error);
         if (!f) {
             return false;
+        }
+        if (op->is_pair) {
+            continue;
         }
         if (!has_both || is_python == (strchr(equals, '.') != NULL)) {
             spec->source_type = f == op->source ? equals + 1 : spec->source_type;
@@ -218,11 +228,14 @@ bool subject_options_read(const struct options *options, const struct settings *
         return fail(error, "--device cuda goes with --lang cuda and --expr");
     }
     if (settings->memory && !(spec->on_gpu && operation_has(op, ROLE_CELL))) {
-        return fail(error, "--memory goes with an atomic add and --device cuda");
+        return fail(error, "--memory goes with an atomic and --device cuda");
     }
     if (settings->host_env && (subject_kind(options)->is_process || spec->on_gpu)) {
         return fail(error, "--host-env cannot reach code in another process or on a GPU");
     }
+    const bool asks_for_device = operation_has(op, ROLE_CELL) ||
+                                 (option(options, OPTION_ARCH) && settings->device != DEVICE_CPU);
+    spec->emulated = spec->language == LANGUAGE_CUDA && !spec->on_gpu && asks_for_device;
     return read_types(options, op, option(options, OPTION_PYTHON), spec, error) &&
            read_layout(options, op, spec, error) && read_build(options, spec, error);
 }
@@ -232,7 +245,7 @@ bool reference_options_read(const struct options *options, const struct spec *su
     if (option(options, OPTION_VECTORS) || operation_has(op, ROLE_CELL) || op->block ||
         op->kind == OPERATION_SUM) {
         return fail(error,
-                    "--against does not go with --vectors, a block format, a sum or an atomic add");
+                    "--against does not go with --vectors, a block format, a sum or an atomic");
     }
     const bool is_python = reference_kind(options)->option == OPTION_PYTHON;
     *spec = *subject;
@@ -243,7 +256,7 @@ bool reference_options_read(const struct options *options, const struct spec *su
     }
     spec->option = "--against";
     spec->is_reference = true;
-    spec->on_gpu = false;
+    spec->on_gpu = spec->emulated = false;
     spec->array = option(options, OPTION_AGAINST_ARRAY) != NULL;
     const bool same_language = reference_kind(options) == subject_kind(options);
     if (!same_language) {

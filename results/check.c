@@ -11,9 +11,9 @@ const char *const ending_names[ENDING_COUNT] = {"finished", "error", "refused", 
                                                 "absent",   "crash", "hang",    "interrupted"};
 
 const char *const finding_names[FINDING_COUNT] = {
-    "crash",    "hang",     "shape", "host",      "neighbour", "single",
-    "sum",      "chain",    "flags", "order",     "terms",     "precision",
-    "operands", "products", "range", "subnormal", "special",   "error"};
+    "crash",    "hang",   "shape",     "host",    "neighbour", "single",    "sum",
+    "chain",    "access", "flags",     "order",   "terms",     "precision", "operands",
+    "products", "range",  "subnormal", "special", "error"};
 
 const char *const observed_names[OBSERVED_COUNT] = {"", "no-fit", "integer-bits", "unrelated"};
 

@@ -50,6 +50,7 @@ enum finding_kind {
     FINDING_SINGLE,
     FINDING_SUM,
     FINDING_CHAIN,
+    FINDING_ACCESS,
     FINDING_FLAGS,
     FINDING_ORDER,
     FINDING_TERMS, /* This and the rest are of sums. */
@@ -192,6 +193,7 @@ struct check {
     struct word oracle;
     struct word host;
     struct word device;
+    struct word side; /* Of CUDA code: "host side", "GPU side" or "emulated sm_90". */
     double seconds;
 
     bool diagnosed;

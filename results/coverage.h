@@ -23,7 +23,7 @@ enum reach { REACH_NONE, REACH_SOME, REACH_ALL, REACH_COUNT };
 
 extern const char *const input_set_names[INPUT_SET_COUNT], *const reach_names[REACH_COUNT];
 
-enum { MOST_EXTRAS = 4, MOST_SCALES = 64 };
+enum { MOST_EXTRAS = 6, MOST_SCALES = 64 };
 
 /* The values of an operation's constants, as bits. The inputs are run under each. */
 struct scales {

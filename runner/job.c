@@ -118,6 +118,12 @@ void run_job(const struct job *job, struct task *task) {
         text_set(&check->reason, "%s", task->absent);
         return;
     }
+    if (task->unbuilt.text[0]) {
+        check->status = STATUS_ERROR;
+        check->ending = ENDED_ERROR;
+        check->reason = task->unbuilt;
+        return;
+    }
     const double began = process_clock();
     for (bool again = true; again;) {
         struct worker_report *report = supervise(job, check);

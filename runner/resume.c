@@ -70,7 +70,7 @@ static bool is_finished(const json_t *record) {
 }
 
 bool resume_open(struct resume *resume, const char *path, struct share rank,
-                 const struct task *tasks, size_t count, struct message *error) {
+                 const struct tasks *tasks, struct message *error) {
     text_set(&resume->path, rank.count > 1 ? "%s.rank%" PRIu64 : "%s", path, rank.index);
     path = resume->path.text;
     struct stat status;
@@ -78,10 +78,10 @@ bool resume_open(struct resume *resume, const char *path, struct share rank,
     if (!strcmp(path, "-") || (exists && !S_ISREG(status.st_mode))) {
         return fail(error, "--resume takes a plain file, not '%s'", path);
     }
-    const struct settings *settings = &tasks->request.settings;
+    const struct settings *settings = &tasks->at[0]->request.settings;
     json_t *fresh = record_new(settings->seed, settings->threads);
-    for (size_t i = 0; i < count; i++) {
-        json_t *entry = entry_write(&tasks[i].check);
+    for (size_t i = 0; i < tasks->count; i++) {
+        json_t *entry = entry_write(&tasks->at[i]->check);
         set_text(entry, "reason", "it has not run yet");
         record_add(fresh, entry);
     }

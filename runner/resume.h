@@ -3,7 +3,7 @@
 #define RUNNER_RESUME_H
 
 #include "reports/record/record.h"
-#include "runner/task.h"
+#include "runner/tasks.h"
 
 /* All zeros is one that saves nothing. */
 struct resume {
@@ -18,7 +18,7 @@ struct resume {
 /* Reads the file if it has anything. It must be of these very tasks, which are split already.
  * If they had all finished, they start afresh. */
 bool resume_open(struct resume *resume, const char *path, struct share rank,
-                 const struct task *tasks, size_t count, struct message *error);
+                 const struct tasks *tasks, struct message *error);
 
 /* Moves to the next task. Returns its entry if it is finished, or else gives it what was saved. */
 json_t *resume_begin(struct resume *resume, struct check *check);

@@ -72,19 +72,21 @@ static void split_task(struct share rank, struct task *task, size_t number) {
     part->count = range.count;
 }
 
-bool split_tasks(struct share rank, struct task *tasks, size_t count, struct message *error) {
+bool split_tasks(struct share rank, const struct tasks *tasks, struct message *error) {
     struct word library = {{0}}; /* All of its functions are in one file, so one digest serves. */
-    for (size_t i = 0; i < count; i++) {
-        struct word *code = &tasks[i].check.part.code;
-        const bool is_of_library = request_is_of_library(&tasks[i].request);
+    for (size_t i = 0; i < tasks->count; i++) {
+        struct word *code = &tasks->at[i]->check.part.code;
+        const bool is_of_library = request_is_of_library(&tasks->at[i]->request);
         if (is_of_library && library.text[0]) {
             *code = library;
-        } else if (!digest_code(&tasks[i], code, error)) {
+        } else if (tasks->at[i]->subject.object_fd < 0) {
+            *code = text_word("unbuilt");
+        } else if (!digest_code(tasks->at[i], code, error)) {
             return false;
         } else if (is_of_library) {
             library = *code;
         }
-        split_task(rank, &tasks[i], i);
+        split_task(rank, tasks->at[i], i);
     }
     return true;
 }

@@ -2,11 +2,11 @@
 #ifndef RUNNER_SHARDS_H
 #define RUNNER_SHARDS_H
 
-#include "runner/task.h"
+#include "runner/tasks.h"
 
 /* "shard 2/4", or "shard 2/4, rank 0". */
 struct word split_name(struct share shard, struct share rank);
 
-bool split_tasks(struct share rank, struct task *tasks, size_t count, struct message *error);
+bool split_tasks(struct share rank, const struct tasks *tasks, struct message *error);
 
 #endif

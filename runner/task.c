@@ -7,18 +7,16 @@
 #include <stdlib.h>
 
 /* The variable of the environment that picks the tool for some code, or NULL. */
-static const char *tool_variable(const struct subject_kind *kind, const struct spec *spec,
-                                 const struct operation *op) {
-    return kind->option == OPTION_EXPR ? compile_variable(spec, op) : kind->variable;
+static const char *tool_variable(const struct subject_kind *kind, const struct spec *spec) {
+    return kind->option == OPTION_EXPR ? compile_variable(spec) : kind->variable;
 }
 
 /* The program, after the variables that picked the tools. */
 static const char *replay_program(struct request *request) {
     const struct subject_kind *other = reference_kind(&request->options);
     const bool has_other = request->op.has_reference && other != request->kind;
-    const char *tool = tool_variable(request->kind, &request->spec, &request->op);
-    const char *other_tool =
-        has_other ? tool_variable(other, &request->reference, &request->op) : NULL;
+    const char *tool = tool_variable(request->kind, &request->spec);
+    const char *other_tool = has_other ? tool_variable(other, &request->reference) : NULL;
     const char *const variables[] = {tool, other_tool, tool || other_tool ? "LD_PRELOAD" : NULL};
     struct strings words = {0};
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
@@ -92,13 +90,17 @@ static bool use_users_code(struct task *task, struct message *error) {
     struct strings id = {0};
     strings_add(&id, "%s/%s", operation_name(&request->op).text,
                 name ? name : option_name(request->kind->option));
-    task->check.id = request_keep(request, id.at[0]);
     task->check.subject = name ? name : spec->text;
-    strings_free(&id);
-    if (spec->language == LANGUAGE_CUDA && !spec->on_gpu && !compile_emulates(spec, &request->op)) {
-        text_set(check_note(&task->check),
-                 "this is the host's side of the code; --device cuda checks the GPU's");
+    if (spec->emulated) {
+        task->check.side = text_word("emulated sm_%d", compile_arch(spec) / 10);
+    } else if (spec->language == LANGUAGE_CUDA) {
+        task->check.side = text_word("%s side", spec->on_gpu ? "GPU" : "host");
     }
+    if (spec->has_branches && spec->emulated) {
+        strings_add(&id, "%s@sm_%d", id.at[0], compile_arch(spec) / 10);
+    }
+    task->check.id = request_keep(request, id.at[id.count - 1]);
+    strings_free(&id);
     return make_subject(request->kind, spec, request, &task->subject, error);
 }
 
@@ -150,6 +152,11 @@ static bool build(struct task *task, const struct spec *spec, struct subject *su
     const bool built = compile_subject(spec, subject, &compiled, error);
     if (!spec->is_reference) {
         task->check.build = request_keep(&task->request, compiled.command);
+        task->object = compiled.object;
+        task->absent =
+            compiled.is_device_only ? "it is device code, with no side for the host" : NULL;
+    }
+    if (!spec->is_reference && !spec->emulated) {
         note_stand_ins(&compiled, &task->check);
     }
     free(compiled.command);

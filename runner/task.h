@@ -10,7 +10,10 @@ struct task {
     struct subject subject;
     struct subject reference;
     struct check check;
-    const char *absent; /* Why it is skipped, or NULL. */
+    const char *absent;     /* Why it is skipped, or NULL. */
+    struct message unbuilt; /* Why it did not build, or empty. */
+    uint64_t object;        /* As in struct compiled. */
+    size_t branch; /* How many of the tasks just before it are other branches of its code. */
     json_t *symbols;
 };
 

@@ -121,7 +121,7 @@ static uint64_t digest_preprocessed(const char *folder, const struct strings *co
 
 bool fingerprint_build(const struct build *build, const struct strings *command,
                        const struct linkage *linkage, uint64_t *digest, struct message *error) {
-    if (compile_uses_nvcc(build->spec, build->op)) {
+    if (compile_uses_nvcc(build->spec)) {
         *digest = digest_preprocessed(build->folder, command);
     } else if (compile_again(build, compile_digest_command, error)) {
         struct message object;

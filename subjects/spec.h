@@ -20,9 +20,11 @@ struct spec {
     enum language language;
     bool array;
     bool on_gpu;
+    bool emulated; /* It is CUDA's device code, built for the CPU. */
     bool is_reference;
     size_t lanes;
     enum packing packing;
+    bool has_branches; /* It is one of several checks, for the branches of CUDA code. */
     bool wants_digest; /* The check is split or saved. */
     int arch;          /* As __CUDA_ARCH__ has it; 0 for the default. */
 };
@@ -34,6 +36,8 @@ subject_maker expression_subject, exec_subject, python_subject, file_subject;
 
 /* The caller frees each. */
 struct compiled {
+    uint64_t object;             /* A digest of what was built. */
+    bool is_device_only;         /* It failed to build for the host, as it calls device code. */
     char *command;               /* The user's part of it. */
     struct strings builtins;     /* Math functions that the compiler replaced by code of its own. */
     struct strings vector_forms; /* Functions of the system's vector library that it calls. */

@@ -50,6 +50,9 @@ void subject_free(struct subject *subject) {
     if (subject->object_fd > 0) {
         close(subject->object_fd);
     }
+    if (subject->watched_fd > 0) {
+        close(subject->watched_fd);
+    }
 }
 
 static bool map_arrays(struct port *port) {

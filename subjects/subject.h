@@ -88,13 +88,16 @@ struct subject {
 
     everyfloat_run *run;                    /* For code in this process. */
     everyfloat_device *probe;               /* For code on a GPU. */
-    const struct everyfloat_atomic *atomic; /* For an atomic add. */
+    const struct everyfloat_atomic *atomic; /* For an atomic. */
     struct strings command;                 /* For another process. */
 
     /* For an expression. */
     int object_fd;
+    int watched_fd;   /* An atomic once more, built to announce its accesses. Or 0. */
+    bool emulated;    /* It is CUDA's device code, built for the CPU. */
     uint64_t sources; /* A digest of its own code, if the spec wanted one. */
     struct linkage linkage;
+    struct everyfloat_atomic own_atomic;
     void *object;      /* This and the rest are set by `load`. */
     json_t *bindings;  /* The file that each symbol came from. */
     bool has_own_libc; /* It is in a namespace of its own, with a copy of every library. */

@@ -15,7 +15,8 @@ enum { MAX_THREADS = 1024 };
 struct thread_status {
     _Alignas(128) _Atomic uint64_t beat; /* Odd while the thread is inside the subject. */
     struct range range;                  /* Indexes into `domain` below, if any. */
-    struct input input;                  /* The cell and the addend, in an atomic add on the CPU. */
+    struct input input;                  /* The cell and the operand of an atomic, */
+    bool has_input;                      /* unless a GPU or a whole warp is running it. */
     struct progress_signs signs;
     bool in_reference; /* Its latest call was to the user's reference. */
     enum host_env env;

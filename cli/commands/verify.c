@@ -12,19 +12,16 @@ static enum exit_code verify(const struct options *options, struct message *erro
     if (!library) {
         return EXIT_UNANSWERED;
     }
-    struct task *tasks = allocate(library->count, sizeof *tasks);
+    struct tasks tasks = {0};
     bool ready = true;
     for (size_t i = 0; ready && i < library->count; i++) {
-        ready = request_for_verify(&tasks[i].request, options, &library->at[i], error) &&
-                task_plan(&tasks[i], error);
+        struct task *task = tasks_add(&tasks);
+        ready = request_for_verify(&task->request, options, &library->at[i], error) &&
+                task_plan(task, error);
     }
     const enum exit_code code =
-        ready ? run_tasks(options, tasks, library->count, catalogue_id_width(library), error)
-              : EXIT_UNANSWERED;
-    for (size_t i = 0; i < library->count; i++) {
-        task_free(&tasks[i]);
-    }
-    free(tasks);
+        ready ? run_tasks(options, &tasks, tasks_id_width(&tasks), error) : EXIT_UNANSWERED;
+    tasks_free(&tasks);
     free(library);
     return code;
 }
@@ -33,14 +30,13 @@ const struct command verify_command = {
     .name = "verify",
     .arguments = "[PATTERN...]",
     .summary = "check everyfloat's own library",
-    .help =
-        "Checks the library: conversions, arithmetic and axpy, and atomic adds under contention.\n"
-        "A PATTERN is an operation's name, or a glob over the ids that 'list' prints.\n\n"
-        "Examples:\n"
-        "  everyfloat verify\n"
-        "  everyfloat verify f32_to_f16/array --oracle direct\n"
-        "  everyfloat verify '*bf16*' --quick --json record.json\n"
-        "  everyfloat verify '*atomic*' --device cuda\n",
+    .help = "Checks the library: conversions, arithmetic and axpy, and atomics under contention.\n"
+            "A PATTERN is an operation's name, or a glob over the ids that 'list' prints.\n\n"
+            "Examples:\n"
+            "  everyfloat verify\n"
+            "  everyfloat verify f32_to_f16/array --oracle direct\n"
+            "  everyfloat verify '*bf16*' --quick --json record.json\n"
+            "  everyfloat verify '*atomic*' --device cuda\n",
     .groups = GROUP_PLACE | GROUP_INPUTS | GROUP_RUN | GROUP_SPLIT | GROUP_RECORD | GROUP_REPORT,
     .run = verify,
 };

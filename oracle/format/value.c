@@ -177,7 +177,7 @@ struct message value_input(const struct operation *op, struct input input) {
     struct message text = {{0}};
     for (int i = 0; i < op->operands; i++) {
         if (i > 0) {
-            text_add(&text, "%s", named ? ", " : " plus ");
+            text_add(&text, "%s", named ? ", " : " with ");
         }
         if (named) {
             text_add(&text, "%s ", operand_name(op, i));

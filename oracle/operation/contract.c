@@ -2,6 +2,7 @@
 #include "oracle/operation/contract.h"
 
 #include "base/names.h"
+#include "oracle/operation/function.h"
 
 #include <string.h>
 
@@ -81,8 +82,9 @@ bool contract_set(struct contract *c, const struct operation *op, const char *na
             error,
             "with --against, --flush applies only to results: flush the operands in the reference");
     }
-    if (operation_wraps(op) && !contract_uses_only(c, (const char *[]){NULL})) {
-        return fail(error, "integer adds wrap, and take no contract options");
+    if (operation_is_bitwise(op) && !contract_uses_only(c, (const char *[]){NULL})) {
+        return fail(error, "%s never rounds, so it takes no contract options",
+                    operation_name(op).text);
     }
     return true;
 }

@@ -109,8 +109,8 @@ static bool parse_via(struct contract *c, const struct operation *op, const char
     if (!parse_earlier("--via", text, &via, error)) {
         return false;
     }
-    if (op->kind == OPERATION_ATOMIC_ADD) {
-        return fail(error, "an atomic add takes no --via");
+    if (op->kind == OPERATION_ATOMIC) {
+        return fail(error, "an atomic takes no --via");
     }
     c->via = via.format;
     c->via_has_mode = via.has_mode;
@@ -128,7 +128,7 @@ static bool may_go_via(const struct operation *op, const struct format *f) {
     if (op->kind == OPERATION_CONVERT) {
         return f != op->source && f != op->result;
     }
-    if (op->kind == OPERATION_COMPARE || op->kind == OPERATION_ATOMIC_ADD) {
+    if (op->kind == OPERATION_COMPARE || op->kind == OPERATION_ATOMIC) {
         return false;
     }
     return f->mantissa > op->result->mantissa;
@@ -286,8 +286,8 @@ static bool parse_nan(struct contract *c, const struct operation *op, const char
     }
     c->nan = (enum nan_rule)rule;
     c->any_nan = op->has_reference && rule == NAN_ANY;
-    if (op->kind == OPERATION_ATOMIC_ADD && c->nan != NAN_ANY && c->nan != NAN_QUIET) {
-        return fail(error, "an atomic add takes only any or quiet for --nan");
+    if (op->kind == OPERATION_ATOMIC && c->nan != NAN_ANY && c->nan != NAN_QUIET) {
+        return fail(error, "an atomic takes only any or quiet for --nan");
     }
     if (c->nan == NAN_PAYLOAD && op->kind != OPERATION_CONVERT && !op->function->sign_only &&
         !op->has_reference) {
@@ -344,9 +344,8 @@ static bool parse_bound(enum bound_kind kind, struct contract *c, const struct o
         return fail(error, "%s takes a number from 0 to 1e30, such as %s, not '%s'", names[kind][0],
                     names[kind][1], text);
     }
-    if (!format_is_float(op->result) || op->kind == OPERATION_ATOMIC_ADD) {
-        return fail(error, "%s goes with a float result, and not with an atomic add",
-                    names[kind][0]);
+    if (!format_is_float(op->result) || op->kind == OPERATION_ATOMIC) {
+        return fail(error, "%s goes with a float result, and not with an atomic", names[kind][0]);
     }
     c->bounded |= 1U << kind;
     c->bounds[kind] = bound;
@@ -381,7 +380,7 @@ static const char *const ignore_names[] = {"nan", "inf", "zero-sign", "subnormal
 
 static bool parse_ignore(struct contract *c, const struct operation *op, const char *text,
                          struct message *error) {
-    if (op->kind == OPERATION_ATOMIC_ADD) {
+    if (op->function->update == UPDATE_ADD) {
         return fail(error, "an atomic add takes no --ignore");
     }
     for (const char *item = text + strspn(text, ", "); *item; item += strspn(item, ", ")) {

@@ -42,6 +42,11 @@ static int log_gamma(mpfr_ptr r, mpfr_srcptr x, mpfr_rnd_t mode) {
 #name, OPERATION_MATH, 1, filter_##name, .unary = bounded_##name, .filtered = true,        \
                                                  .activation = true                                \
     }
+#define ATOMIC(name, how, doubles, function)                                                       \
+    {                                                                                              \
+        name, OPERATION_ATOMIC, 2, doubles, .binary = (function), .signature = &update,            \
+                                            .update = (how)                                        \
+    }
 #define WHOLE(name, how)                                                                           \
     { name, OPERATION_MATH, 1, doubles_same, .whole = (enum whole)(how) }
 
@@ -93,7 +98,12 @@ static const struct function functions[] = {
     {"to_bool", OPERATION_COMPARE, 1, doubles_compare, .relations = LESS | GREATER | UNORDERED},
     {"axpy", OPERATION_ARITHMETIC, 3, doubles_fma, .ternary = mpfr_fma, .fuses = true,
      .signature = &axpy},
-    {"atomic_add", OPERATION_ATOMIC_ADD, 2, doubles_add, .binary = mpfr_add, .signature = &update},
+    ATOMIC("atomic_add", UPDATE_ADD, doubles_add, mpfr_add),
+    ATOMIC("atomic_min", UPDATE_MIN, doubles_min, mpfr_min),
+    ATOMIC("atomic_max", UPDATE_MAX, doubles_max, mpfr_max),
+    ATOMIC("atomic_minimum", UPDATE_MIN, doubles_minimum, minimum),
+    ATOMIC("atomic_maximum", UPDATE_MAX, doubles_maximum, maximum),
+    ATOMIC("atomic_exchange", UPDATE_EXCHANGE, NULL, NULL),
     {"sqrt", OPERATION_MATH, 1, doubles_sqrt, .unary = mpfr_sqrt},
     {"recip", OPERATION_MATH, 1, doubles_recip, .unary = reciprocal},
     WHOLE("floor", WHOLE_IN_MODE + ROUND_DOWN),

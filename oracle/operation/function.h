@@ -10,6 +10,9 @@
 /* How a function rounds to a whole number: in one mode, or as the contract does. */
 enum whole { WHOLE_NONE, WHOLE_BY_CONTRACT, WHOLE_IN_MODE };
 
+/* What an atomic does to its cell. */
+enum update { UPDATE_NONE, UPDATE_ADD, UPDATE_MIN, UPDATE_MAX, UPDATE_EXCHANGE };
+
 struct function {
     const char *name;
     enum operation_kind kind;
@@ -24,6 +27,7 @@ struct function {
     bool steps; /* It is the float next to x, in the direction of y. */
 
     const struct signature *signature; /* NULL for x, y and z, all of one format. */
+    enum update update;
     bool fuses;          /* It has a product that a contract may round before the sum. */
     bool activation;     /* C's Annex F does not cover it. */
     bool filtered;       /* `doubles` is only a filter. */
@@ -48,6 +52,17 @@ const struct function *function_bare(int operands);
 static inline enum rounding function_whole_mode(const struct function *f,
                                                 const struct contract *c) {
     return f->whole == WHOLE_BY_CONTRACT ? c->round : (enum rounding)(f->whole - WHOLE_IN_MODE);
+}
+
+/* Whether an atomic moves its cell in just one direction, so that no update can be undone. */
+static inline bool update_only_advances(const struct operation *op) {
+    return op->function->update == UPDATE_MIN || op->function->update == UPDATE_MAX;
+}
+
+/* Whether it is an atomic that never rounds: an exchange, or any on integers. */
+static inline bool operation_is_bitwise(const struct operation *op) {
+    return op->kind == OPERATION_ATOMIC &&
+           (!format_is_float(op->result) || op->function->update == UPDATE_EXCHANGE);
 }
 
 /* Row i of the table, or NULL past its end. */

@@ -14,9 +14,11 @@ static bool takes(const struct operation *op) {
     if (f->lacks_zero) { /* It only holds scales. */
         return false;
     }
-    if (op->kind == OPERATION_ATOMIC_ADD) {
+    if (op->kind == OPERATION_ATOMIC) {
         const bool fills_its_bytes = f->width == 8 * (int)f->size && format_in_table(f->name);
-        return fills_its_bytes && (!format_is_float(f) || (f->has_infinity && f->width >= 16));
+        const bool can_add = !format_is_float(f) || (f->has_infinity && f->width >= 16);
+        const bool has_both_signs = !format_is_float(f) || f->is_signed;
+        return fills_its_bytes && (op->function->update == UPDATE_ADD ? can_add : has_both_signs);
     }
     if (op->signature->result) { /* The result's format must hold x exactly. */
         return f->width <= (format_is_float(f) ? op->result->width : op->result->mantissa + 1);
@@ -54,7 +56,7 @@ struct word operation_inputs_text(const struct operation *op) {
         return text_word("an input, such as 0x3C or 1.5");
     }
     if (operation_has(op, ROLE_CELL)) {
-        return text_word("two inputs: the old value and the addend");
+        return text_word("two inputs: the old value and the operand");
     }
     struct message names = {{0}};
     for (int i = 0; i < op->operands - 1; i++) {
@@ -79,7 +81,7 @@ struct word operation_name(const struct operation *op) {
     if (op->kind == OPERATION_SCALED) {
         return text_word("%s_to_%s_scaled", op->source->name, op->result->name);
     }
-    return text_word("%s_%s%s", op->source->name, op->function->name,
+    return text_word("%s%s_%s%s", op->source->name, op->is_pair ? "x2" : "", op->function->name,
                      op->kind == OPERATION_CONVERT ? op->result->name : "");
 }
 
@@ -181,6 +183,20 @@ static bool parse_signature(const char *text, struct operation *op, struct messa
     return op->result != NULL;
 }
 
+/* f16x2_atomic_add or bf16x2_atomic_add. */
+static bool find_pair(const char *first, const char *rest, struct operation *op) {
+    const int stem = (int)strlen(first) - (int)strlen("x2");
+    if (stem < 1 || !name_equal(first + stem, "x2")) {
+        return false;
+    }
+    const struct format *lane = format_find(text_word("%.*s", stem, first).text);
+    if (!lane || !format_is_float(lane) || lane->width != 16 || !find(lane, rest, op)) {
+        return false;
+    }
+    op->is_pair = true;
+    return op->function->update == UPDATE_ADD;
+}
+
 /* A format's name may have underscores too, so each is tried as its end. */
 bool operation_find(const char *name, struct operation *op) {
     struct message unused;
@@ -192,6 +208,9 @@ bool operation_find(const char *name, struct operation *op) {
         const struct format *source = format_find(first.text);
         const struct block_format *block = block_format_find(first.text);
         if (source && find(source, end + 1, op)) {
+            return true;
+        }
+        if (find_pair(first.text, end + 1, op)) {
             return true;
         }
         if (block && starts_with_to(end + 1)) {

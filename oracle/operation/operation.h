@@ -11,7 +11,7 @@ enum operation_kind {
     OPERATION_ARITHMETIC,
     OPERATION_MATH,    /* Its error is measured, in ulps. */
     OPERATION_COMPARE, /* Its result is a bool. */
-    OPERATION_ATOMIC_ADD,
+    OPERATION_ATOMIC,
     OPERATION_SCALED, /* A conversion under a scale, and for an integer a zero point. */
     OPERATION_BLOCK,  /* To or from a block format. */
     OPERATION_SUM,    /* A sum or a dot product: whole arrays give one result. */
@@ -51,6 +51,7 @@ struct operation {
     bool narrows; /* It quantises: a scale divides, and the result saturates. */
     const struct block_format *block; /* Then the source or the result is its stored code. */
     size_t block_size;
+    bool is_pair; /* An atomic add to two packed values, each of which is atomic by itself. */
     bool is_stochastic;
     unsigned random_bits; /* If not 0, its second operand has so many. */
     bool has_reference;   /* The user's code gives the exact values, in place of MPFR. */
@@ -128,9 +129,9 @@ static inline bool operation_shows_names(const struct operation *op) {
     return op->operands > 1 && !operation_has(op, ROLE_CELL);
 }
 
-/* Whether it is integer arithmetic modulo 2^width, which never rounds. */
-static inline bool operation_wraps(const struct operation *op) {
-    return op->kind == OPERATION_ATOMIC_ADD && !format_is_float(op->result);
+/* The bytes of an atomic's cell. */
+static inline size_t operation_cell_size(const struct operation *op) {
+    return op->is_pair ? 2 * op->source->size : op->source->size;
 }
 
 /* "two inputs: x and y". */

@@ -321,10 +321,26 @@ bool direct_precisely(const struct operation *op, const struct contract *c, stru
     return mpfr_regular_p(value);
 }
 
+static uint64_t bitwise_update(const struct operation *op, uint64_t cell, uint64_t operand) {
+    const struct format *f = op->result;
+    const uint64_t sign = f->is_signed ? bits_one(f->width - 1) : 0;
+    const bool operand_is_less = (operand ^ sign) < (cell ^ sign);
+    switch (op->function->update) {
+    case UPDATE_ADD:
+        return (cell + operand) & format_mask(f);
+    case UPDATE_MIN:
+        return operand_is_less ? operand : cell;
+    case UPDATE_MAX:
+        return operand_is_less ? cell : operand;
+    default:
+        return operand;
+    }
+}
+
 struct expected direct_expected(const struct operation *op, const struct contract *c,
                                 struct input input) {
-    if (operation_wraps(op)) {
-        return (struct expected){(input.x[0] + input.x[1]) & format_mask(op->result), EXPECT_BITS};
+    if (operation_is_bitwise(op)) {
+        return (struct expected){bitwise_update(op, input.x[0], input.x[1]), EXPECT_BITS};
     }
     return direct_finish(op, c, input, direct_value(op, c, input));
 }

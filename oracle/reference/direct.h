@@ -61,9 +61,9 @@ bool direct_is_tiny(const struct format *f, enum rounding mode, struct number x,
  * pow(1, y). C leaves that open, and libraries differ, so the number and the NaN are both right. */
 bool direct_may_give_nan(const struct operation *op, struct input input, struct number value);
 
-/* The sum of two patterns under a contract: the one result, or a NaN, that an add may give. */
-static inline uint64_t direct_add(const struct operation *op, const struct contract *c, uint64_t x,
-                                  uint64_t y) {
+/* What an atomic leaves in a cell that held x: the one right result, or one of the right NaNs. */
+static inline uint64_t direct_update(const struct operation *op, const struct contract *c,
+                                     uint64_t x, uint64_t y) {
     return direct_expected(op, c, (struct input){.x = {x, y}}).bits;
 }
 

@@ -226,6 +226,9 @@ static const char *coverage_lost(const json_t *old, const json_t *new) {
     if (json_object_get(old, "device") && !json_object_get(new, "device")) {
         return "it no longer runs on a GPU";
     }
+    if (json_object_get(old, "side") && !same_member(old, new, "side")) {
+        return "another side of its CUDA code ran";
+    }
     if (is_drawn(old)) {
         return draws_lost(old, new);
     }

@@ -392,6 +392,7 @@ bool entry_read(const json_t *entry, struct check *check, struct message *error)
         .oracle = text_word("%s", get_text(entry, "oracle")),
         .host = text_word("%s", get_text(entry, "host_env")),
         .device = text_word("%s", get_text(entry, "device")),
+        .side = text_word("%s", get_text(entry, "side")),
         .seconds = json_number_value(json_object_get(entry, "seconds")),
         .diagnosed = diagnosis != NULL,
         .observed = (enum observed)entry_choice(observed_names, OBSERVED_COUNT,

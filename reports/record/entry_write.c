@@ -377,6 +377,7 @@ json_t *entry_write(const struct check *check) {
     set_text(object, "oracle", check->oracle.text);
     set_text(object, "host_env", check->host.text);
     set_text(object, "device", check->device.text);
+    set_text(object, "side", check->side.text);
     set_text(object, "build", check->build);
     if (json_object_size(check->symbols)) {
         json_object_set(object, "symbols", (json_t *)check->symbols);

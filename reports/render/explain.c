@@ -1,4 +1,5 @@
 #include "reports/render/explain.h"
+#include "oracle/operation/function.h"
 
 #include "oracle/format/value.h"
 #include "oracle/reference/mpfr_number.h"
@@ -111,7 +112,7 @@ static void print_result(const char *label, struct number x) {
 }
 
 void explain_rounding(const struct operation *op, const struct contract *c, struct input input) {
-    const bool wraps = operation_wraps(op);
+    const bool wraps = operation_is_bitwise(op);
     struct contract exact = *c;
     exact.flush = FLUSH_NONE;
     struct number x = {0};

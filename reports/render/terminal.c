@@ -14,7 +14,13 @@ static void row(const struct terminal *t, const char *label, const char *text) {
     fputs(t->colour ? "  \033[1m" : "  ", t->file);
     text_print(t->file, text_word("%-9s", label).text, false);
     fputs(t->colour ? "\033[0m " : " ", t->file);
-    text_print(t->file, text, true);
+    struct strings lines = {0};
+    strings_cut(&lines, text, "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        fputs(i ? "\n            " : "", t->file);
+        text_print(t->file, lines.at[i], false);
+    }
+    strings_free(&lines);
     fputc('\n', t->file);
 }
 

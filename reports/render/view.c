@@ -96,6 +96,9 @@ struct message view_verdict(const json_t *entry, int width) {
     if (*get_text(entry, "evidence")) {
         text_add(&text, ", %s", get_text(entry, "evidence"));
     }
+    if (*get_text(entry, "side")) {
+        text_add(&text, ", %s", get_text(entry, "side"));
+    }
     text_add(&text, " (%s)  %.2f s", get_text(entry, "coverage"),
              json_number_value(json_object_get(entry, "seconds")));
     return text;

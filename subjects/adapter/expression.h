@@ -20,7 +20,7 @@
 #include <math.h>
 #include <string.h>
 
-#if !defined(__NVCC__) || (defined(EVERYFLOAT_CUDA) && !EVERYFLOAT_SUMS)
+#if !defined(EVERYFLOAT_NVCC) || (defined(EVERYFLOAT_CUDA) && !EVERYFLOAT_SUMS)
 #define EVERYFLOAT_FUNCTION EVERYFLOAT_BODY
 #else
 #define EVERYFLOAT_FUNCTION static inline
@@ -62,13 +62,13 @@ EVERYFLOAT_ASSERT(sizeof(everyfloat_x) == sizeof(everyfloat_x_bits) &&
                       sizeof(everyfloat_out) == sizeof(everyfloat_out_bits),
                   "everyfloat: a --type has the wrong size for its format");
 
-#if defined(EVERYFLOAT_NOT_F16) && defined(__FLT16_MAX__) && !defined(__NVCC__)
+#if defined(EVERYFLOAT_NOT_F16) && defined(__FLT16_MAX__) && !defined(EVERYFLOAT_NVCC)
 #define EVERYFLOAT_IS_F16(x) EVERYFLOAT_HAS_TYPE(x, _Float16)
 #else
 #define EVERYFLOAT_IS_F16(x) 0
 #endif
 
-/* An integer result is a value: any integer will do, and no float. An atomic add's is bits. */
+/* An integer result is a value: any integer will do, and no float. An atomic's is bits. */
 #if defined(EVERYFLOAT_SIGNED) && !defined(EVERYFLOAT_ATOMIC)
 #define EVERYFLOAT_IS_VALUE 1
 #define EVERYFLOAT_IS_RESULT(x)                                                                    \
@@ -182,16 +182,13 @@ static void everyfloat_array(void *everyfloat_results, void *const *everyfloat_o
 
 /* Whether the expression is void cannot be asked of the preprocessor, so the build is tried
  * with EVERYFLOAT_VOID set to 0, and then to 1. */
-EVERYFLOAT_FUNCTION uint64_t everyfloat_adder_of(void *everyfloat_base, size_t i, size_t n,
-                                                 uint64_t everyfloat_addend) {
-    const everyfloat_x_bits everyfloat_operand = (everyfloat_x_bits)everyfloat_addend;
+EVERYFLOAT_FUNCTION uint64_t everyfloat_updater_of(void *everyfloat_base, size_t i, size_t n,
+                                                   uint64_t everyfloat_bits) {
+    const everyfloat_x_bits everyfloat_operand = (everyfloat_x_bits)everyfloat_bits;
     everyfloat_x *base = (everyfloat_x *)everyfloat_base;
     everyfloat_x *p = base + i;
     everyfloat_x x;
     memcpy((void *)&x, &everyfloat_operand, sizeof x);
-#ifdef EVERYFLOAT_EMULATED
-    everyfloat_aim(p, sizeof x);
-#endif
 #if EVERYFLOAT_VOID
     typedef __typeof__((
 #include "everyfloat-expression"
@@ -229,12 +226,9 @@ EVERYFLOAT_EXPORT const char *everyfloat_subject_device(char *name, size_t size)
 EVERYFLOAT_EXPORT const struct everyfloat_atomic *everyfloat_subject_atomic(void) {
 #if defined(EVERYFLOAT_CUDA)
     static const struct everyfloat_atomic atomic = {!EVERYFLOAT_VOID, NULL, NULL,
-                                                    everyfloat_cuda_launch<everyfloat_adder_of>};
-#elif defined(EVERYFLOAT_EMULATED)
-    static const struct everyfloat_atomic atomic = {!EVERYFLOAT_VOID, everyfloat_adder_of,
-                                                    everyfloat_emulation_here, NULL};
+                                                    everyfloat_cuda_launch<everyfloat_updater_of>};
 #else
-    static const struct everyfloat_atomic atomic = {!EVERYFLOAT_VOID, everyfloat_adder_of, NULL,
+    static const struct everyfloat_atomic atomic = {!EVERYFLOAT_VOID, everyfloat_updater_of, NULL,
                                                     NULL};
 #endif
     return &atomic;

@@ -1,16 +1,14 @@
 /* Builds a user's expression into a shared object, in the supervisor. */
-#include "base/embedded.h"
 #include "subjects/compiled/compile_error.h"
 #include "subjects/compiled/load.h"
-#include "subjects/compiled/scratch.h"
+#include "subjects/compiled/sources.h"
 #include "subjects/compiled/stand_ins.h"
 #include "subjects/fingerprint.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 static void print_signature(FILE *file, const struct spec *spec, const struct operation *op) {
     static const char *const roles[] = {
@@ -40,30 +38,10 @@ static bool write_adapter(const struct spec *spec, const struct operation *op,
             compile_operand_type(spec, op), compile_result_type(spec, op));
     print_signature(file, spec, op);
     fclose(file);
-    const bool written = scratch_write(scratch, compile_source_name(spec, op), text,
-                                       "#include \"expression.h\"", error);
+    const bool written =
+        scratch_write(scratch, compile_source_name(spec), text, "#include \"expression.h\"", error);
     free(text);
     return written;
-}
-
-static bool write_sources(const struct spec *spec, const struct scratch *scratch,
-                          struct message *error) {
-    /* On the host these stand for the CUDA Toolkit's headers; emulation.hpp has what they hold. */
-    static const char *const stand_ins[] = {
-        "cuda.h",      "cuda_runtime.h",     "cuda_runtime_api.h",        "cuda_fp16.h",
-        "cuda_bf16.h", "device_functions.h", "device_launch_parameters.h"};
-    if (mkdirat(scratch->fd, "cuda", 0700) != 0) {
-        return fail(error, "cannot write in '%s': %s", scratch->path, strerror(errno));
-    }
-    bool ok = true;
-    for (size_t i = 0; ok && i < COUNT_OF(stand_ins); i++) {
-        ok = scratch_write(scratch, text_word("cuda/%s", stand_ins[i]).text, "", "", error);
-    }
-    for (const struct embedded_file *file = embedded_adapters; ok && file->name; file++) {
-        ok = scratch_write(scratch, file->name, "", file->text, error);
-    }
-    return ok && scratch_write(scratch, "everyfloat-setup", "#line 1 \"--setup\"\n",
-                               spec->setup ? spec->setup : "", error);
 }
 
 /* The sources that depend on what the expression gives. */
@@ -82,7 +60,8 @@ static bool write_expression(const struct build *build, const struct scratch *sc
 
 /* Builds it for the first time, and finds the files that the user named. If it turns out to be a
  * reference that gives exact values, this fails quietly, and sets `gives_doubles`. */
-static bool build_object(struct build *build, struct linkage *linkage, struct message *error) {
+static bool build_object(struct build *build, struct linkage *linkage, struct compiled *compiled,
+                         struct message *error) {
     struct strings argv = {0};
     struct printed log = compile_run(build, compile_command, &argv, error);
     const bool lacks_runtime =
@@ -106,6 +85,9 @@ static bool build_object(struct build *build, struct linkage *linkage, struct me
                strstr(log.errors, "it gives exact values")) {
         build->gives_doubles = true;
         error->text[0] = '\0';
+    } else if (log.status > 0 && build->spec->has_branches && compile_uses_nvcc(build->spec) &&
+               strstr(log.errors, "calling a __device__ function")) {
+        compiled->is_device_only = true;
     } else if (log.status > 0 && !process_interrupted() && !process_was_stopped(log.status)) {
         compile_error(build, log.errors, error);
     }
@@ -115,28 +97,73 @@ static bool build_object(struct build *build, struct linkage *linkage, struct me
     return built;
 }
 
+/* CUDA has math functions of its own, so only those with one right answer can be emulated. */
+static bool check_emulated_math(const struct linkage *linkage, struct message *error) {
+    static const char *const exact[] = {
+        "sqrt",      "fma",   "floor",  "ceil",      "trunc",     "round", "rint",
+        "nearbyint", "lrint", "llrint", "lround",    "llround",   "fabs",  "copysign",
+        "fmin",      "fmax",  "fdim",   "ldexp",     "scalbn",    "frexp", "modf",
+        "ilogb",     "logb",  "fmod",   "remainder", "nextafter", "nan"};
+    const char *name = NULL;
+    json_t *library = NULL;
+    json_object_foreach(linkage->imports, name, library) {
+        bool is_known = !linkage_is_math(name);
+        for (size_t i = 0; i < COUNT_OF(exact); i++) {
+            is_known = is_known || !strcmp(name, exact[i]) ||
+                       !strcmp(name, text_word("%sf", exact[i]).text);
+        }
+        if (!is_known) {
+            return fail(error,
+                        "CUDA's %s cannot be emulated\nhint: --device cuda runs it on a GPU, and "
+                        "--device cpu checks the host's side",
+                        name);
+        }
+    }
+    return true;
+}
+
+/* Builds an atomic again, to announce its accesses. Without that, real threads still check it. */
+static int open_watched(struct build *build, const struct scratch *scratch) {
+    struct message unused;
+    build->is_watched = true;
+    unlinkat(scratch->fd, "subject.so", 0);
+    return compile_again(build, compile_command, &unused)
+               ? openat(scratch->fd, "subject.so", O_RDONLY | O_CLOEXEC)
+               : 0;
+}
+
 bool compile_subject(const struct spec *spec, struct subject *subject, struct compiled *compiled,
                      struct message *error) {
     struct strings shown = {0};
     struct scratch scratch;
     bool built = scratch_make(&scratch, error);
     struct spec own = *spec;
-    struct build build = {&own, &subject->op, .folder = scratch.path};
-    built = built && compile_users_part(spec, &subject->op, &shown, error) &&
-            write_sources(spec, &scratch, error) && write_expression(&build, &scratch, error) &&
-            build_object(&build, &subject->linkage, error);
+    const bool is_cpu_atomic = operation_has(&subject->op, ROLE_CELL) && !spec->on_gpu;
+    struct build build = {&own, &subject->op, scratch.path,
+                          .is_watched = is_cpu_atomic && spec->emulated};
+    built = built && compile_users_part(spec, &shown, error) &&
+            sources_write(spec, &scratch, error) && write_expression(&build, &scratch, error) &&
+            build_object(&build, &subject->linkage, compiled, error);
     if (build.gives_doubles) {
         subject->op.result = format_find("f64");
         own.result_type = NULL;
         built = write_expression(&build, &scratch, error) &&
-                build_object(&build, &subject->linkage, error);
+                build_object(&build, &subject->linkage, compiled, error);
     }
     built = built && stand_ins_remove(&build, &subject->linkage, compiled, error);
+    built = built && (!spec->emulated || check_emulated_math(&subject->linkage, error));
     if (built && spec->wants_digest) {
         built = fingerprint_build(&build, &shown, &subject->linkage, &subject->sources, error);
     }
     /* The open file outlives its folder, so nothing is left behind however the run ends. */
     subject->object_fd = built ? openat(scratch.fd, "subject.so", O_RDONLY | O_CLOEXEC) : -1;
+    if (built && spec->has_branches) {
+        compiled->object = fingerprint_file(text_word("/proc/self/fd/%d", subject->object_fd).text);
+    }
+    if (built && is_cpu_atomic) {
+        subject->watched_fd = build.is_watched ? fcntl(subject->object_fd, F_DUPFD_CLOEXEC, 3)
+                                               : open_watched(&build, &scratch);
+    }
     subject->sealed = subject->linkage.sealed;
     scratch_remove(&scratch);
     compiled->command = strings_quoted(&shown);
@@ -154,6 +181,7 @@ bool expression_subject(const struct spec *spec, struct subject *subject, struct
     const bool fills_output = spec->array && !operation_has(&subject->op, ROLE_IN_OUT);
     subject->may_skip = fills_output || subject_may_misfit(&subject->op);
     subject->foreign = spec->on_gpu;
+    subject->emulated = spec->emulated;
     subject->takes_ranges = spec->on_gpu && !subject->array;
     return true;
 }

@@ -23,30 +23,29 @@ static const struct toolchain {
     [LANGUAGE_CUDA] = {"CUDACXX", "nvcc", "adapter.cu", "-Xcompiler -fPIC,-fvisibility=hidden"},
 };
 
-bool compile_emulates(const struct spec *spec, const struct operation *op) {
-    return spec->language == LANGUAGE_CUDA && !spec->on_gpu && operation_has(op, ROLE_CELL);
+static const struct toolchain *toolchain(const struct spec *spec) {
+    return &toolchains[spec->emulated ? LANGUAGE_CXX : spec->language];
 }
 
-static const struct toolchain *toolchain(const struct spec *spec, const struct operation *op) {
-    return &toolchains[compile_emulates(spec, op) ? LANGUAGE_CXX : spec->language];
+bool compile_uses_nvcc(const struct spec *spec) {
+    return toolchain(spec) == &toolchains[LANGUAGE_CUDA];
 }
 
-bool compile_uses_nvcc(const struct spec *spec, const struct operation *op) {
-    return toolchain(spec, op) == &toolchains[LANGUAGE_CUDA];
+const char *compile_source_name(const struct spec *spec) {
+    return toolchain(spec)->source;
 }
 
-const char *compile_source_name(const struct spec *spec, const struct operation *op) {
-    return toolchain(spec, op)->source;
-}
-
-const char *compile_variable(const struct spec *spec, const struct operation *op) {
-    return toolchain(spec, op)->variable;
+const char *compile_variable(const struct spec *spec) {
+    return toolchain(spec)->variable;
 }
 
 /* CUDA's atomics take unsigned long long, which is not the type that <stdint.h> names. */
 const char *compile_operand_type(const struct spec *spec, const struct operation *op) {
     if (spec->source_type) {
         return spec->source_type;
+    }
+    if (op->is_pair) {
+        return "uint32_t";
     }
     const bool cuda_atomic = spec->language == LANGUAGE_CUDA && operation_has(op, ROLE_CELL);
     return cuda_atomic && op->source == format_find("u64") ? "unsigned long long"
@@ -59,6 +58,9 @@ const char *compile_fixed_type(const struct spec *spec, const struct operation *
 }
 
 const char *compile_result_type(const struct spec *spec, const struct operation *op) {
+    if (operation_has(op, ROLE_CELL)) {
+        return compile_operand_type(spec, op);
+    }
     return spec->result_type ? spec->result_type : op->result->c_type;
 }
 
@@ -67,16 +69,14 @@ static void add_pair(struct strings *argv, const char *option, const char *value
     strings_add(argv, "%s", value);
 }
 
-static bool add_compiler(const struct spec *spec, const struct operation *op, struct strings *argv,
-                         struct message *error) {
-    const struct toolchain *tools = toolchain(spec, op);
+static bool add_compiler(const struct spec *spec, struct strings *argv, struct message *error) {
+    const struct toolchain *tools = toolchain(spec);
     return strings_split_command(argv, process_variable(tools->variable, tools->compiler), error) &&
            strings_split(argv, "-O2", error);
 }
 
-bool compile_users_part(const struct spec *spec, const struct operation *op, struct strings *argv,
-                        struct message *error) {
-    const bool added = add_compiler(spec, op, argv, error);
+bool compile_users_part(const struct spec *spec, struct strings *argv, struct message *error) {
+    const bool added = add_compiler(spec, argv, error);
     strings_add_all(argv, &spec->links);
     strings_add_all(argv, &spec->cflags);
     return added;
@@ -84,7 +84,7 @@ bool compile_users_part(const struct spec *spec, const struct operation *op, str
 
 static void add_source(const struct build *build, const char *path, struct strings *argv) {
     const char *ending = strrchr(path, '.');
-    if (compile_emulates(build->spec, build->op) && ending && !strcmp(ending, ".cu")) {
+    if (build->spec->emulated && ending && !strcmp(ending, ".cu")) {
         add_pair(argv, "-x", "c++");
         strings_add(argv, "%s", path);
         add_pair(argv, "-x", "none");
@@ -96,7 +96,7 @@ static void add_source(const struct build *build, const char *path, struct strin
 /* nvcc splits an option's value at spaces, unless it is in quotes. */
 static void add_search_folder(const struct build *build, const char *folder, struct strings *argv) {
     strings_cut(argv, "-Xlinker -rpath -Xlinker", " ");
-    strings_add(argv, compile_uses_nvcc(build->spec, build->op) ? "\"%s\"" : "%s", folder);
+    strings_add(argv, compile_uses_nvcc(build->spec) ? "\"%s\"" : "%s", folder);
 }
 
 /* A shared library is found again at run time in the folder where it was linked. */
@@ -164,8 +164,8 @@ static void add_definitions(const struct build *build, struct strings *argv) {
                 op->random_bits ? op->operands : operation_varying(op));
     strings_add(argv, "-DEVERYFLOAT_SUMS=%d", op->kind == OPERATION_SUM);
     strings_add(argv, "-DEVERYFLOAT_BLOCK=%zu", op->block_size);
-    strings_add(argv, "-DEVERYFLOAT_X_BITS=uint%zu_t", 8 * op->source->size);
-    strings_add(argv, "-DEVERYFLOAT_OUT_BITS=uint%zu_t", 8 * op->result->size);
+    strings_add(argv, "-DEVERYFLOAT_X_BITS=uint%zu_t", 8 * operation_cell_size(op));
+    strings_add(argv, "-DEVERYFLOAT_OUT_BITS=uint%zu_t", 8 * op->result->size << op->is_pair);
     if (!format_is_float(op->result)) {
         strings_add(argv, "-DEVERYFLOAT_SIGNED=%d", op->result->is_signed);
         strings_add(argv, "-DEVERYFLOAT_WIDTH=%d",
@@ -175,9 +175,10 @@ static void add_definitions(const struct build *build, struct strings *argv) {
     }
     strings_add(argv, "-DEVERYFLOAT_MAY_MISFIT=%d", subject_may_misfit(op));
     strings_add(argv, "-DEVERYFLOAT_VOID=%d", build->returns_void);
-    if (compile_emulates(spec, op)) {
-        strings_add(argv, "-D__CUDA_ARCH__=%d", spec->arch ? spec->arch : 900);
+    if (spec->emulated) {
+        strings_add(argv, "-D__CUDA_ARCH__=%d", compile_arch(spec));
         strings_add(argv, "-fno-strict-aliasing"); /* CUDA code puns freely. */
+        strings_add(argv, "-ffp-contract=off");
     } else if (spec->on_gpu) {
         strings_add(argv, "-DEVERYFLOAT_CUDA");
         strings_add(argv, "-arch=%s",
@@ -188,16 +189,16 @@ static void add_definitions(const struct build *build, struct strings *argv) {
 /* The start of both commands, up to the adapter's source. */
 static bool add_adapter(const struct build *build, struct strings *argv, struct message *error) {
     const struct spec *spec = build->spec;
-    if (!add_compiler(spec, build->op, argv, error)) {
+    if (!add_compiler(spec, argv, error)) {
         return false;
     }
     add_definitions(build, argv);
-    if (compile_emulates(spec, build->op)) {
+    if (spec->emulated) {
         strings_add(argv, "-I%s/cuda", build->folder);
         strings_add(argv, "-include");
         strings_add(argv, "%s/emulation.hpp", build->folder);
     }
-    const bool nvcc = compile_uses_nvcc(spec, build->op);
+    const bool nvcc = compile_uses_nvcc(spec);
     if (nvcc) {
         strings_add(argv, "--keep"); /* Its digest is of the files that it keeps. */
         add_pair(argv, "--keep-dir", build->folder);
@@ -210,7 +211,7 @@ static bool add_adapter(const struct build *build, struct strings *argv, struct 
         strings_add(argv, "%s/called.h", build->folder);
     }
     strings_add(argv, "-I.");
-    strings_add(argv, "%s/%s", build->folder, compile_source_name(spec, build->op));
+    strings_add(argv, "%s/%s", build->folder, compile_source_name(spec));
     return true;
 }
 
@@ -226,9 +227,16 @@ bool compile_command(const struct build *build, struct strings *argv, struct mes
     }
     strings_add_all(argv, &spec->cflags);
     strings_add_all(argv, &build->runtime);
+    if (build->is_watched) {
+        /* The driver does not see this sanitizer's flag, so it does not link its runtime. The
+         * program has the functions that the code will call. */
+        strings_cut(argv, "-Xpreprocessor -fsanitize=thread -fno-lto -Xlinker --wrap=memcpy", " ");
+    } else {
+        strings_cut(argv, "-Xlinker --no-undefined", " ");
+    }
     /* Flags that swap a function for its vector form would otherwise check that form against
      * itself. */
-    if (spec->is_reference && !spec->array && !compile_uses_nvcc(spec, build->op)) {
+    if (spec->is_reference && !spec->array && !compile_uses_nvcc(spec)) {
         strings_cut(argv, "-O2 -fno-fast-math -fno-tree-vectorize", " ");
     }
     for (size_t i = 0, n = argv->count; i < n; i++) { /* So that -lNAME is found at run time too. */
@@ -238,12 +246,34 @@ bool compile_command(const struct build *build, struct strings *argv, struct mes
     }
     strings_add(argv, "-o");
     strings_add(argv, "%s/subject.so", build->folder);
-    strings_cut(argv, toolchain(spec, build->op)->flags, " ");
-    /* Its references bind to its own definitions, and one that has none is a build error. */
+    strings_cut(argv, toolchain(spec)->flags, " ");
+    /* Its references bind to its own definitions. */
     strings_cut(argv,
-                "-shared -lm -Xlinker -Bsymbolic -Xlinker --no-undefined "
+                "-shared -lm -Xlinker -Bsymbolic "
                 "-Xlinker --disable-new-dtags -Xlinker --trace",
                 " ");
+    return true;
+}
+
+bool compile_preprocess_command(const struct build *build, struct strings *argv,
+                                struct message *error) {
+    const struct spec *spec = build->spec;
+    if (!add_compiler(spec, argv, error)) {
+        return false;
+    }
+    strings_cut(argv, "-E -P -I. -include", " ");
+    strings_add(argv, "%s/emulation_macros.h", build->folder);
+    strings_add(argv, "-I%s/cuda", build->folder);
+    if (spec->arch) {
+        strings_add(argv, "-D__CUDA_ARCH__=%d", spec->arch);
+    }
+    strings_add(argv, "%s/users.cpp", build->folder);
+    for (size_t i = 0; i < spec->links.count; i++) {
+        if (fnmatch("*.cu", spec->links.at[i], 0) == 0) {
+            add_source(build, spec->links.at[i], argv);
+        }
+    }
+    strings_add_all(argv, &spec->cflags);
     return true;
 }
 
@@ -282,7 +312,7 @@ bool compile_digest_command(const struct build *build, struct strings *argv,
     }
     strings_add(argv, "-o");
     strings_add(argv, "%s/digest.o", build->folder);
-    strings_cut(argv, toolchain(spec, build->op)->flags, " ");
+    strings_cut(argv, toolchain(spec)->flags, " ");
     strings_cut(argv, "-r -nostdlib -g0 -fno-lto -w -U__FILE__ -D__FILE__=\"\" -Xlinker -x", " ");
     return true;
 }
@@ -344,7 +374,7 @@ bool compile_again(const struct build *build, compile_writer *write, struct mess
 bool compile_add_runtime(struct build *build) {
     struct strings argv = {0};
     struct message unused;
-    add_compiler(build->spec, build->op, &argv, &unused);
+    add_compiler(build->spec, &argv, &unused);
     strings_add(&argv, "-print-runtime-dir");
     struct printed folder = process_run(&argv, (const char *const[]){"LD_PRELOAD=", NULL}, &unused);
     const bool known = folder.status == 0;

@@ -4,14 +4,18 @@
 
 #include "subjects/spec.h"
 
-/* Whether CUDA code is compiled for the host, against emulated primitives. */
-bool compile_emulates(const struct spec *spec, const struct operation *op);
+enum { USUAL_ARCH = 900 };
+
+/* The __CUDA_ARCH__ of emulated code. */
+static inline int compile_arch(const struct spec *spec) {
+    return spec->arch ? spec->arch : USUAL_ARCH;
+}
 
 /* The file in the temporary folder that is to hold the adapter. */
-const char *compile_source_name(const struct spec *spec, const struct operation *op);
+const char *compile_source_name(const struct spec *spec);
 
 /* The variable that names the compiler: CC, CXX or CUDACXX. */
-const char *compile_variable(const struct spec *spec, const struct operation *op);
+const char *compile_variable(const struct spec *spec);
 
 /* The C types in which the expression takes x, takes an operand of another format, and gives a
  * result. */
@@ -20,8 +24,7 @@ const char *compile_fixed_type(const struct spec *spec, const struct operation *
 const char *compile_result_type(const struct spec *spec, const struct operation *op);
 
 /* The user's part of the command: their compiler, flags and files. */
-bool compile_users_part(const struct spec *spec, const struct operation *op, struct strings *argv,
-                        struct message *error);
+bool compile_users_part(const struct spec *spec, struct strings *argv, struct message *error);
 
 /* One run of the compiler, in a temporary folder. */
 struct build {
@@ -29,6 +32,7 @@ struct build {
     const struct operation *op;
     const char *folder;
     bool returns_void;
+    bool is_watched;        /* Its code announces each access to memory: see gpu_stress/watch.h. */
     bool gives_doubles;     /* It is a reference, and its value is cast to a double. */
     struct strings runtime; /* Flags that link Clang's sanitizer runtime. */
     struct strings called;  /* Functions that it must call, and not replace by code of its own. */
@@ -41,9 +45,14 @@ bool compile_command(const struct build *build, struct strings *argv, struct mes
  * or one folder to the next: paths, debugging data and instruments. */
 bool compile_digest_command(const struct build *build, struct strings *argv, struct message *error);
 
+/* A command that prints the user's CUDA code as it is after preprocessing. An `arch` of 0 stands
+ * for the host's side. */
+bool compile_preprocess_command(const struct build *build, struct strings *argv,
+                                struct message *error);
+
 typedef bool compile_writer(const struct build *build, struct strings *argv, struct message *error);
 
-/* Runs one of those two commands, and leaves it in `argv`. */
+/* Runs one of those commands, and leaves it in `argv`. */
 struct printed compile_run(const struct build *build, compile_writer *write, struct strings *argv,
                            struct message *error);
 
@@ -55,6 +64,6 @@ bool compile_again(const struct build *build, compile_writer *write, struct mess
 bool compile_add_runtime(struct build *build);
 
 /* Whether nvcc builds it. */
-bool compile_uses_nvcc(const struct spec *spec, const struct operation *op);
+bool compile_uses_nvcc(const struct spec *spec);
 
 #endif

@@ -59,7 +59,8 @@ static void give_hint(const struct spec *spec, const struct operation *op, const
          "that type holds an f16; --type bf16=TYPE names the type that holds a bf16"},
         {"undefined reference", "name the source, object or library that defines it with --link"},
         {"recompile with -fPIC", "an object or archive for --link must be built with -fPIC"},
-        {"__device__ function", "device code runs only with --device cuda"},
+        {"__device__ function",
+         "device code runs on a GPU with --device cuda, or emulated with --arch 90"},
     };
     if (strstr(log, "--setup:")) {
         text_set(error, "--setup does not compile\nhint: it takes a statement, such as "
@@ -74,6 +75,12 @@ static void give_hint(const struct spec *spec, const struct operation *op, const
     }
     text_set(error,
              "the %s does not compile\nhint: ", spec->is_reference ? "reference" : "expression");
+    /* The host's side of the same code is built by nvcc, which knows all of CUDA. */
+    if (spec->emulated && !operation_has(op, ROLE_CELL)) {
+        text_add(error, "only a part of CUDA is emulated, and no inline PTX; --device cuda runs it "
+                        "on a GPU, and --device cpu checks the host's side");
+        return;
+    }
     for (size_t i = 0; i < COUNT_OF(hints); i++) {
         if (strstr(log, hints[i].symptom)) {
             text_add(error, "%s", hints[i].hint);
@@ -81,11 +88,13 @@ static void give_hint(const struct spec *spec, const struct operation *op, const
         }
     }
     if (!strstr(log, spec->option) && !strstr(log, "everyfloat: ")) {
-        text_add(error, "%s",
-                 compile_emulates(spec, op) ? "this is the host's compiler, with a part of CUDA "
-                                              "emulated; --device cuda uses nvcc"
-                                            : "the fault is in a header or the flags; it is built "
-                                              "as a shared object, and C++ needs --lang c++");
+        text_add(
+            error, "%s",
+            spec->emulated
+                ? "this is the host's compiler, with a part of CUDA "
+                  "emulated and no inline PTX; --arch picks one branch, and --device cuda uses nvcc"
+                : "the fault is in a header or the flags; it is built "
+                  "as a shared object, and C++ needs --lang c++");
         return;
     }
     describe_expression(spec, op, error);

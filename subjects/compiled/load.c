@@ -57,6 +57,36 @@ static bool check_bindings(struct subject *subject, void *first, struct message 
     return true;
 }
 
+static const struct everyfloat_atomic *atomic_of(void *object) {
+    const struct everyfloat_atomic *(*atomic)(void) = NULL;
+    *(void **)&atomic = dlsym(object, "everyfloat_subject_atomic");
+    return atomic ? atomic() : NULL;
+}
+
+static void set_up(void *object) {
+    void (*setup)(void) = NULL;
+    *(void **)&setup = dlsym(object, "everyfloat_subject_setup");
+    if (setup) {
+        setup();
+    }
+}
+
+/* The atomic as it was built to announce its accesses, or NULL if that cannot be loaded. */
+static everyfloat_updater *load_watched(const struct subject *subject, int binding) {
+    if (subject->watched_fd <= 0 || subject->has_own_libc) {
+        return NULL;
+    }
+    void *object = dlopen(text_word("/proc/self/fd/%d", subject->watched_fd).text,
+                          RTLD_NOW | RTLD_LOCAL | binding);
+    if (!object) {
+        return NULL;
+    }
+    if (object != subject->object) {
+        set_up(object);
+    }
+    return atomic_of(object)->update;
+}
+
 static enum outcome load(struct subject *subject, struct message *error) {
     const struct word path = text_word("/proc/self/fd/%d", subject->object_fd);
     /* RTLD_DEEPBIND makes the subject use its own libraries before ours. ASan refuses it. */
@@ -74,21 +104,22 @@ static enum outcome load(struct subject *subject, struct message *error) {
     if (!check_bindings(subject, own_libraries_first ? object : RTLD_DEFAULT, error)) {
         return OUTCOME_ERROR;
     }
-    const struct everyfloat_atomic *(*atomic)(void) = NULL;
-    *(void **)&atomic = dlsym(object, "everyfloat_subject_atomic");
     *(void **)&subject->run = dlsym(object, "everyfloat_subject_run");
     *(void **)&subject->probe = dlsym(object, "everyfloat_subject_device");
     *(void **)&subject->use_locale = subject->has_own_libc ? dlsym(object, "uselocale") : NULL;
-    subject->atomic = atomic ? atomic() : NULL;
+    subject->atomic = atomic_of(object);
     if (!subject->atomic && !subject->run) {
         text_set(error, "the compiled expression exports nothing; check the flags");
         return OUTCOME_ERROR;
     }
     const enum outcome outcome = direct_driver.load(subject, error);
-    void (*setup)(void) = NULL;
-    *(void **)&setup = dlsym(object, "everyfloat_subject_setup");
-    if (outcome == OUTCOME_DONE && setup) {
-        setup();
+    if (outcome == OUTCOME_DONE) {
+        set_up(object);
+    }
+    if (outcome == OUTCOME_DONE && subject->atomic) {
+        subject->own_atomic = *subject->atomic;
+        subject->own_atomic.watched = load_watched(subject, binding);
+        subject->atomic = &subject->own_atomic;
     }
     return outcome;
 }

@@ -113,14 +113,14 @@ static bool keep_symbols_in_sight(const struct build *build, struct linkage *lin
         "-s", "-flto*", "*gc-sections*", "*strip*", "-Wl,*-[sx]", "-Wl,*-[sx],*", "-x"};
     struct strings flags = {0};
     bool hides = false;
-    compile_users_part(build->spec, build->op, &flags, error);
+    compile_users_part(build->spec, &flags, error);
     for (size_t i = 0; i < flags.count; i++) {
         for (size_t k = 0; k < COUNT_OF(patterns); k++) {
             hides = hides || fnmatch(patterns[k], flags.at[i], 0) == 0;
         }
     }
     strings_free(&flags);
-    if (!hides || compile_uses_nvcc(build->spec, build->op)) {
+    if (!hides || compile_uses_nvcc(build->spec)) {
         return true;
     }
     strings_add(&linkage->files, "%s/digest.o", build->folder);
@@ -139,7 +139,7 @@ bool stand_ins_remove(struct build *build, struct linkage *linkage, struct compi
     }
     ok = ok && check_vector_forms(linkage, &compiled->vector_forms, error);
     struct strings names = possible_builtins(build, linkage);
-    if (ok && names.count && !compile_uses_nvcc(build->spec, build->op)) {
+    if (ok && names.count && !compile_uses_nvcc(build->spec)) {
         ok = find_builtins(build, object, &names, &compiled->builtins, error);
     }
     strings_free(&names);

@@ -29,8 +29,8 @@ template <class Type> using bits_of = typename sized<sizeof(Type)>::bits;
 EF_FORMATS_(DEFINE_FORMAT)
 CASTS(DEFINE_SCALAR)
 ARITHMETIC(DEFINE_SCALAR)
-ATOMIC_ADDS(DEFINE_ADDER)
-DEVICE_ATOMIC_ADDS(DEFINE_ADDER)
+ATOMICS(DEFINE_UPDATER)
+DEVICE_ATOMICS(DEFINE_UPDATER)
 
 /* A scaled conversion has one constant, or two. A block format has scales, and perhaps a constant.
  */
@@ -71,7 +71,7 @@ QUANTISERS(DEFINE_QUANTISER)
 #define SET_FORMAT(T, ...) FORMAT_CONVERSIONS(T, SET_SCALAR, SKIP_ROW, SKIP_ROW, SKIP_ROW)
 #define SET_ATOMIC(function, ...)                                                                  \
     library->function##_subject.returns_old = true;                                                \
-    library->function##_subject.launch = everyfloat_cuda_launch<function##_adder>;
+    library->function##_subject.launch = everyfloat_cuda_launch<function##_updater>;
 
 void device_library_fill(struct device_library *library) {
     *library = {};
@@ -80,6 +80,6 @@ void device_library_fill(struct device_library *library) {
     CASTS(SET_SCALAR)
     ARITHMETIC(SET_SCALAR)
     QUANTISERS(SET_QUANTISER)
-    ATOMIC_ADDS(SET_ATOMIC)
-    DEVICE_ATOMIC_ADDS(SET_ATOMIC)
+    ATOMICS(SET_ATOMIC)
+    DEVICE_ATOMICS(SET_ATOMIC)
 }

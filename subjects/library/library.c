@@ -25,8 +25,8 @@ static struct contract promised_contract(const struct operation *op) {
         c.nan = op->block || format_is_float(op->result) ? NAN_ANY : NAN_PATTERN;
         return c;
     }
-    if (op->kind == OPERATION_ATOMIC_ADD) {
-        return (struct contract){.nan = format_is_float(op->result) ? NAN_QUIET : NAN_ANY};
+    if (op->kind == OPERATION_ATOMIC) {
+        return (struct contract){.nan = operation_is_bitwise(op) ? NAN_ANY : NAN_QUIET};
     }
     if (op->function->sign_only) {
         return (struct contract){.nan = NAN_PAYLOAD};

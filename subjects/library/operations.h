@@ -123,24 +123,32 @@
     X(bf16_gt,        ef_bf16, bool,    2)                                                         \
     X(bf16_ge,        ef_bf16, bool,    2)
 
-/* Atomic adds for both the CPU and the GPU.
+/* Atomics for both the CPU and the GPU.
  *   X(function, type of a cell, its width in bits) */
-#define ATOMIC_ADDS(X)                                                                             \
-    X(i8_atomic_add,   int8_t,   8)                                                                \
-    X(u8_atomic_add,   uint8_t,  8)                                                                \
-    X(i16_atomic_add,  int16_t,  16)                                                               \
-    X(u16_atomic_add,  uint16_t, 16)                                                               \
-    X(f16_atomic_add,  ef_f16,   16)                                                               \
-    X(bf16_atomic_add, ef_bf16,  16)                                                               \
-    X(i32_atomic_add,  int32_t,  32)                                                               \
-    X(u32_atomic_add,  uint32_t, 32)                                                               \
-    X(i64_atomic_add,  int64_t,  64)                                                               \
-    X(u64_atomic_add,  uint64_t, 64)                                                               \
-    X(f32_atomic_add,  float,    32)                                                               \
-    X(f64_atomic_add,  double,   64)
+#define ATOMICS_OF(X, T, Type, Bits)                                                               \
+    X(T##_atomic_add,      Type, Bits)                                                             \
+    X(T##_atomic_min,      Type, Bits)                                                             \
+    X(T##_atomic_max,      Type, Bits)                                                             \
+    X(T##_atomic_exchange, Type, Bits)
+
+#define ATOMICS(X)                                                                                 \
+    ATOMICS_OF(X, i8,   int8_t,   8)                                                               \
+    ATOMICS_OF(X, u8,   uint8_t,  8)                                                               \
+    ATOMICS_OF(X, i16,  int16_t,  16)                                                              \
+    ATOMICS_OF(X, u16,  uint16_t, 16)                                                              \
+    ATOMICS_OF(X, f16,  ef_f16,   16)                                                              \
+    ATOMICS_OF(X, bf16, ef_bf16,  16)                                                              \
+    ATOMICS_OF(X, i32,  int32_t,  32)                                                              \
+    ATOMICS_OF(X, u32,  uint32_t, 32)                                                              \
+    ATOMICS_OF(X, i64,  int64_t,  64)                                                              \
+    ATOMICS_OF(X, u64,  uint64_t, 64)                                                              \
+    ATOMICS_OF(X, f32,  float,    32)                                                              \
+    ATOMICS_OF(X, f64,  double,   64)                                                              \
+    X(f16x2_atomic_add,  ef_f16x2,  32)                                                            \
+    X(bf16x2_atomic_add, ef_bf16x2, 32)
 
 /* Atomic adds that exist only on a GPU, with the same columns. */
-#define DEVICE_ATOMIC_ADDS(X)                                                                      \
+#define DEVICE_ATOMICS(X)                                                                      \
     X(i8_atomic_add_cas,         int8_t,   8)                                                      \
     X(u8_atomic_add_cas,         uint8_t,  8)                                                      \
     X(i16_atomic_add_cas,        int16_t,  16)                                                     \

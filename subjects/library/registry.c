@@ -1,17 +1,17 @@
-/* The library's atomic adds on the CPU, and all of its device code, as subjects. */
+/* The library's atomics on the CPU, and all of its device code, as subjects. */
 #include "subjects/library/registry.h"
 
 #include "subjects/library/device.h"
-#include "subjects/library/wrappers.h"
+#include "subjects/library/watched.h"
 
 #include <string.h>
 
 #define DEFINE_ATOMIC(function, Type, Bits)                                                        \
-    DEFINE_ADDER(function, Type, Bits)                                                             \
-    static const struct everyfloat_atomic function##_subject = {.returns_old = true,               \
-                                                                .add = function##_adder};
+    DEFINE_UPDATER(function, Type, Bits)                                                           \
+    static const struct everyfloat_atomic function##_subject = {                                   \
+        .returns_old = true, .update = function##_updater, .watched = function##_watched};
 
-ATOMIC_ADDS(DEFINE_ATOMIC)
+ATOMICS(DEFINE_ATOMIC)
 
 static void add_atomic(struct library **library, const char *operation,
                        const struct everyfloat_atomic *atomic) {
@@ -23,7 +23,7 @@ static void add_atomic(struct library **library, const char *operation,
 #define ADD_ATOMIC(function, ...) add_atomic(library, #function, &function##_subject);
 
 void library_add_atomics(struct library **library) {
-    ATOMIC_ADDS(ADD_ATOMIC)
+    ATOMICS(ADD_ATOMIC)
 }
 
 /* Entries point into this. In a build without CUDA, it stays all zeros. */
@@ -66,7 +66,8 @@ static void add_device_quantiser(struct library **library, const char *operation
  * f16_atomic_add/cuda-cas. */
 static void add_device_atomic(struct library **library, const char *function,
                               const struct everyfloat_atomic *atomic) {
-    const char *suffix = strstr(function, "_atomic_add") + strlen("_atomic_add");
+    const char *action = strstr(function, "_atomic_") + strlen("_atomic_");
+    const char *suffix = action + strcspn(action, "_");
     const struct word operation = text_word("%.*s", (int)(suffix - function), function);
     const struct word variant = *suffix ? text_word("cuda-%s", suffix + 1) : text_word("cuda");
     struct library_entry entry = library_entry_for(operation.text, variant.text);
@@ -91,6 +92,6 @@ void library_add_device_code(struct library **library) {
     CASTS(ADD_DEVICE_SCALAR)
     ARITHMETIC(ADD_DEVICE_SCALAR)
     QUANTISERS(ADD_DEVICE_QUANTISER)
-    ATOMIC_ADDS(ADD_DEVICE_ATOMIC)
-    DEVICE_ATOMIC_ADDS(ADD_DEVICE_ATOMIC)
+    ATOMICS(ADD_DEVICE_ATOMIC)
+    DEVICE_ATOMICS(ADD_DEVICE_ATOMIC)
 }

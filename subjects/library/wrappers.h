@@ -36,10 +36,11 @@
         .on_path[EF_PATH_NEON] = row##_neon,                                                       \
     };
 
-/* Defines FUNCTION_adder, an everyfloat_adder, in C or in CUDA. */
-#define DEFINE_ADDER(function, Type, Bits)                                                         \
-    EVERYFLOAT_BODY uint64_t function##_adder(void *base, size_t i, size_t n, uint64_t addend) {   \
-        uint##Bits##_t bits = (uint##Bits##_t)addend;                                              \
+/* Defines FUNCTION_updater, an everyfloat_updater, in C or in CUDA. */
+#define DEFINE_UPDATER(function, Type, Bits)                                                       \
+    EVERYFLOAT_BODY uint64_t function##_updater(void *base, size_t i, size_t n,                    \
+                                                uint64_t operand) {                                \
+        uint##Bits##_t bits = (uint##Bits##_t)operand;                                             \
         Type x;                                                                                    \
         (void)n;                                                                                   \
         memcpy(&x, &bits, sizeof x);                                                               \

@@ -12,6 +12,7 @@ EXPECTED_SKIPS = {
     "nvcc is not installed",
     "EVERYFLOAT_VECTORS names no folder of vectors",
     "this CPU lacks AVX512-BF16",
+    "there is only one core",
     "the count is that of glibc 2.36",
 }
 X86_ONLY_SKIPS = {

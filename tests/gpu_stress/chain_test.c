@@ -8,13 +8,14 @@
 static uint64_t make_chain(const struct operation *op, uint64_t seed, uint64_t start,
                            struct link *links) {
     uint64_t value = start;
-    for (size_t i = 0; i < ROUND_ADDS; i++) {
-        const uint64_t addend = addends_chain((struct scale){op->source, seed, false}, i);
+    for (size_t i = 0; i < ROUND_UPDATES; i++) {
+        const uint64_t addend =
+            operands_at((struct draw){op, &(struct contract){0}, VALUES_CHAIN, seed}, i);
         const size_t place = bits_random(seed, i) % (i + 1);
         links[i] = links[place];
         links[place] =
-            (struct link){value, addend, direct_add(op, &(struct contract){0}, value, addend)};
-        value = links[place].sum;
+            (struct link){value, addend, direct_update(op, &(struct contract){0}, value, addend)};
+        value = links[place].next;
     }
     return value;
 }
@@ -24,16 +25,16 @@ TEST(a_shuffled_serial_order_holds_and_one_lost_update_breaks_it) {
                                         "f64_atomic_add"};
     for (uint64_t seed = 0; seed < 256; seed++) {
         const struct operation op = operation(names[seed / 64]);
-        struct link links[ROUND_ADDS] = {{0}};
+        struct link links[ROUND_UPDATES] = {{0}};
         struct message broken;
         const uint64_t end = make_chain(&op, seed, 0, links);
-        assert_true(chain_holds(op.source, 0, end, links, ROUND_ADDS, NULL));
+        assert_true(chain_holds(op.source, 0, end, links, ROUND_UPDATES, NULL));
         size_t i = 0;
-        while (links[i].old == links[i].sum) {
+        while (links[i].old == links[i].next) {
             i++;
         }
-        links[ROUND_ADDS - 1 - (i == ROUND_ADDS - 1)] = links[i];
-        assert_false(chain_holds(op.source, 0, end, links, ROUND_ADDS, &broken));
+        links[ROUND_UPDATES - 1 - (i == ROUND_UPDATES - 1)] = links[i];
+        assert_false(chain_holds(op.source, 0, end, links, ROUND_UPDATES, &broken));
         assert_non_null(strstr(broken.text, "0x"));
     }
 }
@@ -58,14 +59,14 @@ TEST(the_sums_move_at_every_add_and_end_alike_in_either_order) {
                                         "f64_atomic_add"};
     for (uint64_t seed = 0; seed < 400; seed++) {
         const struct operation op = operation(names[seed / 100]);
-        const struct scale scale = {op.source, bits_random(1, seed), false};
-        uint64_t sums[2] = {addends_sum_start(scale), addends_sum_start(scale)};
-        for (size_t i = 0; i < (size_t)2 * ROUND_ADDS; i++) {
-            const uint64_t addend = addends_sum(scale, i % 2 ? ROUND_ADDS - 1 - i / 2 : i / 2);
+        const struct draw draw = {&op, &(struct contract){0}, VALUES_SUMS, bits_random(1, seed)};
+        uint64_t sums[2] = {operands_start(draw, 0), operands_start(draw, 0)};
+        for (size_t i = 0; i < (size_t)2 * ROUND_UPDATES; i++) {
+            const uint64_t addend = operands_at(draw, i % 2 ? ROUND_UPDATES - 1 - i / 2 : i / 2);
             const uint64_t down =
-                direct_add(&op, &(struct contract){.round = ROUND_DOWN}, sums[i % 2], addend);
+                direct_update(&op, &(struct contract){.round = ROUND_DOWN}, sums[i % 2], addend);
             const uint64_t up =
-                direct_add(&op, &(struct contract){.round = ROUND_UP}, sums[i % 2], addend);
+                direct_update(&op, &(struct contract){.round = ROUND_UP}, sums[i % 2], addend);
             assert_true(up == down || up == 0);
             assert_int_not_equal(up, sums[i % 2]);
             sums[i % 2] = up;

@@ -74,6 +74,9 @@ template <class T> static T atomicCAS(T *p, T expected, T next) {
 template <class T> static T atomicAdd(T *, T x) {
     return x;
 }
+#define atomicExch atomicAdd
+#define atomicMin atomicAdd
+#define atomicMax atomicAdd
 #define __CUDA_ARCH__ 600
 #define __device__
 #define __forceinline__ inline __attribute__((unused))
@@ -90,7 +93,8 @@ static void start_next_thread() {
         const int stopped = race.running;
         const int thread = race.started++;
         race.running = thread;
-        race.returned[thread] = ef_device_add_(ef_f64_layout_(), &race.cell, race.addends[thread]);
+        race.returned[thread] =
+            ef_device_default_({ef_f64_layout_(), true, EF_ADD_}, &race.cell, race.addends[thread]);
         race.running = stopped;
     }
 }

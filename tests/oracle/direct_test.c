@@ -1,6 +1,6 @@
 #include "tests/unit.h"
 
-#include "gpu_stress/addends.h"
+#include "gpu_stress/operands.h"
 
 #include <string.h>
 
@@ -137,7 +137,7 @@ TEST(f64_sums_and_narrowings_agree_with_the_hardware) {
     const struct operation narrow = operation("f64_to_f32");
     const struct contract c = {0};
     for (uint64_t i = 0; i < 300000; i++) {
-        const struct input input = addends_boundary(add.source, 1, i);
+        const struct input input = operands_boundary(add.source, 1, i);
         double x[2];
         memcpy(x, input.x, sizeof x);
         const double sum = x[0] + x[1];

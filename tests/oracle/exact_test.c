@@ -88,7 +88,7 @@ static size_t compare_contracts_of(const struct operation *op, uint64_t seed) {
 
 static size_t compare_contracts(const char *name, uint64_t seed) {
     struct operation op;
-    return operation_find(name, &op) && op.kind != OPERATION_ATOMIC_ADD
+    return operation_find(name, &op) && op.kind != OPERATION_ATOMIC
                ? compare_contracts_of(&op, seed)
                : 0;
 }

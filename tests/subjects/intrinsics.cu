@@ -13,6 +13,22 @@
 #include <cuda_fp16.h>
 #else
 #include "subjects/adapter/emulation.hpp"
+
+/* In the program's place: each thread is alone in its warp. */
+void everyfloat_emulated_begin(int, const void *, size_t, const char *) {
+}
+void everyfloat_emulated_end() {
+}
+unsigned everyfloat_emulated_thread() {
+    return 0;
+}
+unsigned everyfloat_emulated_active(int) {
+    return 1;
+}
+unsigned everyfloat_emulated_share(unsigned, int, uint64_t value, uint64_t *values) {
+    values[0] = value;
+    return 1;
+}
 #endif
 
 enum { INPUTS = 1 << 20 };
@@ -43,7 +59,7 @@ template <class T, class Function> static __global__ void kernel(Trial *trials, 
     perform<T>(trials + blockIdx.x, function);
 }
 
-#ifdef __NVCC__
+#ifndef EVERYFLOAT_EMULATED
 static void require(cudaError_t status) {
     if (status != cudaSuccess) {
         fprintf(stderr, "intrinsics: %s\n", cudaGetErrorString(status));
@@ -148,6 +164,10 @@ static void row(const char *only, const char *text, Function function) {
     ROW(H, __halves2##name##2(x, y)) ROW(H, make_##name##2(x, y)) ROW(H, __##name##2##name##2(x))  \
     ROW(P, x + y) ROW(P, __hadd2(x, y)) ROW(P, __low2float(x)) ROW(P, __high2float(x))             \
     ROW(P, __low2##name(x)) ROW(P, __high2##name(x))                                               \
+    ROW(H, -x) ROW(H, __habs(x)) ROW(H, __hfma(x, y, x)) ROW(H, __hfma(x, x, y))                   \
+    ROW(H, __hmin(x, y)) ROW(H, __hmax(x, y)) ROW(H, __hmin_nan(x, y)) ROW(H, __hmax_nan(x, y))    \
+    ROW(H, __hlt(x, y)) ROW(H, __hle(x, y)) ROW(H, __hgt(x, y)) ROW(H, __hge(x, y))                \
+    ROUNDINGS(H, __##name##2int) ROUNDINGS(H, __##name##2uint)                                     \
     ROW(H, atomicAdd(p, y)) ROW(P, atomicAdd(p, y))
 
 #define INTEGER_ROWS(T)                                                                            \
@@ -164,6 +184,14 @@ int main(int count, char **arguments) {
     ROW(unsigned short, atomicCAS(p, y, (unsigned short)~y))
     ROW(float, atomicExch(p, y)) ROW(float, atomicAdd(p, y)) ROW(double, atomicAdd(p, y))
     ROW(float, __fadd_rn(x, y)) ROW(double, __dadd_rn(x, y))
+    ROW(float, __fsub_rn(x, y)) ROW(float, __fmul_rn(x, y)) ROW(float, __fdiv_rn(x, y))
+    ROW(float, __frcp_rn(x)) ROW(float, __fsqrt_rn(x)) ROW(float, __fmaf_rn(x, x, y))
+    ROW(float, __saturatef(x)) ROUNDINGS(float, __float2int) ROUNDINGS(float, __float2uint)
+    ROW(int, __int2float_rn(x)) ROW(unsigned, __uint2float_rn(x)) ROW(unsigned, __umulhi(x, y))
+    ROW(float, fminf(x, y)) ROW(float, fmaxf(x, y)) ROW(double, fmin(x, y)) ROW(double, fmax(x, y))
+    ROW(float, min(x, y)) ROW(double, max(x, y)) ROW(int, min(x, y)) ROW(unsigned, max(x, y))
+    ROW(double, __double2float_rn(x)) ROW(double, __double2float_rz(x))
+    ROW(long long, atomicMin(p, y)) ROW(long long, atomicMax(p, y))
     ROW(float, __float_as_int(x)) ROW(float, __float_as_uint(x))
     ROW(int, __int_as_float(x)) ROW(unsigned, __uint_as_float(x))
     ROW(double, __double_as_longlong(x)) ROW(long long, __longlong_as_double(x))

@@ -8,6 +8,7 @@
 #define EVERYFLOAT_ARITHMETIC_H
 
 #include "classify.h"
+#include "update.h"
 #include "wide.h"
 
 #define EF_F64_SIGN_ (UINT64_C(1) << 63)
@@ -86,16 +87,6 @@ EF_INLINE uint16_t ef_quiet_(ef_layout_ f, uint16_t x) {
     return (uint16_t)(x | ef_is_nan_(f, x) << (f.mantissa - 1));
 }
 
-/* The minimum if `flip` is 0, and the maximum if it is the sign bit. */
-EF_INLINE uint16_t ef_extreme_(ef_layout_ f, uint16_t x, uint16_t y, uint16_t flip) {
-    if (!ef_ordered_(f, x, y)) {
-        return ef_quiet_(f, ef_is_nan_(f, x) ? y : x);
-    }
-    const uint16_t a = x ^ flip;
-    const uint16_t b = y ^ flip;
-    return ef_rank_(a) - (a >> 15) < ef_rank_(b) - (b >> 15) ? x : y;
-}
-
 EF_INLINE uint16_t ef_next_(ef_layout_ f, uint16_t x, uint16_t y) {
     if (!ef_ordered_(f, x, y)) {
         return ef_quiet_(f, ef_is_nan_(f, x) ? x : y);
@@ -139,9 +130,12 @@ EF_INLINE uint16_t ef_next_(ef_layout_ f, uint16_t x, uint16_t y) {
     EF_BINARY_(T, sub, EF_ROUNDED_(T, ef_sum_(EF_X_(T), EF_Y_(T) ^ EF_F64_SIGN_)))                 \
     EF_BINARY_(T, mul, EF_ROUNDED_(T, ef_f64_mul_(EF_X_(T), EF_Y_(T))))                            \
     EF_BINARY_(T, div, EF_ROUNDED_(T, ef_f64_div_(EF_X_(T), EF_Y_(T))))                            \
-    EF_BINARY_(T, min, ef_##T##_from_bits(ef_extreme_(ef_##T##_layout_(), x.bits, y.bits, 0)))     \
-    EF_BINARY_(T, max,                                                                             \
-               ef_##T##_from_bits(ef_extreme_(ef_##T##_layout_(), x.bits, y.bits, 0x8000)))        \
+    EF_BINARY_(                                                                                    \
+        T, min,                                                                                    \
+        ef_##T##_from_bits((uint16_t)ef_extreme_(ef_##T##_layout_(), x.bits, y.bits, false)))      \
+    EF_BINARY_(                                                                                    \
+        T, max,                                                                                    \
+        ef_##T##_from_bits((uint16_t)ef_extreme_(ef_##T##_layout_(), x.bits, y.bits, true)))       \
     EF_BINARY_(T, nextafter, ef_##T##_from_bits(ef_next_(ef_##T##_layout_(), x.bits, y.bits)))     \
     EF_UNARY_(T, sqrt, EF_ROUNDED_(T, ef_root_(EF_X_(T))))                                         \
     EF_UNARY_(T, neg, ef_##T##_from_bits(x.bits ^ 0x8000))                                         \

@@ -19,7 +19,7 @@
 #endif
 
 /* Inline PTX needs a real CUDA compiler, which a host build of the device code is not. */
-#if defined(__CUDA_ARCH__) && (defined(__NVCC__) || defined(__NVPTX__))
+#if defined(__CUDA_ARCH__) && (defined(__NVCC__) || defined(__NVPTX__)) && !defined(EF_NO_PTX_)
 #define EF_PTX_ARCH_ __CUDA_ARCH__
 #else
 #define EF_PTX_ARCH_ 0
@@ -55,6 +55,15 @@ typedef enum ef_family_ {
     } ef_##T;
 
 EF_FORMATS_(EF_TYPE_)
+
+/* Two values in an aligned word, as in CUDA's __half2 and __nv_bfloat162. */
+typedef struct __attribute__((aligned(4))) ef_f16x2 {
+    ef_f16 x, y;
+} ef_f16x2;
+
+typedef struct __attribute__((aligned(4))) ef_bf16x2 {
+    ef_bf16 x, y;
+} ef_bf16x2;
 
 typedef enum ef_round {
     EF_ROUND_NEAREST_EVEN,

@@ -1,0 +1,289 @@
+#include "gpu_stress/interleave.h"
+
+#include "gpu_stress/judge.h"
+
+#include <stdlib.h>
+
+enum {
+    BOUND = 3,          /* Every schedule of up to so many events is tried, */
+    MOST_ACCESSES = 24, /* before any of so many accesses. */
+    LONGEST_ARRAY = 8,
+    PLACES = 4 * LONGEST_ARRAY * (LONGEST_ARRAY + 1) / 2, /* Lanes, lengths and elements. */
+    SPECIALS = 4,
+    SPECIAL_SCENES = SPECIALS * SPECIALS * SPECIALS,
+    MARGIN = 16,
+    ARENA = 16 << 10 /* No other data lies near the round's memory, in the middle of this. */
+};
+
+enum move { MOVE_CELL, MOVE_NEIGHBOUR, MOVE_UNDO, MOVE_COUNT };
+
+/* One call to try under every schedule: its array, its values, and what other threads may do. */
+struct scene {
+    struct trial trial;
+    struct everyfloat_update updates[1 + MOST_EVENTS];
+    struct everyfloat_seen seen[1 + MOST_EVENTS];
+    unsigned char before[MOST_SCENE_BYTES];
+    uint64_t operands[MOST_EVENTS]; /* For each event in turn. */
+    uint32_t neighbour;             /* The subject's own element, if it has none. */
+    uint64_t neighbour_mask; /* With this, the move changes one lane of the subject's pair. */
+};
+
+struct search {
+    struct worker *worker;
+    struct check *check;
+    struct interleaving *found;
+    uint64_t seed;
+    unsigned char *arena;
+    struct scene scene;
+    struct schedule schedule;
+    struct trace trace;
+    struct check judged; /* What the judges make of the latest schedule. */
+};
+
+static uint64_t special(const struct operation *op, size_t which) {
+    const struct format *f = op->source;
+    const struct number values[SPECIALS] = {{NUMBER_FINITE, .significand = 1},
+                                            {.kind = NUMBER_ZERO},
+                                            {.kind = NUMBER_ZERO, .negative = true},
+                                            {.kind = NUMBER_NAN}};
+    const struct number value = values[which % SPECIALS];
+    uint64_t bits = format_join(f, value.negative, 0);
+    if (value.kind != NUMBER_ZERO) {
+        bits = value.kind == NUMBER_NAN ? format_nan(f, value) : format_truncate(f, value);
+    }
+    return operands_pack(op, bits, bits);
+}
+
+/* Sets the array's length, where it starts in a word, the subject's element and its neighbour. */
+static void set_place(struct scene *scene, uint64_t number) {
+    struct everyfloat_launch *launch = &scene->trial.launch;
+    const size_t lanes = workload_lanes(launch);
+    const size_t place = number * 59 % PLACES; /* So that the first few scenes are far apart. */
+    size_t index = place / 4;
+    launch->cells = 1;
+    while (index >= launch->cells) {
+        index -= launch->cells++;
+    }
+    const size_t first_lane = place % lanes;
+    scene->updates[0].index = scene->neighbour = (uint32_t)index;
+    scene->updates[0].base = (uint16_t)(MARGIN + first_lane * launch->size);
+    for (size_t k = 0; k < launch->cells && scene->neighbour == index; k++) {
+        const size_t other = (k + number / 4) % launch->cells;
+        if ((first_lane + other) / lanes == (first_lane + index) / lanes) {
+            scene->neighbour = (uint32_t)other;
+        }
+    }
+}
+
+/* With `specials`, the number also picks a start, an operand and the other threads' operand from
+ * 1, +0, -0 and NaN. */
+static void set_scene(struct search *s, uint64_t number, bool specials) {
+    const struct operation *op = &s->check->op;
+    struct scene *scene = &s->scene;
+    const bool returns_old = s->worker->subject->atomic->returns_old;
+    const bool prefers_chain = returns_old && number % 3 == 0;
+    const bool is_chain =
+        operands_suit(op, VALUES_CHAIN) && (prefers_chain || !operands_suit(op, VALUES_SUMS));
+    const struct draw draw = {op, &s->check->contract, is_chain ? VALUES_CHAIN : VALUES_SUMS,
+                              bits_random(s->seed, number)};
+    scene->trial = (struct trial){*op,
+                                  s->check->contract,
+                                  .workload = {.values = draw.values},
+                                  .launch = {.size = operation_cell_size(op),
+                                             .rounds = 1,
+                                             .round_bytes = MOST_SCENE_BYTES,
+                                             .memory = s->arena + ARENA / 2,
+                                             .updates = scene->updates,
+                                             .seen = scene->seen,
+                                             .returns_old = returns_old},
+                                  .before = scene->before,
+                                  .where = {"another thread between its accesses"}};
+    set_place(scene, number);
+    const struct everyfloat_launch *launch = &scene->trial.launch;
+    const uint64_t fill = operands_fill(op->source, number);
+    for (size_t at = 0; at < sizeof scene->before; at += sizeof fill) {
+        memcpy(scene->before + at, &fill, sizeof fill);
+    }
+    for (size_t cell = 0; cell < launch->cells; cell++) {
+        bits_store(scene->before + scene->updates[0].base, launch->size, cell,
+                   specials ? special(op, number) : operands_start(draw, cell));
+    }
+    /* For a minimum or a maximum, half of the scenes have every event move the cell, and still
+     * leave the subject's operand the best. In the others, any operand may win. */
+    const bool advances = draw.seed & 2;
+    const size_t own = advances ? ROUND_UPDATES - 1 : draw.seed / 4 % ROUND_UPDATES;
+    scene->updates[0].operand = specials ? special(op, number / SPECIALS) : operands_at(draw, own);
+    for (size_t k = 0; k < MOST_EVENTS; k++) {
+        const size_t i = advances ? 7 * (k + 2) : bits_random(draw.seed, ~k) % ROUND_UPDATES;
+        scene->operands[k] =
+            specials ? special(op, number / SPECIALS / SPECIALS) : operands_at(draw, i);
+    }
+    scene->neighbour_mask = UINT64_MAX;
+    if (op->is_pair && (draw.seed & 1) != number / 2 % 2) {
+        scene->neighbour = scene->updates[0].index;
+        scene->neighbour_mask = format_mask(op->source) << (number % 2 ? op->source->width : 0);
+    }
+}
+
+/* Adds an event to the schedule. False if the move makes no sense here. */
+static bool push(struct search *s, size_t before, enum move move) {
+    const struct scene *scene = &s->scene;
+    const size_t k = s->schedule.count;
+    struct event event = {before, scene->updates[0].index, scene->operands[k], move == MOVE_UNDO};
+    if (move == MOVE_NEIGHBOUR) {
+        if (scene->neighbour == event.index && scene->neighbour_mask == UINT64_MAX) {
+            return false;
+        }
+        event.index = scene->neighbour;
+        event.operand &= scene->neighbour_mask;
+    }
+    if (move == MOVE_UNDO) {
+        const struct event *last = k ? &s->schedule.events[k - 1] : NULL;
+        if (!last || last->undoes || last->before == before ||
+            update_only_advances(&s->check->op)) {
+            return false;
+        }
+    }
+    s->schedule.events[s->schedule.count++] = event;
+    return true;
+}
+
+static void run_schedule(struct search *s) {
+    schedule_run(s->worker, &s->scene.trial, &s->schedule, &s->trace);
+    s->found->emulation = s->trace.emulation;
+    s->found->leaves_array = s->trace.leaves_array;
+    if (s->trace.wrong_access.text[0] && s->check->findings[FINDING_ACCESS].count++ == 0) {
+        s->check->findings[FINDING_ACCESS].text = s->trace.wrong_access;
+    }
+}
+
+/* Runs the schedule, and returns whether the judges accept it. */
+static bool holds(struct search *s) {
+    run_schedule(s);
+    s->found->schedules++;
+    s->found->events += s->trace.events;
+    return judge_one_round(&s->scene.trial, &s->judged) && !s->trace.wrong_access.text[0];
+}
+
+/* Tries each way to add up to `more` events to the schedule. It stops at one that fails. */
+static bool holds_with(struct search *s, size_t more) { /* NOLINT(misc-no-recursion) */
+    if (!holds(s)) {
+        return false;
+    }
+    const size_t accesses = MIN_OF(s->trace.accesses, MOST_ACCESSES);
+    const size_t count = s->schedule.count;
+    for (size_t at = count ? s->schedule.events[count - 1].before : 0; more && at < accesses;
+         at++) {
+        for (enum move move = 0; move < MOVE_COUNT; move++) {
+            if (push(s, at, move) && !holds_with(s, more - 1)) {
+                return false;
+            }
+            s->schedule.count = count;
+        }
+    }
+    return true;
+}
+
+/* A loop that gives up loses an update only after many retries: so an event comes before each of
+ * the first accesses. */
+static bool holds_through_retries(struct search *s, enum move move) {
+    for (size_t at = 0; at < MOST_EVENTS; at++) {
+        push(s, at, move);
+    }
+    return holds(s);
+}
+
+/* Depths up to BOUND are searched in full. The two after that are the runs of retries. */
+static bool scene_holds(struct search *s, size_t depth) {
+    s->schedule.count = 0;
+    if (depth <= BOUND) {
+        return holds_with(s, depth);
+    }
+    return holds_through_retries(s, depth == BOUND + 1 ? MOVE_CELL : MOVE_NEIGHBOUR);
+}
+
+static bool all_hold(struct search *s, enum effort effort) {
+    static const uint64_t counts[] = {
+        [EFFORT_QUICK] = PLACES / 4, [EFFORT_NORMAL] = PLACES, [EFFORT_FULL] = 16 * PLACES};
+    const bool has_specials = format_is_float(s->check->op.source) && !s->check->contract.ignore;
+    const uint64_t scenes = counts[effort] + (has_specials ? SPECIAL_SCENES : 0);
+    for (size_t depth = 1; depth <= BOUND + 2; depth++) {
+        for (uint64_t number = 0; number < scenes; number++) {
+            set_scene(s, number, number >= counts[effort]);
+            if (!scene_holds(s, depth)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static void report_failure(struct search *s) {
+    struct message steps = {{0}};
+    trace_describe(&s->trace, &s->scene.trial, &steps);
+    if (!s->trace.wrong_access.text[0] && schedule_meets_lock(s->worker, &s->scene.trial)) {
+        s->found->shortfall = "it takes a lock";
+        return;
+    }
+    bool is_shown = false;
+    for (size_t kind = 0; kind < FINDING_COUNT; kind++) {
+        struct finding finding = s->judged.findings[kind];
+        if (finding.count) {
+            text_add(&finding.text, "%s", is_shown ? "" : steps.text);
+            s->check->findings[kind] = finding;
+            is_shown = true;
+        }
+    }
+}
+
+static struct search *search_open(struct worker *worker, const struct settings *settings,
+                                  struct check *check, struct interleaving *found) {
+    struct search *s = allocate(1, sizeof *s);
+    s->worker = worker;
+    s->check = check;
+    s->found = found;
+    s->seed = settings->seed;
+    s->arena = allocate_aligned(ARENA);
+    memset(s->arena, 0, ARENA);
+    status_set_stage(worker->status, "interleaving", 0);
+    text_set(&worker->status->doing, "with other threads' updates between its accesses");
+    /* What it sets up on its first call is no state that threads could race for. */
+    set_scene(s, 0, false);
+    schedule_run(worker, &s->scene.trial, &s->schedule, &s->trace);
+    s->trace.has_other_state = false;
+    s->trace.emulation = found->emulation;
+    return s;
+}
+
+static void search_close(struct search *s) {
+    free(s->arena);
+    free(s);
+}
+
+void interleave_watch(struct worker *worker, const struct settings *settings, struct check *check,
+                      struct interleaving *found) {
+    struct search *s = search_open(worker, settings, check, found);
+    for (uint64_t number = 0; number < PLACES; number++) {
+        set_scene(s, number, false);
+        run_schedule(s);
+        if (s->trace.accesses > MOST_ACCESSES) {
+            found->shortfall = "it makes too many accesses to the array";
+        }
+    }
+    search_close(s);
+}
+
+void interleave(struct worker *worker, const struct settings *settings, struct check *check,
+                struct interleaving *found) {
+    struct search *s = search_open(worker, settings, check, found);
+    s->trace.leaves_array = found->leaves_array;
+    if (!all_hold(s, settings->effort)) {
+        report_failure(s);
+    } else if (s->trace.has_unseen_write) {
+        found->shortfall = "it writes the array by assembly, or by code that is already compiled";
+    } else if (s->trace.has_other_state) {
+        found->shortfall = "it writes to memory other than the array";
+    }
+    check->tally.inputs += s->judged.tally.inputs;
+    search_close(s);
+}
