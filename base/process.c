@@ -219,6 +219,9 @@ bool process_poll(pid_t pid, int *status) {
     sigset_t child;
     sigemptyset(&child);
     sigaddset(&child, SIGCHLD);
+    if (waitpid(pid, status, WNOHANG) != 0) { /* Its signal may have gone to a wait for another. */
+        return true;
+    }
     sigtimedwait(&child, NULL, &(struct timespec){.tv_nsec = 50000000});
     return waitpid(pid, status, WNOHANG) != 0;
 }

@@ -16,10 +16,10 @@ struct command {
     enum exit_code (*run)(const struct options *options, struct message *error);
 };
 
-extern const struct command verify_command, check_command, explain_command, list_command,
-    report_command, merge_command, diff_command, vectors_command;
+extern const struct command verify_command, check_command, run_command, explain_command,
+    list_command, report_command, merge_command, diff_command, vectors_command;
 
-enum { COMMAND_COUNT = 8 };
+enum { COMMAND_COUNT = 9 };
 
 /* Ended by NULL. */
 extern const struct command *const commands[COMMAND_COUNT + 1];

@@ -1,6 +1,7 @@
 #include "cli/outputs.h"
 
 #include "base/output.h"
+#include "reports/record/pairs.h"
 #include "reports/render/renderers.h"
 
 #include <signal.h>
@@ -31,6 +32,29 @@ json_t *outputs_read_records(const struct options *options, struct message *erro
     return records;
 }
 
+bool outputs_read_baseline(const struct options *options, json_t **baseline,
+                           struct message *error) {
+    const char *path = option(options, OPTION_BASELINE);
+    *baseline = path ? record_read(path, error) : NULL;
+    if (path && !*baseline) {
+        return fail(error, "--baseline: %s", error->text);
+    }
+    return true;
+}
+
+bool outputs_apply(const struct options *options, json_t *records, struct message *error) {
+    json_t *baseline = NULL;
+    const bool is_read = outputs_read_baseline(options, &baseline, error);
+    FOR_EACH(record, records) {
+        set_text(record, "title", option(options, OPTION_TITLE));
+        if (baseline) {
+            pairs_mark_known(baseline, record);
+        }
+    }
+    json_decref(baseline);
+    return is_read;
+}
+
 /* Code reaches a subject by ways that no option shows: nested headers, imports, a script's own
  * commands. So no output takes the place of any file that is named like code. */
 static bool is_code(const char *path) {
@@ -49,7 +73,7 @@ static bool is_code(const char *path) {
 /* The words of the options that could name a file which the command reads. */
 static struct strings files_read(const struct options *options) {
     static const enum option_id paths[] = {OPTION_VECTORS, OPTION_INCLUDE, OPTION_LINK,
-                                           OPTION_RESUME};
+                                           OPTION_RESUME, OPTION_BASELINE};
     static const enum option_id lines[] = {OPTION_EXEC, OPTION_CFLAGS};
     struct strings words = {0};
     struct message unused;
@@ -92,7 +116,8 @@ static bool replaces_input(const struct options *options, const struct output *o
     const bool is_input = is_among(path, &inputs);
     strings_free(&inputs);
     /* A merged record holds all that its parts did, so it may take the place of one. */
-    const bool is_record = output->id != OPTION_JSON && is_among(path, &options->arguments);
+    const bool is_merge = output->id == OPTION_JSON && strcasecmp(options->argv[1], "merge") == 0;
+    const bool is_record = !is_merge && is_among(path, &options->arguments);
     return is_input || is_record;
 }
 

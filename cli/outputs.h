@@ -8,6 +8,12 @@
 /* Reads the records that the arguments name, into a new array. NULL on an error. */
 json_t *outputs_read_records(const struct options *options, struct message *error);
 
+/* Sets it to NULL if there is no --baseline. */
+bool outputs_read_baseline(const struct options *options, json_t **baseline, struct message *error);
+
+/* Applies --baseline and --title to an array of records. */
+bool outputs_apply(const struct options *options, json_t *records, struct message *error);
+
 /* Refuses a path that cannot be written, or that would take the place of an input. */
 bool outputs_writable(const struct options *options, struct message *error);
 

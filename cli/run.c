@@ -1,6 +1,7 @@
 #include "cli/run.h"
 
 #include "cli/outputs.h"
+#include "reports/record/pairs.h"
 #include "reports/render/terminal.h"
 #include "runner/job.h"
 #include "runner/ranks.h"
@@ -25,7 +26,7 @@ static enum exit_code conclude(const struct options *options, const struct setti
                                struct message *error) {
     json_t *records = json_pack("[O]", record);
     if (terminal->id_width) {
-        fprintf(terminal->file, "%s\n", view_totals(records).text);
+        terminal_finish(terminal, records);
     }
     enum exit_code code = outputs_verdict(records, error);
     if (code != EXIT_WRONG && !device_was_there(record, settings, error)) {
@@ -41,8 +42,9 @@ static enum exit_code conclude(const struct options *options, const struct setti
 /* One command's tasks, and what runs them. */
 struct run {
     const struct options *options;
-    const struct settings *settings; /* All of its tasks have the same. */
+    const struct settings *settings; /* The command line's. */
     const struct tasks *tasks;
+    json_t *baseline;
     struct ranks ranks;
     struct resume resume;
 };
@@ -82,12 +84,25 @@ static void write_no_answer(const struct run *run, const struct message *error) 
     json_decref(records);
 }
 
+static bool names_sanitizer(const struct spec *spec) {
+    for (size_t i = 0; i < spec->cflags.count; i++) {
+        if (strstr(spec->cflags.at[i], "-fsanitize")) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool prepare(struct run *run, bool in_parts, struct message *error) {
     const char *saved = option(run->options, OPTION_RESUME);
+    /* A part needs a digest of its code, and a sanitizer starts the program again. Other tasks are
+     * built while the one before them runs. */
     for (size_t i = 0; i < run->tasks->count; i++) {
         struct task *task = run->tasks->at[i];
+        const bool is_alone = run->tasks->count == 1;
+        const bool is_needed_now = is_alone || in_parts || names_sanitizer(&task->request.spec);
         task->request.spec.wants_digest = in_parts;
-        if (!tasks_build(run->tasks, i) && (run->tasks->count == 1 || process_interrupted())) {
+        if (is_needed_now && !tasks_build(run->tasks, i) && (is_alone || process_interrupted())) {
             *error = task->unbuilt;
             return false;
         }
@@ -106,16 +121,27 @@ static json_t *run_all(struct run *run, const struct terminal *terminal, struct 
     const struct settings *settings = run->settings;
     struct resume *resume = run->resume.record ? &run->resume : NULL;
     json_t *record = record_new(settings->seed, settings->threads);
+    set_text(record, "title", option(run->options, OPTION_TITLE));
+    if (!request_is_of_library(&run->tasks->at[0]->request)) {
+        record_note_commit(record);
+    }
     if (run->ranks.own.count > 1) {
         json_object_set_new(json_object_get(record, "environment"), "ranks",
                             json_count(run->ranks.own.count));
     }
     for (size_t i = 0; i < run->tasks->count; i++) {
         const bool quiet = process_interrupted();
-        json_t *entry = run_task(run->tasks->at[i], resume);
+        json_t *entry = run_task(run->tasks, i, resume);
         if (!ranks_join(&run->ranks, settings->shard, &entry, error)) {
             json_decref(record);
             return NULL;
+        }
+        const int threads = run->tasks->at[i]->request.settings.threads;
+        if (entry && threads != settings->threads) {
+            json_object_set_new(entry, "threads", json_integer(threads));
+        }
+        if (entry && run->baseline) {
+            pairs_mark_one(run->baseline, record, entry);
         }
         if (entry && !quiet) {
             terminal_check(terminal, entry);
@@ -127,16 +153,19 @@ static json_t *run_all(struct run *run, const struct terminal *terminal, struct 
 
 enum exit_code run_tasks(const struct options *options, const struct tasks *tasks, int id_width,
                          struct message *error) {
-    const struct settings *settings = &tasks->at[0]->request.settings;
+    struct settings own;
+    const struct settings *settings = &own;
+    if (!settings_read(options, &own, error)) {
+        return EXIT_UNANSWERED;
+    }
     struct run run = {options, settings, .tasks = tasks};
     const bool writes = ranks_expected().index == 0;
     const bool in_parts =
         settings->shard.count > 1 || ranks_expected().count > 1 || settings->saves;
-    for (size_t i = 0; in_parts && i < tasks->count; i++) {
-        if (tasks->at[i]->method->cannot_split) {
-            text_set(error, "%s", tasks->at[i]->method->cannot_split);
-            return EXIT_UNANSWERED;
-        }
+    const struct task *first = tasks->at[0];
+    if (in_parts && !first->request.origin.line && first->method->cannot_split) {
+        text_set(error, "%s", first->method->cannot_split);
+        return EXIT_UNANSWERED;
     }
     if (!option(options, OPTION_SHARD) && !ranks_can_share(error)) {
         return EXIT_UNANSWERED;
@@ -145,7 +174,9 @@ enum exit_code run_tasks(const struct options *options, const struct tasks *task
         return EXIT_UNANSWERED;
     }
     const struct terminal terminal = terminal_open(outputs_text_stream(options), id_width);
-    json_t *record = prepare(&run, in_parts, error) ? run_all(&run, &terminal, error) : NULL;
+    const bool is_ready =
+        outputs_read_baseline(options, &run.baseline, error) && prepare(&run, in_parts, error);
+    json_t *record = is_ready ? run_all(&run, &terminal, error) : NULL;
     enum exit_code code = record ? EXIT_PASS : EXIT_UNANSWERED;
     if (writes && record) {
         code = conclude(options, settings, &terminal, record, error);
@@ -158,6 +189,7 @@ enum exit_code run_tasks(const struct options *options, const struct tasks *task
     if (record) {
         ranks_stop(&run.ranks);
     }
+    json_decref(run.baseline);
     json_decref(record);
     return code;
 }

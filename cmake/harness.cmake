@@ -6,7 +6,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.11)
 
 set(CMAKE_CUDA_ARCHITECTURES "75;90" CACHE STRING "GPU architectures to compile for")
 set(generated ${PROJECT_BINARY_DIR}/generated)
-file(GLOB adapters CONFIGURE_DEPENDS subjects/adapter/*.*)
+file(GLOB adapters CONFIGURE_DEPENDS subjects/adapter/*.* python/everyfloat/_server.py)
 file(GLOB page CONFIGURE_DEPENDS reports/render/page/*.*)
 foreach(name adapters page)
   add_custom_command(
@@ -86,6 +86,12 @@ set_target_properties(everyfloat_program PROPERTIES OUTPUT_NAME everyfloat LINKE
 set_target_properties(everyfloat_program PROPERTIES EXPORT_NAME program)
 add_executable(everyfloat::program ALIAS everyfloat_program)
 install(TARGETS everyfloat_program EXPORT everyfloat)
+if(SKBUILD) # pip is building the Python package, which holds the program and nothing else of ours.
+  install(PROGRAMS $<TARGET_FILE:everyfloat_program> DESTINATION everyfloat/bin COMPONENT python)
+  if(EVERYFLOAT_NOTICES) # Those of the libraries that ci/wheel then copies in.
+    install(DIRECTORY ${EVERYFLOAT_NOTICES}/ DESTINATION everyfloat/notices COMPONENT python)
+  endif()
+endif()
 
 if(EVERYFLOAT_MPI)
   find_package(MPI QUIET COMPONENTS C)

@@ -205,7 +205,8 @@ static bool scene_holds(struct search *s, size_t depth) {
 static bool all_hold(struct search *s, enum effort effort) {
     static const uint64_t counts[] = {
         [EFFORT_QUICK] = PLACES / 4, [EFFORT_NORMAL] = PLACES, [EFFORT_FULL] = 16 * PLACES};
-    const bool has_specials = format_is_float(s->check->op.source) && !s->check->contract.ignore;
+    const bool has_specials = format_is_float(s->check->op.source) && !s->check->contract.ignore &&
+                              !s->check->findings[FINDING_SINGLE].count;
     const uint64_t scenes = counts[effort] + (has_specials ? SPECIAL_SCENES : 0);
     for (size_t depth = 1; depth <= BOUND + 2; depth++) {
         for (uint64_t number = 0; number < scenes; number++) {

@@ -91,8 +91,11 @@ void phases_record(const struct stress *s) {
     json_decref(keys);
 }
 
-static bool is_sound(const struct stress *s) {
-    return s->worker->outcome == OUTCOME_DONE && !check_mismatches(s->check);
+/* Whether the next phase can tell anything. Wrong results for special values alone do not stop it:
+ * a user may have accepted those, and they must not hide a race. */
+static bool may_go_on(const struct stress *s) {
+    return s->worker->outcome == OUTCOME_DONE &&
+           check_mismatches(s->check) == s->check->findings[FINDING_SINGLE].count;
 }
 
 static void launch_gpu(struct worker *worker, const struct everyfloat_launch *launch) {
@@ -238,6 +241,7 @@ static void run_threads(struct stress *s) {
     const bool needs_sums = operands_suit(op, VALUES_SUMS);
     const bool needs_links =
         operands_suit(op, VALUES_CHAIN) && s->worker->subject->atomic->returns_old;
+    s->has_threads = true;
     const double brief = 0.002 * (double)rounds;
     s->deadline = process_clock() + (phases_interleaved(s) ? brief : PATIENCE_SECONDS + brief);
     uint64_t sums = 0;
@@ -247,7 +251,7 @@ static void run_threads(struct stress *s) {
         sums += run_shapes(s, VALUES_SUMS, CREW_THREADS, seed, rounds);
         links += run_shapes(s, VALUES_CHAIN, CREW_THREADS, seed--, rounds);
         s->least_contended = MIN_OF(needs_sums ? sums : links, needs_links ? links : sums);
-    } while (!phases_interleaved(s) && s->least_contended < ENOUGH_CONTENTION && is_sound(s) &&
+    } while (!phases_interleaved(s) && s->least_contended < ENOUGH_CONTENTION && may_go_on(s) &&
              process_clock() < s->deadline);
 }
 
@@ -258,24 +262,24 @@ void phases_run(struct stress *s) {
         interleave_watch(s->worker, s->settings, s->check, &s->interleaving);
     }
     /* A misaligned atomic can take a thousand times as long, so it gets no more work. */
-    if (is_sound(s)) {
+    if (may_go_on(s)) {
         run_without_races(s);
     }
-    s->has_raced = is_sound(s);
-    if (is_watched && is_sound(s)) {
+    s->has_raced = may_go_on(s);
+    if (is_watched && may_go_on(s)) {
         interleave(s->worker, s->settings, s->check, &s->interleaving);
     }
     emulation_report_add(&s->emulation, &s->interleaving.emulation);
-    if (s->emulation.has_warps && is_sound(s)) {
+    if (s->emulation.has_warps && may_go_on(s)) {
         const uint64_t rounds = rounds_for[s->settings->effort] / 10;
         run_shapes(s, VALUES_SUMS, CREW_WARPS, s->settings->seed, rounds);
         run_shapes(s, VALUES_CHAIN, CREW_WARPS, s->settings->seed, rounds);
     }
-    if (phases_have_threads(s->worker) && is_sound(s)) {
+    if (phases_have_threads(s->worker) && may_go_on(s)) {
         run_threads(s);
     }
     phases_record(s);
-    if (s->worker->outcome == OUTCOME_DONE) {
+    if (s->worker->outcome == OUTCOME_DONE && s->has_raced) {
         s->check->coverage.reach = REACH_ALL;
     }
 }

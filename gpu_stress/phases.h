@@ -15,7 +15,8 @@ struct stress {
     const struct oracle *fast; /* As for struct trial. */
     double deadline;           /* For threads that wait for each other. */
 
-    bool has_raced; /* The phases in which nothing races have passed. */
+    bool has_raced;   /* The runs by one thread were right, so it went on to races. */
+    bool has_threads; /* It came as far as real threads. */
     struct interleaving interleaving;
     struct emulation_report emulation;
     uint64_t warp_updates; /* Those that were made by whole emulated warps. */

@@ -79,15 +79,16 @@ static bool follows_sibling(const struct stress *s) {
 
 static void name_cause(const struct stress *s) {
     struct check *check = s->check;
+    const bool is_right_alone = s->has_raced && !check->findings[FINDING_SINGLE].count;
     if (check->findings[FINDING_ACCESS].count) {
         text_set(&check->summary, "it makes an access that is misaligned, or outside the array");
     } else if (check->findings[FINDING_HANG].count) {
         text_set(&check->summary, "its lanes disagree on which of them take part");
     } else if (check->findings[FINDING_NEIGHBOUR].count) {
         text_set(&check->summary, "it changes memory beside the cell");
-    } else if (s->warp_updates && !s->seen.contended) {
+    } else if (is_right_alone && s->warp_updates && !s->has_threads) {
         text_set(&check->summary, "it is right with one lane in a warp, but not with several");
-    } else if (s->has_raced) {
+    } else if (is_right_alone) {
         text_set(&check->summary,
                  "lone updates are right, but those that race are not: it is not atomic");
     } else if (!follows_sibling(s)) {

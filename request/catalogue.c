@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool matches(const char *pattern, const struct library_entry *entry) {
+bool catalogue_matches(const char *pattern, const char *id, const struct operation *its_op) {
     /* An operation may be spelled in other ways, as in F32-to-F16 or ui8_atomic_add. */
     const size_t length = strcspn(pattern, "/");
     struct operation op;
@@ -17,8 +17,12 @@ static bool matches(const char *pattern, const struct library_entry *entry) {
         text_set(&spelled, "%s", operation_name(&op).text);
     }
     text_add(&spelled, "%s", pattern + length);
-    return !fnmatch(spelled.text, entry->id.text, FNM_CASEFOLD) ||
-           !fnmatch(spelled.text, operation_name(&entry->subject.op).text, FNM_CASEFOLD);
+    return !fnmatch(spelled.text, id, FNM_CASEFOLD) ||
+           !fnmatch(spelled.text, operation_name(its_op).text, FNM_CASEFOLD);
+}
+
+static bool matches(const char *pattern, const struct library_entry *entry) {
+    return catalogue_matches(pattern, entry->id.text, &entry->subject.op);
 }
 
 /* A pattern that matches no check is an error, which suggests the nearest name. */

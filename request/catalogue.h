@@ -14,4 +14,7 @@ struct library *catalogue_select(const struct strings *patterns, enum device dev
 /* The length of the longest id, for aligning a column. */
 int catalogue_id_width(const struct library *library);
 
+/* Whether a glob matches a check's id, or the name of its operation. */
+bool catalogue_matches(const char *pattern, const char *id, const struct operation *its_op);
+
 #endif

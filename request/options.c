@@ -27,12 +27,14 @@ static const struct option_row rows[OPTION_COUNT] = {
     [OPTION_EXEC] = {"exec", "COMMAND", GROUP_SUBJECT, "a program that speaks the pipe protocol", false, NULL},
     [OPTION_VECTORS] = {"vectors", "FILE", GROUP_SUBJECT, "results that are already in TestFloat's layout; - is standard input", false, NULL},
     [OPTION_LIBRARY] = {"library", "VARIANT", GROUP_SUBJECT, "everyfloat's own function, such as scalar or avx2", false, NULL},
+    [OPTION_CALLABLE] = {"callable", "NAME", GROUP_SUBJECT, "a function in the calling process; set by the Python package", false, NULL},
     [OPTION_SETUP] = {"setup", "STATEMENT", GROUP_SUBJECT, "run this once, before the first call", false, NULL},
     [OPTION_LANES] = {"lanes", "N", GROUP_SUBJECT, "the code takes only arrays whose length is a multiple of N", false, NULL},
     [OPTION_PACKING] = {"packing", "ORDER", GROUP_SUBJECT, "4-bit arrays: none (default), low-first (for blocks), high-first or halves", false, packing_names},
     [OPTION_AGAINST] = {"against", "TEXT", GROUP_SUBJECT, "a reference in place of MPFR: scalar C, or NumPy beside --python", false, NULL},
     [OPTION_AGAINST_ARRAY] = {"against-array", "TEXT", GROUP_SUBJECT, "a reference that fills out, as with --array", false, NULL},
     [OPTION_AGAINST_PYTHON] = {"against-python", "EXPR", GROUP_SUBJECT, "a reference in NumPy, beside any subject", false, NULL},
+    [OPTION_AGAINST_CALLABLE] = {"against-callable", "NAME", GROUP_SUBJECT, "a reference in the calling process; set by the Python package", false, NULL},
     [OPTION_NAME] = {"name", "LABEL", GROUP_SUBJECT, "what to call the subject in the results", false, NULL},
     [OPTION_SCALE] = {"scale", "VALUE", GROUP_SCALES, "a scale to run under, or nvfp4's global one (default: a few hard ones)", true, NULL},
     [OPTION_ZERO] = {"zero", "N", GROUP_SCALES, "a zero point to run under, with each scale", true, NULL},
@@ -53,6 +55,9 @@ static const struct option_row rows[OPTION_COUNT] = {
     [OPTION_HTML] = {"html", "FILE", GROUP_REPORT, "write a conformance report, as one page", false, NULL},
     [OPTION_JUNIT] = {"junit", "FILE", GROUP_REPORT, "write JUnit XML, for GitLab and Jenkins", false, NULL},
     [OPTION_MARKDOWN] = {"markdown", "FILE", GROUP_REPORT, "write a summary, for a GitHub step", false, NULL},
+    [OPTION_BASELINE] = {"baseline", "RECORD", GROUP_REPORT, "a failure that is no worse than in this record is known, and exits 0", false, NULL},
+    [OPTION_TITLE] = {"title", "TEXT", GROUP_REPORT, "a heading for the reports", false, NULL},
+    [OPTION_NOTE] = {"note", "TEXT", GROUP_NOTE, "shown beside the result, such as why a deviation is accepted", false, NULL},
     [OPTION_GOT] = {"got", "BITS", GROUP_EXPLAIN, "a result to judge, and to find the contract for", false, NULL},
     /* clang-format on */
 };
@@ -121,7 +126,7 @@ static bool find_option(const char *typed, const char *command, unsigned groups,
         }
     }
     return fail(error, "unknown option '%s'%s 'everyfloat %s --help' lists the options", name.text,
-                suggestion_text(&suggestion).text, command);
+                suggestion_text(&suggestion).text, strchr(command, ' ') ? "check" : command);
 }
 
 /* `value` is NULL if none was given. */
@@ -183,6 +188,22 @@ struct options options_copy(const struct options *options) {
     return copy;
 }
 
+void options_take(struct options *options, const struct options *from, enum option_id id) {
+    if (!from->values[id].count) {
+        return;
+    }
+    if (id == OPTION_QUICK || id == OPTION_FULL) {
+        const enum option_id other = id == OPTION_QUICK ? OPTION_FULL : OPTION_QUICK;
+        if (!option(from, other)) {
+            strings_free(&options->values[other]);
+        }
+    }
+    if (!option_row(id).repeats) {
+        strings_free(&options->values[id]);
+    }
+    strings_add_all(&options->values[id], &from->values[id]);
+}
+
 void options_free(struct options *options) {
     strings_free(&options->arguments);
     for (size_t i = 0; i < OPTION_COUNT; i++) {
@@ -195,7 +216,7 @@ void options_print_help(unsigned groups) {
         [GROUP_SUBJECT] = "Subject", [GROUP_CONTRACT] = "Contract", [GROUP_PLACE] = "Environment",
         [GROUP_INPUTS] = "Inputs",   [GROUP_RUN] = "Run",           [GROUP_SPLIT] = "Splitting",
         [GROUP_RECORD] = "Record",   [GROUP_REPORT] = "Reports",    [GROUP_EXPLAIN] = "Result",
-        [GROUP_SCALES] = "Scales"};
+        [GROUP_SCALES] = "Scales",   [GROUP_NOTE] = "Note"};
     unsigned heading = 0;
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
         const struct option_row row = option_row(id);

@@ -18,6 +18,7 @@ enum option_group {
     GROUP_REPORT = 128,
     GROUP_EXPLAIN = 256,
     GROUP_SCALES = 512,
+    GROUP_NOTE = 1024,
 };
 
 enum option_id {
@@ -34,6 +35,7 @@ enum option_id {
     OPTION_EXEC,
     OPTION_VECTORS,
     OPTION_LIBRARY,
+    OPTION_CALLABLE,
     OPTION_SETUP,
     OPTION_LANES,
     OPTION_PACKING,
@@ -41,6 +43,7 @@ enum option_id {
     OPTION_AGAINST,
     OPTION_AGAINST_ARRAY,
     OPTION_AGAINST_PYTHON,
+    OPTION_AGAINST_CALLABLE,
     OPTION_CONTRACT, /* The first of the contract's parts, which have a table of their own. */
     OPTION_SCALE = OPTION_CONTRACT + MOST_CONTRACT_PARTS,
     OPTION_ZERO,
@@ -61,6 +64,9 @@ enum option_id {
     OPTION_HTML,
     OPTION_JUNIT,
     OPTION_MARKDOWN,
+    OPTION_BASELINE,
+    OPTION_TITLE,
+    OPTION_NOTE,
     OPTION_GOT,
     OPTION_COUNT
 };
@@ -80,6 +86,10 @@ bool options_parse(struct options *options, size_t count, char *const words[], u
                    struct message *error);
 
 struct options options_copy(const struct options *options);
+
+/* Gives an option the values that it has in `from`, as well as its own if it repeats, and otherwise
+ * in their place. So --quick takes the place of --full, too. */
+void options_take(struct options *options, const struct options *from, enum option_id id);
 
 void options_free(struct options *options);
 

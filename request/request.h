@@ -6,6 +6,12 @@
 #include "request/subject_options.h"
 #include "subjects/library/library.h"
 
+/* Where in a suite a check is written. All zeros for one on the command line. */
+struct origin {
+    size_t line;
+    const char *folder; /* That its paths are relative to, or NULL if that is the user's own. */
+};
+
 struct request {
     struct options options; /* Its own copy. */
     struct operation op;
@@ -14,9 +20,10 @@ struct request {
     struct spec spec;                /* For the user's code. */
     struct spec reference;           /* If the operation has one. */
     struct library_entry library;    /* For ours. */
-    bool by_verify;                  /* `verify` made it, as one of many. */
-    struct domain domain;            /* Unless the operation updates a cell. */
-    struct share share;              /* Of the domain: its shard, or one rank's part of that. */
+    struct origin origin;
+    bool by_verify;       /* `verify` made it, as one of many. */
+    struct domain domain; /* Unless the operation updates a cell. */
+    struct share share;   /* Of the domain: its shard, or one rank's part of that. */
     struct settings settings;
     struct strings texts; /* What request_keep has been given. */
 };

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { KIND_EXPR, KIND_PYTHON };
+enum { KIND_EXPR, KIND_PYTHON, KIND_CALLABLE };
 
 static const struct subject_kind kinds[] = {
     [KIND_EXPR] = {.option = OPTION_EXPR, .make = expression_subject},
@@ -12,6 +12,7 @@ static const struct subject_kind kinds[] = {
                      .make = python_subject,
                      .variable = "PYTHON",
                      .is_process = true},
+    [KIND_CALLABLE] = {.option = OPTION_CALLABLE, .make = callable_subject, .is_process = true},
     {.option = OPTION_EXEC, .make = exec_subject, .is_process = true},
     {.option = OPTION_VECTORS, .make = file_subject},
     {.option = OPTION_LIBRARY},
@@ -28,7 +29,7 @@ const struct subject_kind *subject_kind(const struct options *options) {
 }
 
 static const enum option_id reference_options[] = {OPTION_AGAINST, OPTION_AGAINST_ARRAY,
-                                                   OPTION_AGAINST_PYTHON};
+                                                   OPTION_AGAINST_PYTHON, OPTION_AGAINST_CALLABLE};
 
 static size_t reference_count(const struct options *options) {
     size_t count = 0;
@@ -43,6 +44,9 @@ bool subject_has_reference(const struct options *options) {
 }
 
 const struct subject_kind *reference_kind(const struct options *options) {
+    if (option(options, OPTION_AGAINST_CALLABLE)) {
+        return &kinds[KIND_CALLABLE];
+    }
     const bool is_python = option(options, OPTION_AGAINST_PYTHON) ||
                            (option(options, OPTION_AGAINST) && option(options, OPTION_PYTHON));
     return &kinds[is_python ? KIND_PYTHON : KIND_EXPR];
@@ -54,11 +58,26 @@ static bool either_is(const struct options *options, enum option_id id) {
            (subject_has_reference(options) && reference_kind(options)->option == id);
 }
 
+static bool either_is_python(const struct options *options) {
+    return either_is(options, OPTION_PYTHON) || either_is(options, OPTION_CALLABLE);
+}
+
+/* Options, each with the kind of code that it is for. */
+static const enum option_id needs[][2] = {
+    {OPTION_INCLUDE, OPTION_EXPR}, {OPTION_LINK, OPTION_EXPR}, {OPTION_CFLAGS, OPTION_EXPR},
+    {OPTION_LANG, OPTION_EXPR},    {OPTION_ARCH, OPTION_EXPR}, {OPTION_IMPORT, OPTION_PYTHON},
+};
+
+bool subject_can_use(const struct options *options, enum option_id id) {
+    for (size_t i = 0; i < COUNT_OF(needs); i++) {
+        if (needs[i][0] == id) {
+            return either_is(options, needs[i][1]);
+        }
+    }
+    return id != OPTION_TYPE || either_is(options, OPTION_EXPR) || either_is_python(options);
+}
+
 static bool check_combination(const struct options *options, struct message *error) {
-    static const enum option_id needs[][2] = {
-        {OPTION_INCLUDE, OPTION_EXPR}, {OPTION_LINK, OPTION_EXPR}, {OPTION_CFLAGS, OPTION_EXPR},
-        {OPTION_LANG, OPTION_EXPR},    {OPTION_ARCH, OPTION_EXPR}, {OPTION_IMPORT, OPTION_PYTHON},
-    };
     if (!subject_kind(options)) {
         return fail(
             error,
@@ -76,8 +95,7 @@ static bool check_combination(const struct options *options, struct message *err
     if (option(options, OPTION_ARRAY) && !option(options, OPTION_EXPR)) {
         return fail(error, "--array goes with --expr");
     }
-    if (option(options, OPTION_TYPE) && !either_is(options, OPTION_EXPR) &&
-        !either_is(options, OPTION_PYTHON)) {
+    if (option(options, OPTION_TYPE) && !subject_can_use(options, OPTION_TYPE)) {
         return fail(error, "--type goes with --expr or --python");
     }
     if (option(options, OPTION_SETUP) && !option(options, OPTION_EXPR) &&
@@ -90,7 +108,7 @@ static bool check_combination(const struct options *options, struct message *err
 /* If there is code in both languages, a type with a dot in it, such as np.float16, is Python's. */
 static bool read_types(const struct options *options, const struct operation *op, bool is_python,
                        struct spec *spec, struct message *error) {
-    const bool has_both = either_is(options, OPTION_EXPR) && either_is(options, OPTION_PYTHON);
+    const bool has_both = either_is(options, OPTION_EXPR) && either_is_python(options);
     spec->source_type = spec->result_type = spec->scales_type = NULL;
     for (size_t i = 0; i < options->values[OPTION_TYPE].count; i++) {
         const char *text = options->values[OPTION_TYPE].at[i];
@@ -236,7 +254,7 @@ bool subject_options_read(const struct options *options, const struct settings *
     const bool asks_for_device = operation_has(op, ROLE_CELL) ||
                                  (option(options, OPTION_ARCH) && settings->device != DEVICE_CPU);
     spec->emulated = spec->language == LANGUAGE_CUDA && !spec->on_gpu && asks_for_device;
-    return read_types(options, op, option(options, OPTION_PYTHON), spec, error) &&
+    return read_types(options, op, subject_kind(options)->is_process, spec, error) &&
            read_layout(options, op, spec, error) && read_build(options, spec, error);
 }
 
@@ -247,7 +265,7 @@ bool reference_options_read(const struct options *options, const struct spec *su
         return fail(error,
                     "--against does not go with --vectors, a block format, a sum or an atomic");
     }
-    const bool is_python = reference_kind(options)->option == OPTION_PYTHON;
+    const bool is_python = reference_kind(options)->is_process;
     *spec = *subject;
     for (size_t i = 0; i < COUNT_OF(reference_options); i++) {
         if (option(options, reference_options[i])) {

@@ -45,7 +45,14 @@ char *check_replay(const struct check *check, const struct example *example, con
     char *text = NULL;
     size_t size = 0;
     FILE *line = text_stream(&text, &size);
-    if (!example->shows_alone && !replay->by_result) {
+    if (replay->python) {
+        fprintf(line, "everyfloat.%s(\"%s\", %s", example->shows_alone ? "explain" : "check",
+                operation_name(&check->op).text, replay->python);
+        if (example->shows_alone) {
+            fprintf(line, ", inputs=\"%s\"", value_operands(&check->op, example->input).text);
+        }
+        fputc(')', line);
+    } else if (!example->shows_alone && !replay->by_result) {
         fprintf(line, "%s %s", replay->program, replay->rerun);
     } else {
         fprintf(line, "%s explain %s %s%s%s", replay->program, operation_name(&check->op).text,

@@ -105,8 +105,9 @@ static inline bool positions_show_in_sweep(const struct positions *positions) {
 struct replay {
     const char *program;
     const char *options;
-    const char *rerun; /* Runs the whole check again. */
-    bool by_result;    /* There is no code to run, so an example is replayed by --got. */
+    const char *rerun;  /* Runs the whole check again. */
+    const char *python; /* If set, the arguments of a call in Python, which replace all of those. */
+    bool by_result;     /* There is no code to run, so an example is replayed by --got. */
 };
 
 /* What the pass over shuffled inputs found. Some may be wrong in the sweep too. */
@@ -169,6 +170,9 @@ struct check {
     uint64_t lanes;        /* Its calls' lengths are multiples of this, or it is 0. */
     const char *packing;   /* Of its 4-bit arrays, or NULL. */
     const char *build;     /* The command that compiled the subject, or NULL. */
+    const char *compiler;  /* The version of what built or ran the subject, or NULL. */
+    const char *note;      /* The user's own, or NULL. */
+    uint64_t line;         /* In its suite, or 0. */
     const json_t *symbols; /* The file that each symbol came from, or NULL. */
     struct replay replay;
     const char *effort; /* "quick", "normal" or "full"; NULL if that picks no inputs. */

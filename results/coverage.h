@@ -46,6 +46,11 @@ struct coverage {
 
 void coverage_add_extra(struct coverage *coverage, const char *extra);
 
+/* Whether its inputs cannot be split, so that one shard runs them all. */
+static inline bool coverage_is_indivisible(const struct coverage *coverage) {
+    return coverage->inputs == INPUTS_DRAWN || coverage->inputs == INPUTS_LISTED;
+}
+
 /* Whether it is of every bit pattern. `f` is x's format. */
 bool coverage_is_exhaustive(const struct coverage *coverage, const struct format *f);
 

@@ -124,9 +124,11 @@ void run_job(const struct job *job, struct task *task) {
         check->reason = task->unbuilt;
         return;
     }
-    const double began = process_clock();
+    double began = process_clock();
     for (bool again = true; again;) {
         struct worker_report *report = supervise(job, check);
+        /* The time that it then waited for other work is not the check's. */
+        began += report->finished_at > 0 ? process_clock() - report->finished_at : 0;
         struct check *found = memcpy(allocate(1, sizeof *found), &report->check, sizeof *found);
         again = record_ending(job, task, report, found);
         if (!again) {
@@ -149,6 +151,8 @@ void run_job(const struct job *job, struct task *task) {
 struct running {
     const struct task *task;
     struct resume *resume;
+    const struct tasks *tasks;
+    size_t next;
 };
 
 static void run_method(struct worker *worker, const void *context, struct check *check) {
@@ -161,7 +165,15 @@ static void save_progress(const struct worker_status *status, const void *contex
     resume_look(running->resume, &running->task->check, status);
 }
 
-json_t *run_task(struct task *task, struct resume *resume) {
+static void build_next(const void *context) {
+    const struct running *running = context;
+    if (running->next < running->tasks->count) {
+        tasks_build(running->tasks, running->next);
+    }
+}
+
+json_t *run_task(const struct tasks *tasks, size_t i, struct resume *resume) {
+    struct task *task = tasks->at[i];
     json_t *entry = resume ? resume_begin(resume, &task->check) : NULL;
     if (entry) {
         return entry;
@@ -171,21 +183,26 @@ json_t *run_task(struct task *task, struct resume *resume) {
         text_set(&task->check.reason, "interrupted before it began");
         return entry_write(&task->check);
     }
-    const struct running running = {task, resume};
-    const struct job job = {
+    tasks_build(tasks, i);
+    const struct running running = {task, resume, tasks, i + 1};
+    struct job job = {
         .subject = &task->subject,
         .threads = task->request.settings.threads,
         .env = task->request.settings.host_env,
         .work = run_method,
         .context = &running,
         .look = resume ? save_progress : NULL,
+        .meanwhile = build_next,
     };
     run_job(&job, task);
+    job.meanwhile = NULL;
     if (task->check.status == STATUS_FAIL && !task->method->cannot_explain &&
         !task->check.op.block) {
         replays_try(&job, &task->check);
     }
     entry = entry_write(&task->check);
+    subject_close(&task->subject);
+    subject_close(&task->reference);
     if (resume && !process_interrupted()) {
         resume_keep(resume, &task->check, entry);
     }

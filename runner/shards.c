@@ -34,7 +34,7 @@ static bool digest_code(const struct task *task, struct word *code, struct messa
     return made;
 }
 
-/* Drawn inputs cannot be split, so the shares take such checks in turn, each one whole. */
+/* The shares take the checks that cannot be split in turn, each one whole. */
 static struct range take_turn(struct task *task, size_t number) {
     const struct share share = task->request.share;
     const uint64_t owner = number % share.count;
@@ -66,8 +66,8 @@ static void split_task(struct share rank, struct task *task, size_t number) {
     part->plan = settings_shared(&request->settings);
     part->seed = request->settings.seed;
     part->leads = request->share.index == 0;
-    const bool is_drawn = task->check.coverage.inputs == INPUTS_DRAWN;
-    const struct range range = is_drawn ? take_turn(task, number) : take_range(task);
+    const bool is_whole = coverage_is_indivisible(&task->check.coverage);
+    const struct range range = is_whole ? take_turn(task, number) : take_range(task);
     part->first = range.first;
     part->count = range.count;
 }

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <gnu/lib-names.h>
+#include <limits.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +19,7 @@
 static const char users_preload[] = "EVERYFLOAT_USERS_PRELOAD";
 
 static cpu_set_t given_cores;
+static char first_folder[PATH_MAX];
 
 /* With OMP_PROC_BIND or OMP_PLACES, libgomp binds this thread to one core as it is loaded. This
  * runs before any library's constructor, so that startup_settle can undo that. */
@@ -43,7 +45,9 @@ static void start_again(char **argv, const char *first) {
     setenv("ASAN_OPTIONS", asan_options.at[0], true);
     strings_free(&preload);
     strings_free(&asan_options);
-    execv("/proc/self/exe", argv);
+    if (!first_folder[0] || chdir(first_folder) == 0) {
+        execv("/proc/self/exe", argv);
+    }
 }
 
 void startup_settle(char **argv) {
@@ -70,4 +74,17 @@ void startup_with_sanitizer(char **argv, const char *runtime, struct message *er
     setenv(tried, "1", true);
     start_again(argv, runtime);
     text_set(error, "cannot start again with the sanitizer's runtime: %s", strerror(errno));
+}
+
+const char *startup_path(const char *path, struct strings *kept) {
+    const bool is_relative = path[0] != '/' && strcmp(path, "-") != 0 && first_folder[0];
+    strings_add(kept, "%s%s%s", is_relative ? first_folder : "", is_relative ? "/" : "", path);
+    return kept->at[kept->count - 1];
+}
+
+bool startup_move(const char *folder, struct message *error) {
+    if (!getcwd(first_folder, sizeof first_folder) || chdir(folder) != 0) {
+        return fail(error, "cannot work in '%s': %s", folder, strerror(errno));
+    }
+    return true;
 }

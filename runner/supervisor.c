@@ -94,6 +94,7 @@ static _Noreturn void work(const struct job *job, pid_t supervisor, struct worke
     worker_close(&worker);
     report->ending = endings[worker.outcome];
     report->how = worker.error;
+    report->finished_at = process_clock();
     report->finished = true;
     fflush(stdout);
     _exit(0);
@@ -201,7 +202,7 @@ static void watch_worker(const struct job *job, pid_t pid, struct worker_report 
         waitpid(pid, &status, 0);
     }
     process_remove_traces(pid);
-    for (int i = 0; i < job->threads && job->subject->command.count; i++) {
+    for (int i = 0; i < job->threads && job->subject->command.count && !job->subject->caller; i++) {
         process_remove_traces(report->status.slots[i].signs.task);
     }
     progress_clear(&progress);
@@ -238,6 +239,9 @@ struct worker_report *supervise(const struct job *job, const struct check *check
         text_set(&report->how, "could not be started: %s", strerror(errno));
     } else {
         setpgid(pid, pid);
+        if (job->meanwhile) {
+            job->meanwhile(job->context);
+        }
         watch_worker(job, pid, report);
     }
     return report;

@@ -14,6 +14,8 @@ struct job {
     const void *context;
     /* If set, the supervisor calls this now and then while the worker runs. */
     void (*look)(const struct worker_status *status, const void *context);
+    /* If set, it calls this as the worker starts, to do other work meanwhile. */
+    void (*meanwhile)(const void *context);
 };
 
 /* What a worker leaves behind, in memory that it shares with the supervisor. */
@@ -21,7 +23,8 @@ struct worker_report {
     struct check check;
     struct worker_status status;
     bool finished;
-    bool exited; /* It ended by a call to exit, and not by a signal. */
+    double finished_at; /* By process_clock. */
+    bool exited;        /* It ended by a call to exit, and not by a signal. */
     enum ending ending;
     struct message how;     /* The error, or how the subject died: "exited with status 3". */
     int suspect;            /* The thread that was stuck or inside the subject; -1 if none was. */

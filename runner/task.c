@@ -3,6 +3,7 @@
 #include "runner/startup.h"
 #include "subjects/compiled/compile_command.h"
 #include "subjects/compiled/load.h"
+#include "subjects/process/caller.h"
 
 #include <stdlib.h>
 
@@ -19,6 +20,10 @@ static const char *replay_program(struct request *request) {
     const char *other_tool = has_other ? tool_variable(other, &request->reference) : NULL;
     const char *const variables[] = {tool, other_tool, tool || other_tool ? "LD_PRELOAD" : NULL};
     struct strings words = {0};
+    if (request->origin.folder) {
+        strings_cut(&words, "env -C", " ");
+        strings_add(&words, "%s", request->origin.folder);
+    }
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
         const char *value = variables[i] ? process_variable(variables[i], NULL) : NULL;
         if (value && !words.count) {
@@ -28,13 +33,16 @@ static const char *replay_program(struct request *request) {
             strings_add(&words, "%s=%s", variables[i], value);
         }
     }
-    strings_add(&words, "%s", request->options.argv[0]);
+    const char *program = request->options.argv[0];
+    strings_add(&words, "%s",
+                strchr(program, '/') ? startup_path(program, &request->texts) : program);
     return request_keep_line(request, &words);
 }
 
 static struct replay replay_of(struct request *request) {
     struct replay replay = {.program = replay_program(request)};
     struct strings words = {0};
+    replay.python = caller_arguments();
     options_repeat(&request->options, GROUP_SUBJECT | GROUP_CONTRACT | GROUP_PLACE, &words);
     replay.options = request_keep_line(request, &words);
     request_print(request, &words);
@@ -110,6 +118,9 @@ bool task_plan(struct task *task, struct message *error) {
     task->check.contract = request->contract;
     task->check.lanes = request->spec.lanes;
     task->check.packing = request->spec.packing ? packing_names[request->spec.packing] : NULL;
+    task->check.note = option(&request->options, OPTION_NOTE);
+    task->check.line = request->origin.line;
+    task->check.compiler = request->kind->option == OPTION_CALLABLE ? caller_framework() : NULL;
     task->check.seed = request->settings.seed;
     task->check.effort = effort_names[request->settings.effort];
     task->check.replay = replay_of(request);
@@ -152,6 +163,7 @@ static bool build(struct task *task, const struct spec *spec, struct subject *su
     const bool built = compile_subject(spec, subject, &compiled, error);
     if (!spec->is_reference) {
         task->check.build = request_keep(&task->request, compiled.command);
+        task->check.compiler = request_keep(&task->request, compiled.compiler.text);
         task->object = compiled.object;
         task->absent =
             compiled.is_device_only ? "it is device code, with no side for the host" : NULL;

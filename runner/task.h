@@ -11,6 +11,7 @@ struct task {
     struct subject reference;
     struct check check;
     const char *absent;     /* Why it is skipped, or NULL. */
+    bool was_built;         /* Or that was tried. */
     struct message unbuilt; /* Why it did not build, or empty. */
     uint64_t object;        /* As in struct compiled. */
     size_t branch; /* How many of the tasks just before it are other branches of its code. */

@@ -1,5 +1,6 @@
 #include "runner/tasks.h"
 
+#include "request/catalogue.h"
 #include "subjects/compiled/branches.h"
 #include "subjects/compiled/compile_command.h"
 
@@ -12,8 +13,8 @@ struct task *tasks_add(struct tasks *tasks) {
 }
 
 /* Makes a task for one branch of a check's CUDA code. */
-static bool plan_branch(struct task *task, const struct options *options, int arch, bool is_alone,
-                        struct message *error) {
+static bool plan_branch(struct task *task, const struct options *options, struct origin origin,
+                        int arch, bool is_alone, struct message *error) {
     struct options own = options_copy(options);
     if (arch) {
         strings_add(&own.values[OPTION_ARCH], "sm_%d", arch / 10);
@@ -22,6 +23,7 @@ static bool plan_branch(struct task *task, const struct options *options, int ar
     }
     const bool is_read = request_read(&task->request, &own, true, error);
     options_free(&own);
+    task->request.origin = origin;
     task->request.spec.has_branches = !is_alone;
     return is_read && task_plan(task, error);
 }
@@ -45,11 +47,13 @@ static bool find_branches(const struct request *request, struct branches *branch
     return true;
 }
 
-bool tasks_add_check(struct tasks *tasks, const struct options *options, struct message *error) {
+bool tasks_add_check(struct tasks *tasks, const struct options *options, struct origin origin,
+                     struct message *error) {
     struct task *first = tasks_add(tasks);
     struct branches branches;
-    if (!request_read(&first->request, options, true, error) || !task_plan(first, error) ||
-        !find_branches(&first->request, &branches, error)) {
+    const bool is_read = request_read(&first->request, options, true, error);
+    first->request.origin = origin;
+    if (!is_read || !task_plan(first, error) || !find_branches(&first->request, &branches, error)) {
         return false;
     }
     if (branches.count) {
@@ -59,7 +63,7 @@ bool tasks_add_check(struct tasks *tasks, const struct options *options, struct 
     for (size_t i = 0; i < branches.count; i++) {
         struct task *task = i ? tasks_add(tasks) : first;
         task->branch = i;
-        if (!plan_branch(task, options, branches.at[i], branches.count == 1, error)) {
+        if (!plan_branch(task, options, origin, branches.at[i], branches.count == 1, error)) {
             return false;
         }
     }
@@ -69,8 +73,12 @@ bool tasks_add_check(struct tasks *tasks, const struct options *options, struct 
 bool tasks_build(const struct tasks *tasks, size_t i) {
     struct task *task = tasks->at[i];
     struct message error = {{0}};
+    if (task->was_built) {
+        return !task->unbuilt.text[0];
+    }
+    task->was_built = true;
     if (!task_build(task, &error) && !task->absent) {
-        task->unbuilt = error;
+        text_set(&task->unbuilt, "%s", error.text[0] ? error.text : "it was not built");
         return false;
     }
     for (size_t k = i - task->branch; k < i && !task->absent; k++) {
@@ -83,12 +91,52 @@ bool tasks_build(const struct tasks *tasks, size_t i) {
     return true;
 }
 
+/* A pattern picks all of the branches of CUDA code, or none. */
+static bool matches(const struct tasks *tasks, size_t i, const char *pattern) {
+    const struct task *task = tasks->at[i];
+    struct message id;
+    text_set(&id, "%s", task->check.id);
+    if (task->request.spec.has_branches && task->request.spec.emulated && strrchr(id.text, '@')) {
+        *strrchr(id.text, '@') = '\0';
+    }
+    return catalogue_matches(pattern, id.text, &task->request.op);
+}
+
+bool tasks_select(struct tasks *tasks, char *const patterns[], size_t count,
+                  struct message *error) {
+    bool *is_wanted = allocate(tasks->count, sizeof *is_wanted);
+    for (size_t k = 0; k < count; k++) {
+        bool is_matched = false;
+        for (size_t i = 0; i < tasks->count; i++) {
+            if (matches(tasks, i, patterns[k])) {
+                is_matched = is_wanted[i] = true;
+            }
+        }
+        if (!is_matched) {
+            free(is_wanted);
+            return fail(error, "no check of the suite matches '%s'", patterns[k]);
+        }
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < tasks->count; i++) {
+        if (is_wanted[i] || !count) {
+            tasks->at[kept++] = tasks->at[i];
+        } else {
+            task_free(tasks->at[i]);
+            free(tasks->at[i]);
+        }
+    }
+    tasks->count = kept;
+    free(is_wanted);
+    return true;
+}
+
 int tasks_id_width(const struct tasks *tasks) {
     size_t width = 0;
     for (size_t i = 0; i < tasks->count; i++) {
         width = MAX_OF(width, strlen(tasks->at[i]->check.id));
     }
-    return (int)width;
+    return (int)MIN_OF(width, 48);
 }
 
 void tasks_free(struct tasks *tasks) {

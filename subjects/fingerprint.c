@@ -169,6 +169,9 @@ static struct message find_program(const char *name) {
 
 static bool add_subject(uint64_t *digest, const struct subject *subject, struct message *error) {
     const struct strings *command = &subject->command;
+    if (subject->caller) {
+        return fail(error, "a callable cannot be split or resumed");
+    }
     add_arguments(digest, command);
     if (subject->shares_memory) { /* The Python adapter, which can list its modules. */
         return add_listed(digest, command, error);

@@ -32,10 +32,11 @@ struct spec {
 /* Sets up a subject whose `op` is set. */
 typedef bool subject_maker(const struct spec *spec, struct subject *subject, struct message *error);
 
-subject_maker expression_subject, exec_subject, python_subject, file_subject;
+subject_maker expression_subject, exec_subject, python_subject, callable_subject, file_subject;
 
 /* The caller frees each. */
 struct compiled {
+    struct word compiler;        /* Its name and version. */
     uint64_t object;             /* A digest of what was built. */
     bool is_device_only;         /* It failed to build for the host, as it calls device code. */
     char *command;               /* The user's part of it. */

@@ -44,15 +44,20 @@ bool file_subject(const struct spec *spec, struct subject *subject, struct messa
     return true;
 }
 
-void subject_free(struct subject *subject) {
-    strings_free(&subject->command);
-    linkage_free(&subject->linkage);
+void subject_close(struct subject *subject) {
     if (subject->object_fd > 0) {
         close(subject->object_fd);
     }
     if (subject->watched_fd > 0) {
         close(subject->watched_fd);
     }
+    subject->object_fd = subject->watched_fd = 0;
+}
+
+void subject_free(struct subject *subject) {
+    strings_free(&subject->command);
+    linkage_free(&subject->linkage);
+    subject_close(subject);
 }
 
 static bool map_arrays(struct port *port) {

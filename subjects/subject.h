@@ -89,7 +89,8 @@ struct subject {
     everyfloat_run *run;                    /* For code in this process. */
     everyfloat_device *probe;               /* For code on a GPU. */
     const struct everyfloat_atomic *atomic; /* For an atomic. */
-    struct strings command;                 /* For another process. */
+    pid_t caller;                           /* For a function in the process that started us. */
+    struct strings command; /* For another process. A callable's has just its task. */
 
     /* For an expression. */
     int object_fd;
@@ -124,6 +125,9 @@ enum outcome subject_call(struct port *port, const struct everyfloat_call *call,
 
 /* The outcome that an adapter's failure text stands for. */
 enum outcome subject_outcome(const char *failure, struct message *error);
+
+/* Closes its files, once it will not be loaded again. */
+void subject_close(struct subject *subject);
 
 void subject_free(struct subject *subject);
 

@@ -10,7 +10,7 @@ static enum exit_code check(const struct options *options, struct message *error
     }
     struct tasks tasks = {0};
     enum exit_code code = EXIT_UNANSWERED;
-    if (tasks_add_check(&tasks, options, error)) {
+    if (tasks_add_check(&tasks, options, (struct origin){0}, error)) {
         code = run_tasks(options, &tasks, tasks.count > 1 ? tasks_id_width(&tasks) : 0, error);
     }
     tasks_free(&tasks);
@@ -49,6 +49,6 @@ const struct command check_command = {
         "  everyfloat check f32:f32 --include k.h --expr 'new_relu6(x)' --against 'relu6(x)'\n"
         "  everyfloat check u8_atomic_add --lang cuda --include a.cuh --expr 'atomicAdd(p, x)'\n",
     .groups = GROUP_SUBJECT | GROUP_CONTRACT | GROUP_PLACE | GROUP_INPUTS | GROUP_RUN |
-              GROUP_SPLIT | GROUP_RECORD | GROUP_REPORT | GROUP_SCALES,
+              GROUP_SPLIT | GROUP_RECORD | GROUP_REPORT | GROUP_SCALES | GROUP_NOTE,
     .run = check,
 };

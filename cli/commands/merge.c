@@ -51,6 +51,10 @@ static enum exit_code merge(const struct options *options, struct message *error
         return EXIT_UNANSWERED;
     }
     json_t *records = json_pack("[o]", whole);
+    if (!outputs_apply(options, records, error)) {
+        json_decref(records);
+        return EXIT_UNANSWERED;
+    }
     terminal_print(outputs_text_stream(options), records);
     const enum exit_code code = outputs_verdict(records, error);
     const bool written = outputs_write(options, records, error);

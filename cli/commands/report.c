@@ -10,7 +10,8 @@ static enum exit_code report(const struct options *options, struct message *erro
     }
     json_t *records =
         outputs_writable(options, error) ? outputs_read_records(options, error) : NULL;
-    if (!records) {
+    if (!records || !outputs_apply(options, records, error)) {
+        json_decref(records);
         return EXIT_UNANSWERED;
     }
     if (option(options, OPTION_HTML) || option(options, OPTION_JUNIT) ||

@@ -37,6 +37,7 @@ const struct command verify_command = {
             "  everyfloat verify f32_to_f16/array --oracle direct\n"
             "  everyfloat verify '*bf16*' --quick --json record.json\n"
             "  everyfloat verify '*atomic*' --device cuda\n",
-    .groups = GROUP_PLACE | GROUP_INPUTS | GROUP_RUN | GROUP_SPLIT | GROUP_RECORD | GROUP_REPORT,
+    .groups = GROUP_PLACE | GROUP_INPUTS | GROUP_RUN | GROUP_SPLIT | GROUP_RECORD | GROUP_REPORT |
+              GROUP_NOTE,
     .run = verify,
 };

@@ -19,6 +19,11 @@ static bool ended_early(const json_t *entry) {
     return ending_is_early(entry_ending(entry));
 }
 
+bool compare_stops_early(const json_t *entry) {
+    const bool skipped_races = is_drawn(entry) && entry_coverage(entry).reach != REACH_ALL;
+    return ended_early(entry) || skipped_races;
+}
+
 static uint64_t judged(const json_t *entry) {
     return get_count(entry, "inputs") - get_count(entry, "unjudged");
 }
@@ -312,14 +317,14 @@ static bool same_values(const json_t *old, const json_t *new) {
     return same_member(old, new, "digest") && same_member(old, new, "classes");
 }
 
-/* The findings among drawn inputs vary by chance, so only their kinds are compared. */
+/* The findings of races vary by chance, so only their kinds are compared. */
 static bool findings_are_no_worse(const json_t *old, const json_t *new) {
     FOR_EACH(now, json_object_get(new, "findings")) {
         const json_t *was = finding_of(old, get_text(now, "kind"));
         if (!was) {
             return false;
         }
-        if (!is_drawn(old) &&
+        if ((!is_drawn(old) || text_is(now, "kind", finding_names[FINDING_SINGLE])) &&
             !(same_member(was, now, "count") && same_member(was, now, "text") &&
               (!json_object_get(was, "digest") || same_member(was, now, "digest")))) {
             return false;
@@ -370,8 +375,8 @@ static const char *failure_worsened(const json_t *old, const json_t *new) {
 static struct comparison compare_answers(const json_t *old, const json_t *new) {
     const bool failed = has_status(old, STATUS_FAIL);
     const bool fails = has_status(new, STATUS_FAIL);
-    if (fails && ended_early(new)) {
-        return (struct comparison){FAILS_WORSE, .why = "it stops early, which may hide anything"};
+    if (fails && compare_stops_early(new)) {
+        return (struct comparison){FAILS_WORSE, .why = STOPS_EARLY};
     }
     const char *lost = coverage_lost(old, new);
     if (lost) {

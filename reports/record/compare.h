@@ -23,6 +23,11 @@ struct comparison {
     const char *what; /* If set, it completes `why`. It is text from a record. */
 };
 
+#define STOPS_EARLY "it stops early, which may hide anything"
+
+/* Whether a failure left some of its passes out. */
+bool compare_stops_early(const json_t *entry);
+
 /* Either entry may be NULL. Each has its record's `seed` and `threads`. */
 struct comparison compare_entries(const json_t *old, const json_t *new);
 

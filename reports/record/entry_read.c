@@ -340,7 +340,7 @@ static bool read_part(const json_t *entry, struct check *check, struct message *
     };
     check->tally.outputs = (uint32_t)bits_of(json_object_get(json, "outputs"));
     check->replay = (struct replay){get_text(json, "program"), get_text(json, "options"),
-                                    get_text(json, "rerun"), false};
+                                    .rerun = get_text(json, "rerun")};
     const bool is_inside = part->total <= INT64_MAX && part->first <= part->total &&
                            part->count <= part->total - part->first;
     if (check->coverage.inputs == INPUTS_UNKNOWN || !is_inside || !has_x_range(json, check)) {
@@ -382,6 +382,9 @@ bool entry_read(const json_t *entry, struct check *check, struct message *error)
                        ? get_text(json_object_get(entry, "against"), "text")
                        : NULL,
         .build = get_text(entry, "build"),
+        .compiler = get_text(entry, "compiler"),
+        .note = get_text(entry, "note"),
+        .line = get_count(entry, "line"),
         .symbols = json_object_get(entry, "symbols"),
         .effort = get_text(entry, "effort"),
         .seed = get_count(entry, "seed"),

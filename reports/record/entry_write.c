@@ -379,6 +379,11 @@ json_t *entry_write(const struct check *check) {
     set_text(object, "device", check->device.text);
     set_text(object, "side", check->side.text);
     set_text(object, "build", check->build);
+    set_text(object, "compiler", check->compiler);
+    set_text(object, "note", check->note);
+    if (check->line) {
+        json_object_set_new(object, "line", json_count(check->line));
+    }
     if (json_object_size(check->symbols)) {
         json_object_set(object, "symbols", (json_t *)check->symbols);
     }

@@ -112,7 +112,7 @@ static bool parts_are_sound(const struct check *parts, size_t count, struct mess
     }
     const struct part *last = &parts[count - 1].part;
     const bool spans_all = parts->part.first == 0 && last->first + last->count == last->total;
-    if (spans_all && !leader && parts->coverage.inputs != INPUTS_DRAWN) {
+    if (spans_all && !leader && !coverage_is_indivisible(&parts->coverage)) {
         return fail(error,
                     "%s: there is a gap: shard 1 is missing. It has no inputs of its own, but runs "
                     "the passes that cannot be split",
@@ -225,7 +225,7 @@ static void join(struct check *whole, const struct check *parts, size_t count, c
             answered = false;
         }
     }
-    if (whole->coverage.inputs == INPUTS_DRAWN) {
+    if (coverage_is_indivisible(&whole->coverage)) {
         return; /* One part has it all. */
     }
     const bool finished = answered && whole->tally.inputs == whole->part.count;
@@ -256,13 +256,13 @@ static void join(struct check *whole, const struct check *parts, size_t count, c
     }
 }
 
-/* One part ran all of a check of drawn inputs, so its entry stands, with the joined `part`. */
+/* One part ran all of an indivisible check, so its entry stands, with the joined `part`. */
 static json_t *write_joined(struct check *whole) {
     if (!check_is_partial(whole)) {
         whole->part.total = 0;
     }
     json_t *joined = entry_write(whole);
-    if (whole->coverage.inputs != INPUTS_DRAWN) {
+    if (!coverage_is_indivisible(&whole->coverage)) {
         return joined;
     }
     json_t *entry = json_copy((json_t *)whole->part.entry);

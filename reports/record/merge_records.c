@@ -33,16 +33,22 @@ static void add_environment(json_t *into, json_t *from) {
     }
 }
 
-/* Gives each id [entries, sources]. */
+/* Gives each id [entries, sources]. One that comes again in a record is another check. */
 static void add_entries(json_t *groups, const struct source *source) {
+    json_t *times = json_object();
     FOR_EACH(entry, record_checks(source->record)) {
-        const char *id = get_text(entry, "id");
+        const uint64_t before = get_count(times, get_text(entry, "id"));
+        json_object_set_new(times, get_text(entry, "id"), json_count(before + 1));
+        json_t *key = json_sprintf("%llu %s", (unsigned long long)before, get_text(entry, "id"));
+        const char *id = text_of(key);
         if (!json_object_get(groups, id)) {
             json_object_set_new(groups, id, json_pack("[[][]]"));
         }
         json_array_append(json_array_get(json_object_get(groups, id), 0), entry);
         json_array_append(json_array_get(json_object_get(groups, id), 1), source->name);
+        json_decref(key);
     }
+    json_decref(times);
 }
 
 static bool is_whole(const json_t *merged, const json_t *entries, const json_t *sources,
@@ -83,6 +89,7 @@ json_t *merge_records(const json_t *records, const json_t *sources, merge_diagno
     for (const struct source *s = sorted; s < sorted + count; s++) {
         add_environment(json_object_get(whole, "environment"),
                         json_object_get(s->record, "environment"));
+        set_text(whole, "title", get_text(s->record, "title"));
         add_entries(groups, s);
     }
     const char *id = NULL;

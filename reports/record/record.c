@@ -1,5 +1,6 @@
 #include "reports/record/record.h"
 
+#include "base/process.h"
 #include "build_info.h"
 #include "reports/record/upgrade.h"
 
@@ -33,6 +34,19 @@ json_t *record_new(uint64_t seed, int threads) {
                      "gpu", "compiler", BUILD_COMPILER, "flags", BUILD_FLAGS, "mpfr",
                      mpfr_get_version(), "commit", BUILD_COMMIT, "seed", json_count(seed),
                      "threads", threads, "time", when.text, "checks");
+}
+
+void record_note_commit(json_t *record) {
+    struct strings argv = {0};
+    struct message unused;
+    strings_cut(&argv, "git rev-parse --short=12 HEAD", " ");
+    struct printed said = process_run(&argv, (const char *const[]){"LD_PRELOAD=", NULL}, &unused);
+    if (said.status == 0) {
+        set_text(json_object_get(record, "environment"), "subject_commit",
+                 text_word("%.*s", (int)strcspn(said.output, "\n"), said.output).text);
+    }
+    printed_free(&said);
+    strings_free(&argv);
 }
 
 void record_add(json_t *record, json_t *entry) {
@@ -138,14 +152,24 @@ size_t records_count(const json_t *records, enum status status) {
     size_t n = 0;
     FOR_EACH(record, records) {
         FOR_EACH(entry, record_checks(record)) {
-            n += entry_status(entry) == status;
+            n += entry_status(entry) == status && !entry_is_known(entry);
+        }
+    }
+    return n;
+}
+
+size_t records_known(const json_t *records) {
+    size_t n = 0;
+    FOR_EACH(record, records) {
+        FOR_EACH(entry, record_checks(record)) {
+            n += entry_is_known(entry);
         }
     }
     return n;
 }
 
 enum status records_status(const json_t *records) {
-    const bool answered = records_count(records, STATUS_PASS) &&
+    const bool answered = (records_count(records, STATUS_PASS) || records_known(records)) &&
                           !records_count(records, STATUS_ERROR) &&
                           !records_count(records, STATUS_INCOMPLETE);
     if (records_count(records, STATUS_FAIL)) {

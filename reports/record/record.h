@@ -11,6 +11,9 @@ enum { RECORD_VERSION = 1, LARGEST_RECORD = 128 << 20 };
 /* A record with no checks yet, for a run that starts now. */
 json_t *record_new(uint64_t seed, int threads);
 
+/* Notes the commit of the working folder, if git has one, as that of the user's code. */
+void record_note_commit(json_t *record);
+
 /* Takes over the entry. */
 void record_add(json_t *record, json_t *entry);
 
@@ -24,10 +27,19 @@ static inline json_t *record_checks(const json_t *record) {
     return json_object_get(record, "checks");
 }
 
-/* How many checks have a status, in an array of records. */
+/* Whether it fails, but no worse than in a baseline. */
+static inline bool entry_is_known(const json_t *entry) {
+    return entry_status(entry) == STATUS_FAIL && get_flag(entry, "known");
+}
+
+/* How many checks are known, in an array of records. */
+size_t records_known(const json_t *records);
+
+/* How many of the others have a status. */
 size_t records_count(const json_t *records, enum status status);
 
-/* STATUS_FAIL if any check failed; else STATUS_ERROR if any has no answer or none passed. */
+/* STATUS_FAIL if any check failed; else STATUS_ERROR if any has no answer or none ran. A known
+ * failure counts as a pass. */
 enum status records_status(const json_t *records);
 
 #endif

@@ -1,9 +1,7 @@
 #include "reports/render/diff.h"
 
-#include "reports/record/compare.h"
+#include "reports/record/pairs.h"
 #include "reports/render/view.h"
-
-#include <stdlib.h>
 
 enum tendency { WORSE, BETTER, SAME, TENDENCIES };
 
@@ -21,12 +19,6 @@ static const struct {
     [ADDED] = {"newly covered", BETTER, false},
     [STILL_FAILS] = {"fails as before", SAME, false},
     [UNCHANGED] = {NULL, SAME, false},
-};
-
-struct pair {
-    const json_t *old;
-    const json_t *new;
-    struct comparison comparison;
 };
 
 static void print_side(FILE *file, const char *when, const json_t *entry, const json_t *other) {
@@ -70,45 +62,10 @@ static void print_pair(FILE *file, const struct pair *pair) {
     }
 }
 
-/* A record's entries, under their ids. An id that comes again is numbered, so that neither hides
- * the other. Each is given the record's `threads`, and its `seed` if it has none. */
-static json_t *entries_by_id(const json_t *record) {
-    json_t *entries = json_object();
-    json_t *times = json_object();
-    const json_t *environment = json_object_get(record, "environment");
-    FOR_EACH(entry, record_checks(record)) {
-        const char *id = get_text(entry, "id");
-        const uint64_t before = get_count(times, id);
-        json_t *key = json_sprintf("%llu %s", (unsigned long long)before, id);
-        json_t *copy = json_copy(entry);
-        if (!json_object_get(copy, "seed")) {
-            json_object_set(copy, "seed", json_object_get(environment, "seed"));
-        }
-        json_object_set(copy, "threads", json_object_get(environment, "threads"));
-        json_object_set_new(entries, text_of(key), copy);
-        json_object_set_new(times, id, json_count(before + 1));
-        json_decref(key);
-    }
-    json_decref(times);
-    return entries;
-}
-
 size_t diff_print(FILE *file, const json_t *old, const json_t *new) {
-    json_t *olds = entries_by_id(old);
-    json_t *news = entries_by_id(new);
-    struct pair *pairs = allocate(json_object_size(olds) + json_object_size(news), sizeof *pairs);
-    size_t count = 0;
-    const char *key = NULL;
-    json_t *entry = NULL;
-    json_object_foreach(olds, key, entry) {
-        const json_t *now = json_object_get(news, key);
-        pairs[count++] = (struct pair){entry, now, compare_entries(entry, now)};
-    }
-    json_object_foreach(news, key, entry) {
-        if (!json_object_get(olds, key)) {
-            pairs[count++] = (struct pair){NULL, entry, compare_entries(NULL, entry)};
-        }
-    }
+    struct pairs all = pairs_match(old, new);
+    const struct pair *pairs = all.at;
+    const size_t count = all.count;
     size_t totals[TENDENCIES] = {0};
     for (enum change change = 0; change < CHANGE_COUNT; change++) {
         for (const struct pair *pair = pairs; pair < pairs + count; pair++) {
@@ -120,8 +77,6 @@ size_t diff_print(FILE *file, const json_t *old, const json_t *new) {
     }
     fprintf(file, "%zu worse, %zu better, %zu unchanged\n", totals[WORSE], totals[BETTER],
             totals[SAME]);
-    free(pairs);
-    json_decref(olds);
-    json_decref(news);
+    pairs_free(&all);
     return totals[WORSE];
 }

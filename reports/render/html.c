@@ -27,6 +27,20 @@ static json_t *example_json(const struct operation *op, const json_t *example) {
                      value_expected(op->result, e.expected).text);
 }
 
+/* Whether its contract is other than the default in more than asking more of NaNs and flags. */
+static bool is_relaxed(const json_t *entry, const struct operation *op) {
+    const struct contract usual = contract_default(op);
+    struct contract c;
+    struct message unused;
+    if (!entry_contract(entry, &c, &unused)) {
+        return true;
+    }
+    c.nan = usual.nan;
+    c.nan_bits = usual.nan_bits;
+    c.flags = usual.flags;
+    return c.bounded || contract_changes(&usual, &c) != 0;
+}
+
 /* An entry's values and verdict in words, which the script cannot work out for itself. */
 static json_t *view_json(const json_t *entry) {
     const struct operation op = entry_operation(entry);
@@ -34,10 +48,10 @@ static json_t *view_json(const json_t *entry) {
     FOR_EACH(example, json_object_get(entry, "examples")) {
         json_array_append_new(examples, example_json(&op, example));
     }
-    return json_pack("{so so so so so so so}", "patterns", view_patterns(entry), "verdict",
-                     json_text(view_verdict(entry, 0).text), "rows", view_rows(entry), "examples",
-                     examples, "x", format_json(op.source), "y",
-                     format_json(operand_format(&op, operation_lead(&op) + 1)), "result",
+    return json_pack("{sb so so so so so so so}", "relaxed", is_relaxed(entry, &op), "patterns",
+                     view_patterns(entry), "verdict", json_text(view_verdict(entry, 0).text),
+                     "rows", view_rows(entry), "examples", examples, "x", format_json(op.source),
+                     "y", format_json(operand_format(&op, operation_lead(&op) + 1)), "result",
                      format_json(op.result));
 }
 
@@ -54,9 +68,9 @@ static int write_inert(const char *bytes, size_t n, void *file) {
 }
 
 static void print_data(FILE *file, const json_t *records) {
-    json_t *data =
-        json_pack("{ss ss so}", "status", status_names[records_status(records)], "totals",
-                  view_totals(records).text, "records", json_deep_copy(records));
+    json_t *data = json_pack("{ss ss ss so}", "title", view_title(records), "status",
+                             status_names[records_status(records)], "totals",
+                             view_totals(records).text, "records", json_deep_copy(records));
     FOR_EACH(record, json_object_get(data, "records")) {
         FOR_EACH(entry, record_checks(record)) {
             json_object_set_new(entry, "view", view_json(entry));
@@ -76,12 +90,14 @@ static void print_plain(FILE *file, const json_t *records) {
     free(text);
 }
 
-/* A slot that is none of these three names a file in page/. */
+/* A slot that is none of these names a file in page/. */
 static void print_slot(FILE *file, const char *name, const json_t *records) {
     if (strcmp(name, "data") == 0) {
         print_data(file, records);
     } else if (strcmp(name, "plain") == 0) {
         print_plain(file, records);
+    } else if (strcmp(name, "title") == 0) {
+        output_escaped(file, *view_title(records) ? view_title(records) : "everyfloat");
     } else if (strcmp(name, "totals") == 0) {
         fputs(view_totals(records).text, file);
     } else {

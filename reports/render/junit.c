@@ -22,7 +22,7 @@ static void attribute(FILE *file, const char *name, const char *value) {
 
 static void print_counts(FILE *file, const json_t *records) {
     size_t counts[STATUS_COUNT];
-    size_t all = 0;
+    size_t all = records_known(records);
     for (enum status status = 0; status < STATUS_COUNT; status++) {
         counts[status] = records_count(records, status);
         all += counts[status];
@@ -48,10 +48,11 @@ static void print_case(struct junit *j, const json_t *entry) {
         fprintf(j->file, " (%llu)", (unsigned long long)times);
     }
     fputc('"', j->file);
-    const char *element = elements[entry_status(entry)];
+    const enum status status = entry_is_known(entry) ? STATUS_PASS : entry_status(entry);
+    const char *element = elements[status];
     fprintf(j->file, " time=\"%.3f\">\n   <%s",
             json_number_value(json_object_get(entry, "seconds")), element);
-    if (entry_status(entry) != STATUS_PASS) {
+    if (status != STATUS_PASS) {
         struct message summary = view_verdict(entry, 0);
         const char *cause = view_headline(entry);
         if (*cause) {
@@ -74,7 +75,8 @@ static void print_suite(struct junit *j, json_t *record) {
     FOR_EACH(entry, record_checks(record)) {
         seconds += json_number_value(json_object_get(entry, "seconds"));
     }
-    fputs(" <testsuite name=\"everyfloat\"", j->file);
+    fputs(" <testsuite", j->file);
+    attribute(j->file, "name", *view_title(alone) ? view_title(alone) : "everyfloat");
     print_counts(j->file, alone);
     fprintf(j->file, " time=\"%.3f\">\n  <properties>\n", seconds);
     const char *key = NULL;

@@ -36,9 +36,12 @@ static void print_environments(FILE *file, const json_t *records) {
     FOR_EACH(record, records) {
         const json_t *e = json_object_get(record, "environment");
         struct message line;
-        text_set(&line, "%s%s%s; %s %s; commit %s", get_text(e, "cpu"),
-                 *get_text(e, "gpu") ? " and " : "", get_text(e, "gpu"), get_text(e, "compiler"),
-                 get_text(e, "flags"), get_text(e, "commit"));
+        text_set(&line, "%s%s%s, by everyfloat %s (commit %s)", get_text(e, "cpu"),
+                 *get_text(e, "gpu") ? " and " : "", get_text(e, "gpu"), get_text(e, "everyfloat"),
+                 get_text(e, "commit"));
+        if (*get_text(e, "subject_commit")) {
+            text_add(&line, ". The checked code is at commit %s", get_text(e, "subject_commit"));
+        }
         if (!json_object_get(shown, line.text) && json_object_size(shown) < ENVIRONMENTS_SHOWN) {
             json_object_set_new(shown, line.text, json_true());
             fputs("- On ", file);
@@ -59,6 +62,10 @@ static void print_row(FILE *file, const json_t *entry) {
     if (*view_headline(entry)) {
         fputs(": ", file);
         print_text(file, view_headline(entry));
+    }
+    if (*get_text(entry, "note")) {
+        fputs(". Note: ", file);
+        print_text(file, get_text(entry, "note"));
     }
     fputs(" |\n", file);
 }
@@ -114,11 +121,12 @@ void markdown_print(FILE *file, const void *records) {
     char *text = NULL;
     size_t size = 0;
     FILE *page = text_stream(&text, &size);
-    fprintf(page, "## everyfloat: %s\n\n%s\n\n", headline(records_status(records)),
-            view_totals(records).text);
+    fputs("## ", page);
+    print_text(page, *view_title(records) ? view_title(records) : "everyfloat");
+    fprintf(page, ": %s\n\n%s\n\n", headline(records_status(records)), view_totals(records).text);
     print_environments(page, records);
-    if (records_count(records, STATUS_FAIL) + records_count(records, STATUS_ERROR) +
-        records_count(records, STATUS_INCOMPLETE)) {
+    if (records_known(records) + records_count(records, STATUS_FAIL) +
+        records_count(records, STATUS_ERROR) + records_count(records, STATUS_INCOMPLETE)) {
         fputs(head, page);
         print_each(page, &size, records, true, print_row);
         print_each(page, &size, records, true, print_details);

@@ -13,7 +13,11 @@ struct terminal {
 /* Colour is for a terminal, unless NO_COLOR is set. */
 struct terminal terminal_open(FILE *file, int id_width);
 
+/* In a list of checks, it leaves a skipped one to terminal_finish. */
 void terminal_check(const struct terminal *terminal, const json_t *entry);
+
+/* Ends a list: a line for each reason that checks were skipped, and the totals. */
+void terminal_finish(const struct terminal *terminal, const json_t *records);
 
 /* A check with its subject and its whole reason, for a file. Free it. */
 char *terminal_text(const json_t *entry);

@@ -4,7 +4,7 @@
 
 const char *view_label(const json_t *entry) {
     static const char *const labels[STATUS_COUNT] = {"INCOMPLETE", "pass", "FAIL", "ERROR", "skip"};
-    return labels[entry_status(entry)];
+    return entry_is_known(entry) ? "known" : labels[entry_status(entry)];
 }
 
 static uint64_t wrong_values(const json_t *entry) {
@@ -392,6 +392,8 @@ json_t *view_rows(const json_t *entry) {
     json_t *rows = json_array();
     const bool says_more = !text_is(entry, "observed", observed_names[OBSERVED_NO_FIT]);
     json_t *patterns = own_patterns(entry);
+    row(rows, "baseline", get_text(entry, "baseline"));
+    row(rows, "your note", get_text(entry, "note"));
     if (json_object_get(entry, "diagnosis")) {
         row(rows, "cause", get_text(json_object_get(entry, "diagnosis"), "summary"));
         add_flag_patterns(rows, patterns);
@@ -420,8 +422,15 @@ struct word view_totals(const json_t *records) {
         const json_t *part = json_object_get(json_array_get(record_checks(record), 0), "part");
         in_part = in_part || get_count(part, "count") < get_count(part, "total");
     }
-    return text_word("%zu passed, %zu failed, %zu skipped%s%s", records_count(records, STATUS_PASS),
-                     records_count(records, STATUS_FAIL), records_count(records, STATUS_SKIPPED),
+    const size_t known = records_known(records);
+    return text_word("%zu passed, %zu failed, %s%zu skipped%s%s",
+                     records_count(records, STATUS_PASS), records_count(records, STATUS_FAIL),
+                     known ? text_word("%zu known, ", known).text : "",
+                     records_count(records, STATUS_SKIPPED),
                      open ? text_word(", %zu unanswered", open).text : "",
                      in_part ? " (in a shard, not yet merged)" : "");
+}
+
+const char *view_title(const json_t *records) {
+    return get_text(json_array_get(records, 0), "title");
 }

@@ -23,4 +23,7 @@ json_t *view_rows(const json_t *entry);
 /* "N passed, N failed, N skipped", for an array of records. */
 struct word view_totals(const json_t *records);
 
+/* The user's title for an array of records, or "". */
+const char *view_title(const json_t *records);
+
 #endif

@@ -166,6 +166,7 @@ bool compile_subject(const struct spec *spec, struct subject *subject, struct co
     }
     subject->sealed = subject->linkage.sealed;
     scratch_remove(&scratch);
+    compiled->compiler = compile_version(spec);
     compiled->command = strings_quoted(&shown);
     strings_free(&shown);
     strings_free(&build.called);

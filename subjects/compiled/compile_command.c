@@ -386,3 +386,18 @@ bool compile_add_runtime(struct build *build) {
     strings_free(&argv);
     return known;
 }
+
+struct word compile_version(const struct spec *spec) {
+    struct strings argv = {0};
+    struct message unused;
+    add_compiler(spec, &argv, &unused);
+    strings_add(&argv, "--version");
+    struct printed said = process_run(&argv, (const char *const[]){"LD_PRELOAD=", NULL}, &unused);
+    const char *release = strstr(said.output, "Cuda compilation tools");
+    const char *line = release ? release : said.output;
+    const struct word version =
+        text_word("%.*s", said.status == 0 ? (int)strcspn(line, "\n") : 0, line);
+    printed_free(&said);
+    strings_free(&argv);
+    return version;
+}

@@ -63,6 +63,9 @@ bool compile_again(const struct build *build, compile_writer *write, struct mess
  * This asks for it. False if the compiler is not Clang. */
 bool compile_add_runtime(struct build *build);
 
+/* The line of its --version that names the compiler, or nothing. */
+struct word compile_version(const struct spec *spec);
+
 /* Whether nvcc builds it. */
 bool compile_uses_nvcc(const struct spec *spec);
 

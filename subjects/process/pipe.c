@@ -1,7 +1,6 @@
-/* Drives a subject in another process, over the protocol in docs/protocol.md. */
-#include "base/embedded.h"
+#include "subjects/process/pipe.h"
+
 #include "subjects/framing.h"
-#include "subjects/spec.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -14,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { HEADER = 8, PIPE_BATCH = 1 << 16, SHARED_BATCH = 1 << 18, PIPE_SIZE = 1 << 20 };
+enum { HEADER = 8, PIPE_BATCH = 1 << 16, PIPE_SIZE = 1 << 20 };
 
 struct request {
     char tag[4];
@@ -121,7 +120,7 @@ static int reap(struct port *port, double seconds) {
 
 static enum outcome ended_early(struct port *port, const struct transfer *reply,
                                 struct message *error) {
-    const int status = reap(port, port->subject->timeout / 2);
+    const int status = port->pid > 0 ? reap(port, port->subject->timeout / 2) : -1;
     if (status != -1 && WIFSIGNALED(status)) {
         text_set(error, "%s", process_ending(status).text);
         return process_was_stopped(status) ? OUTCOME_STOPPED : OUTCOME_FAULT;
@@ -168,8 +167,8 @@ static enum outcome exchange(struct port *port, struct transfer *request, struct
     return OUTCOME_DONE;
 }
 
-static enum outcome pipe_call(struct port *port, const struct everyfloat_call *call,
-                              struct message *error) {
+enum outcome pipe_call(struct port *port, const struct everyfloat_call *call,
+                       struct message *error) {
     const struct subject *subject = port->subject;
     const bool shared = subject->shares_memory;
     struct request head = {{'E', 'F', shared ? 'S' : 'B', '1'},
@@ -189,7 +188,7 @@ static enum outcome pipe_call(struct port *port, const struct everyfloat_call *c
         struct transfer *carrier = is_given_back ? &reply : &request;
         carrier->parts[1 + k] = (struct iovec){call->x[k], framing_operand_bytes(subject, k, n)};
     }
-    port->signs->task = port->pid;
+    port->signs->task = subject->caller ? subject->caller : port->pid;
     port->signs->expected = transfer_left(&reply);
     const enum outcome outcome = exchange(port, &request, &reply, error);
     port->signs->received = 0;
@@ -198,6 +197,12 @@ static enum outcome pipe_call(struct port *port, const struct everyfloat_call *c
         reap(port, 1);
     }
     return outcome;
+}
+
+enum outcome pipe_greet(struct port *port, struct message *error) {
+    const struct everyfloat_call empty = {port->out,
+                                          .x = {port->x_end[0], port->x_end[1], port->x_end[2]}};
+    return pipe_call(port, &empty, error);
 }
 
 static enum outcome pipe_open(struct port *port, struct message *error) {
@@ -222,18 +227,11 @@ static enum outcome pipe_open(struct port *port, struct message *error) {
                       (const char *const[]){threads.text, "OMP_WAIT_POLICY=passive", NULL}, error);
     close(in[0]);
     close(out[1]);
-    if (port->pid < 0) {
-        return OUTCOME_ERROR;
-    }
-    /* The first request is empty, and gives where each operand's array ends. */
-    return pipe_call(
-        port,
-        &(struct everyfloat_call){port->out, .x = {port->x_end[0], port->x_end[1], port->x_end[2]}},
-        error);
+    return port->pid < 0 ? OUTCOME_ERROR : pipe_greet(port, error);
 }
 
 /* Bytes after the last reply mean that some reply was not what it seemed. */
-static enum outcome pipe_close(struct port *port, struct message *error) {
+enum outcome pipe_close(struct port *port, struct message *error) {
     enum outcome outcome = OUTCOME_DONE;
     close(port->requests);
     if (port->pid > 0) {
@@ -251,67 +249,14 @@ static enum outcome pipe_close(struct port *port, struct message *error) {
 static const struct driver pipe_driver = {
     .open = pipe_open, .call = pipe_call, .close = pipe_close};
 
-static bool start_command(struct subject *subject, const char *line, struct message *error) {
+bool pipe_command(struct subject *subject, const char *line, struct message *error) {
     subject->driver = &pipe_driver;
     subject->array = true;
     subject->foreign = true;
     return strings_split_command(&subject->command, line, error);
 }
 
-/* As python.py's Format. */
-static json_t *format_json(const struct subject *subject, const struct format *f,
-                           const char *type) {
-    return json_pack("{ss si si sb sb sb sb ss so}", "name", f->name, "width", f->width, "size",
-                     (int)f->size, "is_float", format_is_float(f), "is_signed", f->is_signed,
-                     "has_nan", format_has_nan(f), "is_packed", framing_packs(subject, f),
-                     "own_dtype", format_own_dtype(f), "type",
-                     type ? json_text(type)
-                          : json_sprintf("np.%s", framing_packs(subject, f) ? "uint8" : f->dtype));
-}
-
-/* As python.py's Task. */
-static json_t *task_json(const struct spec *spec, const struct subject *subject) {
-    static const char *const roles[] = {
-        [ROLE_ELEMENT] = "element", [ROLE_CALL] = "call",         [ROLE_IN_OUT] = "in-out",
-        [ROLE_CELL] = "cell",       [ROLE_CONSTANT] = "constant", [ROLE_SCALES] = "scales"};
-    const struct operation *op = &subject->op;
-    json_t *operands = json_array();
-    for (int i = 0; i < op->operands; i++) {
-        json_array_append_new(operands,
-                              json_pack("[sss]", operand_name(op, i), roles[operand_role(op, i)],
-                                        op->fixed[i] ? op->fixed[i]->dtype : ""));
-    }
-    return json_pack(
-        "{so so so ss sb so? si sb sb}", "source",
-        format_json(subject, op->source, spec->source_type), "result",
-        format_json(subject, op->result, spec->result_type), "operands", operands, "option",
-        spec->option, "is_reference", spec->is_reference, "scales",
-        op->block ? format_json(subject, op->fixed[OPERAND_SCALES], spec->scales_type) : NULL,
-        "block", (int)op->block_size, "narrows", op->narrows, "sums", op->kind == OPERATION_SUM);
-}
-
-bool python_subject(const struct spec *spec, struct subject *subject, struct message *error) {
-    struct strings *argv = &subject->command;
-    subject->shares_memory = true;
-    subject->batch_size = SHARED_BATCH;
-    subject->may_skip = subject_may_misfit(&subject->op);
-    if (!start_command(subject, process_variable("PYTHON", "python3"), error)) {
-        return false;
-    }
-    json_t *task = task_json(spec, subject);
-    char *task_text = json_dumps(task, JSON_COMPACT);
-    strings_add(argv, "-c");
-    strings_add(argv, "%s", embedded_text(embedded_adapters, "python.py"));
-    strings_add(argv, "%s", task_text);
-    strings_add(argv, "%s", spec->text);
-    strings_add(argv, "%s", spec->setup ? spec->setup : "");
-    strings_add_all(argv, &spec->imports);
-    free(task_text);
-    json_decref(task);
-    return true;
-}
-
 bool exec_subject(const struct spec *spec, struct subject *subject, struct message *error) {
     subject->batch_size = PIPE_BATCH;
-    return start_command(subject, spec->text, error);
+    return pipe_command(subject, spec->text, error);
 }

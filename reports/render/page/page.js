@@ -115,14 +115,14 @@ function bars(format, values, { height, say, levels, shown, regions = [], redFro
   values.forEach((value, bin) => {
     if (value > 0) {
       const size = Math.max(2, reach * height(value));
-            const calm = Math.min(size, reach * redFrom(bin));
+      const calm = Math.min(size, reach * redFrom(bin));
       for (const [name, from, to] of [["calm", 0, calm], ["bar", calm, size]]) {
         const corner = { x: across(bin % half), y: bin < half ? axis - to : axis + from };
         const box = { ...corner, width: Math.max(step - gap, 1), height: to - from };
         const title = make("title", {}, `from ${binName(format, bin, half)}: ${say(value)}`);
         parts.push(to > from && make("rect", { class: name, ...box }, title));
       }
-}
+    }
   });
   for (const region of regions) {
     const start = region.from < half ? 0 : half;
@@ -239,7 +239,7 @@ function errorPlot(check) {
   if (!most) {
     return [];
   }
-    const bound = check.bounds?.max_ulp;
+  const bound = check.bounds?.max_ulp;
   const top = Math.max(most, bound ?? 0);
   const logarithmic = top > 16;
   const height = (error) => (logarithmic ? Math.log1p(error) / Math.log1p(top) : error / top);
@@ -319,11 +319,19 @@ function exampleTable(check) {
   return [make("h3", {}, "Examples"), make("div", { class: "scroll" }, table)];
 }
 
+// Its status, or "known".
+const standing = (check) => (check.known && check.status === "fail" ? "known" : check.status);
+
 function mark(check, tag, attributes) {
-  const partial = check.status === "pass" && !check.exhaustive ? " partial" : "";
-  const sign = { pass: "✓", fail: "✗", skipped: "–" }[check.status] ?? "?";
-  const own = { class: `mark ${check.status}${partial}`, "aria-label": check.status };
-  return make(tag, { ...own, ...attributes }, sign);
+  const passed = check.status === "pass";
+  const relaxed = passed && check.view.relaxed;
+  const signs = { pass: relaxed ? "≈" : "✓", known: "!", fail: "✗", skipped: "–" };
+  const names = ["mark", standing(check), passed && !check.exhaustive && "partial", relaxed && "relaxed"];
+  const own = {
+    class: names.filter(Boolean).join(" "),
+    "aria-label": relaxed ? "pass under another contract" : standing(check),
+  };
+  return make(tag, { ...own, ...attributes }, signs[standing(check)] ?? "?");
 }
 
 const code = (text) => text && make("code", {}, text);
@@ -340,7 +348,7 @@ function detail([name, text]) {
 // False for the rows that the page shows in another form. A row with no name continues the one
 // before it, and is kept only if it is an example.
 function isDetail([name, text]) {
-  return name ? !["pattern", "ranges"].includes(name) : text.includes(" got ");
+  return name ? !["pattern", "ranges", "your note"].includes(name) : text.includes(" got ");
 }
 
 function coverageOf(check) {
@@ -365,9 +373,10 @@ function checkNode(check) {
   const rows = check.view.rows;
   const cause = rows.find(([name]) => name === "cause");
   const contractNote = contract && make("span", { class: "faint" }, ` · ${contract}`);
-  const node = make("details", { id: check.anchor, class: check.status },
+  const node = make("details", { id: check.anchor, class: standing(check) },
     make("summary", {}, mark(check, "i", {}), code(check.id),
-      make("span", {}, check.view.verdict, contractNote)),
+      make("span", {}, check.view.verdict, contractNote,
+        check.note && make("span", { class: "note" }, check.note))),
     make("div", { class: "body" },
       cause && make("p", { class: "cause" }, cause[1]),
       patternList(rows),
@@ -380,11 +389,12 @@ function checkNode(check) {
         ["Device", check.device],
         ["Host", check.host_env],
         ["Built with", code(check.build)],
+        ["Its compiler", check.compiler],
         ["Run", environments.length > 1 && String(check.run + 1)],
         ...rows.filter((row) => row !== cause && isDetail(row)).map(detail),
       ]),
       errorPlot(check), failureMap(check), exampleTable(check)));
-  node.open = check.attention || checks.length === 1;
+  node.open = (check.attention && !check.known) || checks.length === 1;
   return node;
 }
 
@@ -424,7 +434,7 @@ const variantsOf = (some) => [...new Set(some.map((check) => check.variant))];
 function matrix(operations) {
   const variants = variantsOf(operations.flat());
   const link = (check) =>
-    mark(check, "a", { href: `#${check.anchor}`, title: `${check.id}: ${check.view.verdict}` });
+    mark(check, "a", { href: `#${check.anchor}`, title: `${[check.id, ...list(check.contract)].join(" ")}: ${check.view.verdict}` });
   const cell = (some, variant) =>
     make("td", {}, some.filter((check) => check.variant === variant).map(link));
   const row = (some) => make("tr", {}, make("th", { scope: "row" }, some[0].operation),
@@ -472,9 +482,15 @@ function describeCpu(e) {
   return `${e.cpu}, ${ranks}${e.threads} thread${e.threads > 1 ? "s" : ""}`;
 }
 
+function describeSubjects(e, some) {
+  const compilers = new Set(some.map((check) => check.compiler).filter(Boolean));
+  return [e.subject_commit && `commit ${e.subject_commit}`, ...compilers].filter(Boolean).join("; ");
+}
+
 const ran = checks.filter((check) => ["pass", "fail"].includes(check.status));
 byId("verdict").className = data.status;
 byId("verdict").textContent = { pass: "PASS", fail: "FAIL", error: "NO ANSWER" }[data.status];
+byId("title").textContent = data.title;
 byId("totals").textContent = data.totals;
 byId("scope").textContent =
   `${grouped(ran.reduce((sum, check) => sum + check.inputs, 0))} inputs were run. ` +
@@ -484,11 +500,12 @@ byId("environments").append(...environments.map((e, i) => facts([
   ["Run", environments.length > 1 && String(i + 1)],
   ["CPU", describeCpu(e)],
   ["GPU", e.gpu ?? "none"],
-  ["Compiler", `${e.compiler}, ${e.flags}`],
-  ["everyfloat", `${e.everyfloat}, commit ${e.commit}, with MPFR ${e.mpfr} and seed ${e.seed}`],
+  ["Checked code", describeSubjects(e, checks.filter((check) => check.run === i))],
+  ["Checker", `everyfloat ${e.everyfloat}, commit ${e.commit}, built by ${e.compiler} (${e.flags}), ` +
+    `with MPFR ${e.mpfr} and seed ${e.seed}`],
   ["Started", e.time],
 ])));
-const urgent = checks.filter((check) => check.attention);
+const urgent = checks.filter((check) => check.attention).sort((a, b) => !!a.known - !!b.known);
 const others = checks.filter((check) => !check.attention);
 [...urgent, ...others].forEach((check) => byId("checks").append(check.node));
 byId("filter").oninput = filter;

@@ -1,6 +1,7 @@
-"""Serves a NumPy expression over the shared-memory form of the protocol in docs/protocol.md.
+"""Serves Python code over the shared-memory form of the protocol in docs/protocol.md.
 
-Arguments: a Task as JSON, the expression, the set-up statement, and the imports.
+The program also runs this file by itself, for --python. Its arguments are then a Task as JSON, the
+expression, the set-up statement, and the imports.
 """
 
 import ast
@@ -13,6 +14,7 @@ import os
 import struct
 import sys
 import traceback
+from collections.abc import Callable
 from typing import Any, BinaryIO, NamedTuple
 
 REQUEST = struct.Struct("=4sI4Q")
@@ -21,8 +23,8 @@ LISTING = os.environ.get("EVERYFLOAT_LIST_MODULES")  # For a digest; see fingerp
 
 
 class Format(NamedTuple):
-    """`own_dtype` names the dtype that holds just this format, if there is one. `type` is the
-    Python text for the dtype in which the user takes it."""
+    """`own_dtype` names the dtype that holds just this format, if there is one. `bits_dtype`
+    names NumPy's for its bits. `type` is the Python text for the one that the user named, if any."""
 
     name: str
     width: int
@@ -32,6 +34,7 @@ class Format(NamedTuple):
     has_nan: bool
     is_packed: bool
     own_dtype: str
+    bits_dtype: str
     type: str
 
     def limits(self) -> tuple[int, int]:
@@ -204,11 +207,13 @@ def make_names(imports: list[str], setup: str) -> dict[str, Any]:
     return names
 
 
-def with_declared_dtype(output: Format, names: dict[str, Any]) -> Format:
+def with_declared_dtype(output: Format, dtype_of: Callable[[Format], Any]) -> Format:
     """A float dtype that --type names takes the place of the format's own."""
     import numpy as np
 
-    declared = eval(output.type, names)
+    if not output.type:
+        return output
+    declared = dtype_of(output)
     name = dtype_name(declared if is_torch_dtype(declared) else np.dtype(declared))
     return output._replace(own_dtype=name.removesuffix("_x2")) if "float" in name else output
 
@@ -223,22 +228,27 @@ def as_operand(bits: Any, wanted: Any) -> Any:
     return array
 
 
-class Server:
-    """Evaluates the expression on arrays in the shared memory."""
+# Gives the result for some operands, by name, and their length.
+Evaluate = Callable[[dict[str, Any], int], Any]
 
-    def __init__(self, memory: mmap.mmap, task: Task, arguments: list[str]) -> None:
+
+class Server:
+    """Evaluates the user's code on arrays in the shared memory."""
+
+    def __init__(
+        self, memory: mmap.mmap, task: Task, dtype_of: Callable[[Format], Any], evaluate: Evaluate
+    ) -> None:
         import numpy as np
 
-        text, setup, *imports = arguments
         self.memory = memory
         self.task = task
-        self.names = make_names(imports, setup)
-        self.wanted = eval(task.source.type, self.names)
-        self.output = with_declared_dtype(task.result, self.names)
-        self.scales = task.scales and with_declared_dtype(task.scales, self.names)
+        self.evaluate = evaluate
+        self.is_greeted = False
+        self.wanted = dtype_of(task.source)
+        self.wanted_scales = task.scales and dtype_of(task.scales)
+        self.output = with_declared_dtype(task.result, dtype_of)
+        self.scales = task.scales and with_declared_dtype(task.scales, dtype_of)
         self.in_out = next((o.name for o in task.operands if o.role == "in-out"), None)
-        assigns = self.in_out and not isinstance(ast.parse(text.strip()).body[0], ast.Expr)
-        self.code = compile_text(text, task.option, "exec" if assigns else "eval")
         self.misfit = np.frombuffer(memory, "u8", 1)
         self.gave_doubles = np.frombuffer(memory, "u8", 1, self.misfit.nbytes)
 
@@ -257,7 +267,7 @@ class Server:
             return np.frombuffer(self.memory, dtype, 1, at)[0] if n else dtype.type(1)
         if self.scales and operand.role == "scales":
             bits = self.array(self.scales.size, n // self.task.block, at)
-            return as_operand(bits, eval(self.scales.type, self.names))
+            return as_operand(bits, self.wanted_scales)
         if operand.dtype:
             array = np.frombuffer(self.memory, operand.dtype, n, at)
             is_torch = is_torch_dtype(self.wanted)
@@ -280,13 +290,10 @@ class Server:
 
     def answer_run(self, n: int, out_at: int, places: list[int]) -> None:
         """Answers n inputs whose per-call operands keep their values."""
-        for operand, at in zip(self.task.operands, places):
-            self.names[operand.name] = self.read(operand, n, at)
-            if operand.role != "element" or self.task.sums:
-                self.names["n"] = n
-        result = eval(self.code, self.names)
-        if self.in_out and result is None:  # The expression changed that operand in place.
-            result = self.names[self.in_out]
+        operands = {o.name: self.read(o, n, at) for o, at in zip(self.task.operands, places)}
+        result = self.evaluate(operands, n)
+        if self.in_out and result is None:  # The code changed that operand in place.
+            result = operands[self.in_out]
         out = self.array(self.output.size, 1 if self.task.sums else self.output.length(n), out_at)
         if self.scales and self.task.narrows:
             self.store_block_results(result, out, self.scales, n, places[1])
@@ -313,28 +320,58 @@ class Server:
             moved = [at + low * size for at, size in zip(places, sizes)]
             self.answer_run(high - low, out_at + low * out_size, moved)
 
+    def reply(self, request: bytes) -> bytes:
+        n, out_at, *places = REQUEST.unpack(request)[1:]
+        if self.is_greeted:
+            self.answer(n, out_at, *places)
+        else:
+            forbid_pages(self.memory, places[: len(self.task.operands)])
+            self.is_greeted = True
+        return request[:8]
+
+
+def error_reply(error: Exception) -> bytes:
+    """It has the traceback, from the user's first frame."""
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_globals is globals():
+        frames = frames.tb_next
+    message = "".join(traceback.format_exception(type(error), error, frames)).encode()
+    return struct.pack("=4sI", b"EFE1", len(message)) + message
+
+
+def expression_server(memory: mmap.mmap, task: Task, arguments: list[str]) -> Server:
+    text, setup, *imports = arguments
+    names = make_names(imports, setup)
+    has_in_out = any(operand.role == "in-out" for operand in task.operands)
+    assigns = has_in_out and not isinstance(ast.parse(text.strip()).body[0], ast.Expr)
+    code = compile_text(text, task.option, "exec" if assigns else "eval")
+    has_length = task.sums or any(operand.role != "element" for operand in task.operands)
+
+    def evaluate(operands: dict[str, Any], n: int) -> Any:
+        names.update(operands, **({"n": n} if has_length else {}))
+        result = eval(code, names)
+        operands.update({name: names[name] for name in operands})
+        return result
+
+    return Server(memory, task, lambda f: eval(f.type or f"np.{f.bits_dtype}", names), evaluate)
+
 
 def serve(requests: BinaryIO, replies: BinaryIO) -> None:
     memory = mmap.mmap(-1, 1 << 16) if LISTING else mmap.mmap(MEMORY_FD, 0)
     task = read_task(sys.argv[1])
-    answer = Server(memory, task, sys.argv[2:]).answer
+    server = expression_server(memory, task, sys.argv[2:])
     if LISTING:
         with contextlib.suppress(Exception):
             # A function may import when it is first called.
-            answer(max(64, task.block), 4096, 8192, 12288, 16384)
+            server.answer(max(64, task.block), 4096, 8192, 12288, 16384)
         for _, module in sorted(sys.modules.items()):
             file = getattr(module, "__dict__", {}).get("__file__")
             replies.write(
                 os.fsencode(os.path.abspath(file) + "\n" if isinstance(file, str) else "")
             )
         return
-    greeting = requests.read(REQUEST.size)
-    operand_ends = REQUEST.unpack(greeting)[3:]
-    forbid_pages(memory, list(operand_ends[: len(task.operands)]))
-    replies.write(greeting[:8])  # The imports are done.
     while request := requests.read(REQUEST.size):
-        answer(*REQUEST.unpack(request)[1:])
-        replies.write(request[:8])
+        replies.write(server.reply(request))
 
 
 def main() -> None:
@@ -344,11 +381,7 @@ def main() -> None:
     try:
         serve(sys.stdin.buffer, replies)
     except Exception as error:  # noqa: BLE001 - any exception is the user's to see
-        frames = error.__traceback__
-        while frames and frames.tb_frame.f_globals is globals():
-            frames = frames.tb_next
-        message = "".join(traceback.format_exception(type(error), error, frames)).encode()
-        replies.write(struct.pack("=4sI", b"EFE1", len(message)) + message)
+        replies.write(error_reply(error))
 
 
 if __name__ == "__main__":
