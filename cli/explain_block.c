@@ -228,8 +228,9 @@ static enum exit_code answer(const struct options *options, struct task *task, s
     if (!task_plan(task, error) || !task_build(task, error)) {
         return EXIT_UNANSWERED;
     }
-    run_job(&(struct job){&task->subject, 1, task->request.settings.host_env, ask_work, q, NULL},
-            task);
+    run_job(
+        &(struct job){&task->subject, 1, task->request.settings.host_env, ask_work, .context = q},
+        task);
     return tell_answer(q, &task->check, error);
 }
 

@@ -76,6 +76,14 @@ static bool run_later_passes(struct worker *worker, const struct request *reques
     return ran;
 }
 
+/* A call to a Python function costs as much as thousands of elements, and it runs in a test that
+ * someone is waiting for. */
+static enum shapes shapes_of(const struct subject *subject, const struct settings *settings) {
+    const bool is_brief =
+        subject->caller && settings->shapes == SHAPES_BY_COST && settings->effort != EFFORT_FULL;
+    return is_brief ? SHAPES_SOME : settings->shapes;
+}
+
 static void run_passes(struct worker *worker, const struct request *request,
                        const struct oracle *oracle, struct check *check) {
     struct sweep sweep = passes_sweep_of(worker, request, oracle, check);
@@ -85,8 +93,10 @@ static void run_passes(struct worker *worker, const struct request *request,
     struct oracle unaudited = *oracle;
     unaudited.audits = false;
     const bool clean = request->share.count < 2 && !check->tally.mismatches;
+    const enum shapes shapes = shapes_of(worker->subject, &request->settings);
+    const size_t longest = shapes == SHAPES_SOME ? 1 << 20 : LARGEST_CALL;
     const struct shape_pass pass = {&unaudited, &request->domain, clean,
-                                    passes_longest_call(request), request->settings.shapes};
+                                    MIN_OF(passes_longest_call(request), longest), shapes};
     if (swept && run_later_passes(worker, request, &pass, check)) {
         passes_settle(worker, check);
         if (check->tally.mismatches) {

@@ -78,7 +78,8 @@ void passes_record_shapes(const struct worker *worker, const struct shape_pass *
     check->part.excused = results->excused;
     check->longest_call = results->longest_call;
     check->shapes = results->shapes == SHAPES_BY_COST ? SHAPES_ALL : results->shapes;
-    if (ran && pass->shapes == SHAPES_BY_COST && results->shapes == SHAPES_FEW) {
+    if (ran && pass->shapes != SHAPES_FEW && pass->shapes != SHAPES_ALL &&
+        results->shapes == SHAPES_FEW) {
         text_set(check_note(check),
                  "each new length of array is slow for it, so the shape pass tried about a dozen, "
                  "and not every one to 257; --shapes all tries them");

@@ -1,6 +1,7 @@
 #include "request/options.h"
 
 #include "base/host.h"
+#include "base/json.h"
 #include "base/names.h"
 #include "results/check.h"
 
@@ -44,7 +45,7 @@ static const struct option_row rows[OPTION_COUNT] = {
     [OPTION_QUICK] = {"quick", NULL, GROUP_INPUTS, "only the boundary inputs, and a short stress", false, NULL},
     [OPTION_FULL] = {"full", NULL, GROUP_INPUTS, "every input, in each host environment; all 16-bit atomic pairs", false, NULL},
     [OPTION_RANGE] = {"range", "LO:HI", GROUP_INPUTS, "only the x from LO to HI, as bits or as values", false, NULL},
-    [OPTION_SHAPES] = {"shapes", "HOW_MANY", GROUP_INPUTS, "array lengths to try: all, few or none (default: by their cost)", false, shapes_names},
+    [OPTION_SHAPES] = {"shapes", "HOW_MANY", GROUP_INPUTS, "array lengths to try: all, some, few or none (default: by their cost)", false, shapes_names},
     [OPTION_ORACLE] = {"oracle", "TIER", GROUP_RUN, "auto (default); direct: MPFR for each input; audit: both, compared", false, NULL},
     [OPTION_MEMORY] = {"memory", "SPACE", GROUP_RUN, "for atomics on a GPU: both (default), global or shared", false, NULL},
     [OPTION_THREADS] = {"threads", "N", GROUP_RUN, "default: one for each core; 1 suits code that is not thread-safe", false, NULL},
@@ -240,6 +241,35 @@ void options_repeat(const struct options *options, unsigned groups, struct strin
             if (row.value) {
                 strings_add(to, "%s", options->values[id].at[i]);
             }
+        }
+    }
+}
+
+static void print_keyword(const struct option_row *row, const struct strings *values, FILE *file) {
+    json_t *list = json_array();
+    fputs(", ", file);
+    for (const char *c = row->name; *c; c++) {
+        fputc(*c == '-' ? '_' : *c, file);
+    }
+    fputs(strcmp(row->name, "import") == 0 ? "_=" : "=", file);
+    for (size_t i = 0; i < values->count; i++) {
+        json_array_append_new(list, json_text(values->at[i]));
+    }
+    if (row->value) { /* A string or a list of them is the same in JSON as in Python. */
+        json_dumpf(values->count > 1 ? list : json_array_get(list, 0), file, JSON_ENCODE_ANY);
+    } else {
+        fputs("True", file);
+    }
+    json_decref(list);
+}
+
+void options_print_keywords(const struct options *options, unsigned groups, FILE *file) {
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        const struct option_row row = option_row(id);
+        const bool is_packages_own =
+            id == OPTION_CALLABLE || id == OPTION_AGAINST_CALLABLE || id == OPTION_NAME;
+        if ((row.group & groups) && option(options, id) && !is_packages_own) {
+            print_keyword(&row, &options->values[id], file);
         }
     }
 }

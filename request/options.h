@@ -125,4 +125,7 @@ bool option_whole(const struct options *options, enum option_id id, uint64_t lea
 /* Appends the options of some groups, as they would be typed again. */
 void options_repeat(const struct options *options, unsigned groups, struct strings *to);
 
+/* Prints them as keywords of a call in Python, each after a comma. */
+void options_print_keywords(const struct options *options, unsigned groups, FILE *file);
+
 #endif

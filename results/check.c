@@ -17,7 +17,7 @@ const char *const finding_names[FINDING_COUNT] = {
 
 const char *const observed_names[OBSERVED_COUNT] = {"", "no-fit", "integer-bits", "unrelated"};
 
-const char *const shapes_names[] = {"all", "few", "none", NULL};
+const char *const shapes_names[] = {"all", "some", "few", "none", NULL};
 
 uint64_t check_mismatches(const struct check *check) {
     uint64_t total = tally_failures(&check->tally);
@@ -45,13 +45,13 @@ char *check_replay(const struct check *check, const struct example *example, con
     char *text = NULL;
     size_t size = 0;
     FILE *line = text_stream(&text, &size);
-    if (replay->python) {
-        fprintf(line, "everyfloat.%s(\"%s\", %s", example->shows_alone ? "explain" : "check",
-                operation_name(&check->op).text, replay->python);
-        if (example->shows_alone) {
-            fprintf(line, ", inputs=\"%s\"", value_operands(&check->op, example->input).text);
-        }
-        fputc(')', line);
+    if (replay->is_python && example->shows_alone) {
+        fprintf(line, "%sexplain(\"%s\", %s, inputs=\"%s\")", replay->program,
+                operation_name(&check->op).text, replay->options,
+                value_operands(&check->op, example->input).text);
+    } else if (replay->is_python) {
+        fprintf(line, "%scheck(\"%s\", %s)", replay->program, operation_name(&check->op).text,
+                replay->rerun);
     } else if (!example->shows_alone && !replay->by_result) {
         fprintf(line, "%s %s", replay->program, replay->rerun);
     } else {

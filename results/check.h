@@ -78,9 +78,9 @@ struct finding {
 };
 
 /* How many lengths the shape pass tries. */
-enum shapes { SHAPES_ALL, SHAPES_FEW, SHAPES_NONE, SHAPES_BY_COST };
+enum shapes { SHAPES_ALL, SHAPES_SOME, SHAPES_FEW, SHAPES_NONE, SHAPES_BY_COST };
 
-/* The first three, ended by NULL. */
+/* The first four, ended by NULL. */
 extern const char *const shapes_names[];
 
 enum { POSITIONS_ANY, POSITIONS_TAIL, POSITIONS_LANES };
@@ -105,9 +105,9 @@ static inline bool positions_show_in_sweep(const struct positions *positions) {
 struct replay {
     const char *program;
     const char *options;
-    const char *rerun;  /* Runs the whole check again. */
-    const char *python; /* If set, the arguments of a call in Python, which replace all of those. */
-    bool by_result;     /* There is no code to run, so an example is replayed by --got. */
+    const char *rerun; /* Runs the whole check again. */
+    bool is_python; /* Then `program` names the package, and the others are a call's arguments. */
+    bool by_result; /* There is no code to run, so an example is replayed by --got. */
 };
 
 /* What the pass over shuffled inputs found. Some may be wrong in the sweep too. */

@@ -70,7 +70,7 @@ static bool narrow(const struct job *job, const struct check *check, struct sear
                    size_t step, uint64_t *done) {
     search->step = step;
     struct worker_report *report =
-        supervise(&(struct job){job->subject, 1, job->env, search_work, search, NULL}, check);
+        supervise(&(struct job){job->subject, 1, job->env, search_work, .context = search}, check);
     const struct range last = report->status.slots[0].range;
     const bool died = last.count && (report->ending == ENDED_CRASH || report->ending == ENDED_HANG);
     if (died) {

@@ -1,7 +1,8 @@
 #include "runner/progress.h"
 
-#include "base/process.h"
+#include "subjects/process/caller.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -12,10 +13,11 @@ static const double LOG_SECONDS = 10;
 struct progress progress_start(const char *label) {
     const bool terminal = isatty(STDERR_FILENO);
     const double now = process_clock();
+    const double first_line = caller_reads_errors() ? INFINITY : LOG_SECONDS;
     return (struct progress){.label = label,
                              .terminal = terminal,
                              .stage_began = now,
-                             .next = now + (terminal ? BAR_SECONDS : LOG_SECONDS)};
+                             .next = now + (terminal ? BAR_SECONDS : first_line)};
 }
 
 static struct word time_left(double seconds) {

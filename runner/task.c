@@ -39,11 +39,30 @@ static const char *replay_program(struct request *request) {
     return request_keep_line(request, &words);
 }
 
+/* The arguments of a call in Python, with the options of some groups as its keywords. */
+static const char *python_arguments(struct request *request, unsigned groups) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *file = text_stream(&text, &size);
+    fputs(caller_arguments(), file);
+    options_print_keywords(&request->options, groups, file);
+    fclose(file);
+    const char *kept = request_keep(request, text);
+    free(text);
+    return kept;
+}
+
 static struct replay replay_of(struct request *request) {
+    enum { OF_ONE_INPUT = GROUP_SUBJECT | GROUP_CONTRACT | GROUP_PLACE };
+    if (caller_arguments()) {
+        return (struct replay){
+            caller_package(), python_arguments(request, OF_ONE_INPUT),
+            python_arguments(request, OF_ONE_INPUT | GROUP_INPUTS | GROUP_SCALES),
+            .is_python = true};
+    }
     struct replay replay = {.program = replay_program(request)};
     struct strings words = {0};
-    replay.python = caller_arguments();
-    options_repeat(&request->options, GROUP_SUBJECT | GROUP_CONTRACT | GROUP_PLACE, &words);
+    options_repeat(&request->options, OF_ONE_INPUT, &words);
     replay.options = request_keep_line(request, &words);
     request_print(request, &words);
     replay.rerun = request_keep_line(request, &words);

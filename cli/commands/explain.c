@@ -88,9 +88,9 @@ static void ask_work(struct worker *worker, const void *context, struct check *c
 static struct task *ask_subject(const struct task *model, struct input input) {
     struct task *task = allocate(1, sizeof *task);
     *task = *model;
-    run_job(
-        &(struct job){&task->subject, 1, task->request.settings.host_env, ask_work, &input, NULL},
-        task);
+    run_job(&(struct job){&task->subject, 1, task->request.settings.host_env, ask_work,
+                          .context = &input},
+            task);
     return task;
 }
 

@@ -33,7 +33,10 @@ sessions: list[Session] = []
 
 
 def typed_arguments() -> dict[int | str, str]:
-    """The source text of each argument of the user's call, by its position or keyword."""
+    """The source text of each argument of the user's call, by its position or keyword.
+
+    Under "." is what comes before the function's name, such as "ef.".
+    """
     frame = inspect.currentframe()
     while frame and frame.f_globals.get("__package__") == __package__:
         frame = frame.f_back
@@ -53,6 +56,7 @@ def typed_arguments() -> dict[int | str, str]:
     if len(calls) != 1 or any(isinstance(node, ast.Starred) for node in calls[0].args):
         return {}
     keywords = {each.arg or "": ast.unparse(each.value) for each in calls[0].keywords}
+    keywords["."] = "".join(ast.unparse(calls[0].func).rpartition(".")[:2])
     return {**dict(enumerate(map(ast.unparse, calls[0].args))), **keywords}
 
 
@@ -67,15 +71,13 @@ def call_with_functions(
     device: Any,
     against: Function | str | None,
     options: dict[str, Any],
-    own_options: dict[str, Any],
 ) -> Output:
-    """`own_options` are those that the user gave, which a replay repeats."""
     if function is not None and not callable(function):
         raise TypeError(f"{function!r} is not callable; C code is given as expr=")
     if function is None and not callable(against):
         return call([*words, *as_words({**options, "against": against, "device": device})])
     typed = typed_arguments()
-    shown = {key: repr(value) for key, value in own_options.items()}
+    shown = {}
     if function is None:
         arrays = Framework(framework, None)
         options = {**options, "device": device}
@@ -88,10 +90,10 @@ def call_with_functions(
     if callable(against):
         shown["against"] = options["against_callable"] = typed.get("against") or name_of(against)
     elif against:
-        shown["against"], options["against"] = repr(against), against
+        options["against"] = against
     if framework != "numpy":
         shown["framework"] = repr(framework)
-    if device:
+    if device and function is not None:
         shown["device"] = repr(str(device))
     functions: dict[bool, Any] = {False: function, True: against}
     return call(
@@ -99,6 +101,7 @@ def call_with_functions(
         make=lambda memory, task: arrays.server(functions[task.is_reference], memory, task),
         variables={
             "ARGUMENTS": ", ".join([subject, *(f"{key}={text}" for key, text in shown.items())]),
+            "PACKAGE": typed.get(".", ""),
             "DEVICE": arrays.gpu,
             "FRAMEWORK": arrays.version(),
         },
@@ -148,9 +151,7 @@ def check(
     if function is not None:
         every.setdefault("threads", min(len(os.sched_getaffinity(0)), MOST_THREADS))
     words = ["check", "--json=-", operation]
-    return result_of(
-        call_with_functions(words, function, framework, device, against, every, options)
-    )
+    return result_of(call_with_functions(words, function, framework, device, against, every))
 
 
 def explain(
@@ -168,7 +169,7 @@ def explain(
     `inputs` has the operands, as in "0x3C00 1.5". The rest is as for `check`.
     """
     words = ["explain", operation, *inputs.split()]
-    output = call_with_functions(words, function, framework, device, against, options, options)
+    output = call_with_functions(words, function, framework, device, against, options)
     raise_for_no_output(output)
     if output.raised:
         raise output.raised

@@ -111,7 +111,7 @@ def call(
         source.seek(0)
         ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         host = Host(stack.enter_context(ours), make, stack)
-        told = {"SOCKET": str(theirs.fileno()), **(variables or {})} if make else {}
+        told = {"READS": "1", "SOCKET": str(theirs.fileno()) if make else "", **(variables or {})}
         with theirs:
             program = subprocess.Popen(
                 ["everyfloat", *words],

@@ -7,6 +7,7 @@ expression, the set-up statement, and the imports.
 import ast
 import contextlib
 import ctypes
+import functools
 import json
 import linecache
 import mmap
@@ -24,7 +25,7 @@ LISTING = os.environ.get("EVERYFLOAT_LIST_MODULES")  # For a digest; see fingerp
 
 class Format(NamedTuple):
     """`own_dtype` names the dtype that holds just this format, if there is one. `bits_dtype`
-    names NumPy's for its bits. `type` is the Python text for the one that the user named, if any."""
+    names NumPy's for its bits. `type` is Python text for the one that the user named, if any."""
 
     name: str
     width: int
@@ -92,6 +93,7 @@ def runs(n: int, constants: list[Any]) -> list[tuple[int, int]]:
     return list(zip(ordered, ordered[1:])) if n else [(0, 0)]
 
 
+@functools.cache
 def dtype_name(dtype: Any) -> str:
     return str(dtype).removeprefix("torch.")
 
@@ -223,7 +225,7 @@ def as_operand(bits: Any, wanted: Any) -> Any:
     if is_torch_dtype(wanted):
         return sys.modules["torch"].from_numpy(bits.view(f"i{bits.itemsize}")).view(wanted)
     array = bits.view(wanted)
-    if array.dtype.name == "int4":  # It has no copies of its sign in the high bits.
+    if dtype_name(array.dtype) == "int4":  # It has no copies of its sign in the high bits.
         return (bits & 15).view(wanted)
     return array
 

@@ -120,8 +120,18 @@ static void mark(const struct pair *pair, json_t *entry) {
     set_text(entry, "baseline", text.text);
 }
 
+/* A baseline's errors were rounded as it was written, so a new record's must be too. */
+static struct pairs match_as_stored(const json_t *baseline, const json_t *record) {
+    char *text = json_dumps(record, JSON_COMPACT | RECORD_PRECISION);
+    json_t *stored = json_loads(text, 0, NULL);
+    const struct pairs pairs = pairs_match(baseline, stored);
+    json_decref(stored);
+    free(text);
+    return pairs;
+}
+
 void pairs_mark_known(const json_t *baseline, json_t *record) {
-    struct pairs pairs = pairs_match(baseline, record);
+    struct pairs pairs = match_as_stored(baseline, record);
     FOR_EACH(entry, record_checks(record)) {
         mark(&pairs.at[entry_at], entry);
     }
@@ -144,7 +154,7 @@ void pairs_mark_one(const json_t *baseline, const json_t *record, json_t *entry)
     json_t *old = namesakes(baseline, entry);
     json_t *new = namesakes(record, entry);
     json_array_append(record_checks(new), entry);
-    struct pairs pairs = pairs_match(old, new);
+    struct pairs pairs = match_as_stored(old, new);
     mark(&pairs.at[json_array_size(record_checks(new)) - 1], entry);
     pairs_free(&pairs);
     json_decref(old);

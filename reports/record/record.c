@@ -144,7 +144,7 @@ json_t *record_read(const char *path, struct message *error) {
 }
 
 void record_print(FILE *file, const void *record) {
-    json_dumpf(record, file, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
+    json_dumpf(record, file, JSON_INDENT(1) | RECORD_PRECISION);
     fputc('\n', file);
 }
 

@@ -8,6 +8,8 @@
 
 enum { RECORD_VERSION = 1, LARGEST_RECORD = 128 << 20 };
 
+#define RECORD_PRECISION JSON_REAL_PRECISION(15)
+
 /* A record with no checks yet, for a run that starts now. */
 json_t *record_new(uint64_t seed, int threads);
 

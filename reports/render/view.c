@@ -91,7 +91,8 @@ struct message view_verdict(const json_t *entry, int width) {
         text_add(&text, ", in multiples of %s", text_count(get_count(entry, "lanes")).text);
     }
     if (entry_shapes(entry) != SHAPES_ALL) {
-        text_add(&text, ", %s shapes", entry_shapes(entry) == SHAPES_FEW ? "few" : "no");
+        text_add(&text, ", %s shapes",
+                 entry_shapes(entry) == SHAPES_NONE ? "no" : shapes_names[entry_shapes(entry)]);
     }
     if (*get_text(entry, "evidence")) {
         text_add(&text, ", %s", get_text(entry, "evidence"));

@@ -30,6 +30,7 @@ struct round {
     size_t scale; /* The next to try. */
     size_t longest;
     bool thin;      /* It takes a few of the alignments for each length. */
+    bool is_brief;  /* It began as SHAPES_SOME. */
     double seconds; /* That the quickest call of the latest length took. */
 };
 
@@ -297,12 +298,24 @@ static bool is_too_slow(const struct round *round) {
     return round->seconds > round->worker->subject->timeout / 8;
 }
 
+/* SHAPES_SOME has three for each length: aligned, against a page, and one of the others in turn. */
+static bool wants_layout(const struct round *round, size_t n, size_t layout) {
+    enum { THIN_STRIDE = 11 };
+    const size_t last = last_layout(&round->worker->subject->op);
+    if (round->is_brief) {
+        return layout == 0 || layout == last || layout == 1 + n * THIN_STRIDE % (last - 1);
+    }
+    return !round->thin || layout % THIN_STRIDE == n % THIN_STRIDE;
+}
+
 /* Returns how long all its layouts took. */
 static double try_length(struct round *round, size_t n) {
-    const size_t stride = round->thin ? 11 : 1;
     const double began = process_clock();
     round->seconds = INFINITY;
-    for (size_t k = n % stride; k <= last_layout(&round->worker->subject->op); k += stride) {
+    for (size_t k = 0; k <= last_layout(&round->worker->subject->op); k++) {
+        if (!wants_layout(round, n, k)) {
+            continue;
+        }
         const struct shape shape = shape_of(round, n, k);
         if (!try_shape(round, &shape)) {
             break;
@@ -330,8 +343,11 @@ static void try_every_length(struct round *round) {
         }
         const double seconds = try_length(round, count * lanes);
         cheapest = count > 0 ? MIN_OF(cheapest, seconds) : cheapest;
-        if (*shapes == SHAPES_BY_COST && count == TIMED) {
-            *shapes = cheapest > MOST_SECONDS_EACH ? SHAPES_FEW : SHAPES_ALL;
+        const bool may_be_cut = *shapes == SHAPES_BY_COST || *shapes == SHAPES_SOME;
+        if (may_be_cut && count == TIMED && cheapest > MOST_SECONDS_EACH) {
+            *shapes = SHAPES_FEW;
+        } else if (*shapes == SHAPES_BY_COST && count == TIMED) {
+            *shapes = SHAPES_ALL;
         }
         if (count > 0 && is_too_slow(round)) {
             *shapes = SHAPES_FEW;
@@ -411,6 +427,7 @@ static bool run_round(struct worker *worker, const struct shape_pass *pass, size
                           pass->domain->seed,
                           .scale = 512,
                           .longest = number > 0 ? MIN_OF(pass->longest, CHEAP) : pass->longest,
+                          .is_brief = pass->shapes == SHAPES_SOME,
                           .thin = number > 0 || pass->domain->density == DENSITY_TOUCH};
     status_set_stage(worker->status, "shapes", EVERY_LENGTH_TO + 1);
     const struct number constant = format_decode(format_find("f32"), call_constants[number]);

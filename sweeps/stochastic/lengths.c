@@ -152,7 +152,7 @@ static void run_pass(void *context) {
             try_each_position(pass, count * lanes);
         }
     }
-    if (has_draws && !subject->op.random_bits && pass->results->shapes == SHAPES_ALL) {
+    if (has_draws && !subject->op.random_bits && pass->results->shapes != SHAPES_FEW) {
         try_last_positions(pass, lanes);
     }
 }
