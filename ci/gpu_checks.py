@@ -1,15 +1,20 @@
-"""The work of ci/gpu. Arguments: the program, the output folder, and any for `verify`."""
+"""The work of ci/gpu. Arguments: the output folder, and any for `verify`."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
 import traceback
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from planted_atomics import OPTIONS, PLANTED, REPAIRED
+
+import everyfloat as ef
 
 ROOT = Path(__file__).resolve().parent.parent
 HEADERS = [f"--include=cuda_{name}.h" for name in ("fp16", "bf16", "fp8")]
@@ -143,13 +148,6 @@ KERNELS = [
 ]
 
 
-def everyfloat(program: str, *arguments: str) -> Any:
-    command = [program, *arguments, "--device=cuda", "--json=-"]
-    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
-    print(done.stderr, end="", file=sys.stderr, flush=True)
-    return json.loads(done.stdout) if done.stdout else None
-
-
 def outcome(check: Any) -> list[str]:
     """The status, and for a failure its cause, its kinds of finding and its count."""
     if check["status"] != "fail":
@@ -161,14 +159,30 @@ def outcome(check: Any) -> list[str]:
     return [*cause, *kinds, f"{check['mismatches']} wrong"]
 
 
-def run_case(program: str, case: Case) -> Any:
+def run_case(case: Case) -> Any:
     options = case.options if "--lang" in case.options else ("--lang=cuda", *HEADERS, *case.options)
-    arguments = (case.operation, "--name", case.name, "--expr", case.expression, *options)
-    record = everyfloat(program, "check", *arguments)
-    unbuilt = {"id": f"{case.operation}/{case.name}", "operation": case.operation}
-    unbuilt |= {"status": "error", "reason": "it did not compile"}
-    counts = {"inputs": 0, "mismatches": 0, "unjudged": 0, "exhaustive": False, "seconds": 0}
-    return record["checks"][0] if record else {**unbuilt, **counts, "max_ulp": None, "examples": []}
+    subject = ["--name", case.name, "--expr", case.expression, *options, "--device=cuda"]
+    return shown(ef.command("check", case.operation, *subject)).checks[0]
+
+
+def shown(result: ef.Result) -> ef.Result:
+    print(result.text, file=sys.stderr, flush=True)
+    return result
+
+
+def python_checks() -> list[tuple[Any, str]]:
+    """Each with what it must find. There are none without PyTorch and Triton."""
+    if not find_spec("torch") or not find_spec("triton"):
+        return []
+    return [
+        (
+            shown(ef.check(operation, function, framework="torch", device="cuda", **more)).checks[
+                0
+            ],
+            want,
+        )
+        for operation, function, more, want in import_module("gpu_python").CASES
+    ]
 
 
 def compare_intrinsics() -> list[str]:
@@ -197,12 +211,12 @@ def benchmark() -> str:
         return subprocess.check_output([program], text=True, timeout=120)
 
 
-def main(program: str, output: Path, verify_arguments: list[str]) -> int:
+def main(output: Path, verify_arguments: list[str]) -> int:
     output.mkdir(parents=True, exist_ok=True)
     for stale in ("gpu-library.json", "gpu-record.json", "gpu-table.md"):
         (output / stale).unlink(missing_ok=True)
-    record = everyfloat(program, "verify", *verify_arguments)
-    if not record or not record["environment"]["gpu"]:
+    record = shown(ef.command("verify", *verify_arguments, "--device=cuda")).record
+    if not record["environment"]["gpu"]:
         return 2
     (output / "gpu-library.json").write_text(json.dumps(record, indent=1) + "\n")
     expected = ["pass"] * len(record["checks"])
@@ -215,8 +229,11 @@ def main(program: str, output: Path, verify_arguments: list[str]) -> int:
     for workers, hangs in ((4, False), (1, True)):
         batch = [case for case in cases if (case.expected == "hang") == hangs]
         with ThreadPoolExecutor(workers) as pool:
-            record["checks"] += pool.map(lambda case: run_case(program, case), batch)
+            record["checks"] += pool.map(run_case, batch)
         expected += [case.expected for case in batch]
+    for check, wanted in python_checks():
+        record["checks"].append(check)
+        expected.append(wanted)
     (output / "gpu-record.json").write_text(json.dumps(record, indent=1) + "\n")
 
     table = [record["environment"]["gpu"], "", "| Check | Expected | Found | Inputs | Seconds | |"]
@@ -242,7 +259,9 @@ def main(program: str, output: Path, verify_arguments: list[str]) -> int:
 
 if __name__ == "__main__":
     try:
-        sys.exit(main(sys.argv[1], Path(sys.argv[2]), sys.argv[3:]))
+        folder = Path(sys.argv[1]).resolve()
+        os.chdir(ROOT)
+        sys.exit(main(folder, sys.argv[2:]))
     except (OSError, ValueError, subprocess.SubprocessError):
         traceback.print_exc()
         sys.exit(2)

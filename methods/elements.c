@@ -94,7 +94,7 @@ static void run_passes(struct worker *worker, const struct request *request,
     unaudited.audits = false;
     const bool clean = request->share.count < 2 && !check->tally.mismatches;
     const enum shapes shapes = shapes_of(worker->subject, &request->settings);
-    const size_t longest = shapes == SHAPES_SOME ? 1 << 20 : LARGEST_CALL;
+    const size_t longest = shapes == SHAPES_SOME ? 1 << 18 : LARGEST_CALL;
     const struct shape_pass pass = {&unaudited, &request->domain, clean,
                                     MIN_OF(passes_longest_call(request), longest), shapes};
     if (swept && run_later_passes(worker, request, &pass, check)) {

@@ -1,8 +1,9 @@
 """pytest --everyfloat-baseline pytest.baseline.json --everyfloat-html report.html"""
 
-import everyfloat as ef
 import kernels
 import numpy as np
+
+import everyfloat as ef
 
 
 def test_to_half() -> None:

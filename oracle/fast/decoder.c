@@ -20,21 +20,41 @@ static void fill_binade(const struct format *f, uint64_t first, uint64_t count, 
     }
 }
 
-struct decoder decoder_make(const struct format *f) {
-    if (f->size > 2) {
-        return (struct decoder){f, NULL};
-    }
+static double *make_table(const struct format *f) {
     const uint64_t patterns = bits_one(8 * (int)f->size);
     const uint64_t binade = bits_one(format_is_float(f) ? f->mantissa : f->width - 1);
     double *table = allocate_aligned(patterns * sizeof *table);
     for (uint64_t first = 0; first < patterns; first += binade) {
         fill_binade(f, first, binade, table);
     }
-    return (struct decoder){f, table};
+    return table;
+}
+
+/* A search for a cause makes hundreds of decoders of one format. So each of the two usual tables,
+ * which are large, is made once in a process. NULL for another format. */
+static double **kept_table(const struct format *f) {
+    static double *f16;
+    static double *bf16;
+    if (f == format_in_table("f16")) {
+        return &f16;
+    }
+    return f == format_in_table("bf16") ? &bf16 : NULL;
+}
+
+struct decoder decoder_make(const struct format *f) {
+    double **kept = kept_table(f);
+    if (!kept) {
+        return (struct decoder){f, f->size > 2 ? NULL : make_table(f)};
+    }
+#pragma omp critical(everyfloat_decoder)
+    *kept = *kept ? *kept : make_table(f);
+    return (struct decoder){f, *kept};
 }
 
 void decoder_free(struct decoder *decoder) {
-    free(decoder->table);
+    if (decoder->table && !kept_table(decoder->format)) {
+        free(decoder->table);
+    }
 }
 
 /* A float of up to 32 bits, in the terms that a vector loop needs. */

@@ -1,6 +1,7 @@
 #include "oracle/reference/direct.h"
 
 #include "oracle/operation/function.h"
+#include "oracle/reference/memo.h"
 #include "oracle/reference/mpfr_number.h"
 
 /* MPFR has no such mode. A tie is what doubles to a whole number without being one. */
@@ -175,6 +176,19 @@ static struct number compute(const struct function *f, const struct real x[], en
     return real_to_odd(&cut, inexact);
 }
 
+/* Only a zero depends on the mode, so it alone is not kept. */
+static struct number compute_once(uint16_t input, const struct function *f, const struct real x[],
+                                  enum rounding mode) {
+    struct number value;
+    if (!memo_find(input, f, real_get(&x[0]), &value)) {
+        value = compute(f, x, mode);
+        if (value.kind != NUMBER_ZERO) {
+            memo_keep(input, f, real_get(&x[0]), value);
+        }
+    }
+    return value;
+}
+
 static enum relation relation(const struct real x[]) {
     if (mpfr_unordered_p(x[0].value, x[1].value)) {
         return UNORDERED;
@@ -294,6 +308,9 @@ static struct number signed_value(const struct operation *op, const struct contr
         real_set(&x[1], rounded(direct_product_format(op, c), c->via ? &first : c, product),
                  CUT_PRECISION);
         return compute(&(struct function){.binary = mpfr_add}, x + 1, first.round);
+    }
+    if (f->filtered && f->unary && op->source->size <= sizeof(uint16_t)) {
+        return compute_once((uint16_t)input.x[0], f, x, first.round);
     }
     return compute(f, x, first.round);
 }

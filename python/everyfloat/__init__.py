@@ -7,7 +7,7 @@
 The function runs in this process. The `everyfloat` program makes the inputs and judges the results.
 """
 
-from ._checks import check, explain, run, verify
+from ._checks import check, command, explain, run, verify
 from ._result import Result
 
-__all__ = ["Result", "check", "explain", "run", "verify"]
+__all__ = ["Result", "check", "command", "explain", "run", "verify"]

@@ -186,3 +186,8 @@ def run(suite: str | os.PathLike[str], *patterns: str, **options: Any) -> Result
     """Runs a suite's file, as `everyfloat run` does."""
     words = ["run", "--json=-", *as_words(adjusted(options)), "--", os.fspath(suite), *patterns]
     return result_of(call(words))
+
+
+def command(name: str, *words: str) -> Result:
+    """Runs `check`, `verify`, `run` or `merge` with the words that one would type after it."""
+    return result_of(call([name, "--json=-", *words]))

@@ -112,6 +112,8 @@ def call(
         ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         host = Host(stack.enter_context(ours), make, stack)
         told = {"READS": "1", "SOCKET": str(theirs.fileno()) if make else "", **(variables or {})}
+        variables = {f"EVERYFLOAT_CALLER_{name}": value for name, value in told.items()}
+        patient = {"OMP_WAIT_POLICY": "passive"} if make else {}  # Its threads wait for ours.
         with theirs:
             program = subprocess.Popen(
                 ["everyfloat", *words],
@@ -120,7 +122,7 @@ def call(
                 stdout=out,
                 stderr=errors,
                 pass_fds=[theirs.fileno()] if make else [],
-                env={**os.environ, **{f"EVERYFLOAT_CALLER_{k}": v for k, v in told.items()}},
+                env={**patient, **os.environ, **variables},
             )
         try:
             host.serve()

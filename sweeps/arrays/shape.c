@@ -298,12 +298,12 @@ static bool is_too_slow(const struct round *round) {
     return round->seconds > round->worker->subject->timeout / 8;
 }
 
-/* SHAPES_SOME has three for each length: aligned, against a page, and one of the others in turn. */
+/* SHAPES_SOME has two for each length: aligned, and against a page, at any alignment. */
 static bool wants_layout(const struct round *round, size_t n, size_t layout) {
     enum { THIN_STRIDE = 11 };
     const size_t last = last_layout(&round->worker->subject->op);
     if (round->is_brief) {
-        return layout == 0 || layout == last || layout == 1 + n * THIN_STRIDE % (last - 1);
+        return layout == 0 || layout == last;
     }
     return !round->thin || layout % THIN_STRIDE == n % THIN_STRIDE;
 }
