@@ -138,7 +138,7 @@ class Package(Plain):
 
 
 class Plugin(Plain):
-    def pytest(self, *arguments, code):
+    def run_pytest(self, *arguments, code):
         plugin = ["-p", "everyfloat.plugin", "-p", "no:cacheprovider"]
         done = subprocess.run(
             [sys.executable, "-B", "-m", "pytest", *plugin, *arguments],
@@ -154,26 +154,27 @@ class Plugin(Plain):
     def test_the_example_project_is_green_with_its_deviations_and_red_when_one_worsens(self):
         pytest.importorskip("ml_dtypes")
         shutil.copytree(ROOT / "examples/project", self.folder, dirs_exist_ok=True)
-        self.pytest("--everyfloat-json=base.json", code=1)
+        self.run_pytest("--everyfloat-json=base.json", code=1)
         gate = ["--everyfloat-baseline=base.json", "--everyfloat-json=r.json", "-n2"]
-        text = self.pytest(*gate, "--everyfloat-html=r.html", "--everyfloat-title=Ours", code=0)
+        text = self.run_pytest(*gate, "--everyfloat-html=r.html", "--everyfloat-title=Ours", code=0)
         self.assertIn("2 passed, 0 failed, 2 known", text)
         self.assertEqual(len(json.loads((self.folder / "r.json").read_text())["checks"]), 4)
         self.assertIn("<title>Ours", (self.folder / "r.html").read_text())
 
         source = (self.folder / "kernels.py").read_text()
         self.write("kernels.py", source.replace("np.abs(x)", "np.abs(x) + (x == 7)"))
-        self.assertIn("may be worse", self.pytest(*gate, code=1))
+        self.assertIn("may be worse", self.run_pytest(*gate, code=1))
 
-        self.pytest(*gate[:2], "-k", "nothing", code=5)
+        self.run_pytest(*gate[:2], "-k", "nothing", code=5)
         self.run_program("report", self.folder / "r.json", code=2)
-        text = self.pytest(gate[0], "--everyfloat-json=base.json", code=4)
+        text = self.run_pytest(gate[0], "--everyfloat-json=base.json", code=4)
         self.assertIn("would overwrite", text)
 
     def test_it_can_make_every_check_quick(self):
-        test = "import everyfloat as ef\ndef test_it():\n    assert ef.check('f32_neg', expr='-x', full=True)"
+        test = "import everyfloat as ef\ndef test_it():\n"
+        test += "    assert ef.check('f32_neg', expr='-x', full=True)"
         self.write("test_it.py", test)
-        self.pytest("--everyfloat-quick", "--everyfloat-json=r.json", code=0)
+        self.run_pytest("--everyfloat-quick", "--everyfloat-json=r.json", code=0)
         (check,) = json.loads((self.folder / "r.json").read_text())["checks"]
         self.assertEqual((check["id"], check["effort"]), ("f32_neg/test_it", "quick"))
 
