@@ -31,7 +31,7 @@ LARGE: list[tuple[str, str, Callable[..., Any]]] = [
 
 
 def checked(operation: str, framework: str, function: Callable[..., Any]) -> float:
-    bound = {} if "_to_" in operation else {"max_ulp": 4, "max_abs": 1e-6, "ignore": "inf"}
+    bound: Any = {} if "_to_" in operation else {"max_ulp": 4, "max_abs": 1e-6, "ignore": "inf"}
     began = time.perf_counter()
     result = ef.check(operation, function, framework=framework, **bound)
     assert result.checks[0]["exhaustive"]

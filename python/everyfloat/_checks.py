@@ -55,7 +55,9 @@ def typed_arguments() -> dict[int | str, str]:
     ]
     if len(calls) != 1 or any(isinstance(node, ast.Starred) for node in calls[0].args):
         return {}
-    keywords = {each.arg or "": ast.unparse(each.value) for each in calls[0].keywords}
+    keywords: dict[int | str, str] = {
+        each.arg or "": ast.unparse(each.value) for each in calls[0].keywords
+    }
     keywords["."] = "".join(ast.unparse(calls[0].func).rpartition(".")[:2])
     return {**dict(enumerate(map(ast.unparse, calls[0].args))), **keywords}
 
