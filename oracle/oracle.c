@@ -10,6 +10,15 @@
 
 const char *const tier_names[] = {"direct", "exact", "filter", "steps"};
 
+/* Under these contracts, a normal result is right if it is the nearest to the exact value. */
+static bool polynomial_serves(const struct operation *op, const struct contract *c) {
+    static const char *const parts[] = {"overflow", "flush",   "nan",    "max-ulp",
+                                        "max-abs",  "max-rel", "ignore", NULL};
+    return op->kind == OPERATION_MATH && op->operands == 1 && !op->has_reference &&
+           !op->function->whole && op->source == format_in_table("f32") &&
+           contract_uses_only(c, parts);
+}
+
 struct oracle oracle_open(const struct operation *op, const struct contract *c, enum tier most) {
     if (op->block) {
         return (struct oracle){*op, *c, MIN_OF(most, TIER_EXACT),
@@ -25,12 +34,16 @@ struct oracle oracle_open(const struct operation *op, const struct contract *c, 
     if (most >= TIER_STEPS && steps_serve(op, c)) {
         oracle.tier = TIER_STEPS;
         oracle.steps = steps_build(op, c);
+    } else if (most >= TIER_STEPS && oracle.vectorised) {
+        oracle.singles = singles_make(op, c);
+        oracle.has_polynomial = polynomial_serves(op, c);
     }
     return oracle;
 }
 
 void oracle_close(struct oracle *oracle) {
     exact_free(&oracle->exact);
+    singles_free(&oracle->singles);
     free(oracle->steps.at);
     block_oracle_close(&oracle->blocks);
 }

@@ -4,6 +4,7 @@
 
 #include "oracle/blocks/block_oracle.h"
 #include "oracle/fast/exact.h"
+#include "oracle/fast/singles.h"
 #include "oracle/fast/steps.h"
 
 enum tier { TIER_DIRECT, TIER_EXACT, TIER_FILTER, TIER_STEPS };
@@ -18,6 +19,9 @@ struct oracle {
     bool vectorised; /* `exact` answers batches; beside steps, those that come in no order. */
     struct exact exact;
     struct steps steps;
+    struct singles singles; /* A quick test for a long sweep, if there is one. */
+    bool has_polynomial;    /* Or that sweep is of an f32 function, and its results can be measured
+                               against one. */
     struct block_oracle blocks; /* For a block format, in place of those. */
 };
 

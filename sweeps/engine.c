@@ -7,7 +7,9 @@
 #include "sweeps/judge/judge_batch.h"
 #include "sweeps/judge/lanes.h"
 #include "sweeps/judge/ordered.h"
+#include "sweeps/judge/screen.h"
 #include "sweeps/reference.h"
+#include "sweeps/screened.h"
 
 #include <omp.h>
 #include <stdlib.h>
@@ -25,6 +27,7 @@ struct thread {
     struct ordered ordered;
     struct batch batch;
     struct blocks blocks;
+    unsigned unscreened; /* Calls to make without the screen, since it has been of little use. */
     struct tally tallies[HOST_COUNT]; /* For the chunk in hand. */
 };
 
@@ -147,6 +150,45 @@ static bool run_blocks(struct thread *t, struct range batch) {
     return true;
 }
 
+/* Whether this is a plain sweep of consecutive inputs, whose oracle has a screen. */
+static bool may_screen(const struct sweep *sweep) {
+    bool has_other_hosts = false;
+    for (enum host_env env = HOST_OWN + 1; env < HOST_COUNT; env++) {
+        has_other_hosts |= sweep->tallies[env] != NULL;
+    }
+    return sweep->oracle && screen_serves(sweep->oracle) && !sweep->domain->boundaries &&
+           !sweep->visit && !has_other_hosts;
+}
+
+static bool run_screened(struct thread *t, struct range batch) {
+    enum { REST = 15 };
+    struct tally *tally = &t->tallies[HOST_OWN];
+    const uint64_t before = tally->mismatches;
+    size_t screened = 0;
+    const bool called =
+        screened_call(t->worker, t->number, t->sweep, batch, &t->batch, tally, &screened);
+    if (t->sweep->wrong_calls && tally->mismatches != before) {
+        call_set_add(t->sweep->wrong_calls, (struct range){batch.first, 1});
+    }
+    t->unscreened = screened < batch.count / 4 ? REST : 0;
+    return called;
+}
+
+static bool run_in_full(struct thread *t, struct range batch) {
+    const struct sweep *sweep = t->sweep;
+    t->unscreened -= t->unscreened > 0;
+    if (!is_ordered(sweep) && !answer_batch(t, batch)) {
+        return false;
+    }
+    for (enum host_env env = 0; env < HOST_COUNT; env++) {
+        const bool is_wanted = sweep->visit ? env == HOST_OWN : sweep->tallies[env] != NULL;
+        if (is_wanted && !run_call(t, batch, env)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool run_batch(struct thread *t, struct range batch) {
     const struct sweep *sweep = t->sweep;
     if (sweep->calls && !call_set_has(sweep->calls, (struct range){batch.first, 1})) {
@@ -160,14 +202,9 @@ static bool run_batch(struct thread *t, struct range batch) {
         domain_fill(sweep->domain, batch, &t->batch);
         return sweep->trial(sweep->context, t->worker, t->number, &t->batch, &t->tallies[HOST_OWN]);
     }
-    if (!is_ordered(sweep) && !answer_batch(t, batch)) {
+    const bool screens = !t->unscreened && may_screen(sweep);
+    if (screens ? !run_screened(t, batch) : !run_in_full(t, batch)) {
         return false;
-    }
-    for (enum host_env env = 0; env < HOST_COUNT; env++) {
-        const bool is_wanted = sweep->visit ? env == HOST_OWN : sweep->tallies[env] != NULL;
-        if (is_wanted && !run_call(t, batch, env)) {
-            return false;
-        }
     }
     if (sweep->digests_outputs) {
         t->tallies[HOST_OWN].outputs +=
@@ -287,7 +324,8 @@ bool engine_oracle(struct worker *worker, const struct domain *domain, const str
     }
     const bool agreed =
         oracle_audit(oracle, &batch, &error) &&
-        (oracle->tier != TIER_STEPS || steps_audit(&oracle->steps, &domain->op, c, NULL, &error));
+        (oracle->tier != TIER_STEPS || steps_audit(&oracle->steps, &domain->op, c, NULL, &error)) &&
+        (!screen_serves(oracle) || screen_audit(oracle, domain->seed, &error));
     batch_free(&batch);
     return worker_report(worker, agreed ? OUTCOME_DONE : OUTCOME_ERROR, &error);
 }

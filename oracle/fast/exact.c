@@ -2,7 +2,9 @@
 
 #include "oracle/fast/filter.h"
 #include "oracle/fast/hard_cases.h"
+#include "oracle/fast/polynomial.h"
 #include "oracle/fast/scaled.h"
+#include "oracle/fast/smooth.h"
 #include "oracle/format/x_range.h"
 #include "oracle/operation/function.h"
 #include "oracle/reference/ulps.h"
@@ -166,14 +168,22 @@ static double reference_value(const struct exact *exact, const struct contract *
     return exact_value(direct_value(&exact->op, c, batch_input(batch, i)));
 }
 
+double exact_x(const struct batch *batch, size_t i) {
+    return double_of(format_decode(batch->op.source, batch_input(batch, i).x[batch->op.lead]));
+}
+
 bool exact_settle_run(const struct exact *exact, const struct contract *c,
                       const struct batch *batch, size_t at, size_t n, double *values) {
     if (n < HARD_CASES_RUN || !batch->consecutive || c->narrow) {
         return false;
     }
-    const double first = reference_value(exact, c, batch, at);
-    const double last = reference_value(exact, c, batch, at + n - 1);
-    return hard_cases_settle_run(values, n, first, last);
+    const double x[] = {exact_x(batch, at), exact_x(batch, at + n - 1)};
+    if (!smooth_is_monotone(exact->op.function, x[0], x[1])) {
+        return false;
+    }
+    const double ends[] = {reference_value(exact, c, batch, at),
+                           reference_value(exact, c, batch, at + n - 1)};
+    return hard_cases_settle_run(values, n, x, ends);
 }
 
 /* The first rounding that a value goes through. `c` is the tier's contract or the default one. */
@@ -242,6 +252,14 @@ VECTORISED static void drop_signs_if_asked(const struct contract *c, double *val
     }
 }
 
+/* Whether the inputs are a long run of consecutive f32s, which reach the function as they are. */
+static bool has_polynomial(const struct exact *exact, const struct contract *c,
+                           const struct doubles *in) {
+    const struct operation *op = &exact->op;
+    return op->function->filtered && op->operands == 1 && in->sorted && in->n > 2 && !c->narrow &&
+           op->source == exact->f32.format;
+}
+
 /* Computes the unrounded values of the piece at index `at`. Only an unfused product is rounded. */
 static void evaluate(const struct exact *exact, const struct contract *c, const struct batch *batch,
                      size_t at, struct piece *piece, double *values) {
@@ -274,7 +292,9 @@ static void evaluate(const struct exact *exact, const struct contract *c, const 
         doubles_mul(product, &in);
         rounder_round(&exact->product, product, piece->n);
         doubles_add(values, &(struct doubles){in.n, product, in.z, .down = in.down});
-    } else {
+    } else if (!has_polynomial(exact, c, &in) ||
+               !polynomial_values(function, (uint32_t)batch_input(batch, at).x[0], piece->n,
+                                  values)) {
         function->doubles(values, &in);
     }
     if (function->whole) {

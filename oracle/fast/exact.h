@@ -1,6 +1,7 @@
 /* The exact tier computes each result in a double, exactly or with a sticky bit, and rounds it
  * once. The same code is the filter tier, for math functions: there the double is an approximation,
- * and MPFR recomputes the hard cases, which are too near a rounding boundary to trust it. */
+ * from polynomial.h or filter.h, and MPFR recomputes the hard cases, which are too near a rounding
+ * boundary to trust it. */
 #ifndef ORACLE_FAST_EXACT_H
 #define ORACLE_FAST_EXACT_H
 
@@ -33,6 +34,9 @@ void exact_free(struct exact *exact);
 /* Converts a value of the direct tier to a double. Both round to the same result in any format of
  * at most 32 bits. */
 double exact_value(struct number x);
+
+/* The value of x in input i. */
+double exact_x(const struct batch *batch, size_t i);
 
 /* Fills in the batch's expected results. */
 void exact_answer(const struct exact *exact, struct batch *batch);

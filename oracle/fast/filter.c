@@ -32,24 +32,11 @@ static inline double clamp_abs(double x, double most) {
     return clamp(x, -most, most);
 }
 
-/* A function is NaN outside [low, high]. Where |x| is below `near` or above `far`, it is linear to
- * a relative error of 2^-48. That is because it is smooth at 0, or its argument is clamped, or it
- * has nearly reached its asymptote. */
+/* A function is NaN outside [low, high]. */
 struct shape {
     double low;
     double high;
-    double near;
-    double far;
 };
-
-/* Interpolates linearly between the values at the first and the last x. */
-VECTORISED static void interpolate(double *restrict out, const double *restrict x, size_t n,
-                                   const double ends[2]) {
-    const double slope = (ends[1] - ends[0]) / (x[n - 1] - x[0]);
-    for (size_t i = 0; i < n; i++) {
-        out[i] = ends[0] + slope * (x[i] - x[0]);
-    }
-}
 
 VECTORISED static void set_nan_outside(double *restrict out, const double *restrict x, size_t n,
                                        struct shape shape) {
@@ -58,26 +45,10 @@ VECTORISED static void set_nan_outside(double *restrict out, const double *restr
     }
 }
 
-/* Evaluates a function, and avoids the library where the function is linear or undefined. */
 static void apply(doubles_function *each, struct shape shape, double *restrict out,
                   const struct doubles *in) {
-    const double x[] = {in->x[0], in->x[in->n - 1]};
-    const double least = MIN_OF(x[0], x[1]);
-    const double most = MAX_OF(x[0], x[1]);
-    const bool all_inside = in->sorted && least >= shape.low && most <= shape.high;
-    const bool all_outside = in->sorted && (most < shape.low || least > shape.high);
-    const bool close = in->n > 2 && fabs(x[1]) < 2 * fabs(x[0]) && x[0] != x[1];
-    const bool linear = fabs(x[1]) < shape.near || fabs(x[0]) > shape.far;
-    if (all_inside && close && linear) {
-        double ends[2];
-        each(ends, &(struct doubles){2, x, .y = x});
-        interpolate(out, in->x, in->n, ends);
-    } else if (!all_outside) {
-        each(out, in);
-    }
-    if (!all_inside) {
-        set_nan_outside(out, in->x, in->n, shape);
-    }
+    each(out, in);
+    set_nan_outside(out, in->x, in->n, shape);
 }
 
 #define EACH(name, expression)                                                                     \
@@ -92,10 +63,10 @@ static void apply(doubles_function *each, struct shape shape, double *restrict o
         }                                                                                          \
     }
 
-#define FILTER(name, low, high, near, far, expression)                                             \
+#define FILTER(name, low, high, expression)                                                        \
     EACH(name, expression)                                                                         \
     void filter_##name(double *restrict out, const struct doubles *in) {                           \
-        apply(name##_each, (struct shape){low, high, near, far}, out, in);                         \
+        apply(name##_each, (struct shape){low, high}, out, in);                                    \
     }
 
 #define ANY INFINITY
@@ -156,46 +127,46 @@ static inline double gamma_of(double x) {
     return tgamma(x > 100 ? 100 : x);
 }
 
-FILTER(exp, -ANY, ANY, 0x1p-24, 600, c_exp(clamp_abs(x, 600)))
-FILTER(exp2, -ANY, ANY, 0x1p-24, 900, c_exp2(clamp_abs(x, 900)))
-FILTER(exp10, -ANY, ANY, 0x1p-25, 270, c_exp10(clamp_abs(x, 270)))
-FILTER(expm1, -ANY, ANY, 0x1p-46, 600, c_expm1(clamp_abs(x, 600)))
-FILTER(log, 0, ANY, 0, ANY, c_log(x))
-FILTER(log2, 0, ANY, 0, ANY, c_log2(x))
-FILTER(log10, 0, ANY, 0, ANY, c_log10(x))
-FILTER(log1p, -1, ANY, 0x1p-46, ANY, c_log1p(x))
-FILTER(tan, -ANY, ANY, 0x1p-24, ANY, c_tan(x))
-FILTER(asin, -1, 1, 0x1p-24, ANY, c_asin(x))
-FILTER(acos, -1, 1, 0x1p-24, ANY, c_acos(x))
-FILTER(atan, -ANY, ANY, 0x1p-24, 0x1p48, c_atan(x))
-FILTER(sinh, -ANY, ANY, 0x1p-24, 600, c_sinh(clamp_abs(x, 600)))
-FILTER(cosh, -ANY, ANY, 0x1p-24, 600, c_cosh(clamp_abs(x, 600)))
-FILTER(tanh, -ANY, ANY, 0x1p-24, 20, c_tanh(x))
-FILTER(erf, -ANY, ANY, 0x1p-24, 6, c_erf(x))
-FILTER(erfc, -ANY, ANY, 0x1p-24, 24, c_erfc(clamp_abs(x, 24)))
-FILTER(cbrt, -ANY, ANY, 0, ANY, c_cbrt(x))
-FILTER(rsqrt, 0, ANY, 0, ANY, 1 / sqrt(x))
-FILTER(sigmoid, -ANY, ANY, 0x1p-24, 600, 1 / (1 + c_exp(clamp_abs(-x, 600))))
-FILTER(silu, -ANY, ANY, 0x1p-46, 600, gated(clamp(x, -600, ANY), x))
-FILTER(softplus, -ANY, ANY, 0x1p-24, 600, softplus(x))
-FILTER(log_sigmoid, -ANY, ANY, 0x1p-24, 600, -softplus(-x))
-FILTER(quick_gelu, -ANY, ANY, 0x1p-46, 600, gated(clamp(x, -600, ANY), 1.702 * x))
-FILTER(gelu_tanh, -ANY, ANY, 0x1p-46, 34,
+FILTER(exp, -ANY, ANY, c_exp(clamp_abs(x, 600)))
+FILTER(exp2, -ANY, ANY, c_exp2(clamp_abs(x, 900)))
+FILTER(exp10, -ANY, ANY, c_exp10(clamp_abs(x, 270)))
+FILTER(expm1, -ANY, ANY, c_expm1(clamp_abs(x, 600)))
+FILTER(log, 0, ANY, c_log(x))
+FILTER(log2, 0, ANY, c_log2(x))
+FILTER(log10, 0, ANY, c_log10(x))
+FILTER(log1p, -1, ANY, c_log1p(x))
+FILTER(tan, -ANY, ANY, c_tan(x))
+FILTER(asin, -1, 1, c_asin(x))
+FILTER(acos, -1, 1, c_acos(x))
+FILTER(atan, -ANY, ANY, c_atan(x))
+FILTER(sinh, -ANY, ANY, c_sinh(clamp_abs(x, 600)))
+FILTER(cosh, -ANY, ANY, c_cosh(clamp_abs(x, 600)))
+FILTER(tanh, -ANY, ANY, c_tanh(x))
+FILTER(erf, -ANY, ANY, c_erf(x))
+FILTER(erfc, -ANY, ANY, c_erfc(clamp_abs(x, 24)))
+FILTER(cbrt, -ANY, ANY, c_cbrt(x))
+FILTER(rsqrt, 0, ANY, 1 / sqrt(x))
+FILTER(sigmoid, -ANY, ANY, 1 / (1 + c_exp(clamp_abs(-x, 600))))
+FILTER(silu, -ANY, ANY, gated(clamp(x, -600, ANY), x))
+FILTER(softplus, -ANY, ANY, softplus(x))
+FILTER(log_sigmoid, -ANY, ANY, -softplus(-x))
+FILTER(quick_gelu, -ANY, ANY, gated(clamp(x, -600, ANY), 1.702 * x))
+FILTER(gelu_tanh, -ANY, ANY,
        gated(clamp(x, -34, ANY), (M_2_SQRTPI * M_SQRT2) * x * (1 + 0.044715 * x * x)))
-FILTER(mish, -ANY, ANY, 0x1p-46, 600, clamp(x, -600, ANY) * c_tanh(softplus(x)))
-FILTER(elu, -ANY, ANY, 0x1p-46, 600, clamp(x, 0, ANY) + c_expm1(clamp(x, -600, 0)))
-FILTER(hardswish, -ANY, ANY, 0, ANY, x > 3 ? x : clamp(x, -3, 3) * clamp(x + 3, 0, 6) / 6)
-FILTER(asinh, -ANY, ANY, 0x1p-24, ANY, c_asinh(x))
-FILTER(acosh, 1, ANY, 0, ANY, c_acosh(x))
-FILTER(atanh, -1, 1, 0x1p-24, ANY, c_atanh(x))
-FILTER(sinpi, -ANY, ANY, 0x1p-26, ANY, sinpi_of(x))
-FILTER(cospi, -ANY, ANY, 0x1p-26, ANY, cospi_of(x))
-FILTER(lgamma, -ANY, ANY, 0, ANY, log_gamma(x))
-FILTER(tgamma, -ANY, ANY, 0, ANY, gamma_of(x))
-FILTER(gelu, -ANY, ANY, 0x1p-46, 34, clamp(x, -34, ANY) / 2 * c_erfc(clamp_abs(-x * M_SQRT1_2, 24)))
-FILTER(pow, -ANY, ANY, 0, ANY, power(x, y))
-FILTER(hypot, -ANY, ANY, 0, ANY, sqrt(x *x + y * y))
-FILTER(atan2, -ANY, ANY, 0, ANY, c_atan2(x, y))
+FILTER(mish, -ANY, ANY, clamp(x, -600, ANY) * c_tanh(softplus(x)))
+FILTER(elu, -ANY, ANY, clamp(x, 0, ANY) + c_expm1(clamp(x, -600, 0)))
+FILTER(hardswish, -ANY, ANY, x > 3 ? x : clamp(x, -3, 3) * clamp(x + 3, 0, 6) / 6)
+FILTER(asinh, -ANY, ANY, c_asinh(x))
+FILTER(acosh, 1, ANY, c_acosh(x))
+FILTER(atanh, -1, 1, c_atanh(x))
+FILTER(sinpi, -ANY, ANY, sinpi_of(x))
+FILTER(cospi, -ANY, ANY, cospi_of(x))
+FILTER(lgamma, -ANY, ANY, log_gamma(x))
+FILTER(tgamma, -ANY, ANY, gamma_of(x))
+FILTER(gelu, -ANY, ANY, clamp(x, -34, ANY) / 2 * c_erfc(clamp_abs(-x * M_SQRT1_2, 24)))
+FILTER(pow, -ANY, ANY, power(x, y))
+FILTER(hypot, -ANY, ANY, sqrt(x *x + y * y))
+FILTER(atan2, -ANY, ANY, c_atan2(x, y))
 EACH(sin, c_sin(x))
 EACH(cos, c_cos(x))
 
@@ -262,12 +233,12 @@ VECTORISED static bool try_large_arguments(double *restrict out, const struct do
 
 void filter_sin(double *restrict out, const struct doubles *in) {
     if (!try_large_arguments(out, in, false)) {
-        apply(sin_each, (struct shape){-ANY, ANY, 0x1p-24, ANY}, out, in);
+        sin_each(out, in);
     }
 }
 
 void filter_cos(double *restrict out, const struct doubles *in) {
     if (!try_large_arguments(out, in, true)) {
-        apply(cos_each, (struct shape){-ANY, ANY, 0x1p-24, ANY}, out, in);
+        cos_each(out, in);
     }
 }

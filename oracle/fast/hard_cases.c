@@ -111,9 +111,16 @@ VECTORISED static void move_to_side(double *values, size_t n, int side) {
     }
 }
 
-bool hard_cases_settle_run(double *values, size_t n, double first, double last) {
-    const int side = side_of(first);
-    if (side == 0 || side != side_of(last)) {
+static bool follows_line(const double x[2], const double ends[2], double slope) {
+    return boundary(ends[0]) == boundary(slope * x[0]) &&
+           boundary(ends[1]) == boundary(slope * x[1]);
+}
+
+bool hard_cases_settle_run(double *values, size_t n, const double x[2], const double ends[2]) {
+    const int side = side_of(ends[0]);
+    const bool has_one_boundary = boundary(ends[0]) == boundary(ends[1]) ||
+                                  follows_line(x, ends, 1) || follows_line(x, ends, 0.5);
+    if (side == 0 || side != side_of(ends[1]) || !has_one_boundary) {
         return false;
     }
     move_to_side(values, n, side);

@@ -322,6 +322,12 @@ struct number direct_value(const struct operation *op, const struct contract *c,
     return value;
 }
 
+struct number direct_function(const struct function *f, struct number x) {
+    struct real operand[MAX_OPERANDS];
+    real_set(operand, x, CUT_PRECISION);
+    return compute(f, operand, ROUND_NEAREST_EVEN);
+}
+
 struct number direct_scaled(struct number x, struct number factor, bool divides) {
     return combined(divides ? mpfr_div : mpfr_mul, x, factor);
 }

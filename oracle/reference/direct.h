@@ -21,6 +21,9 @@ struct number direct_value(const struct operation *op, const struct contract *c,
 bool direct_precisely(const struct operation *op, const struct contract *c, struct input input,
                       mpfr_ptr value);
 
+/* A function of one operand at any number of up to 63 bits, rounded to odd in the same way. */
+struct number direct_function(const struct function *f, struct number x);
+
 /* x times a factor or over it, rounded to odd in the same way. */
 struct number direct_scaled(struct number x, struct number factor, bool divides);
 

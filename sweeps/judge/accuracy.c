@@ -1,6 +1,7 @@
 #include "sweeps/judge/accuracy.h"
 
 #include "oracle/fast/filter.h"
+#include "oracle/fast/smooth.h"
 #include "oracle/reference/ulps.h"
 #include "sweeps/judge/sizes.h"
 
@@ -267,9 +268,14 @@ static bool ends_agree(const struct measure *m, struct error first, struct error
            error_is_within(c, last) == error_is_within(c, first);
 }
 
-/* Measures the undecided results with MPFR. A long plateau needs only its two ends measured: no
- * function here stays within the filter's margin for 64 inputs around a turning point. So the
- * function is monotone on such a plateau, and if the ends agree, so do all the results between. */
+static bool is_monotone(const struct measure *m, size_t i, size_t n) {
+    const size_t first = m->first + i;
+    return smooth_is_monotone(m->batch->op.function, exact_x(m->batch, first),
+                              exact_x(m->batch, first + n - 1));
+}
+
+/* Measures the undecided results with MPFR. Where the function is monotone, a long plateau needs
+ * only its two ends measured: if they agree, so do all the results between. */
 static void settle(struct measure *m, uint8_t *marks) {
     enum { LONG_PLATEAU = 64 };
     const struct contract *c = &m->oracle->contract;
@@ -284,7 +290,8 @@ static void settle(struct measure *m, uint8_t *marks) {
         size_t end = i + 1;
         if (marks[i] == NEAR_POWER && i >= one_by_one_until) {
             const size_t length = plateau(m, marks, i);
-            if (length >= LONG_PLATEAU && ends_agree(m, error, exact_error(m, i + length - 1))) {
+            if (length >= LONG_PLATEAU && is_monotone(m, i, length) &&
+                ends_agree(m, error, exact_error(m, i + length - 1))) {
                 end = i + length;
             } else {
                 one_by_one_until = i + length;

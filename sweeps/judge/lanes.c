@@ -167,3 +167,20 @@ void lanes_digest(const void *array, const struct batch *batch, const uint8_t *w
         }
     }
 }
+
+static inline bool hold_loop(const void *array, size_t n, uint64_t bits, size_t size) {
+    uint32_t found = 0;
+    for (size_t i = 0; i < n; i++) {
+        found |= size == 8 ? bits_load(array, size, i) == bits
+                           : (uint32_t)bits_load(array, size, i) == (uint32_t)bits;
+    }
+    return found;
+}
+
+VECTORISED static bool hold(const void *array, size_t size, size_t n, uint64_t bits) {
+    return BITS_SIZED(size, hold_loop, array, n, bits);
+}
+
+bool lanes_hold(const void *array, size_t size, size_t n, uint64_t bits) {
+    return hold(array, size, n, bits);
+}

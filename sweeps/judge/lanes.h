@@ -40,4 +40,7 @@ void lanes_digest(const void *array, const struct batch *batch, const uint8_t *w
  * to the digest of the whole, however it is split. */
 uint32_t lanes_digest_all(const void *array, size_t size, size_t n, uint64_t first);
 
+/* Whether any of n elements has these bits. */
+bool lanes_hold(const void *array, size_t size, size_t n, uint64_t bits);
+
 #endif
