@@ -129,10 +129,13 @@ static json_t *run_all(struct run *run, const struct terminal *terminal, struct 
         json_object_set_new(json_object_get(record, "environment"), "ranks",
                             json_count(run->ranks.own.count));
     }
+    /* A later check may have the better claim to an entry of the baseline. */
+    json_t *planned = unanswered(run, STATUS_INCOMPLETE, "it has not run");
     for (size_t i = 0; i < run->tasks->count; i++) {
         const bool quiet = process_interrupted();
         json_t *entry = run_task(run->tasks, i, resume);
         if (!ranks_join(&run->ranks, settings->shard, &entry, error)) {
+            json_decref(planned);
             json_decref(record);
             return NULL;
         }
@@ -141,13 +144,16 @@ static json_t *run_all(struct run *run, const struct terminal *terminal, struct 
             json_object_set_new(entry, "threads", json_integer(threads));
         }
         if (entry && run->baseline) {
-            pairs_mark_one(run->baseline, record, entry);
+            json_t *whole = json_array_get(planned, 0);
+            json_array_set(record_checks(whole), i, entry);
+            pairs_mark_one(run->baseline, whole, entry);
         }
         if (entry && !quiet) {
             terminal_check(terminal, entry);
         }
         record_add(record, entry);
     }
+    json_decref(planned);
     return record;
 }
 

@@ -9,7 +9,8 @@ enum {
     MOST_ACCESSES = 24, /* before any of so many accesses. */
     LONGEST_ARRAY = 8,
     PLACES = 4 * LONGEST_ARRAY * (LONGEST_ARRAY + 1) / 2, /* Lanes, lengths and elements. */
-    SPECIALS = 4,
+    SPECIALS = 6,
+    SPECIAL_BOUND = 2, /* As BOUND, for the scenes of special values. */
     SPECIAL_SCENES = SPECIALS * SPECIALS * SPECIALS,
     MARGIN = 16,
     ARENA = 16 << 10 /* No other data lies near the round's memory, in the middle of this. */
@@ -25,6 +26,7 @@ struct scene {
     unsigned char before[MOST_SCENE_BYTES];
     uint64_t operands[MOST_EVENTS]; /* For each event in turn. */
     uint32_t neighbour;             /* The subject's own element, if it has none. */
+    bool has_specials;
     uint64_t neighbour_mask; /* With this, the move changes one lane of the subject's pair. */
 };
 
@@ -40,18 +42,24 @@ struct search {
     struct check judged; /* What the judges make of the latest schedule. */
 };
 
-static uint64_t special(const struct operation *op, size_t which) {
-    const struct format *f = op->source;
-    const struct number values[SPECIALS] = {{NUMBER_FINITE, .significand = 1},
-                                            {.kind = NUMBER_ZERO},
-                                            {.kind = NUMBER_ZERO, .negative = true},
-                                            {.kind = NUMBER_NAN}};
-    const struct number value = values[which % SPECIALS];
-    uint64_t bits = format_join(f, value.negative, 0);
-    if (value.kind != NUMBER_ZERO) {
-        bits = value.kind == NUMBER_NAN ? format_nan(f, value) : format_truncate(f, value);
+/* Values that code often treats apart. Updates with them give the same result in any order. */
+static uint64_t special(const struct check *check, size_t which) {
+    const struct format *f = check->op.source;
+    const uint64_t top_bit = bits_one(f->width - 1);
+    const uint64_t integers[SPECIALS] = {1, 0, format_mask(f), top_bit, top_bit - 1, 2};
+    if (!format_is_float(f)) {
+        return integers[which % SPECIALS];
     }
-    return operands_pack(op, bits, bits);
+    const uint64_t one = format_truncate(f, (struct number){NUMBER_FINITE, .significand = 1});
+    const bool keeps_infinity = f->has_infinity && check->contract.overflow == OVERFLOW_FORMAT;
+    const uint64_t extreme = keeps_infinity ? format_largest(f) + 1 : one;
+    const uint64_t floats[SPECIALS] = {one,
+                                       0,
+                                       format_join(f, true, 0),
+                                       format_nan(f, (struct number){.kind = NUMBER_NAN}),
+                                       extreme,
+                                       format_join(f, true, extreme)};
+    return operands_pack(&check->op, floats[which % SPECIALS], floats[which % SPECIALS]);
 }
 
 /* Sets the array's length, where it starts in a word, the subject's element and its neighbour. */
@@ -75,8 +83,7 @@ static void set_place(struct scene *scene, uint64_t number) {
     }
 }
 
-/* With `specials`, the number also picks a start, an operand and the other threads' operand from
- * 1, +0, -0 and NaN. */
+/* With `specials`, the number also picks the start, the operand and the other threads' operand. */
 static void set_scene(struct search *s, uint64_t number, bool specials) {
     const struct operation *op = &s->check->op;
     struct scene *scene = &s->scene;
@@ -98,6 +105,7 @@ static void set_scene(struct search *s, uint64_t number, bool specials) {
                                              .returns_old = returns_old},
                                   .before = scene->before,
                                   .where = {"another thread between its accesses"}};
+    scene->has_specials = specials;
     set_place(scene, number);
     const struct everyfloat_launch *launch = &scene->trial.launch;
     const uint64_t fill = operands_fill(op->source, number);
@@ -106,17 +114,18 @@ static void set_scene(struct search *s, uint64_t number, bool specials) {
     }
     for (size_t cell = 0; cell < launch->cells; cell++) {
         bits_store(scene->before + scene->updates[0].base, launch->size, cell,
-                   specials ? special(op, number) : operands_start(draw, cell));
+                   specials ? special(s->check, number) : operands_start(draw, cell));
     }
     /* For a minimum or a maximum, half of the scenes have every event move the cell, and still
      * leave the subject's operand the best. In the others, any operand may win. */
     const bool advances = draw.seed & 2;
     const size_t own = advances ? ROUND_UPDATES - 1 : draw.seed / 4 % ROUND_UPDATES;
-    scene->updates[0].operand = specials ? special(op, number / SPECIALS) : operands_at(draw, own);
+    scene->updates[0].operand =
+        specials ? special(s->check, number / SPECIALS) : operands_at(draw, own);
     for (size_t k = 0; k < MOST_EVENTS; k++) {
         const size_t i = advances ? 7 * (k + 2) : bits_random(draw.seed, ~k) % ROUND_UPDATES;
         scene->operands[k] =
-            specials ? special(op, number / SPECIALS / SPECIALS) : operands_at(draw, i);
+            specials ? special(s->check, number / SPECIALS / SPECIALS) : operands_at(draw, i);
     }
     scene->neighbour_mask = UINT64_MAX;
     if (op->is_pair && (draw.seed & 1) != number / 2 % 2) {
@@ -157,12 +166,54 @@ static void run_schedule(struct search *s) {
     }
 }
 
+/* Whether the subject's update is wrong, with no other thread, on a cell that holds these bits. */
+static bool is_wrong_alone(const struct search *s, uint64_t cell) {
+    struct search *lone = allocate(1, sizeof *lone);
+    struct scene *scene = &lone->scene;
+    *scene = s->scene;
+    struct everyfloat_launch *launch = &scene->trial.launch;
+    scene->trial.before = scene->before;
+    launch->updates = scene->updates;
+    launch->seen = scene->seen;
+    bits_store(scene->before + scene->updates[0].base, launch->size, scene->updates[0].index, cell);
+    schedule_run(s->worker, &scene->trial, &lone->schedule, &lone->trace);
+    const bool is_wrong = !judge_one_round(&scene->trial, &lone->judged);
+    free(lone);
+    return is_wrong;
+}
+
+/* A lone update of special values may be unjudged, or already reported as wrong. A schedule in
+ * which the cell held such a value says nothing about a race. */
+static bool is_excused(const struct search *s) {
+    const struct scene *scene = &s->scene;
+    const bool may_be_wrong_alone =
+        s->check->contract.ignore || s->check->findings[FINDING_SINGLE].count;
+    if (!scene->has_specials || !may_be_wrong_alone) {
+        return false;
+    }
+    const size_t size = scene->trial.launch.size;
+    const size_t offset = scene->updates[0].base + scene->updates[0].index * size;
+    for (size_t i = 0; i < s->trace.step_count; i++) {
+        const struct happening *step = &s->trace.steps[i];
+        if (step->is_event && step->offset == offset && is_wrong_alone(s, step->after)) {
+            return true;
+        }
+    }
+    return is_wrong_alone(s, bits_load(scene->before + offset, size, 0));
+}
+
 /* Runs the schedule, and returns whether the judges accept it. */
 static bool holds(struct search *s) {
     run_schedule(s);
     s->found->schedules++;
     s->found->events += s->trace.events;
-    return judge_one_round(&s->scene.trial, &s->judged) && !s->trace.wrong_access.text[0];
+    if (!judge_one_round(&s->scene.trial, &s->judged)) {
+        if (!is_excused(s)) {
+            return false;
+        }
+        memset(s->judged.findings, 0, sizeof s->judged.findings);
+    }
+    return !s->trace.wrong_access.text[0];
 }
 
 /* Tries each way to add up to `more` events to the schedule. It stops at one that fails. */
@@ -205,10 +256,8 @@ static bool scene_holds(struct search *s, size_t depth) {
 static bool all_hold(struct search *s, enum effort effort) {
     static const uint64_t counts[] = {
         [EFFORT_QUICK] = PLACES / 4, [EFFORT_NORMAL] = PLACES, [EFFORT_FULL] = 16 * PLACES};
-    const bool has_specials = format_is_float(s->check->op.source) && !s->check->contract.ignore &&
-                              !s->check->findings[FINDING_SINGLE].count;
-    const uint64_t scenes = counts[effort] + (has_specials ? SPECIAL_SCENES : 0);
     for (size_t depth = 1; depth <= BOUND + 2; depth++) {
+        const uint64_t scenes = counts[effort] + (depth <= SPECIAL_BOUND ? SPECIAL_SCENES : 0);
         for (uint64_t number = 0; number < scenes; number++) {
             set_scene(s, number, number >= counts[effort]);
             if (!scene_holds(s, depth)) {

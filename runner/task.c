@@ -100,8 +100,10 @@ static bool use_reference(struct task *task, struct message *error) {
     task->subject.batch_size = MAX_OF(task->subject.batch_size, reference->batch_size);
     task->check.against = request->reference.text;
     const struct format *f = request->op.source;
-    if (format_is_float(f) && !format_is_native(f) && !f->pad && !request->spec.source_type &&
-        !request->reference.source_type) {
+    const bool has_types = request->spec.source_type || request->reference.source_type ||
+                           option(&request->options, OPTION_CALLABLE) ||
+                           option(&request->options, OPTION_AGAINST_CALLABLE);
+    if (format_is_float(f) && !format_is_native(f) && !f->pad && !has_types) {
         text_set(check_note(&task->check),
                  "both sides took x as the bits of the %s, in an unsigned integer; --type %s=TYPE "
                  "gives it a type",

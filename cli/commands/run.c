@@ -37,7 +37,8 @@ static const char *enter_folder(struct options *options, struct strings *kept,
 /* The command line's options come last, so they hold over the file's. */
 static bool plan(struct suite *suite, struct options *options, const char *folder,
                  struct tasks *tasks, struct message *error) {
-    static const enum option_id inputs[] = {OPTION_VECTORS, OPTION_INCLUDE, OPTION_LINK};
+    static const enum option_id inputs[] = {OPTION_VECTORS, OPTION_INCLUDE, OPTION_LINK,
+                                            OPTION_EXEC, OPTION_CFLAGS};
     struct options typed = options_copy(options);
     bool ok = true;
     for (struct suite_check *check = suite->at; ok && check < suite->at + suite->count; check++) {

@@ -48,6 +48,7 @@ class Gatherer:
         self.unsent: list[str] = []
         self.records: list[tuple[str, str]] = []  # Each with its test.
         self.summary = ""
+        self.stopped_early = False
 
     def path(self, name: str) -> Path | None:
         """Tests may change the working folder, so the path is made absolute."""
@@ -72,14 +73,17 @@ class Gatherer:
             every.update(quick=True, full=False)
         if is_check and self.test:
             self.count += 1
-            every.setdefault("name", self.test + (f" #{self.count}" if self.count > 1 else ""))
+            # A baseline tells checks apart by name, so each of a test's parameters needs its own.
+            parameters = "".join(self.test.partition("[")[1:])
+            own = self.test + (f" #{self.count}" if self.count > 1 else "")
+            every["name"] = every["name"] + parameters if every.get("name") else own
         return every
 
     def gather(self, result: Result) -> None:
         self.unsent.append(json.dumps(result.record))
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
-        self.test = nodeid.partition("::")[2] or nodeid
+        self.test = nodeid
         self.count = 0
 
     @pytest.hookimpl(hookwrapper=True)
@@ -98,6 +102,8 @@ class Gatherer:
             own = record["environment"]
             whole["environment"]["gpu"] = whole["environment"]["gpu"] or own["gpu"]
             whole["checks"] += [{"threads": own["threads"], **check} for check in record["checks"]]
+        if self.stopped_early:
+            whole["checks"].append({**NO_CHECK, "reason": "pytest stopped before its last test"})
         if title := self.config.getoption("everyfloat_title"):
             whole["title"] = title
         return json.dumps(whole)
@@ -105,11 +111,16 @@ class Gatherer:
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if not self.is_controller or not self.records:
             return
-        output = call(["merge", "-", *as_words(self.outputs)], given=self.joined())
+        ran_all = session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
+        self.stopped_early = not ran_all or bool(session.shouldstop or session.shouldfail)
+        record = self.joined()
+        output = call(["merge", "-", *as_words(self.outputs)], given=record)
         self.summary = "".join(output.out.splitlines()[-1:])
         if output.code > 1:  # A check has no answer, or a file could not be written.
             self.summary += "\n" + output.errors.strip()
-            session.exitstatus = session.exitstatus or pytest.ExitCode.USAGE_ERROR
+            statuses = {check["status"] for check in json.loads(record)["checks"]}
+            if statuses <= {"pass", "fail"}:  # What has no answer is for its own test to judge.
+                session.exitstatus = session.exitstatus or pytest.ExitCode.USAGE_ERROR
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if not self.summary:
@@ -125,7 +136,7 @@ class Gatherer:
 
 def pytest_configure(config: pytest.Config) -> None:
     gatherer = Gatherer(config)
-    if gatherer.is_controller:
+    if gatherer.is_controller and not (config.option.collectonly or config.option.help):
         gatherer.claim_outputs()
     config.pluginmanager.register(gatherer)
     _checks.sessions.append(gatherer)

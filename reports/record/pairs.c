@@ -153,9 +153,12 @@ static json_t *namesakes(const json_t *record, const json_t *entry) {
 void pairs_mark_one(const json_t *baseline, const json_t *record, json_t *entry) {
     json_t *old = namesakes(baseline, entry);
     json_t *new = namesakes(record, entry);
-    json_array_append(record_checks(new), entry);
     struct pairs pairs = match_as_stored(old, new);
-    mark(&pairs.at[json_array_size(record_checks(new)) - 1], entry);
+    FOR_EACH(other, record_checks(new)) {
+        if (other == entry) {
+            mark(&pairs.at[other_at], entry);
+        }
+    }
     pairs_free(&pairs);
     json_decref(old);
     json_decref(new);

@@ -28,7 +28,7 @@ void pairs_free(struct pairs *pairs);
  * baseline's other failures what has become of them. */
 void pairs_mark_known(const json_t *baseline, json_t *record);
 
-/* The same for one entry, which is about to be added to a record. */
+/* The same for one of its entries. The others need have no answer yet. */
 void pairs_mark_one(const json_t *baseline, const json_t *record, json_t *entry);
 
 #endif

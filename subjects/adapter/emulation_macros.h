@@ -11,6 +11,8 @@
 #define __CUDACC_VER_MINOR__ 0
 #define CUDA_VERSION 13000
 #define CUDART_VERSION 13000
+#define __CUDA_FP16_TYPES_EXIST__
+#define __CUDA_BF16_TYPES_EXIST__
 #define __device__
 #define __host__
 #define __global__

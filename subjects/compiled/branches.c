@@ -7,8 +7,9 @@
 #include <stdlib.h>
 
 /* The first of a kind stands for the rest, so newer ones come first: they have more primitives. */
-static const int architectures[MOST_BRANCHES] = {
-    0, USUAL_ARCH, 1200, 1100, 1030, 1000, 890, 870, 860, 800, 750, 700, 620, 610, 600, 530, 520};
+static const int architectures[MOST_BRANCHES] = {0,   USUAL_ARCH, 1200, 1210, 1100, 1030, 1000,
+                                                 890, 880,        870,  860,  800,  750,  700,
+                                                 720, 620,        610,  600,  530,  520,  500};
 
 static bool write_users_code(const struct spec *spec, const struct scratch *scratch,
                              struct message *error) {

@@ -4,7 +4,7 @@
 
 #include "subjects/spec.h"
 
-enum { MOST_BRANCHES = 17 };
+enum { MOST_BRANCHES = 21 };
 
 /* Each is a __CUDA_ARCH__, or 0 for the host's side. */
 struct branches {

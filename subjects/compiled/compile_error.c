@@ -57,6 +57,7 @@ static void give_hint(const struct spec *spec, const struct operation *op, const
         {"implicit declaration", "name the header that declares it with --include"},
         {"a _Float16 is no bf16",
          "that type holds an f16; --type bf16=TYPE names the type that holds a bf16"},
+        {"undefined reference to `__atomic_", "this needs --link -latomic"},
         {"undefined reference", "name the source, object or library that defines it with --link"},
         {"recompile with -fPIC", "an object or archive for --link must be built with -fPIC"},
         {"__device__ function",

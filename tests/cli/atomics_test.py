@@ -92,6 +92,12 @@ class Interleaving(Case):
         )
         self.assertGreater(entry["unjudged"], 0)
 
+    def test_unjudged_nans_do_not_hide_a_race_on_another_special_value(self):
+        subject = ["f32_atomic_max", *CUDA, *ALONE, "--ignore", "nan,zero-sign", "--expr"]
+        self.check(*subject, "stores_into_infinity(p, x, false)", code=0)
+        entry = self.check(*subject, "stores_into_infinity(p, x, true)", code=1)
+        self.assertIn("another thread", str(self.findings(entry)))
+
     def test_a_maximum_that_keeps_nans_is_told_the_operation_that_it_follows(self):
         expression = "right_max(p, x)"
         done = self.run_program("check", "f32_atomic_maximum", *CUDA, "--expr", expression, code=1)

@@ -176,7 +176,16 @@ class Plugin(Plain):
         self.write("test_it.py", test)
         self.run_pytest("--everyfloat-quick", "--everyfloat-json=r.json", code=0)
         (check,) = json.loads((self.folder / "r.json").read_text())["checks"]
-        self.assertEqual((check["id"], check["effort"]), ("f32_neg/test_it", "quick"))
+        self.assertEqual((check["id"], check["effort"]), ("f32_neg/test_it.py::test_it", "quick"))
+
+    def test_a_run_that_stops_early_leaves_no_clean_record(self):
+        test = "import everyfloat as ef\ndef test_it():\n    ef.verify('f16_to_f32/scalar')\n"
+        self.write("test_it.py", test + "def test_next():\n    raise KeyboardInterrupt\n")
+        self.run_pytest("--everyfloat-json=r.json", "-k", "not next", code=0)
+        self.run_pytest("--everyfloat-json=r.json", "--collect-only", code=0)
+        self.run_program("report", self.folder / "r.json", code=0)
+        self.run_pytest("--everyfloat-json=r.json", code=2)
+        self.run_program("report", self.folder / "r.json", code=2)
 
 
 class Wheel(Plain):

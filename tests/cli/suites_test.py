@@ -122,6 +122,12 @@ class Suites(Case):
         found = self.statuses(project, "bf16_s*", "--baseline", self.folder / "b.json", code=0)
         self.assertEqual(found, ["pass", "known", "known"])
 
+    def test_one_entry_of_a_baseline_excuses_one_check(self):
+        line = "u8_to_f32 --expr 'x == 5 ? 1.0f : (float)x'"
+        baseline = self.baseline(line)
+        twice = self.suite(f"{line.replace('1.0f', '1.f')}\n{line}")
+        self.assertEqual(self.statuses(twice, baseline, code=1), ["fail", "known"])
+
     def test_a_crash_is_never_known(self):
         baseline = self.baseline(SUITE.replace("x == 5 ? 1", "x == 5 ? (__builtin_trap(), 1)"))
         self.assertEqual(self.statuses(self.folder / "k.suite", baseline, code=1)[1], "fail")

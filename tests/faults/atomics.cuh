@@ -135,6 +135,25 @@ static __device__ inline unsigned reads_twice(unsigned *p, unsigned x) {
     }
 }
 
+/* Only a cell that holds 0 is updated with a plain store. */
+static __device__ inline unsigned stores_into_zero(unsigned *p, unsigned x) {
+    if (*(volatile unsigned *)p != 0) {
+        return atomicAdd(p, x);
+    }
+    *(volatile unsigned *)p = x;
+    return 0;
+}
+
+/* The same for -Inf, which a maximum usually starts from. A NaN operand is mishandled too. */
+static __device__ inline float stores_into_infinity(float *p, float x, bool races) {
+    if (races && *(volatile float *)p == -INFINITY) {
+        *(volatile float *)p = x;
+        return -INFINITY;
+    }
+    const auto next = [=](unsigned w) { return __uint_as_float(w) >= x ? w : __float_as_uint(x); };
+    return __uint_as_float(swap_in((unsigned *)p, next));
+}
+
 /* A swap that lost to the other zero is taken to have won. */
 static __device__ inline float confuses_zeros(float *p, float x) {
     unsigned old = *(volatile unsigned *)p;

@@ -39,6 +39,7 @@ PLANTED = [
 # A GPU shows these only by luck, or not at all.
 PLANTED_FOR_EMULATION = [
     ("reads-twice", "u32_atomic_add", "reads_twice(p, x)", "chain"),
+    ("stores-into-zero", "u32_atomic_add", "stores_into_zero(p, x)", "sum"),
     ("confuses-zeros", "f32_atomic_add", "confuses_zeros(p, x)", "chain"),
     ("forgets-to-align", "u16_atomic_add", "forgets_to_align(p, x)", "access"),
     ("reads-the-next-cell", "u32_atomic_add", "reads_the_next_cell(p, x)", "access"),
