@@ -19,7 +19,10 @@ target_compile_options(bench_bare_loop PRIVATE -fno-tree-vectorize)
 pkg_check_modules(PEERS QUIET IMPORTED_TARGET openblas Imath eigen3)
 find_path(FP16_INCLUDE fp16.h)
 if(PEERS_FOUND AND FP16_INCLUDE)
-  add_executable(bench_library EXCLUDE_FROM_ALL library.cpp)
-  target_compile_options(bench_library PRIVATE -O2) # Most programs do not vectorise a scalar loop.
-  target_link_libraries(bench_library PRIVATE everyfloat PkgConfig::PEERS)
+  foreach(target bench_library bench_library_native)
+    add_executable(${target} EXCLUDE_FROM_ALL library.cpp)
+    target_compile_options(${target} PRIVATE -O2) # Most programs do not vectorise a scalar loop.
+    target_link_libraries(${target} PRIVATE everyfloat PkgConfig::PEERS)
+  endforeach()
+  target_compile_options(bench_library_native PRIVATE -march=native)
 endif()

@@ -86,6 +86,13 @@ static void scalars() {
                 loop(spare, narrow, n, [](uint16_t x) { return imath_half_to_float(x); }),
                 loop(spare, narrow, n, [](uint16_t x) { return float(bit_cast<Eigen::half>(x)); })};
     });
+    row("`ef_f16_add`", "Eigen", [](size_t n) -> std::vector<Call> {
+        return {loop(other, narrow, n,
+                     [](uint16_t x) { return ef_f16_add({x}, {uint16_t(x ^ 85)}).bits; }),
+                loop(other, narrow, n, [](uint16_t x) {
+                    return (bit_cast<Eigen::half>(x) + bit_cast<Eigen::half>(uint16_t(x ^ 85))).x;
+                })};
+    });
     row("`ef_f16_mul`", "Eigen", [](size_t n) -> std::vector<Call> {
         return {loop(other, narrow, n,
                      [](uint16_t x) { return ef_f16_mul({x}, {uint16_t(x ^ 85)}).bits; }),

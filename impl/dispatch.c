@@ -90,9 +90,10 @@ EF_FORMATS_(DISPATCHES)
 
 EF_AXPYS_(DISPATCH_AXPY)
 
-#define DISPATCH_QUANTISER(name, parameters, arguments)                                            \
+#define DISPATCH_ROW(name, parameters, arguments)                                                  \
     void ef_##name##_array parameters {                                                            \
         best()->name arguments;                                                                    \
     }
 
-EF_QUANTISERS_(DISPATCH_QUANTISER)
+EF_QUANTISERS_(DISPATCH_ROW)
+EF_ARRAY_ARITHMETIC_(DISPATCH_ROW)

@@ -5,20 +5,27 @@
 #include <everyfloat/array.h>
 #include <everyfloat/convert.h>
 
+#include "arithmetic.h"
 #include "axpy.h"
 #include "f16_vector.h"
+#include "lanes.h"
 #include "look_up.h"
 #include "quantise.h"
 #include "stream.h"
 
-/* `start` is how many elements an instruction has converted already. */
+/* `start` is how many elements the instruction set's own code has converted already. */
 #define KERNEL(name, Out, In, start)                                                               \
+    EF_INLINE void name##_generic(void *restrict results, const void *restrict operands,           \
+                                  size_t n) {                                                      \
+        for (size_t i = 0; i < n; i++) {                                                           \
+            ((Out *)results)[i] = ef_##name(((const In *)operands)[i]);                            \
+        }                                                                                          \
+    }                                                                                              \
     EF_INLINE void name##_loop(void *restrict results, const void *restrict operands, size_t n) {  \
         __typeof__(Out) *out = results;                                                            \
         const In *x = operands;                                                                    \
-        for (size_t i = start; i < n; i++) {                                                       \
-            out[i] = ef_##name(x[i]);                                                              \
-        }                                                                                          \
+        const size_t done = start;                                                                 \
+        name##_generic(out + done, x + done, n - done);                                            \
     }                                                                                              \
     static void name(Out out[restrict], const In *restrict x, size_t n) {                          \
         const size_t done =                                                                        \
@@ -28,10 +35,14 @@
 
 #define IS_F16(exponent, mantissa) ((exponent) == 5 && (mantissa) == 10)
 
+#define NARROWING(name, T, is_f16, saturate)                                                       \
+    KERNEL(name, ef_##T, float,                                                                    \
+           (is_f16) ? narrow_vectors((void *)out, x, n, saturate)                                  \
+                    : narrow_lanes(ef_##T##_layout_(), saturate, name##_generic, results, x, n))
+
 #define KERNELS(T, Bits, exponent, mantissa, family)                                               \
-    KERNEL(f32_to_##T, ef_##T, float,                                                              \
-           IS_F16(exponent, mantissa) ? narrow_vectors((void *)out, x, n) : 0)                     \
-    KERNEL(f32_to_##T##_sat, ef_##T, float, 0)                                                     \
+    NARROWING(f32_to_##T, T, IS_F16(exponent, mantissa), false)                                    \
+    NARROWING(f32_to_##T##_sat, T, IS_F16(exponent, mantissa), true)                               \
     KERNEL(T##_to_f32, float, ef_##T,                                                              \
            IS_F16(exponent, mantissa) ? widen_vectors(out, (const void *)x, n)                     \
            : (Bits) == 8              ? look_up(ef_##T##_layout_(), out, (const void *)x, n)       \
@@ -99,7 +110,7 @@ static void nvfp4_to_f32(float *out, const ef_e4m3 *scales, const uint8_t *x, si
 
 #define AXPY_MEMBER(T, Type) T##_axpy,
 
-#define QUANTISER_MEMBER(name, parameters, arguments) name,
+#define MEMBER(name, parameters, arguments) name,
 
-const ef_kernels EF_KERNELS = {EF_FORMATS_(MEMBERS) EF_AXPYS_(AXPY_MEMBER)
-                                   EF_QUANTISERS_(QUANTISER_MEMBER)};
+const ef_kernels EF_KERNELS = {EF_FORMATS_(MEMBERS) EF_AXPYS_(AXPY_MEMBER) EF_QUANTISERS_(MEMBER)
+                                   EF_ARRAY_ARITHMETIC_(MEMBER)};

@@ -25,7 +25,22 @@
 #define DEFINE_AXPY(T, Type)                                                                       \
     DEFINE_ARRAY_RUNS(DEFINE_AXPY_CALL, T##_axpy, T##_axpy, ef_##T##_axpy, Type)
 
+#define DEFINE_ARRAY_CALL(name, function, arguments)                                               \
+    static const char *name(const struct everyfloat_call *call) {                                  \
+        void *out = call->out;                                                                     \
+        const void *x = call->x[0];                                                                \
+        const void *y = call->x[1];                                                                \
+        __attribute__((unused)) const void *z = call->x[2];                                        \
+        const size_t n = call->n;                                                                  \
+        function arguments;                                                                        \
+        return NULL;                                                                               \
+    }
+
+#define DEFINE_ARRAY(name, parameters, arguments)                                                  \
+    DEFINE_ARRAY_RUNS(DEFINE_ARRAY_CALL, name, name, ef_##name##_array, arguments)
+
 ARITHMETIC(DEFINE_SCALAR_RUN)
+EF_ARRAY_ARITHMETIC_(DEFINE_ARRAY)
 EF_AXPYS_(DEFINE_AXPY)
 
 static void add_scalar(struct library **library, const char *operation, everyfloat_run *run) {
@@ -38,17 +53,20 @@ static void add_scalar(struct library **library, const char *operation, everyflo
     library_add(library, &entry);
 }
 
-static void add_axpy(struct library **library, const char *operation,
-                     const struct array_runs *runs) {
+static void add_array(struct library **library, const char *operation, const char *suffix,
+                      const struct array_runs *runs) {
     struct library_entry model = library_entry_for(operation, "");
+    model.function = text_word("ef_%s%s", operation, suffix);
     model.needs_full = true;
     library_add_array(library, &model, runs);
 }
 
 #define ADD_SCALAR(function, ...) add_scalar(library, #function, function##_run);
-#define ADD_AXPY(T, Type) add_axpy(library, #T "_axpy", &T##_axpy_runs);
+#define ADD_AXPY(T, Type) add_array(library, #T "_axpy", "", &T##_axpy_runs);
+#define ADD_ARRAY(name, ...) add_array(library, #name, "_array", &name##_runs);
 
 void library_add_arithmetic(struct library **library) {
     ARITHMETIC(ADD_SCALAR)
+    EF_ARRAY_ARITHMETIC_(ADD_ARRAY)
     EF_AXPYS_(ADD_AXPY)
 }

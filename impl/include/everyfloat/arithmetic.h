@@ -102,6 +102,28 @@ EF_INLINE uint16_t ef_next_(ef_layout_ f, uint16_t x, uint16_t y) {
 #define EF_Y_(T) EF_WIDENED_(T, y)
 #define EF_ROUNDED_(T, f64) ef_##T##_from_bits(ef_narrow_f64_(ef_##T##_layout_(), f64))
 
+/* add, mul and div on the bits of a 16-bit format. */
+#define EF_NARROW_OPERATION_(name, on_doubles)                                                     \
+    EF_INLINE uint16_t ef_narrow_##name##_(ef_layout_ f, uint16_t x, uint16_t y) {                 \
+        if (ef_takes_f16c_(f)) {                                                                   \
+            return ef_f16c_##name##_(x, y);                                                        \
+        }                                                                                          \
+        return ef_narrow_f64_(f, on_doubles(ef_widen_to_f64_(f, x), ef_widen_to_f64_(f, y)));      \
+    }
+
+EF_NARROW_OPERATION_(add, ef_f64_add_)
+EF_NARROW_OPERATION_(mul, ef_f64_mul_)
+EF_NARROW_OPERATION_(div, ef_f64_div_)
+
+/* No sum rounds to zero, so a zero gets its sign as in ef_sum_. */
+EF_INLINE uint16_t ef_narrow_sum_(ef_layout_ f, uint16_t x, uint16_t y) {
+    const uint16_t sum = ef_narrow_add_(f, x, y);
+    return EF_USUALLY_(sum & 0x7FFF) ? sum : x & y & 0x8000;
+}
+
+#define EF_APPLIED_(T, name, y)                                                                    \
+    ef_##T##_from_bits(ef_narrow_##name##_(ef_##T##_layout_(), x.bits, y))
+
 #define EF_UNARY_(T, name, result)                                                                 \
     EF_INLINE ef_##T ef_##T##_##name(ef_##T x) {                                                   \
         return result;                                                                             \
@@ -126,10 +148,10 @@ EF_INLINE uint16_t ef_next_(ef_layout_ f, uint16_t x, uint16_t y) {
  *   ef_T ef_T_nextafter(ef_T x, ef_T y)        gives y if the two are equal
  *   bool ef_T_eq(ef_T x, ef_T y), and ne, lt, le, gt and ge; only ne holds for a NaN */
 #define EF_ARITHMETIC_(T)                                                                          \
-    EF_BINARY_(T, add, EF_ROUNDED_(T, ef_sum_(EF_X_(T), EF_Y_(T))))                                \
-    EF_BINARY_(T, sub, EF_ROUNDED_(T, ef_sum_(EF_X_(T), EF_Y_(T) ^ EF_F64_SIGN_)))                 \
-    EF_BINARY_(T, mul, EF_ROUNDED_(T, ef_f64_mul_(EF_X_(T), EF_Y_(T))))                            \
-    EF_BINARY_(T, div, EF_ROUNDED_(T, ef_f64_div_(EF_X_(T), EF_Y_(T))))                            \
+    EF_BINARY_(T, add, EF_APPLIED_(T, sum, y.bits))                                                \
+    EF_BINARY_(T, sub, EF_APPLIED_(T, sum, y.bits ^ 0x8000))                                       \
+    EF_BINARY_(T, mul, EF_APPLIED_(T, mul, y.bits))                                                \
+    EF_BINARY_(T, div, EF_APPLIED_(T, div, y.bits))                                                \
     EF_BINARY_(                                                                                    \
         T, min,                                                                                    \
         ef_##T##_from_bits((uint16_t)ef_extreme_(ef_##T##_layout_(), x.bits, y.bits, false)))      \

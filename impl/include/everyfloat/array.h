@@ -1,5 +1,5 @@
-/* Array conversions, quantisers and axpy, on the best instruction set that the CPU has or on one
- * that you choose.
+/* Array conversions, arithmetic, quantisers and axpy, on the best instruction set that the CPU has
+ * or on one that you choose.
  *
  * A conversion gives the bits of the scalar function of the same name, on every path. The arrays
  * need only the alignment of their elements, and must not overlap. */
@@ -29,6 +29,23 @@ EF_FORMATS_(EF_ARRAYS_)
 #define EF_AXPY_(T, Type) void ef_##T##_axpy(size_t n, float a, const Type *x, float *y);
 
 EF_AXPYS_(EF_AXPY_)
+
+/* For T in f16 and bf16, each result rounded once, to nearest-even, in any host environment:
+ *   void ef_T_add_array(ef_T *out, const ef_T *x, const ef_T *y, size_t n), and sub and mul
+ *   void ef_T_fma_array(ef_T *out, const ef_T *x, const ef_T *y, const ef_T *z, size_t n)
+ * A NaN may be any quiet one. `out` may be an operand itself. */
+/* clang-format off */
+#define EF_ARITHMETIC_OF_(X, T)                                                                    \
+    X(T##_add, (ef_##T *out, const ef_##T *x, const ef_##T *y, size_t n), (out, x, y, n))          \
+    X(T##_sub, (ef_##T *out, const ef_##T *x, const ef_##T *y, size_t n), (out, x, y, n))          \
+    X(T##_mul, (ef_##T *out, const ef_##T *x, const ef_##T *y, size_t n), (out, x, y, n))          \
+    X(T##_fma, (ef_##T *out, const ef_##T *x, const ef_##T *y, const ef_##T *z, size_t n),         \
+      (out, x, y, z, n))
+/* clang-format on */
+#define EF_ARRAY_ARITHMETIC_(X) EF_ARITHMETIC_OF_(X, f16) EF_ARITHMETIC_OF_(X, bf16)
+#define EF_DECLARE_(name, parameters, arguments) void ef_##name##_array parameters;
+
+EF_ARRAY_ARITHMETIC_(EF_DECLARE_)
 
 /* The quantisers of quantise.h, as X(name, parameters, arguments). Each is ef_NAME_array:
  *   void ef_f32_to_mxfp4_array(uint8_t *out, ef_e8m0 *scales, const float *x, size_t blocks,
@@ -63,9 +80,8 @@ EF_AXPYS_(EF_AXPY_)
       (float *out, const ef_e4m3 *scales, const uint8_t *x, size_t blocks, float global),          \
       (out, scales, x, blocks, global))
 /* clang-format on */
-#define EF_QUANTISER_(name, parameters, arguments) void ef_##name##_array parameters;
 
-EF_QUANTISERS_(EF_QUANTISER_)
+EF_QUANTISERS_(EF_DECLARE_)
 
 /* Among the paths that one CPU has, a later one is faster. */
 typedef enum ef_path {
@@ -85,14 +101,15 @@ typedef enum ef_path {
 #define EF_AXPY_MEMBER_(T, Type) void (*T##_axpy)(size_t n, float a, const Type *x, float *y);
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a list of parameters. */
-#define EF_QUANTISER_MEMBER_(name, parameters, arguments) void(*name) parameters;
+#define EF_MEMBER_(name, parameters, arguments) void(*name) parameters;
 
-/* The functions of one path: f32_to_T, f32_to_T_sat and T_to_f32 for each format, T_axpy, and the
- * quantisers. */
+/* The functions of one path: f32_to_T, f32_to_T_sat and T_to_f32 for each format, T_axpy, the
+ * quantisers and the arithmetic. */
 typedef struct ef_kernels {
     EF_FORMATS_(EF_MEMBERS_)
     EF_AXPYS_(EF_AXPY_MEMBER_)
-    EF_QUANTISERS_(EF_QUANTISER_MEMBER_)
+    EF_QUANTISERS_(EF_MEMBER_)
+    EF_ARRAY_ARITHMETIC_(EF_MEMBER_)
 } ef_kernels;
 
 /* A path's functions, or NULL if this CPU lacks the path. */

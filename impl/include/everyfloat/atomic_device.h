@@ -102,6 +102,7 @@ EF_DEVICE_ uint64_t ef_device_f64_(ef_update_ u, void *p, uint64_t x) {
 #endif
 
 /* An update of a 32- or 64-bit integer, or an exchange of any such cell. */
+/* NOLINTBEGIN(bugprone-macro-parentheses, bugprone-branch-clone) */
 #define EF_DEVICE_WORD_(Bits, Integer)                                                             \
     EF_DEVICE_ uint##Bits##_t ef_device_word_##Bits##_(ef_update_ u, void *p,                      \
                                                        unsigned Integer x) {                       \
@@ -118,6 +119,7 @@ EF_DEVICE_ uint64_t ef_device_f64_(ef_update_ u, void *p, uint64_t x) {
 
 EF_DEVICE_WORD_(32, int)
 EF_DEVICE_WORD_(64, long long)
+/* NOLINTEND(bugprone-macro-parentheses, bugprone-branch-clone) */
 
 EF_DEVICE_ uint64_t ef_device_pair_(ef_update_ u, void *p, uint64_t x) {
 #if EF_PTX_ARCH_ >= 600

@@ -7,7 +7,7 @@
 #ifndef EVERYFLOAT_CONVERT_H
 #define EVERYFLOAT_CONVERT_H
 
-#include "types.h"
+#include "f16c.h"
 
 /* Branching to a short cut for the usual cases speeds up scalar code, but slows vectors and
  * warps. */
@@ -85,6 +85,9 @@ EF_INLINE uint32_t ef_narrow_magnitude_(ef_layout_ f, uint32_t x, ef_round mode,
 EF_INLINE uint32_t ef_narrow_bits_(ef_layout_ f, uint32_t bits, ef_round mode, bool saturate) {
     const uint32_t x = bits & 0x7FFFFFFF;
     const uint32_t sign = UINT32_C(1) << (f.exponent + f.mantissa);
+    if (ef_takes_f16c_(f) && mode == EF_ROUND_NEAREST_EVEN && !saturate) {
+        return ef_f16c_narrow_(ef_f32_from_bits_(bits));
+    }
     if (f.exponent == 8 && !saturate) {
         /* The format has f32's exponent range, so a carry gives Inf and the sign needs no
          * handling. */
@@ -137,6 +140,9 @@ EF_INLINE uint32_t ef_widen_(ef_layout_ f, uint32_t bits) {
     const uint32_t x = (top ^ sign) >> (32 - ef_width_(f));
     const uint32_t moved = x << (23 - f.mantissa);
     const uint32_t quiet = x > ef_largest_(f) + 1 ? 0x400000 : 0;
+    if (ef_takes_f16c_(f)) {
+        return ef_f32_bits_(ef_f16c_widen_(bits));
+    }
     if (rebias == 0) {
         return EF_USUALLY_(top << 1 <= 0xFF000000) ? top : top | 0x400000;
     }

@@ -58,13 +58,17 @@ EF_INLINE uint64_t ef_f64_from_f32_(uint32_t bits) {
     return (uint64_t)(bits >> 31) << 63 | ((x << (29 + shift)) + (rebias << 52));
 }
 
-/* The normal range of a 16-bit format needs only a shift, and the rest goes through an f32. */
+/* The normal range of a 16-bit format needs only a shift, and a subnormal an exact multiply. */
 EF_INLINE uint64_t ef_widen_to_f64_(ef_layout_ f, uint16_t bits) {
     const uint64_t x = bits & 0x7FFFU;
     const uint64_t normal = UINT64_C(1) << f.mantissa;
     if (EF_USUALLY_(x - normal < ef_infinity_(f) - normal)) {
         return (uint64_t)(bits >> 15) << 63 |
                ((x << (52 - f.mantissa)) + ((uint64_t)(1023 - ef_bias_(f)) << 52));
+    }
+    if (x < normal) {
+        const double unit = ef_f64_from_bits_((uint64_t)(1024 - ef_bias_(f) - f.mantissa) << 52);
+        return (uint64_t)(bits >> 15) << 63 | ef_f64_bits_((int32_t)x * unit);
     }
     return ef_f64_from_f32_(ef_widen_(f, bits));
 }
@@ -74,7 +78,7 @@ EF_INLINE uint16_t ef_nearest_(ef_layout_ f, uint32_t bits) {
     return (uint16_t)ef_narrow_bits_(f, bits, EF_ROUND_NEAREST_EVEN, false);
 }
 
-/* From an f64's bits, with short cuts for the normal range and for what is sure to be zero. */
+/* From an f64's bits. Only Inf and NaN go through an f32. */
 EF_INLINE uint16_t ef_narrow_f64_(ef_layout_ f, uint64_t bits) {
     const uint64_t x = bits << 1 >> 1;
     const uint64_t sign = bits >> 63 << 15;
@@ -85,8 +89,12 @@ EF_INLINE uint16_t ef_narrow_f64_(ef_layout_ f, uint64_t bits) {
             (x - (rebias << 52) + (UINT64_C(1) << (drop - 1)) - 1 + (x >> drop & 1)) >> drop;
         return (uint16_t)(sign | (rounded < ef_infinity_(f) ? rounded : ef_infinity_(f)));
     }
-    if ((x >> 52) + (uint64_t)f.mantissa < rebias) {
-        return (uint16_t)sign;
+    if (x >> 52 <= rebias) {
+        const uint64_t leading = UINT64_C(1) << 52;
+        const uint64_t significand = (x & (leading - 1)) | leading;
+        const uint32_t shift = ef_min_((uint32_t)(rebias + 1 - (x >> 52)) + (uint32_t)drop, 63);
+        const uint64_t under_half = (UINT64_C(1) << (shift - 1)) - 1;
+        return (uint16_t)(sign | (significand + under_half + (significand >> shift & 1)) >> shift);
     }
     return ef_nearest_(f, ef_odd_from_f64_bits_(bits));
 }
