@@ -221,6 +221,23 @@ template <class Type> static void set_operand(Type *x, size_t i) {
     }
 EF_FORMATS_(FORMAT_OVERLOADS)
 
+static void set_operand(ef_e8m0 *x, size_t i) {
+    *x = ef_f32_to_e8m0(spare[i]);
+}
+
+template <class Pair> static void set_pair(Pair *pair, size_t i) {
+    set_operand(&pair->x, i);
+    set_operand(&pair->y, i + 1);
+}
+
+static void set_operand(ef_f16x2 *x, size_t i) {
+    set_pair(x, i);
+}
+
+static void set_operand(ef_bf16x2 *x, size_t i) {
+    set_pair(x, i);
+}
+
 static const size_t CALLS = 4096;
 
 /* One row of the table of scalar functions. `prepare` makes the operands after each `fill`. */

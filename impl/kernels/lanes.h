@@ -66,7 +66,8 @@ EF_INLINE lanes small_magnitude(ef_layout_ f, bool saturate, struct halves h) {
     const vector factors = in_each_block(_mm_set_epi64x(0, 0x100804020100));
     const lanes factor = APPLY(shuffle_epi8, factors, APPLY(subs_epu16, binade, too_small) >> 7);
     const lanes fixed = (size - binade + 0x80) * factor;
-    return (fixed + 0x7F + (fixed >> 8 & 1)) >> 8;
+    /* This multiply drops a byte and sends ties up, so an even code is first lowered a little. */
+    return APPLY(mulhrs_epi16, fixed - (~(fixed >> 8) & 1), in_all_lanes(0x80));
 }
 
 EF_INLINE vector to_small(ef_layout_ f, bool saturate, const float *x, lanes *most) {
@@ -98,6 +99,7 @@ EF_INLINE size_t narrow_lanes(ef_layout_ f, bool saturate, any_kernel *generic, 
             *(loose_vector *)(out + (i + k) * size) = result;
         }
         if (!EF_USUALLY_(!any_above((vector)most, (vector)in_all_lanes(0x7F7E)))) {
+            __asm__("" ::: "memory"); /* Or the loop would keep what it has loaded, for this. */
             generic(out + i * size, x + i, LANES_PIECE);
         }
     }

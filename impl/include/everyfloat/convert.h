@@ -156,6 +156,9 @@ EF_INLINE uint32_t ef_widen_(ef_layout_ f, uint32_t bits) {
      * and DAZ have no effect. */
     const float unit = ef_f32_from_bits_((rebias + 1 - (uint32_t)f.mantissa) << 23);
     const uint32_t subnormal = ef_f32_bits_((float)(int32_t)x * unit);
+    if (EF_SHORT_CUTS_ && x < 1U << f.mantissa && f.family != EF_FNUZ_) {
+        return sign | subnormal;
+    }
     const bool special = f.family == EF_FNUZ_ ? top == 0x80000000 : x > ef_largest_(f);
     const uint32_t normal = !special               ? moved + (rebias << 23)
                             : f.family == EF_IEEE_ ? moved | 0x7F800000 | quiet

@@ -63,8 +63,9 @@ EF_INLINE uint64_t ef_widen_to_f64_(ef_layout_ f, uint16_t bits) {
     const uint64_t x = bits & 0x7FFFU;
     const uint64_t normal = UINT64_C(1) << f.mantissa;
     if (EF_USUALLY_(x - normal < ef_infinity_(f) - normal)) {
-        return (uint64_t)(bits >> 15) << 63 |
-               ((x << (52 - f.mantissa)) + ((uint64_t)(1023 - ef_bias_(f)) << 52));
+        const uint64_t spread = (uint64_t)(int16_t)bits << (52 - f.mantissa);
+        const uint64_t sign_copies = (UINT64_C(1) << 63) - (UINT64_C(1) << (52 + f.exponent));
+        return (spread & ~sign_copies) + ((uint64_t)(1023 - ef_bias_(f)) << 52);
     }
     if (x < normal) {
         const double unit = ef_f64_from_bits_((uint64_t)(1024 - ef_bias_(f) - f.mantissa) << 52);
@@ -78,16 +79,16 @@ EF_INLINE uint16_t ef_nearest_(ef_layout_ f, uint32_t bits) {
     return (uint16_t)ef_narrow_bits_(f, bits, EF_ROUND_NEAREST_EVEN, false);
 }
 
-/* From an f64's bits. Only Inf and NaN go through an f32. */
+/* From an f64's bits. Only overflow and NaN go through an f32. */
 EF_INLINE uint16_t ef_narrow_f64_(ef_layout_ f, uint64_t bits) {
     const uint64_t x = bits << 1 >> 1;
     const uint64_t sign = bits >> 63 << 15;
     const uint64_t rebias = (uint64_t)(1023 - ef_bias_(f));
     const int drop = 52 - f.mantissa;
-    if (EF_USUALLY_(x >> 52 > rebias && x >> 52 < 0x7FF)) {
-        const uint64_t rounded =
-            (x - (rebias << 52) + (UINT64_C(1) << (drop - 1)) - 1 + (x >> drop & 1)) >> drop;
-        return (uint16_t)(sign | (rounded < ef_infinity_(f) ? rounded : ef_infinity_(f)));
+    const uint64_t least_normal = (rebias + 1) << 52;
+    if (EF_USUALLY_(x - least_normal < (ef_infinity_(f) << drop) - (UINT64_C(1) << 52))) {
+        const uint64_t under_half = (UINT64_C(1) << (drop - 1)) - 1;
+        return (uint16_t)(sign | (x - (rebias << 52) + under_half + (x >> drop & 1)) >> drop);
     }
     if (x >> 52 <= rebias) {
         const uint64_t leading = UINT64_C(1) << 52;
