@@ -217,7 +217,10 @@ static void resolve(const struct exact *exact, const struct contract *c, const s
     if (!any) {
         return;
     }
-    const bool one_hard_run = exact->op.operands == 1 && sorted && !memchr(is_hard, 0, piece->n);
+    /* Half of a subnormal is a tie for every other one. */
+    const size_t n = piece->n;
+    const bool one_hard_run = exact->op.operands == 1 && sorted && n >= HARD_CASES_RUN &&
+                              (is_hard[0] | is_hard[1]) && (is_hard[n - 2] | is_hard[n - 1]);
     if (one_hard_run && isnormal(values[0]) &&
         exact_settle_run(exact, c, batch, at, piece->n, values)) {
         return;

@@ -1,9 +1,11 @@
 #include "sweeps/judge/screen.h"
 
+#include "oracle/fast/rotation.h"
 #include "oracle/format/value.h"
 #include "oracle/reference/direct.h"
 #include "sweeps/judge/lanes.h"
 #include "sweeps/judge/screen_math.h"
+#include "sweeps/judge/screen_rotation.h"
 
 #include <stdlib.h>
 
@@ -60,6 +62,9 @@ bool screen_run(const struct oracle *oracle, struct input first, const void *out
     if (op->operands == 1 && is_nan(op->source, first.x[0])) {
         return screen_level(oracle, first, out, *n, tally);
     }
+    if (oracle->has_polynomial && rotation_serves(op->function, (uint32_t)first.x[0])) {
+        return screen_rotation(oracle, first, out, n, tally);
+    }
     if (oracle->has_polynomial) {
         return screen_math(oracle, first, out, n, tally);
     }
@@ -80,7 +85,7 @@ static bool passes_as_right(const struct oracle *oracle, struct input first, con
                             size_t n, struct tally *tally) {
     const size_t asked = n;
     tally->accuracy.misrounded = 0;
-    tally->accuracy.error = 1e30;
+    tally->accuracy.error = tally->accuracy.rows[first.x[0] >> 23] = 1e30F;
     tally->accuracy.sizes =
         (struct error_sizes){1e300, 1e300, {1e300, 1e300, 1e300, 1e300, 1e300, 1e300}};
     return screen_run(oracle, first, out, &n, tally) && n == asked && !tally->accuracy.misrounded;
