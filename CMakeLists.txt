@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
-project(everyfloat VERSION 0.1.0 LANGUAGES C
-        DESCRIPTION "Correctly rounded f16, bf16 and fp8 code, and a tool that proves yours")
+project(everyfloat VERSION 0.2.0 LANGUAGES C
+        DESCRIPTION "Correctly rounded f16, bf16 and fp8 code, and a tool that checks yours")
 
 option(EVERYFLOAT_HARNESS "Build the everyfloat program, which needs MPFR" ${PROJECT_IS_TOP_LEVEL})
 option(EVERYFLOAT_CUDA "Build the GPU checks, if there is a CUDA compiler" ON)

@@ -171,18 +171,16 @@ def shown(result: ef.Result) -> ef.Result:
 
 
 def python_checks() -> list[tuple[Any, str]]:
-    """Each with what it must find. There are none without PyTorch and Triton."""
+    """Each with what it must find. There are none without PyTorch and Triton for this GPU."""
     if not find_spec("torch") or not find_spec("triton"):
         return []
-    return [
-        (
-            shown(ef.check(operation, function, framework="torch", device="cuda", **more)).checks[
-                0
-            ],
-            want,
-        )
-        for operation, function, more, want in import_module("gpu_python").CASES
-    ]
+    if not import_module("torch").cuda.is_available():
+        return []
+    checks = []
+    for operation, function, options, wanted in import_module("gpu_python").CASES:
+        result = ef.check(operation, function, framework="torch", device="cuda", **options)
+        checks.append((shown(result).checks[0], wanted))
+    return checks
 
 
 def compare_intrinsics() -> list[str]:

@@ -17,10 +17,10 @@ static const struct option_row rows[OPTION_COUNT] = {
     /* clang-format off */
     [OPTION_EXPR] = {"expr", "TEXT", GROUP_SUBJECT, "a C, C++ or CUDA expression in the operands x, y and z", false, NULL},
     [OPTION_INCLUDE] = {"include", "HEADER", GROUP_SUBJECT, "a header that the expression needs", true, NULL},
-    [OPTION_LINK] = {"link", "FILE", GROUP_SUBJECT, "a source, object or library to build it with", true, NULL},
-    [OPTION_CFLAGS] = {"cflags", "TEXT", GROUP_SUBJECT, "compiler flags, after the default -O2", true, NULL},
+    [OPTION_LINK] = {"link", "FILE", GROUP_SUBJECT, "a source, object or library to build it with, or -lNAME", true, NULL},
+    [OPTION_CFLAGS] = {"cflags", "TEXT", GROUP_SUBJECT, "compiler flags, after the default -O2, as in '-Isrc -march=native'", true, NULL},
     [OPTION_LANG] = {"lang", "LANGUAGE", GROUP_SUBJECT, "c (default), c++ or cuda; CC, CXX and CUDACXX are honoured", false, NULL},
-    [OPTION_TYPE] = {"type", "FORMAT=TYPE", GROUP_SUBJECT, "give a format this type in place of its bits", true, NULL},
+    [OPTION_TYPE] = {"type", "FORMAT=TYPE", GROUP_SUBJECT, "give a format a type in place of its bits, as in f16=_Float16", true, NULL},
     [OPTION_ARRAY] = {"array", NULL, GROUP_SUBJECT, "the expression fills out from the arrays x, y and z, for n elements", false, NULL},
     [OPTION_ARCH] = {"arch", "N", GROUP_SUBJECT, "one CUDA architecture, as 75, 750 or sm_75 (default: each that differs)", false, NULL},
     [OPTION_PYTHON] = {"python", "EXPR", GROUP_SUBJECT, "a NumPy expression in the arrays x, y and z; PYTHON is honoured", false, NULL},
@@ -31,7 +31,7 @@ static const struct option_row rows[OPTION_COUNT] = {
     [OPTION_CALLABLE] = {"callable", "NAME", GROUP_SUBJECT, "a function in the calling process; set by the Python package", false, NULL},
     [OPTION_SETUP] = {"setup", "STATEMENT", GROUP_SUBJECT, "run this once, before the first call", false, NULL},
     [OPTION_LANES] = {"lanes", "N", GROUP_SUBJECT, "the code takes only arrays whose length is a multiple of N", false, NULL},
-    [OPTION_PACKING] = {"packing", "ORDER", GROUP_SUBJECT, "4-bit arrays: none (default), low-first (for blocks), high-first or halves", false, packing_names},
+    [OPTION_PACKING] = {"packing", "ORDER", GROUP_SUBJECT, "two 4-bit elements in a byte: low-first, high-first, halves or none", false, packing_names},
     [OPTION_AGAINST] = {"against", "TEXT", GROUP_SUBJECT, "a reference in place of MPFR: scalar C, or NumPy beside --python", false, NULL},
     [OPTION_AGAINST_ARRAY] = {"against-array", "TEXT", GROUP_SUBJECT, "a reference that fills out, as with --array", false, NULL},
     [OPTION_AGAINST_PYTHON] = {"against-python", "EXPR", GROUP_SUBJECT, "a reference in NumPy, beside any subject", false, NULL},
@@ -40,11 +40,11 @@ static const struct option_row rows[OPTION_COUNT] = {
     [OPTION_SCALE] = {"scale", "VALUE", GROUP_SCALES, "a scale to run under, or nvfp4's global one (default: a few hard ones)", true, NULL},
     [OPTION_ZERO] = {"zero", "N", GROUP_SCALES, "a zero point to run under, with each scale", true, NULL},
     [OPTION_DEVICE] = {"device", "DEVICE", GROUP_PLACE, "cpu or cuda", false, NULL},
-    [OPTION_HOST_ENV] = {"host-env", "ENV", GROUP_PLACE, "run under ftz, or rounding up, down or toward-zero", false, host_env_names},
+    [OPTION_HOST_ENV] = {"host-env", "ENV", GROUP_PLACE, "the CPU's mode during the check: ftz, up, down or toward-zero", false, host_env_names},
     [OPTION_TIMEOUT] = {"timeout", "SECONDS", GROUP_PLACE, "how long one input, or loading, may take (default 30)", false, NULL},
     [OPTION_QUICK] = {"quick", NULL, GROUP_INPUTS, "only the boundary inputs, and a short stress", false, NULL},
     [OPTION_FULL] = {"full", NULL, GROUP_INPUTS, "every input, in each host environment; all 16-bit atomic pairs", false, NULL},
-    [OPTION_RANGE] = {"range", "LO:HI", GROUP_INPUTS, "only the x from LO to HI, as bits or as values", false, NULL},
+    [OPTION_RANGE] = {"range", "LO:HI", GROUP_INPUTS, "only these x: values, as in -10:10, or bits, as in 0x3C00:0x3FFF", false, NULL},
     [OPTION_SHAPES] = {"shapes", "HOW_MANY", GROUP_INPUTS, "array lengths to try: all, some, few or none (default: by their cost)", false, shapes_names},
     [OPTION_ORACLE] = {"oracle", "TIER", GROUP_RUN, "auto (default); direct: MPFR for each input; audit: both, compared", false, NULL},
     [OPTION_MEMORY] = {"memory", "SPACE", GROUP_RUN, "for atomics on a GPU: both (default), global or shared", false, NULL},
@@ -228,7 +228,7 @@ void options_print_help(unsigned groups) {
             heading = row.group;
             printf("\n%s:\n", headings[heading]);
         }
-        printf("  --%-20s %s\n", text_word("%s %s", row.name, row.value ? row.value : "").text,
+        printf("  --%-21s %s\n", text_word("%s %s", row.name, row.value ? row.value : "").text,
                row.help);
     }
 }

@@ -137,6 +137,10 @@ static bool add_line(struct suite *suite, struct options *defaults, const struct
         return fail(error, "a check may have %d options", MOST_WORDS);
     }
     if (name_equal(own->arguments.at[0], "default")) {
+        if (!word_count(own)) {
+            options_free(defaults);
+            *defaults = (struct options){0};
+        }
         for (enum option_id id = 0; id < OPTION_COUNT; id++) {
             options_take(defaults, own, id);
         }

@@ -105,8 +105,9 @@ const struct command run_command = {
     .help =
         "Each line of the file holds the arguments of one 'check', quoted as in a shell.\n"
         "# starts a comment, a backslash continues a line, and a 'default' line adds its options\n"
-        "to the lines after it. Paths are relative to the file. A PATTERN is a glob over the\n"
-        "checks' operations and ids. Options given here hold over the file's.\n\n"
+        "to the lines after it; a bare one clears them. Paths are relative to the file.\n"
+        "A PATTERN is a glob over the checks' operations and ids.\nOptions given here hold over "
+        "the file's.\n\n"
         "Examples:\n"
         "  everyfloat run kernels.suite --json baseline.json\n"
         "  everyfloat run kernels.suite --baseline baseline.json --html report.html\n"

@@ -441,7 +441,7 @@ static bool vary_negative(struct contract *c, const struct operation *op, size_t
 
 /* clang-format off */
 static const struct contract_part parts[] = {
-    {"round", "MODE", "nearest-even (default), -away, -zero or -up; toward-zero, up, down, odd; stochastic",
+    {"round", "MODE", "nearest-even (default), nearest-away, nearest-zero, nearest-up, toward-zero, up, down, odd or stochastic",
      rounding_names, .moves_rounding = true, .adapts_operation = true, .parse = parse_round,
      .print = print_round, .offset = offsetof(struct contract, round),
      .behaviours = WORDS("rounds to nearest, ties to even",
@@ -459,7 +459,7 @@ static const struct contract_part parts[] = {
                          "saturates overflow and Inf",
                          "saturates finite values only")},
 
-    {"flush", "WHAT", "subnormals taken for 0: inputs, results, both, tiny, x86, x86-results",
+    {"flush", "WHAT", "which subnormals become zero: inputs, results, both, tiny, x86 or x86-results",
      WORDS("none", "inputs", "results", "both", "tiny", "x86", "x86-results"),
      .offset = offsetof(struct contract, flush),
      .behaviours = WORDS("keeps subnormals",
@@ -470,10 +470,10 @@ static const struct contract_part parts[] = {
                          "flushes subnormal inputs and results, as x86's FTZ and DAZ do",
                          "flushes subnormal results, as x86's FTZ does")},
 
-    {"via", "FORMAT[:MODE]", "round the exact value to this format first", .moves_rounding = true,
+    {"via", "FORMAT[:MODE]", "round the exact value to this format first, as in f32 or f32:toward-zero", .moves_rounding = true,
      .parse = parse_via, .print = print_via, .vary = vary_via, .describe = describe_via},
 
-    {"narrow", "[x=]FORMAT", "round each operand, or one, to FORMAT or FORMAT:MODE first",
+    {"narrow", "[x=]FORMAT", "round the operands first, as in f16, a=f16 or tf32:toward-zero",
      .parse = parse_narrow, .print = print_narrow, .vary = vary_narrow,
      .describe = describe_narrow},
 
@@ -494,7 +494,7 @@ static const struct contract_part parts[] = {
      .parse = parse_zero_first, .print = print_zero_first, .vary = vary_zero_first,
      .describe = describe_zero_first},
 
-    {"scale-rule", "RULE", "a block's power of two: floor, ceil, even, rceil and others",
+    {"scale-rule", "RULE", "a block's power of two: floor, ceil, even, rceil, rfloor, rnearest or rlog",
      scale_rule_names, .offset = offsetof(struct contract, scale_rule), .parse = parse_scale_rule,
      .print = print_scale_rule, .vary = vary_nothing,
      .behaviours = WORDS("scales by its format's own rule",
@@ -538,10 +538,10 @@ static const struct contract_part parts[] = {
     {"max-ulp", "N", "also accept a finite result within N ulps of the exact value",
      .parse = parse_ulp, .print = print_ulp},
 
-    {"max-abs", "E", "or one whose absolute error is at most E", .parse = parse_abs,
+    {"max-abs", "E", "also accept an absolute error of up to E, such as 1e-6", .parse = parse_abs,
      .print = print_abs},
 
-    {"max-rel", "E", "or one whose relative error is at most E", .parse = parse_rel,
+    {"max-rel", "E", "also accept a relative error of up to E, such as 2^-11", .parse = parse_rel,
      .print = print_rel},
 
     {"ignore", "LIST", "leave these unjudged: nan,inf,zero-sign,subnormal", ignore_names,

@@ -65,6 +65,21 @@ class UsersFlags(Plain):
                 self.assertEqual([name for name in expected if got.get(name) != expected[name]], [])
 
     @pytest.mark.medium
+    def test_scalar_code_with_f16c_is_right_in_every_host_environment(self):
+        flags = f"--cflags={INCLUDE} -march=native"
+        subject = [flags, "--include=everyfloat/everyfloat.h", "--type=f16=ef_f16", "--quick"]
+        calls = [(f"f16_{name}", "x, y", "quiet") for name in ("add", "sub", "mul", "div")]
+        for operation, operands, nan in [
+            *calls,
+            ("f32_to_f16", "x", "payload"),
+            ("f16_to_f32", "x", "payload"),
+        ]:
+            with self.subTest(operation):
+                expression = f"--expr=ef_{operation}({operands})"
+                entry = self.check(operation, *subject, expression, "--nan", nan, code=0)
+                self.assertEqual(entry["notes"], [])
+
+    @pytest.mark.medium
     def test_integer_operands_are_exact_under_fast_math(self):
         self.need_tool("clang++")
         sources = ["tests/impl/mixed_test.cpp", BUILD / "libeveryfloat.a", "-lmpfr"]

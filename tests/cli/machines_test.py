@@ -2,11 +2,19 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 
 import pytest
 from support import PROGRAM, Plain
+
+
+def served_name(check):
+    """What tests/faults/server.c calls the function."""
+    if re.search("_(add|sub|mul|fma)/array", check["id"]):
+        return check["operation"] + "_array"
+    return check["operation"] + "_sat" * ("sat" in check["id"]) + "rceil" * ("rceil" in check["id"])
 
 
 def cross_check(case, machine, path, *scalars, stride=1):
@@ -26,7 +34,7 @@ def cross_check(case, machine, path, *scalars, stride=1):
     case.build(compiler, "-O2", "-static", "-Iimpl/include", *sources, "-o", server)
     checks = case.record("verify", "*/*array", *scalars, "--quick", code=0)["checks"]
     functions = {
-        c["operation"] + "_sat" * ("sat" in c["id"]) + "rceil" * ("rceil" in c["id"]): c
+        served_name(c): c
         for c in checks
         if machine == "aarch64" or not ("blocks" in c or "scales" in c["scope"])
     }
@@ -69,7 +77,7 @@ class IvyBridge(Plain):
         self.assertGreater(len(checks), 80)
         for check in checks:
             self.assertTrue("array" not in check["id"] or check["subject"].endswith("on f16c"))
-            if check["id"] in ("f32_to_f16/array", "f16_to_f32/array") and check["findings"]:
+            if re.match("(f32_to_f16|f16_to_f32)/.*array", check["id"]) and check["findings"]:
                 # qemu 7.2 lets FTZ and DAZ reach F16C's halves. No real CPU does.
                 self.assertEqual([f.get("host_env") for f in check["findings"]], ["ftz"])
                 self.assertEqual(sum(check["classes"].values()), 0)

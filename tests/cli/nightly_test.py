@@ -18,7 +18,7 @@ stand_in() {{
 case "$*" in
 verify*--device=cuda*)
     (stand_in gpu --name cuda --json -) | sed 's/"gpu": null/"gpu": "a mock"/' ;;
-check*--device=cuda*) cat "$(dirname "$0")/cases/$2-$4.json" ;;
+check*--device=cuda*) cat "$(dirname "$0")/cases/$3-$5.json" ;;
 verify*audit*) [ "${{BREAK:-}}" != audit ] || stand_in audit "${{@: -2}}" ;;&
 verify*) [ "${{BREAK:-}}" != verify ] || stand_in verify "${{@: -2}}" ;;&
 *) exec "{PROGRAM}" "$@" ;;

@@ -234,7 +234,7 @@ class OtherSubjects(Plain):
 
 # Each finding is confirmed by calling the library on one block, with a known right result.
 CONFIRM = """
-import json, sys, numpy as np, examples.quantisers as q
+import json, sys, numpy as np, examples.survey.quantisers as q
 def run(call, size, *first):
     x = np.zeros(size, "f4")
     x[: len(first)] = first
@@ -248,7 +248,7 @@ print(json.dumps([run(*each) for each in json.loads(sys.argv[1])]))
 class Peers(Plain):
     def findings_of(self, operation, call, *more):
         arguments = [
-            "--import=examples.quantisers as q",
+            "--import=examples.survey.quantisers as q",
             "--python",
             call,
             "--quick",

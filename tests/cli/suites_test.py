@@ -128,6 +128,11 @@ class Suites(Case):
         twice = self.suite(f"{line.replace('1.0f', '1.f')}\n{line}")
         self.assertEqual(self.statuses(twice, baseline, code=1), ["fail", "known"])
 
+    def test_a_bare_default_line_clears_the_defaults(self):
+        line = "u8_to_f32 --expr 'x == 5 ? 5.000001f : (float)x'"
+        suite = self.suite(f"default --max-ulp 4\n{line}\ndefault\n{line}")
+        self.assertEqual(self.statuses(suite, code=1), ["pass", "fail"])
+
     def test_a_crash_is_never_known(self):
         baseline = self.baseline(SUITE.replace("x == 5 ? 1", "x == 5 ? (__builtin_trap(), 1)"))
         self.assertEqual(self.statuses(self.folder / "k.suite", baseline, code=1)[1], "fail")

@@ -39,6 +39,13 @@ struct sizes {
                               memcpy((float *)out + at, (const float *)x[2] + at, 4 * run));       \
         },                                                                                         \
         4, 4, sizeof(Type), 4)
+#define OF_ARRAYS(T, op, ...)                                                                      \
+    TRY(T##_##op##_array, kernels->T##_##op(out, __VA_ARGS__, n), 2, 2, 2,                         \
+        strcmp(#op, "fma") ? 0 : 2)
+#define ARRAY_ARITHMETIC(T)                                                                        \
+    OF_ARRAYS(T, add, x[0], x[1])                                                                  \
+    OF_ARRAYS(T, sub, x[0], x[1]) OF_ARRAYS(T, mul, x[0], x[1])                                    \
+        OF_ARRAYS(T, fma, x[0], x[1], x[2])
 #define SCALAR(op, In, Out, operands)                                                              \
     TRY(                                                                                           \
         op,                                                                                        \
@@ -55,6 +62,8 @@ static struct sizes run(const ef_kernels *kernels, const char *name,
     const size_t n = call->n;
     EF_FORMATS_(ARRAYS)
     EF_AXPYS_(AXPY)
+    ARRAY_ARITHMETIC(f16)
+    ARRAY_ARITHMETIC(bf16)
     CASTS(SCALAR)
     ARITHMETIC(SCALAR)
     exit(2);

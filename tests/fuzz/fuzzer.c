@@ -4,6 +4,9 @@
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    parse_bytes(bytes, size);
+    const char *only = getenv("EVERYFLOAT_PARSER");
+    if (!only || !*only || (size && bytes[0] == (uint8_t)*only)) {
+        parse_bytes(bytes, size);
+    }
     return 0;
 }

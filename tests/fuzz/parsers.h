@@ -9,6 +9,7 @@
 #include "reports/render/diff.h"
 #include "reports/render/renderers.h"
 #include "reports/render/terminal.h"
+#include "request/suite.h"
 #include "subjects/spec.h"
 #include "subjects/vector_file.h"
 
@@ -51,7 +52,7 @@ static void parse_values(const struct sample *s) {
 }
 
 static void parse_names(const struct sample *s) {
-    static const char *const options[] = {"round", "via", "nan", "max-ulp"};
+    static const char *const options[] = {"round", "via", "nan", "max-ulp", "narrow", "ignore"};
     struct operation op;
     struct message error;
     require(!operation_parse(s->text, &op, &error) ||
@@ -120,9 +121,19 @@ static void parse_reply(const struct sample *s) {
     subject_free(&subject);
 }
 
+static void parse_suite(const struct sample *s) {
+    struct suite suite = {0};
+    struct message error = {{0}};
+    require(suite_parse(s->text, &suite, &error) || !strncmp(error.text, "line ", 5));
+    for (size_t i = 0; i < suite.count; i++) {
+        require(suite.at[i].options.arguments.count == 1);
+    }
+    suite_free(&suite);
+}
+
 static void parse_bytes(const uint8_t *bytes, size_t size) {
     static void (*const parsers[])(const struct sample *) = {
-        parse_values, parse_names, parse_vectors, parse_record, parse_reply};
+        parse_values, parse_names, parse_vectors, parse_record, parse_reply, parse_suite};
     static const char *const operations[] = {"f16_add",
                                              "f64_fma",
                                              "e2m1_lt",

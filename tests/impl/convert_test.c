@@ -47,7 +47,24 @@ TEST(a_double_below_every_f32_rounds_to_odd_as_the_least_one) {
     }
 }
 
-RUN_TESTS(cmocka_unit_test(a_double_below_every_f32_rounds_to_odd_as_the_least_one),
+TEST(array_arithmetic_may_write_over_an_operand) {
+    enum { N = 75 };
+    ef_f16 halves[N];
+    ef_bf16 brains[N];
+    for (int i = 0; i < N; i++) {
+        halves[i] = ef_i32_to_f16(i % 15);
+        brains[i] = ef_i32_to_bf16(i % 15);
+    }
+    ef_f16_fma_array(halves, halves, halves, halves, N);
+    ef_bf16_mul_array(brains, brains, brains, N);
+    for (int i = 0; i < N; i++) {
+        assert_int_equal(ef_f16_to_i32(halves[i]), i % 15 * (i % 15 + 1));
+        assert_int_equal(ef_bf16_to_i32(brains[i]), i % 15 * (i % 15));
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(array_arithmetic_may_write_over_an_operand),
+          cmocka_unit_test(a_double_below_every_f32_rounds_to_odd_as_the_least_one),
           cmocka_unit_test(inputs_that_other_libraries_got_wrong_narrow_correctly),
           cmocka_unit_test(specials_and_subnormals_widen_exactly),
           cmocka_unit_test(a_nan_becomes_quiet_and_keeps_its_sign_and_payload),

@@ -1,6 +1,6 @@
 """torchao's and gguf's block quantisers, each as a function that gives (out, scales).
 
-everyfloat check f32_to_mxfp4 --import 'examples.quantisers as q' --python 'q.torchao_mx(x)'
+everyfloat check f32_to_mxfp4 --import 'examples.survey.quantisers as q' --python 'q.torchao_mx(x)'
 """
 
 from typing import Any
