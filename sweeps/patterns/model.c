@@ -274,11 +274,27 @@ static void mark_by_result(const struct claim *claim, struct bench *bench,
     }
 }
 
+/* A result that only just misses a bound would be within it for any model that differs a little,
+ * as tan does from tanh near 0. So it is no evidence for one. */
+static void drop_near_misses(struct bench *bench, const struct results *results, uint8_t *holds) {
+    const double ulps = 2 * bench->oracle->contract.bounds[BOUND_ULP];
+    const struct spacing spacing = spacing_of(results->batch.op.result);
+    decode(bench, results);
+    for (size_t i = 0; i < results->batch.n; i++) {
+        const double apart = fabs(bench->got[i] - bench->right[i]);
+        holds[i] &= !(results->wrong[i] && apart > 0 &&
+                      apart <= ulps * step_at(spacing, bench->right[i]) && apart < INFINITY);
+    }
+}
+
 void model_mark(const struct model *model, struct bench *bench, const struct results *results,
                 const uint8_t *wanted, uint8_t *holds) {
     const enum claim_kind kind = model->claim.kind;
     if (claim_is_model(&model->claim)) {
         mark_by_oracle(model, bench, results, wanted, holds);
+        if (kind != CLAIM_CONTRACT && bench->oracle->contract.bounds[BOUND_ULP] > 0) {
+            drop_near_misses(bench, results, holds);
+        }
     } else {
         mark_by_result(&model->claim, bench, results, holds);
     }

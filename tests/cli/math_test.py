@@ -64,6 +64,11 @@ class MathFaults(Case):
         self.assertEqual((tight["mismatches"], self.cause(tight)), (1, None))
         self.replay(tight["examples"][0]["replay"])
 
+    def test_a_near_miss_of_a_bound_is_not_taken_for_another_function(self):
+        subject = ["f32_tanh", "--expr", "nextafterf(x, 1)", "--range", "6e-8:6.01e-8"]
+        entry = self.check(*subject, "--max-ulp=1", code=1)
+        self.assertEqual([pattern["kind"] for pattern in entry["patterns"]], ["inaccurate"])
+
     def test_no_bound_excuses_a_wrong_nan_infinity_or_zero(self):
         for operation, expression in [
             ("f16_log", "x == 0xBC00 ? 0 : right_f16(logf(wide(x)))"),
