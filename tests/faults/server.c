@@ -43,9 +43,10 @@ struct sizes {
     TRY(T##_##op##_array, kernels->T##_##op(out, __VA_ARGS__, n), 2, 2, 2,                         \
         strcmp(#op, "fma") ? 0 : 2)
 #define ARRAY_ARITHMETIC(T)                                                                        \
-    OF_ARRAYS(T, add, x[0], x[1])                                                                  \
-    OF_ARRAYS(T, sub, x[0], x[1]) OF_ARRAYS(T, mul, x[0], x[1])                                    \
-        OF_ARRAYS(T, fma, x[0], x[1], x[2])
+    OF_ARRAYS(T, add, x[0], x[1]);                                                                 \
+    OF_ARRAYS(T, sub, x[0], x[1]);                                                                 \
+    OF_ARRAYS(T, mul, x[0], x[1]);                                                                 \
+    OF_ARRAYS(T, fma, x[0], x[1], x[2])
 #define SCALAR(op, In, Out, operands)                                                              \
     TRY(                                                                                           \
         op,                                                                                        \
