@@ -15,8 +15,8 @@
 
 /* `start` is how many elements the instruction set's own code has converted already. */
 #define KERNEL(name, Out, In, start)                                                               \
-    EF_INLINE void name##_generic(void *restrict results, const void *restrict operands,           \
-                                  size_t n) {                                                      \
+    static __attribute__((noinline)) void name##_generic(                                          \
+        void *restrict results, const void *restrict operands, size_t n) {                         \
         for (size_t i = 0; i < n; i++) {                                                           \
             ((Out *)results)[i] = ef_##name(((const In *)operands)[i]);                            \
         }                                                                                          \
@@ -25,7 +25,9 @@
         __typeof__(Out) *out = results;                                                            \
         const In *x = operands;                                                                    \
         const size_t done = start;                                                                 \
-        name##_generic(out + done, x + done, n - done);                                            \
+        if (done < n) {                                                                            \
+            name##_generic(out + done, x + done, n - done);                                        \
+        }                                                                                          \
     }                                                                                              \
     static void name(Out out[restrict], const In *restrict x, size_t n) {                          \
         const size_t done =                                                                        \

@@ -99,7 +99,6 @@ EF_INLINE size_t narrow_lanes(ef_layout_ f, bool saturate, any_kernel *generic, 
             *(loose_vector *)(out + (i + k) * size) = result;
         }
         if (!EF_USUALLY_(!any_above((vector)most, (vector)in_all_lanes(0x7F7E)))) {
-            __asm__("" ::: "memory"); /* Or the loop would keep what it has loaded, for this. */
             generic(out + i * size, x + i, LANES_PIECE);
         }
     }

@@ -101,15 +101,15 @@ typedef enum ef_path {
 #define EF_AXPY_MEMBER_(T, Type) void (*T##_axpy)(size_t n, float a, const Type *x, float *y);
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a list of parameters. */
-#define EF_MEMBER_(name, parameters, arguments) void(*name) parameters;
+#define EF_KERNEL_MEMBER_(name, parameters, arguments) void(*name) parameters;
 
 /* The functions of one path: f32_to_T, f32_to_T_sat and T_to_f32 for each format, T_axpy, the
  * quantisers and the arithmetic. */
 typedef struct ef_kernels {
     EF_FORMATS_(EF_MEMBERS_)
     EF_AXPYS_(EF_AXPY_MEMBER_)
-    EF_QUANTISERS_(EF_MEMBER_)
-    EF_ARRAY_ARITHMETIC_(EF_MEMBER_)
+    EF_QUANTISERS_(EF_KERNEL_MEMBER_)
+    EF_ARRAY_ARITHMETIC_(EF_KERNEL_MEMBER_)
 } ef_kernels;
 
 /* A path's functions, or NULL if this CPU lacks the path. */
