@@ -22,6 +22,7 @@ const struct command check_command = {
     .arguments = "OPERATION SUBJECT",
     .summary = "check your own code, and name the bug",
     .help =
+        "Examples:\n"
         "  everyfloat check f32_to_bf16 --include k.h --expr 'to_bf16(x)'          a C function\n"
         "  everyfloat check f32_to_f16 --link k.c --include k.h --array --expr 'cvt(out, x, n)'\n"
         "  everyfloat check f32_to_f16 --python 'x.astype(np.float16)'             NumPy code\n"

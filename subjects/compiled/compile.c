@@ -31,6 +31,7 @@ static bool write_adapter(const struct spec *spec, const struct operation *op,
     size_t size = 0;
     FILE *file = text_stream(&text, &size);
     fprintf(file, "#include \"%s\"\n", spec->on_gpu ? "cuda_sweep.cuh" : "call.h");
+    fputs("#include \"atomic.h\"\n", file); /* Before the user's macros can reach it. */
     for (size_t i = 0; i < spec->includes.count; i++) {
         fprintf(file, "#line 1 \"--include\"\n#include <%s>\n", spec->includes.at[i]);
     }

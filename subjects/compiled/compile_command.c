@@ -186,6 +186,47 @@ static void add_definitions(const struct build *build, struct strings *argv) {
     }
 }
 
+static bool matches_any(const char *word, const char *const patterns[]) {
+    for (; *patterns; patterns++) {
+        if (fnmatch(*patterns, word, 0) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Adds the user's flags, less those that only nvcc takes if this is not for nvcc. Flags that change
+ * device arithmetic are left out only for the preprocessor: an emulation cannot follow them, so
+ * its build must fail. */
+static void add_cflags(const struct spec *spec, bool only_preprocesses, struct strings *argv) {
+    static const char *const harmless[] = {"-forward-unknown-*",
+                                           "--generate-code*",
+                                           "-gencode*",
+                                           "-arch*",
+                                           "--gpu-architecture*",
+                                           "-Xcompiler*",
+                                           "-Xptxas*",
+                                           "--expt-*",
+                                           "--extended-lambda",
+                                           "-lineinfo",
+                                           "-rdc*",
+                                           "-ccbin*",
+                                           NULL};
+    static const char *const take_a_word[] = {
+        "--generate-code", "-gencode", "-arch",  "--gpu-architecture",
+        "-Xcompiler",      "-Xptxas",  "-ccbin", NULL};
+    static const char *const arithmetic[] = {"-*use_fast_math", "-ftz=*",     "--ftz=*", "-*fmad=*",
+                                             "-prec-*=*",       "--prec-*=*", NULL};
+    for (size_t i = 0; i < spec->cflags.count; i++) {
+        const char *flag = spec->cflags.at[i];
+        if (spec->emulated && matches_any(flag, harmless)) {
+            i += matches_any(flag, take_a_word);
+        } else if (!only_preprocesses || !matches_any(flag, arithmetic)) {
+            strings_add(argv, "%s", flag);
+        }
+    }
+}
+
 /* The start of both commands, up to the adapter's source. */
 static bool add_adapter(const struct build *build, struct strings *argv, struct message *error) {
     const struct spec *spec = build->spec;
@@ -225,7 +266,7 @@ bool compile_command(const struct build *build, struct strings *argv, struct mes
             return false;
         }
     }
-    strings_add_all(argv, &spec->cflags);
+    add_cflags(spec, false, argv);
     strings_add_all(argv, &build->runtime);
     if (build->is_watched) {
         /* The driver does not see this sanitizer's flag, so it does not link its runtime. The
@@ -273,17 +314,8 @@ bool compile_preprocess_command(const struct build *build, struct strings *argv,
             add_source(build, spec->links.at[i], argv);
         }
     }
-    strings_add_all(argv, &spec->cflags);
+    add_cflags(spec, true, argv);
     return true;
-}
-
-static bool matches_any(const char *word, const char *const patterns[]) {
-    for (; *patterns; patterns++) {
-        if (fnmatch(*patterns, word, 0) == 0) {
-            return true;
-        }
-    }
-    return false;
 }
 
 bool compile_digest_command(const struct build *build, struct strings *argv,

@@ -308,9 +308,11 @@ static bool wants_layout(const struct round *round, size_t n, size_t layout) {
     return !round->thin || layout % THIN_STRIDE == n % THIN_STRIDE;
 }
 
-/* Returns how long all its layouts took. */
+/* Returns what the length costs: the time of its first call, or a tenth of that of all its layouts
+ * if that is more. A busy machine slows each call a little, and must not pass for a compiler. */
 static double try_length(struct round *round, size_t n) {
     const double began = process_clock();
+    double first = 0;
     round->seconds = INFINITY;
     for (size_t k = 0; k <= last_layout(&round->worker->subject->op); k++) {
         if (!wants_layout(round, n, k)) {
@@ -320,8 +322,9 @@ static double try_length(struct round *round, size_t n) {
         if (!try_shape(round, &shape)) {
             break;
         }
+        first = first > 0 ? first : process_clock() - began;
     }
-    return process_clock() - began;
+    return MAX_OF(first, (process_clock() - began) / 10);
 }
 
 /* Code that compiles itself again for each length gets only a few. The cheapest of the first

@@ -58,7 +58,8 @@ def mock_gpu(case):
 
     cases = gpu_checks.CUDA_OWN + gpu_checks.CUDA_MATH + gpu_checks.KERNELS
     expected = [(c.operation, c.name, c.expected) for c in cases]
-    expected += [(op, f"planted-{name}", kind) for name, op, _, kind in gpu_checks.PLANTED]
+    planted = gpu_checks.PLANTED + gpu_checks.REPAIRED
+    expected += [(op, f"planted-{name}", kind) for name, op, _, kind in planted]
     (case.folder / "cases").mkdir()
     for operation, name, kind in expected:
         check = {"id": f"{operation}/{name}", "status": "pass" if kind == "pass" else "fail"}

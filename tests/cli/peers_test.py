@@ -265,7 +265,7 @@ class Clang(Case):
             "--expr",
             "right_byte(p, x)",
         ]
-        self.check("u8_atomic_add", *atomic, "--quick", code=0, env=env)
+        self.check("u8_atomic_add", *atomic, "--quick", "--arch=90", code=0, env=env)
 
 
 @pytest.mark.slow

@@ -208,7 +208,7 @@ class Diff(Case):
             if "contention" in entry:
                 entry["inputs"] -= 1000
                 for finding in entry["findings"]:
-                    finding["count"] += 7
+                    finding["count"] += 7 * (finding["kind"] != "single")  # Those need no race.
         self.run_program("diff", SAMPLE, self.write("new", json.dumps(new)), code=0)
         new["checks"][0]["status"] = "skipped"
         self.run_program("diff", SAMPLE, self.write("new", json.dumps(new)), code=1)
