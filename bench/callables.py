@@ -13,8 +13,6 @@ import torch
 
 import everyfloat as ef
 
-BATCH = 1 << 18  # As in the program's own calls.
-
 SMALL: list[tuple[str, str, Callable[..., Any]]] = [
     ("bf16_silu", "torch", torch.nn.SiLU()),
     ("bf16_gelu", "torch", torch.nn.GELU()),
@@ -38,17 +36,18 @@ def checked(operation: str, framework: str, function: Callable[..., Any]) -> flo
     return time.perf_counter() - began
 
 
-def alone(framework: str, function: Callable[..., Any]) -> float:
+def alone(operation: str, framework: str, function: Callable[..., Any]) -> float:
     """The time inside the function, for all 2^32 inputs."""
     seconds = 0.0
-    bits = np.arange(BATCH, dtype=np.uint32)
+    batch = 1 << 18 if "_to_" in operation else 1 << 16  # As in the program's own calls.
+    bits = np.arange(batch, dtype=np.uint32)
     x = torch.from_numpy(bits.view(np.float32)) if framework == "torch" else bits.view(np.float32)
     with np.errstate(all="ignore"):
-        for _ in range((1 << 32) // BATCH):
+        for _ in range((1 << 32) // batch):
             began = time.perf_counter()
             function(x)
             seconds += time.perf_counter() - began
-            bits += BATCH
+            bits += batch
     return seconds
 
 
@@ -59,7 +58,7 @@ def main() -> None:
         seconds = statistics.median(checked(*row) for _ in range(5))
         print(f"| `{row[0]}`, {row[1]} | {seconds:.2f} | | |", flush=True)
     for row in LARGE:
-        ours, own = checked(*row), alone(*row[1:])
+        ours, own = checked(*row), alone(*row)
         print(f"| `{row[0]}`, {row[1]} | {ours:.1f} | {own:.1f} | {ours / own:.2f}x |", flush=True)
 
 

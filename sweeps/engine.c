@@ -59,10 +59,13 @@ static bool call_ordered(struct thread *t, enum host_env env, struct made_call *
     return worker_call(t->worker, t->number, env, call);
 }
 
-static void judge_call(struct thread *t, const struct made_call *made, struct tally *tally) {
+static void judge_call(struct thread *t, const struct made_call *made, enum host_env env) {
+    struct tally *tally = &t->tallies[env];
     const uint64_t before = tally->mismatches;
     if (!made->batch) {
         ordered_judge(&t->ordered, made->call.first, made->call.n, made->call.out, tally);
+    } else if (t->sweep->oracle && env != HOST_OWN) {
+        judge_failures(t->sweep->oracle, made->batch, made->call.out, tally);
     } else if (t->sweep->oracle) {
         judge_batch(t->sweep->oracle, made->batch, made->call.out, tally);
     }
@@ -82,7 +85,7 @@ static bool run_call(struct thread *t, struct range indexes, enum host_env env) 
     if (called && t->sweep->visit) {
         t->sweep->visit(t->sweep->context, &made);
     } else if (called) {
-        judge_call(t, &made, &t->tallies[env]);
+        judge_call(t, &made, env);
     }
     return called;
 }

@@ -274,6 +274,13 @@ static bool is_monotone(const struct measure *m, size_t i, size_t n) {
                               exact_x(m->batch, first + n - 1));
 }
 
+/* Where only verdicts are wanted, an error that passes in the smaller of two ulps needs no more. */
+static bool passes_in_either_ulp(const struct measure *m, size_t i) {
+    const struct contract *c = &m->oracle->contract;
+    return !m->sizes && contract_has_bound(c, BOUND_ULP) &&
+           2 * (m->errors[i] + m->margin) < c->bounds[BOUND_ULP];
+}
+
 /* Measures the undecided results with MPFR. Where the function is monotone, a long plateau needs
  * only its two ends measured: if they agree, so do all the results between. */
 static void settle(struct measure *m, uint8_t *marks) {
@@ -282,6 +289,9 @@ static void settle(struct measure *m, uint8_t *marks) {
     size_t one_by_one_until = 0; /* The end of the last plateau that could not be settled whole. */
     size_t i = 0;
     while (i < m->n) {
+        if (marks[i] == NEAR_POWER && passes_in_either_ulp(m, i)) {
+            marks[i] = WITHIN;
+        }
         if (marks[i] != NEAR_BOUND && marks[i] != NEAR_POWER) {
             i++;
             continue;

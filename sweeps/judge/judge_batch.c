@@ -181,8 +181,8 @@ size_t judge_marks(const struct oracle *oracle, const struct batch *batch, const
     return oracle->contract.bounded ? accuracy_judge(oracle, batch, out, wrong, NULL) : unexpected;
 }
 
-void judge_batch(const struct oracle *oracle, const struct batch *batch, const void *out,
-                 struct tally *tally) {
+static void judge(const struct oracle *oracle, const struct batch *batch, const void *out,
+                  struct tally *tally, struct accuracy *accuracy) {
     enum { FEW = 128 }; /* Mismatches are few if they are rarer than one in this many. */
     static _Thread_local uint8_t wrong[LARGEST_BATCH];
     static _Thread_local uint8_t classes[LARGEST_BATCH];
@@ -191,8 +191,7 @@ void judge_batch(const struct oracle *oracle, const struct batch *batch, const v
     tally->inputs += batch->n;
     tally->unjudged += batch->open;
     if (oracle->exact.measures) {
-        misses.count =
-            accuracy_judge(oracle, batch, out, misses.count ? m.wrong : NULL, &tally->accuracy);
+        misses.count = accuracy_judge(oracle, batch, out, misses.count ? m.wrong : NULL, accuracy);
     }
     if (!misses.count) {
         return;
@@ -205,4 +204,14 @@ void judge_batch(const struct oracle *oracle, const struct batch *batch, const v
     if (!oracle->exact.measures) {
         add_worst(&m, misses.distance, tally);
     }
+}
+
+void judge_batch(const struct oracle *oracle, const struct batch *batch, const void *out,
+                 struct tally *tally) {
+    judge(oracle, batch, out, tally, &tally->accuracy);
+}
+
+void judge_failures(const struct oracle *oracle, const struct batch *batch, const void *out,
+                    struct tally *tally) {
+    judge(oracle, batch, out, tally, NULL);
 }

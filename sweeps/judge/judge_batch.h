@@ -12,6 +12,10 @@ enum { LARGEST_BATCH = 1 << 16 };
 void judge_batch(const struct oracle *oracle, const struct batch *batch, const void *out,
                  struct tally *tally);
 
+/* The same, but it leaves out the sizes of the errors, which can be slow to measure. */
+void judge_failures(const struct oracle *oracle, const struct batch *batch, const void *out,
+                    struct tally *tally);
+
 /* Only marks the wrong results, with 1, and the others with 0. Returns how many are wrong. */
 size_t judge_marks(const struct oracle *oracle, const struct batch *batch, const void *out,
                    uint8_t *wrong);
