@@ -9,11 +9,11 @@ enum { BATCH = 4096 };
 
 struct kernel {
     const char *name;
-    void (*of_one)(float *, const void *, size_t);
-    void (*of_two)(uint16_t *, const uint16_t *, const uint16_t *, size_t);
+    unary_kernel *of_one;
+    binary_kernel *of_two;
 };
 
-KERNEL void call(const struct kernel *kernel, uint32_t first) {
+__attribute__((target("avx2"))) static void call(const struct kernel *kernel, uint32_t first) {
     _Alignas(64) uint32_t words[BATCH];
     _Alignas(64) uint16_t halves[3][BATCH];
     _Alignas(64) float out[BATCH];
