@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-/* HOST_OWN is whatever the subject set when it was loaded. */
+/* HOST_OWN is whatever the subject set when it was loaded or called, with any --host-env. */
 enum host_env { HOST_OWN, HOST_FTZ, HOST_UP, HOST_DOWN, HOST_TOWARD_ZERO, HOST_COUNT };
 
 /* Option values, in the order of the enum and ended by NULL. */

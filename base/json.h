@@ -4,7 +4,9 @@
 
 #include "base/text.h"
 
+#include <inttypes.h>
 #include <jansson.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Makes running out of memory end the process. Jansson would otherwise leave values out. */
@@ -31,6 +33,23 @@ static inline const char *get_text(const json_t *object, const char *key) {
 
 static inline uint64_t get_count(const json_t *object, const char *key) {
     return (uint64_t)json_integer_value(json_object_get(object, key));
+}
+
+/* Bits are stored as text, in hex. */
+static inline json_t *json_bits(uint64_t bits) {
+    return json_sprintf("0x%02" PRIX64, bits);
+}
+
+static inline json_t *json_digest(uint32_t digest) {
+    return json_sprintf("%08" PRIx32, digest);
+}
+
+static inline uint64_t bits_in(const json_t *value) {
+    return strtoull(text_of(value), NULL, 16);
+}
+
+static inline uint64_t get_bits(const json_t *object, const char *key) {
+    return bits_in(json_object_get(object, key));
 }
 
 static inline bool get_flag(const json_t *object, const char *key) {

@@ -193,10 +193,7 @@ static enum exit_code tell_answer(struct question *q, const struct check *check,
     }
     print_block(q, check->status == STATUS_PASS ? &check->tally : NULL);
     if (check->status == STATUS_FAIL) {
-        explain_row(
-            "subject", "%s",
-            check->findings[check->findings[FINDING_HANG].count ? FINDING_HANG : FINDING_CRASH]
-                .text.text);
+        explain_row("subject", "%s", check_death(check)->text.text);
         return EXIT_WRONG;
     }
     for (enum symptom symptom = 0; symptom < SYMPTOMS; symptom++) {

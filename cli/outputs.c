@@ -5,6 +5,7 @@
 #include "reports/render/renderers.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <strings.h>
 
 static void print_json(FILE *file, const void *records) {
@@ -176,6 +177,37 @@ bool outputs_outdate(const struct options *options, const json_t *records, struc
         }
     }
     return true;
+}
+
+/* Adds an entry that has no answer. */
+static void add_unanswered(json_t *record, const char *id, struct operation op, const char *subject,
+                           const struct message *reason) {
+    struct check *check = allocate(1, sizeof *check);
+    *check = (struct check){id, op, .subject = subject, .status = STATUS_ERROR, .reason = *reason};
+    record_add(record, entry_write(check));
+    free(check);
+}
+
+void outputs_give_up(const struct options *options, const json_t *records,
+                     const struct message *reason) {
+    if (option(options, OPTION_JSON) &&
+        is_among(option(options, OPTION_JSON), &options->arguments)) {
+        return;
+    }
+    json_t *record = record_new(1, 1);
+    FOR_EACH(entry, record_checks(json_array_get(records, 0))) {
+        add_unanswered(record, get_text(entry, "id"), entry_operation(entry),
+                       get_text(entry, "subject"), reason);
+    }
+    if (!records) { /* A record needs an entry, and an entry needs an operation. */
+        const struct format *f32 = format_in_table("f32");
+        add_unanswered(record, "records", operation_convert(f32, format_in_table("f16")), "unread",
+                       reason);
+    }
+    json_t *unanswered = json_pack("[o]", record);
+    struct message unused;
+    outputs_outdate(options, unanswered, &unused);
+    json_decref(unanswered);
 }
 
 bool outputs_write(const struct options *options, const json_t *records, struct message *error) {

@@ -23,6 +23,11 @@ FILE *outputs_text_stream(const struct options *options);
 /* Writes only over the files that an earlier run left, so that they cannot pass for this run's. */
 bool outputs_outdate(const struct options *options, const json_t *records, struct message *error);
 
+/* For a command that could not use its records, which are NULL if it could not read them. An
+ * earlier run's files then say why, unless one of them is among those records. */
+void outputs_give_up(const struct options *options, const json_t *records,
+                     const struct message *reason);
+
 /* Writes each file, even if another fails. --json is of the first record. */
 bool outputs_write(const struct options *options, const json_t *records, struct message *error);
 

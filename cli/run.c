@@ -9,10 +9,11 @@
 
 #include <stdlib.h>
 
-static bool device_was_there(const json_t *record, const struct settings *settings,
+static bool device_was_there(const json_t *record, const struct tasks *tasks,
                              struct message *error) {
     FOR_EACH(entry, record_checks(record)) {
-        if (settings->device == DEVICE_CUDA && entry_status(entry) == STATUS_SKIPPED &&
+        if (tasks->at[entry_at]->request.settings.device == DEVICE_CUDA &&
+            entry_status(entry) == STATUS_SKIPPED &&
             !get_flag(json_object_get(entry, "part"), "idle")) {
             return fail(error, "%s has no answer: %s", get_text(entry, "id"),
                         get_text(entry, "reason"));
@@ -21,7 +22,7 @@ static bool device_was_there(const json_t *record, const struct settings *settin
     return true;
 }
 
-static enum exit_code conclude(const struct options *options, const struct settings *settings,
+static enum exit_code conclude(const struct options *options, const struct tasks *tasks,
                                const struct terminal *terminal, json_t *record,
                                struct message *error) {
     json_t *records = json_pack("[O]", record);
@@ -29,7 +30,7 @@ static enum exit_code conclude(const struct options *options, const struct setti
         terminal_finish(terminal, records);
     }
     enum exit_code code = outputs_verdict(records, error);
-    if (code != EXIT_WRONG && !device_was_there(record, settings, error)) {
+    if (code != EXIT_WRONG && !device_was_there(record, tasks, error)) {
         code = EXIT_UNANSWERED;
     }
     if (!outputs_write(options, records, error)) {
@@ -185,7 +186,7 @@ enum exit_code run_tasks(const struct options *options, const struct tasks *task
     json_t *record = is_ready ? run_all(&run, &terminal, error) : NULL;
     enum exit_code code = record ? EXIT_PASS : EXIT_UNANSWERED;
     if (writes && record) {
-        code = conclude(options, settings, &terminal, record, error);
+        code = conclude(options, tasks, &terminal, record, error);
     } else if (writes) {
         write_no_answer(&run, error);
     }

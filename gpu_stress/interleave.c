@@ -12,7 +12,6 @@ enum {
     SPECIALS = 6,
     SPECIAL_BOUND = 2, /* As BOUND, for the scenes of special values. */
     SPECIAL_SCENES = SPECIALS * SPECIALS * SPECIALS,
-    MARGIN = 16,
     ARENA = 16 << 10 /* No other data lies near the round's memory, in the middle of this. */
 };
 

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MARGIN = 16 };
-
 /* Pair k of a workload that updates each cell once: the cell's start, and the operand. */
 static struct input single_pair(const struct trial *trial, uint64_t seed, uint64_t k) {
     const struct format *f = trial->op.source;

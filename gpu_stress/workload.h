@@ -6,6 +6,9 @@
 #include "oracle/oracle.h"
 #include "subjects/adapter/atomic.h"
 
+/* The bytes of fill before a round's first word. */
+enum { MARGIN = 16 };
+
 struct workload {
     const char *name; /* "one hot cell". */
     enum values values;

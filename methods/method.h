@@ -1,6 +1,5 @@
-/* The kinds of check. Each plans its inputs, runs them, and tests contracts in its own way. All
- * share one search for a cause and one kind of entry, so nothing outside this folder tells them
- * apart. */
+/* The kinds of check. Each plans its inputs, runs them, and seeks a cause in its own way. All share
+ * one runner and one kind of entry. */
 #ifndef METHODS_METHOD_H
 #define METHODS_METHOD_H
 

@@ -71,6 +71,13 @@ size_t passes_longest_call(const struct request *request) {
     return request->domain.density == DENSITY_TOUCH ? 1 << 12 : 1 << 18;
 }
 
+void passes_note_refusal(const struct worker *worker, struct check *check) {
+    if (worker->refuses_empty) {
+        text_set(check_note(check),
+                 "it answers a call of length 0 with an error, so that length was not judged");
+    }
+}
+
 void passes_record_shapes(const struct worker *worker, const struct shape_pass *pass,
                           const struct shape_results *results, struct check *check) {
     const bool ran = worker->outcome == OUTCOME_DONE;
@@ -84,10 +91,7 @@ void passes_record_shapes(const struct worker *worker, const struct shape_pass *
                  "each new length of array is slow for it, so the shape pass tried about a dozen, "
                  "and not every one to 257; --shapes all tries them");
     }
-    if (worker->refuses_empty) {
-        text_set(check_note(check),
-                 "it answers a call of length 0 with an error, so that length was not judged");
-    }
+    passes_note_refusal(worker, check);
     if (ran && results->is_cut_short) {
         text_set(check_note(check),
                  "it is too slow for calls of more than %s elements, so none was made; a longer "

@@ -31,6 +31,9 @@ size_t passes_longest_call(const struct request *request);
 void passes_record_shapes(const struct worker *worker, const struct shape_pass *pass,
                           const struct shape_results *results, struct check *check);
 
+/* Adds a note if the subject refused a call of length 0. */
+void passes_note_refusal(const struct worker *worker, struct check *check);
+
 /* Gives the check its status, once every pass has run. */
 void passes_settle(struct worker *worker, struct check *check);
 

@@ -59,6 +59,24 @@ static void set_trial(struct sweep *sweep, struct counting *counting,
     sweep->context = counts ? (void *)counting : (void *)neighbours;
 }
 
+static struct shape_pass lengths_of(const struct worker *worker, const struct request *request) {
+    const bool is_due = worker->subject->array && request->share.index == 0;
+    return (struct shape_pass){NULL, &request->domain, true, passes_longest_call(request),
+                               is_due ? request->settings.shapes : SHAPES_NONE};
+}
+
+static bool try_lengths(struct worker *worker, const struct request *request,
+                        const struct neighbours *neighbours, struct check *check) {
+    if (!worker->subject->array || request->share.index > 0 || check_mismatches(check)) {
+        return true;
+    }
+    const struct shape_pass pass = lengths_of(worker, request);
+    struct shape_results results = {0};
+    const bool ran = lengths_try(worker, neighbours, &pass, &results);
+    passes_record_shapes(worker, &pass, &results, check);
+    return ran;
+}
+
 static bool passes_under(struct worker *worker, const struct request *request,
                          const struct contract *c) {
     struct tally *tally = allocate(1, sizeof *tally);
@@ -76,6 +94,10 @@ static bool passes_under(struct worker *worker, const struct request *request,
         passes = engine_sweep(worker, &sweep) && !tally->faults.count &&
                  count_few(worker, &sweep, &counting) && !tally->faults.count;
     }
+    const struct shape_pass lengths = lengths_of(worker, request);
+    struct shape_results results = {0};
+    passes =
+        passes && lengths_try(worker, &neighbours, &lengths, &results) && !results.finding.count;
     neighbours_close(&neighbours);
     free(tally);
     return passes;
@@ -93,32 +115,17 @@ static void seek_cause(struct worker *worker, const struct request *request, str
         struct message unused;
         if (contract_set(&c, &check->op, changes[i][0], changes[i][1], &unused) &&
             contract_changes(&c, &check->contract) && passes_under(worker, request, &c)) {
-            check->diagnosed = true;
-            check->cause = c;
-            check->summary = contract_describe(&check->contract, &c);
+            check_set_cause(check, &c);
         }
     }
-}
-
-static bool try_lengths(struct worker *worker, const struct request *request,
-                        const struct neighbours *neighbours, struct check *check) {
-    if (!worker->subject->array || request->share.index > 0 || check_mismatches(check)) {
-        return true;
-    }
-    const struct shape_pass pass = {NULL, &request->domain, true, passes_longest_call(request),
-                                    request->settings.shapes};
-    struct shape_results results = {0};
-    const bool ran = lengths_try(worker, neighbours, &pass, &results);
-    passes_record_shapes(worker, &pass, &results, check);
-    return ran;
 }
 
 static void run(struct worker *worker, const struct request *request, struct check *check) {
     struct neighbours neighbours;
     struct counting counting;
     struct sweep sweep = passes_sweep_of(worker, request, NULL, check);
-    if (!worker->subject
-             ->sealed) { /* Its results may be random, so nothing could confirm a saved run. */
+    /* Its results may be random, so nothing could confirm a saved run. */
+    if (!worker->subject->sealed) {
         check->tally = (struct tally){0};
     }
     sweep.digests_outputs = false;
@@ -129,6 +136,7 @@ static void run(struct worker *worker, const struct request *request, struct che
     check->oracle = text_word(
         "%s", tier_names[sweep.trial == counting_try ? TIER_DIRECT : neighbours.down.tier]);
     if (opened && passes_sweep(worker, &sweep, check) && count_few(worker, &sweep, &counting) &&
+        neighbours_confirm(worker, &neighbours, &check->tally.faults) &&
         try_lengths(worker, request, &neighbours, check)) {
         check->tally.faults.show_alone = !worker->subject->array && request->op.random_bits;
         passes_settle(worker, check);

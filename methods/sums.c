@@ -53,10 +53,7 @@ static void run(struct worker *worker, const struct request *request, struct che
         check->coverage.reach = REACH_ALL;
         passes_settle(worker, check);
     }
-    if (worker->refuses_empty) {
-        text_set(check_note(check),
-                 "it answers a call of length 0 with an error, so that length was not judged");
-    }
+    passes_note_refusal(worker, check);
 }
 
 const struct method sums_method = {

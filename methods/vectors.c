@@ -186,8 +186,9 @@ static void diagnose_file(struct stream *s, struct check *check) {
 
 static void settle(struct stream *s, struct check *check) {
     const bool flagged = vector_has_flags(&s->reader);
+    const bool judged_flags = flagged && flags_defined(&check->contract);
     check->coverage.reach = REACH_ALL;
-    if (flagged && flags_defined(&check->contract)) {
+    if (judged_flags) {
         check->coverage.label = "vectors, with flags";
         coverage_add_extra(&check->coverage, "flags");
     } else if (flagged) {
@@ -206,6 +207,10 @@ static void settle(struct stream *s, struct check *check) {
     }
     if (check_mismatches(check)) {
         check->status = STATUS_FAIL;
+    } else if (check->contract.flags && !judged_flags) {
+        check->status = STATUS_ERROR;
+        text_set(&check->reason, "--flags was given, but %s",
+                 flagged ? "IEEE 754 gives none for this contract" : "the lines have no flags");
     } else if (check->tally.inputs > check->tally.unjudged) {
         unjudged_note(&s->unjudged, check);
         check->status = STATUS_PASS;

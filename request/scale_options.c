@@ -24,6 +24,9 @@ static bool read_zero(const char *text, const struct format *f, uint32_t *zero,
     if (!value_parse(f, text, &bits, &rounded, error)) {
         return fail(error, "bad --zero: %s", error->text);
     }
+    if (rounded) {
+        return fail(error, "--zero takes a value that %s has, not '%s'", f->name, text);
+    }
     *zero = (uint32_t)format_truncate(format_find("i32"), format_decode(f, bits));
     return true;
 }

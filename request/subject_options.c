@@ -261,9 +261,9 @@ bool subject_options_read(const struct options *options, const struct settings *
 bool reference_options_read(const struct options *options, const struct spec *subject,
                             const struct operation *op, struct spec *spec, struct message *error) {
     if (option(options, OPTION_VECTORS) || operation_has(op, ROLE_CELL) || op->block ||
-        op->kind == OPERATION_SUM) {
-        return fail(error,
-                    "--against does not go with --vectors, a block format, a sum or an atomic");
+        op->kind == OPERATION_SUM || option(options, OPTION_LIBRARY)) {
+        return fail(error, "--against does not go with --vectors, --library, a block format, a sum "
+                           "or an atomic");
     }
     const bool is_python = reference_kind(options)->is_process;
     *spec = *subject;

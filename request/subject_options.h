@@ -24,7 +24,7 @@ const struct subject_kind *reference_kind(const struct options *options);
 /* False for an option that is only for a kind of code which the options do not have. */
 bool subject_can_use(const struct options *options, enum option_id id);
 
-/* Describes it, from the subject's spec. The result borrows all that it has. */
+/* Describes the reference, from the subject's spec. The result borrows all that it has. */
 bool reference_options_read(const struct options *options, const struct spec *subject,
                             const struct operation *op, struct spec *spec, struct message *error);
 

@@ -34,6 +34,16 @@ struct patterns check_patterns(const struct check *check) {
     return patterns_of_tally(&check->op, &check->tally, &(struct claim){.kind = CLAIM_NONE});
 }
 
+void check_set_cause(struct check *check, const struct contract *c) {
+    check->diagnosed = true;
+    check->cause = *c;
+    check->summary = contract_describe(&check->contract, c);
+}
+
+const struct finding *check_death(const struct check *check) {
+    return &check->findings[check->findings[FINDING_HANG].count ? FINDING_HANG : FINDING_CRASH];
+}
+
 struct message *check_note(struct check *check) {
     check->note_count = MIN_OF(check->note_count + 1, NOTES_KEPT);
     check->notes[check->note_count - 1].text[0] = '\0';

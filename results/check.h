@@ -211,6 +211,12 @@ struct check {
 /* Wrong values and findings together. */
 uint64_t check_mismatches(const struct check *check);
 
+/* Names the contract that the subject is proved to keep. */
+void check_set_cause(struct check *check, const struct contract *c);
+
+/* The hang or the crash that ended it. */
+const struct finding *check_death(const struct check *check);
+
 /* Its patterns or, if none were sought, ones that claim nothing. */
 struct patterns check_patterns(const struct check *check);
 

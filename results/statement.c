@@ -369,9 +369,10 @@ static void tell_patterns(const struct check *check, const struct patterns *patt
     }
 }
 
-/* A cause gives every result of the check, whichever pass saw it. */
+/* A cause gives every result of the check, whichever pass saw it. Wrong flags are told apart. */
 static struct statement tell_cause(const struct check *check, const struct patterns *patterns) {
-    struct statement s = {PATTERN_CONTRACT, check_mismatches(check), check->summary,
+    const uint64_t count = check_mismatches(check) - check->tally.faults.count;
+    struct statement s = {PATTERN_CONTRACT, count, check->summary,
                           .claim = {CLAIM_CONTRACT, .contract = check->cause}};
     for (const struct pattern *p = patterns->at; p < patterns->at + patterns->count; p++) {
         extent_join(&s.wrong_x[p->side], p->wrong);

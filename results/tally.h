@@ -3,6 +3,7 @@
 #define RESULTS_TALLY_H
 
 #include "oracle/format/x_range.h"
+#include "oracle/operation/batch.h"
 #include "oracle/operation/classes.h"
 #include "oracle/operation/contract.h"
 #include "oracle/operation/expected.h"
@@ -22,6 +23,12 @@ struct example {
     bool shows_alone; /* The `explain` command reproduces the wrong result. */
     int64_t misfit;   /* If not 0, a result outside the format. `got` has its low bits. */
 };
+
+/* Input i of a batch that has its answers, with the result that `out` has for it. */
+static inline struct example example_in(const struct batch *batch, const void *out, size_t i) {
+    return (struct example){batch_input(batch, i), bits_load(out, batch->op.result->size, i),
+                            .expected = batch_expected(batch, i)};
+}
 
 struct class_tally {
     uint64_t mismatches;

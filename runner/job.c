@@ -174,7 +174,7 @@ static void build_next(const void *context) {
 
 json_t *run_task(const struct tasks *tasks, size_t i, struct resume *resume) {
     struct task *task = tasks->at[i];
-    json_t *entry = resume ? resume_begin(resume, &task->check) : NULL;
+    json_t *entry = resume ? resume_begin(resume, task) : NULL;
     if (entry) {
         return entry;
     }

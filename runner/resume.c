@@ -107,11 +107,12 @@ bool resume_open(struct resume *resume, const char *path, struct share rank,
     return record && save(resume);
 }
 
-json_t *resume_begin(struct resume *resume, struct check *check) {
+json_t *resume_begin(struct resume *resume, struct task *task) {
+    struct check *check = &task->check;
     json_t *entry = json_array_get(record_checks(resume->record), resume->current++);
     resume->began = process_clock();
     if (entry_status(entry) == STATUS_PASS || entry_status(entry) == STATUS_FAIL) {
-        return json_incref(entry);
+        return task->subject.sealed ? json_incref(entry) : NULL;
     }
     struct check *saved = allocate(1, sizeof *saved);
     struct message unused;

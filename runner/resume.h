@@ -20,8 +20,9 @@ struct resume {
 bool resume_open(struct resume *resume, const char *path, struct share rank,
                  const struct tasks *tasks, struct message *error);
 
-/* Moves to the next task. Returns its entry if it is finished, or else gives it what was saved. */
-json_t *resume_begin(struct resume *resume, struct check *check);
+/* Moves to the next task, and gives it what was saved. Returns its entry if it had finished and its
+ * subject is sealed; any other subject may have changed since. */
+json_t *resume_begin(struct resume *resume, struct task *task);
 
 /* Saves the progress that the worker's status shows, if that is due. */
 void resume_look(struct resume *resume, const struct check *check,
@@ -30,7 +31,7 @@ void resume_look(struct resume *resume, const struct check *check,
 /* Saves the entry of the task in hand, unless there is progress to go on from. */
 void resume_keep(struct resume *resume, const struct check *check, json_t *entry);
 
-/* False if any save has failed. */
+/* Saves once more. False if that fails, or if the first save did. */
 bool resume_close(struct resume *resume, struct message *error);
 
 #endif

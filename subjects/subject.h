@@ -110,6 +110,11 @@ static inline size_t subject_batch(const struct subject *subject) {
     return subject->batch_size / MAX_OF(subject->op.block_size, 1);
 }
 
+/* The fewest elements, from n up, that it takes. */
+static inline size_t subject_whole_lanes(const struct subject *subject, size_t n) {
+    return subject->lanes ? (n + subject->lanes - 1) / subject->lanes * subject->lanes : n;
+}
+
 /* Whether a result that the format cannot hold is a wrong one, and not an error. So it is wherever
  * some inputs are unjudged. The subject then leaves that output as it was: see everyfloat_call. */
 static inline bool subject_may_misfit(const struct operation *op) {

@@ -79,7 +79,7 @@ static bool run_call(struct thread *t, struct range indexes, enum host_env env) 
     struct made_call made = {t->number,
                              indexes,
                              {port->out, {port->x[0], port->x[1], port->x[2]}, .n = indexes.count},
-                             is_ordered(t->sweep) ? NULL : &t->batch};
+                             .batch = is_ordered(t->sweep) ? NULL : &t->batch};
     const bool called = made.batch ? worker_call_batch(t->worker, t->number, env, made.batch)
                                    : call_ordered(t, env, &made);
     if (called && t->sweep->visit) {
@@ -160,21 +160,7 @@ static bool may_screen(const struct sweep *sweep) {
         has_other_hosts |= sweep->tallies[env] != NULL;
     }
     return sweep->oracle && screen_serves(sweep->oracle) && !sweep->domain->boundaries &&
-           !sweep->visit && !has_other_hosts;
-}
-
-static bool run_screened(struct thread *t, struct range batch) {
-    enum { REST = 15 };
-    struct tally *tally = &t->tallies[HOST_OWN];
-    const uint64_t before = tally->mismatches;
-    size_t screened = 0;
-    const bool called =
-        screened_call(t->worker, t->number, t->sweep, batch, &t->batch, tally, &screened);
-    if (t->sweep->wrong_calls && tally->mismatches != before) {
-        call_set_add(t->sweep->wrong_calls, (struct range){batch.first, 1});
-    }
-    t->unscreened = screened < batch.count / 4 ? REST : 0;
-    return called;
+           (!sweep->visit || sweep->visits_only_wrong) && !has_other_hosts;
 }
 
 static bool run_in_full(struct thread *t, struct range batch) {
@@ -190,6 +176,19 @@ static bool run_in_full(struct thread *t, struct range batch) {
         }
     }
     return true;
+}
+
+static bool run_screened(struct thread *t, struct range batch) {
+    enum { REST = 15 };
+    struct tally *tally = &t->tallies[HOST_OWN];
+    const uint64_t before = tally->mismatches;
+    struct screening screening = {&t->batch, .tally = tally};
+    const bool called = screened_call(t->worker, t->number, t->sweep, batch, &screening);
+    if (t->sweep->wrong_calls && tally->mismatches != before) {
+        call_set_add(t->sweep->wrong_calls, (struct range){batch.first, 1});
+    }
+    t->unscreened = screening.taken < batch.count / 4 ? REST : 0;
+    return called && (!screening.is_refused || run_in_full(t, batch));
 }
 
 static bool run_batch(struct thread *t, struct range batch) {
@@ -259,6 +258,9 @@ static void run_thread(struct worker *worker, const struct sweep *sweep, struct 
     t->ordered.oracle = sweep->oracle;
     t->batch = batch_make(&domain->op, ordered ? 0 : batch_size);
     t->blocks = blocks_make(&domain->op, domain->op.block ? batch_size : 0);
+    if (sweep->visit) { /* Then only the screen uses the tally. */
+        screen_set_no_records(&t->tallies[HOST_OWN]);
+    }
     while (worker->outcome == OUTCOME_DONE) {
         const uint64_t at = atomic_fetch_add(next, size);
         if (at >= range.count) {

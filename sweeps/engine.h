@@ -15,6 +15,8 @@ struct made_call {
     struct range indexes;
     struct everyfloat_call call;
     const struct batch *batch; /* With its answers; or NULL, if the step table judges the sweep. */
+    bool
+        is_sifted; /* Then `call` and `batch` have only some of its results, all of them written. */
 };
 
 /* Calls the subject on a batch of inputs and judges it, in a way of its own. It adds to the tally's
@@ -43,6 +45,7 @@ struct sweep {
 
     /* For engine_visit, in place of the tallies. */
     const struct call_set *calls;
+    bool visits_only_wrong; /* So right results may be sifted out. */
     void (*visit)(void *context, const struct made_call *made);
     void *context; /* For that, or for the trial. */
 };

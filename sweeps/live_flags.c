@@ -49,8 +49,7 @@ static unsigned wrong_flags(struct flag_rule rule, unsigned raised) {
 /* The copies lie after the batch. */
 static unsigned call_copies(struct calls *c, size_t i, size_t copies) {
     const struct operation *op = &c->batch->op;
-    const size_t lanes = MAX_OF(c->port->subject->lanes, 1);
-    const size_t n = (copies + lanes - 1) / lanes * lanes;
+    const size_t n = subject_whole_lanes(c->port->subject, copies);
     const size_t size = op->source->size;
     for (int k = 0; k < op->operands; k++) {
         lanes_fill(c->port->x[k] + CACHE_BATCH * size, size, n, bits_load(c->batch->x[k], size, i));

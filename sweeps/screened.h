@@ -4,9 +4,15 @@
 
 #include "sweeps/engine.h"
 
-/* `batch` is room to work in. `*screened` gets how many results the screen took. */
+struct screening {
+    struct batch *batch; /* Room to work in. */
+    struct tally *tally;
+    size_t taken;    /* How many results the screen has taken. */
+    bool is_refused; /* Some may be unwritten, so a visitor has been shown nothing. */
+};
+
+/* What the screen does not take goes to the judge, or to the sweep's visitor if it has one. */
 bool screened_call(struct worker *worker, int thread, const struct sweep *sweep,
-                   struct range indexes, struct batch *batch, struct tally *tally,
-                   size_t *screened);
+                   struct range indexes, struct screening *screening);
 
 #endif

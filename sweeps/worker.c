@@ -38,13 +38,13 @@ static void open_port(struct worker *worker, int thread) {
     status_beat(slot);
 }
 
-bool worker_reopen(struct worker *worker) {
+/* Starts the first port afresh, after its process has ended. */
+static void reopen(struct worker *worker) {
     struct message unused;
     port_close(&worker->ports[0], &unused);
     worker->status->loading = true;
     open_port(worker, 0);
     worker->status->loading = worker->outcome != OUTCOME_DONE;
-    return worker->outcome == OUTCOME_DONE;
 }
 
 bool worker_open(struct worker *worker) {
@@ -125,8 +125,16 @@ enum outcome worker_try(struct worker *worker, int thread, enum host_env env,
     return outcome;
 }
 
-static size_t in_whole_lanes(const struct subject *subject, size_t n) {
-    return subject->lanes ? (n + subject->lanes - 1) / subject->lanes * subject->lanes : n;
+bool worker_try_length(struct worker *worker, struct everyfloat_call call) {
+    struct message error;
+    *port_misfit(&worker->ports[0]) = 0;
+    const enum outcome outcome = worker_try(worker, 0, HOST_OWN, call, &error);
+    if (outcome == OUTCOME_REFUSED && call.n == 0) {
+        worker->refuses_empty = true;
+        reopen(worker);
+        return false;
+    }
+    return worker_report(worker, outcome, &error);
 }
 
 /* How many of a call's inputs, from the first, have the same constants. */
@@ -146,7 +154,7 @@ static enum outcome try_filled_out(struct worker *worker, int thread, enum host_
                                    struct everyfloat_call call, struct message *error) {
     const struct operation *op = &worker->subject->op;
     const size_t n = call.n;
-    const size_t extra = in_whole_lanes(worker->subject, n) - n;
+    const size_t extra = subject_whole_lanes(worker->subject, n) - n;
     char *ends[MAX_OPERANDS + 1] = {(char *)call.out + n * op->result->size};
     size_t bytes[MAX_OPERANDS + 1] = {extra * op->result->size};
     uint64_t saved[MAX_OPERANDS + 1][MOST_LANES];
@@ -171,14 +179,14 @@ bool worker_call(struct worker *worker, int thread, enum host_env env,
     const struct subject *subject = worker->subject;
     const struct operation *op = &subject->op;
     const size_t longest =
-        subject->longest_call ? in_whole_lanes(subject, subject->longest_call) : call->n;
+        subject->longest_call ? subject_whole_lanes(subject, subject->longest_call) : call->n;
     struct everyfloat_call piece = *call;
     struct message error;
     *port_misfit(&worker->ports[thread]) = 0;
     for (size_t left = call->n;; left -= piece.n) {
         piece.n = MIN_OF(left, longest);
         piece.n = constant_run(op, &piece);
-        const enum outcome outcome = piece.n == in_whole_lanes(subject, piece.n)
+        const enum outcome outcome = piece.n == subject_whole_lanes(subject, piece.n)
                                          ? worker_try(worker, thread, env, piece, &error)
                                          : try_filled_out(worker, thread, env, piece, &error);
         if (!worker_report(worker, outcome, &error)) {

@@ -28,9 +28,6 @@ bool worker_open(struct worker *worker);
 
 bool worker_close(struct worker *worker);
 
-/* Starts the first port afresh, after its process has ended. Its arrays move. */
-bool worker_reopen(struct worker *worker);
-
 /* Records an outcome, if it is the first bad one. Returns whether it is OUTCOME_DONE. */
 bool worker_report(struct worker *worker, enum outcome outcome, const struct message *error);
 
@@ -41,6 +38,10 @@ void worker_leave(struct worker *worker, int thread);
 /* Makes exactly this call, and records no outcome. */
 enum outcome worker_try(struct worker *worker, int thread, enum host_env env,
                         struct everyfloat_call call, struct message *error);
+
+/* Makes exactly this call through port 0, and returns whether it was answered. A subject may refuse
+ * a length of 0. Its port is then opened afresh, so its arrays move. */
+bool worker_try_length(struct worker *worker, struct everyfloat_call call);
 
 /* Makes a call, in pieces if the subject is too slow for all of it. */
 bool worker_call(struct worker *worker, int thread, enum host_env env,

@@ -99,12 +99,13 @@ static enum exit_code tell_answer(const struct check *check, struct message *err
     if (check->status == STATUS_PASS) {
         code = judge(check, "subject", &check->tally.worst) ? EXIT_PASS : EXIT_WRONG;
     } else if (check->status == STATUS_FAIL) {
-        const bool hung = check->findings[FINDING_HANG].count > 0;
-        explain_row("subject", "%s",
-                    check->findings[hung ? FINDING_HANG : FINDING_CRASH].text.text);
+        explain_row("subject", "%s", check_death(check)->text.text);
     } else {
         *error = check->reason;
         code = EXIT_UNANSWERED;
+    }
+    if (check->contract.flags) {
+        explain_row("note", "only 'everyfloat check' judges the subject's flags");
     }
     for (size_t i = 0; i < check->note_count; i++) {
         explain_row("note", "%s", check->notes[i].text);
@@ -257,6 +258,13 @@ static enum exit_code explain(const struct options *options, struct message *err
     const char *first = options->arguments.at[0];
     if (options->arguments.count == 1 && (format_find(first) || !strpbrk(first, "_-:"))) {
         const struct format *f = format_parse(first, error);
+        for (enum option_id id = 0; f && id < OPTION_COUNT; id++) {
+            if (option(options, id)) {
+                text_set(error, "--%s goes with an operation, and '%s' is a format",
+                         option_name(id), first);
+                return EXIT_UNANSWERED;
+            }
+        }
         if (f) {
             explain_format(f);
         }

@@ -8,9 +8,12 @@ static enum exit_code report(const struct options *options, struct message *erro
                  "report takes records, as in: everyfloat report record.json --html report.html");
         return EXIT_UNANSWERED;
     }
-    json_t *records =
-        outputs_writable(options, error) ? outputs_read_records(options, error) : NULL;
+    if (!outputs_writable(options, error)) {
+        return EXIT_UNANSWERED;
+    }
+    json_t *records = outputs_read_records(options, error);
     if (!records || !outputs_apply(options, records, error)) {
+        outputs_give_up(options, records, error);
         json_decref(records);
         return EXIT_UNANSWERED;
     }

@@ -21,7 +21,8 @@ static bool takes_reference_as_it_is(const struct operation *op, const struct co
     static const char *const harmless[] = {"round",   "nan",    "max-ulp", "max-abs",
                                            "max-rel", "ignore", NULL};
     const bool keeps_nans = c->nan == NAN_ANY || c->nan == NAN_PAYLOAD;
-    return op->reference == op->result && keeps_nans && contract_uses_only(c, harmless);
+    return op->reference == op->result && keeps_nans && c->overflow == OVERFLOW_FORMAT &&
+           contract_uses_only(c, harmless);
 }
 
 bool exact_serves(const struct operation *op, const struct contract *c) {

@@ -19,7 +19,7 @@ enum rounding {
     ROUND_COUNT
 };
 
-enum overflow { OVERFLOW_FORMAT, OVERFLOW_SATURATE, OVERFLOW_SATURATE_FINITE, OVERFLOW_COUNT };
+enum overflow { OVERFLOW_FORMAT, OVERFLOW_SATURATE, OVERFLOW_SATURATE_FINITE };
 
 enum flush {
     FLUSH_NONE,
@@ -30,7 +30,6 @@ enum flush {
     /* x86's FTZ judges a result after rounding it as if the exponent had no lower limit. */
     FLUSH_X86, /* With DAZ, which flushes operands. */
     FLUSH_X86_RESULTS,
-    FLUSH_COUNT
 };
 
 enum nan_rule { NAN_ANY, NAN_QUIET, NAN_PAYLOAD, NAN_PATTERN };

@@ -328,10 +328,6 @@ struct number direct_function(const struct function *f, struct number x) {
     return compute(f, operand, ROUND_NEAREST_EVEN);
 }
 
-struct number direct_scaled(struct number x, struct number factor, bool divides) {
-    return combined(divides ? mpfr_div : mpfr_mul, x, factor);
-}
-
 bool direct_precisely(const struct operation *op, const struct contract *c, struct input input,
                       mpfr_ptr value) {
     const struct function *f = op->function;

@@ -24,9 +24,6 @@ bool direct_precisely(const struct operation *op, const struct contract *c, stru
 /* A function of one operand at any number of up to 63 bits, rounded to odd in the same way. */
 struct number direct_function(const struct function *f, struct number x);
 
-/* x times a factor or over it, rounded to odd in the same way. */
-struct number direct_scaled(struct number x, struct number factor, bool divides);
-
 /* The answer for a value of direct_value. */
 struct expected direct_finish(const struct operation *op, const struct contract *c,
                               struct input input, struct number x);

@@ -5,19 +5,10 @@
 #include "reports/record/entry.h"
 #include "results/block_patterns.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
-static json_t *bits_json(uint64_t bits) {
-    return json_sprintf("0x%02" PRIX64, bits);
-}
-
-static uint32_t get_bits(const json_t *object, const char *key) {
-    return (uint32_t)strtoull(get_text(object, key), NULL, 16);
-}
-
 static json_t *extent_json(struct extent extent) {
-    return json_pack("{so so}", "from", bits_json(extent.low), "to", bits_json(extent.high));
+    return json_pack("{so so}", "from", json_bits(extent.low), "to", json_bits(extent.high));
 }
 
 static struct extent get_extent(const json_t *object, const char *key, uint64_t mask) {
@@ -29,11 +20,8 @@ static json_t *replay_json(const struct check *check, enum symptom symptom,
                            const struct block_example *e) {
     const struct operation *op = &check->op;
     const struct replay *replay = &check->replay;
-    if (!e->shows_alone) {
-        char *line = check_replay(check, &(struct example){0}, NULL);
-        json_t *text = json_text(line);
-        free(line);
-        return text;
+    if (!e->shows_alone || replay->is_python) {
+        return entry_rerun(check);
     }
     struct message values;
     text_set(&values, "%s",
@@ -55,9 +43,9 @@ static json_t *replay_json(const struct check *check, enum symptom symptom,
 }
 
 static json_t *example_json(const struct block_example *e) {
-    return json_pack("{so so so so so so so sb}", "maximum", bits_json(e->maximum), "x",
-                     bits_json(e->x), "global", bits_json(e->global), "scale", bits_json(e->scale),
-                     "got", bits_json(e->got), "want", bits_json(e->want), "lane",
+    return json_pack("{so so so so so so so sb}", "maximum", json_bits(e->maximum), "x",
+                     json_bits(e->x), "global", json_bits(e->global), "scale", json_bits(e->scale),
+                     "got", json_bits(e->got), "want", json_bits(e->want), "lane",
                      json_count(e->lane), "alone", e->shows_alone);
 }
 
@@ -71,9 +59,9 @@ static json_t *fault_json(enum symptom symptom, enum region region,
     }
     return json_pack("{ss ss so so so so so so so}", "symptom", symptom_names[symptom], "region",
                      region_names[region], "count", json_count(fault->count), "digest",
-                     json_sprintf("%08" PRIx32, fault->digest), "facts", facts, "place",
-                     extent_json(fault->place), "lanes", extent_json(fault->lanes), "got",
-                     extent_json(fault->got), "example", example_json(&fault->example));
+                     json_digest(fault->digest), "facts", facts, "place", extent_json(fault->place),
+                     "lanes", extent_json(fault->lanes), "got", extent_json(fault->got), "example",
+                     example_json(&fault->example));
 }
 
 static json_t *pattern_json(const struct check *check, const struct block_pattern *p) {
@@ -116,12 +104,12 @@ void blocks_write(json_t *entry, const struct check *check) {
 static struct block_example read_example(const json_t *json, const struct operation *op,
                                          enum symptom symptom) {
     const uint32_t x_mask = (uint32_t)format_mask(op->source);
-    struct block_example e = {get_bits(json, "maximum") & x_mask,
-                              get_bits(json, "x") & x_mask,
-                              get_bits(json, "global"),
-                              get_bits(json, "scale"),
-                              get_bits(json, "got"),
-                              get_bits(json, "want"),
+    struct block_example e = {(uint32_t)get_bits(json, "maximum") & x_mask,
+                              (uint32_t)get_bits(json, "x") & x_mask,
+                              (uint32_t)get_bits(json, "global"),
+                              (uint32_t)get_bits(json, "scale"),
+                              (uint32_t)get_bits(json, "got"),
+                              (uint32_t)get_bits(json, "want"),
                               (uint32_t)get_count(json, "lane"),
                               .shows_alone = get_flag(json, "alone")};
     e.awkwardness = block_awkwardness(op, op->narrows ? e.maximum : e.scale, e.global) +
@@ -148,7 +136,7 @@ void blocks_read(const json_t *entry, struct check *check) {
         const size_t region = entry_choice(region_names, REGIONS, get_text(json, "region"));
         const struct block_fault fault = {
             get_count(json, "count"),
-            get_bits(json, "digest"),
+            (uint32_t)get_bits(json, "digest"),
             read_refuted(json_object_get(json, "facts")),
             get_extent(json, "place", place_mask),
             get_extent(json, "lanes", LARGEST_BLOCK - 1),

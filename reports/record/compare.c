@@ -140,28 +140,15 @@ static const char *draws_lost(const json_t *old, const json_t *new) {
     return same_member(old, new, "seed") ? NULL : "another --seed picks other inputs";
 }
 
-static bool has_every_scale(const json_t *new, const json_t *old) {
-    FOR_EACH(was, json_object_get(json_object_get(old, "scope"), "scales")) {
+/* The first item of a list in the old entry's scope that the new one lacks, or NULL. */
+static const json_t *lost_from_scope(const json_t *old, const json_t *new, const char *key) {
+    FOR_EACH(was, json_object_get(json_object_get(old, "scope"), key)) {
         bool kept = false;
-        FOR_EACH(now, json_object_get(json_object_get(new, "scope"), "scales")) {
+        FOR_EACH(now, json_object_get(json_object_get(new, "scope"), key)) {
             kept = kept || json_equal(was, now);
         }
         if (!kept) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* The first of the old entry's extras that the new one lacks, or NULL. */
-static const char *extra_lost(const json_t *old, const json_t *new) {
-    FOR_EACH(was, json_object_get(json_object_get(old, "scope"), "extras")) {
-        bool kept = false;
-        FOR_EACH(now, json_object_get(json_object_get(new, "scope"), "extras")) {
-            kept = kept || json_equal(was, now);
-        }
-        if (!kept) {
-            return text_of(was);
+            return was;
         }
     }
     return NULL;
@@ -214,7 +201,7 @@ static const char *coverage_lost(const json_t *old, const json_t *new) {
     if (!same_member(old, new, "against")) {
         return "its reference has changed";
     }
-    if (!has_every_scale(new, old)) {
+    if (lost_from_scope(old, new, "scales")) {
         return "it lacks a scale that it had before";
     }
     if (!same_member(old, new, "packing")) {
@@ -382,8 +369,9 @@ static struct comparison compare_answers(const json_t *old, const json_t *new) {
     if (lost) {
         return (struct comparison){UNCOVERED, .why = lost};
     }
-    if (extra_lost(old, new)) {
-        return (struct comparison){UNCOVERED, "it no longer has", extra_lost(old, new)};
+    const json_t *extra = lost_from_scope(old, new, "extras");
+    if (extra) {
+        return (struct comparison){UNCOVERED, "it no longer has", text_of(extra)};
     }
     if (!failed && newly_depends_on_host(old, new)) {
         return (struct comparison){NEWLY_DEPENDS,

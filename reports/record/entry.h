@@ -16,6 +16,7 @@ void entry_set_bounds(json_t *entry, const struct contract *c);
 void entry_add_dependence(json_t *entry, enum host_env env);
 
 /* Pieces that patterns have too. */
+json_t *entry_rerun(const struct check *check); /* The replay of the whole check. */
 json_t *entry_options(const struct contract *c, const struct format *result);
 json_t *entry_value_example(const struct check *check, const struct example *example);
 bool entry_read_options(const json_t *words, const struct operation *op, struct contract *c,

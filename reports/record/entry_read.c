@@ -44,22 +44,18 @@ struct operation entry_operation(const json_t *entry) {
     return op;
 }
 
-static uint64_t bits_of(const json_t *value) {
-    return strtoull(text_of(value), NULL, 16);
-}
-
 struct example entry_example(const struct operation *op, const json_t *example) {
     struct example e = {
-        .input.reference = bits_of(json_object_get(example, "reference")),
-        .got = bits_of(json_object_get(example, "got")),
-        .expected = {bits_of(json_object_get(example, "want")),
+        .input.reference = get_bits(example, "reference"),
+        .got = get_bits(example, "got"),
+        .expected = {get_bits(example, "want"),
                      (enum expected_rule)entry_choice(accepts_names, COUNT_OF(accepts_names),
                                                       get_text(example, "accepts"))},
         .shows_alone = get_flag(example, "alone"),
         .misfit = strtoll(get_text(example, "got_value"), NULL, 10),
     };
     for (int i = 0; i < op->operands; i++) {
-        e.input.x[i] = bits_of(json_array_get(json_object_get(example, "input"), (size_t)i));
+        e.input.x[i] = bits_in(json_array_get(json_object_get(example, "input"), (size_t)i));
     }
     return e;
 }
@@ -87,14 +83,14 @@ struct coverage entry_coverage(const json_t *entry) {
     struct x_range *x_range = &coverage.x_range;
     FOR_EACH(range, json_object_get(scope, "x")) {
         if (x_range->count < COUNT_OF(x_range->at)) {
-            x_range->at[x_range->count++] = (struct interval){
-                bits_of(json_object_get(range, "from")), bits_of(json_object_get(range, "to"))};
+            x_range->at[x_range->count++] =
+                (struct interval){get_bits(range, "from"), get_bits(range, "to")};
         }
     }
     FOR_EACH(each, json_object_get(scope, "scales")) {
         if (coverage.scales.count < MOST_SCALES) {
             coverage.scales.at[coverage.scales.count++] = (struct scale_and_zero){
-                (uint32_t)bits_of(json_object_get(each, "scale")),
+                (uint32_t)get_bits(each, "scale"),
                 (uint32_t)json_integer_value(json_object_get(each, "zero"))};
         }
     }
@@ -214,10 +210,10 @@ bool entry_contract(const json_t *entry, struct contract *c, struct message *err
 static void read_tally(const json_t *entry, const struct operation *op, struct tally *tally) {
     tally->inputs = get_count(entry, "inputs");
     tally->unjudged = get_count(entry, "unjudged");
-    tally->digest = (uint32_t)bits_of(json_object_get(entry, "digest"));
+    tally->digest = (uint32_t)get_bits(entry, "digest");
     for (size_t c = 0; c < CLASS_COUNT; c++) {
         tally->classes[c].mismatches = get_count(json_object_get(entry, "classes"), class_names[c]);
-        tally->classes[c].digest = (uint32_t)bits_of(
+        tally->classes[c].digest = (uint32_t)bits_in(
             json_object_get(json_object_get(entry, "class_digests"), class_names[c]));
         tally->mismatches += tally->classes[c].mismatches;
     }
@@ -270,7 +266,7 @@ static void read_findings(const json_t *entry, struct check *check) {
         struct finding *f =
             &check->findings[entry_choice(finding_names, FINDING_COUNT, get_text(each, "kind"))];
         f->count = get_count(each, "count");
-        f->digest = (uint32_t)bits_of(json_object_get(each, "digest"));
+        f->digest = (uint32_t)get_bits(each, "digest");
         text_set(&f->text, "%s", get_text(each, "text"));
         f->host_env = json_string_value(json_object_get(each, "host_env"));
         FOR_EACH(example, json_object_get(entry, "examples")) {
@@ -294,13 +290,13 @@ static void read_passes(const json_t *entry, struct check *check) {
     check->packing = get_text(entry, "packing");
     check->shuffled = (struct shuffled_results){
         get_count(shuffled, "inputs"), get_count(shuffled, "mismatches"),
-        (uint32_t)bits_of(json_object_get(shuffled, "digest")),
+        (uint32_t)get_bits(shuffled, "digest"),
         json_number_value(json_object_get(shuffled, "max_ulp")), get_count(shuffled, "special")};
     for (enum host_env env = HOST_FTZ; env < HOST_COUNT; env++) {
         const json_t *host = json_object_get(json_object_get(entry, "hosts"), host_env_names[env]);
         check->hosts[env] =
             (struct host_results){get_count(host, "inputs"), get_count(host, "mismatches"),
-                                  (uint32_t)bits_of(json_object_get(host, "digest"))};
+                                  (uint32_t)get_bits(host, "digest")};
     }
 }
 
@@ -338,7 +334,7 @@ static bool read_part(const json_t *entry, struct check *check, struct message *
         .leads = get_flag(json, "leads"),
         .entry = entry,
     };
-    check->tally.outputs = (uint32_t)bits_of(json_object_get(json, "outputs"));
+    check->tally.outputs = (uint32_t)get_bits(json, "outputs");
     check->replay = (struct replay){get_text(json, "program"), get_text(json, "options"),
                                     .rerun = get_text(json, "rerun")};
     const bool is_inside = part->total <= INT64_MAX && part->first <= part->total &&

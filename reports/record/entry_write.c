@@ -14,8 +14,11 @@
 const char *const accepts_names[] = {"these bits", "any NaN", "any quiet NaN", "either zero",
                                      "anything"};
 
-static json_t *digest_json(uint32_t digest) {
-    return json_sprintf("%08" PRIx32, digest);
+json_t *entry_rerun(const struct check *check) {
+    char *line = check_replay(check, &(struct example){0}, NULL);
+    json_t *text = json_text(line);
+    free(line);
+    return text;
 }
 
 json_t *entry_options(const struct contract *c, const struct format *result) {
@@ -80,7 +83,7 @@ static void add_examples(json_t *object, const struct check *check) {
         set_text(json_array_get(findings, json_array_size(findings) - 1), "host_env", f->host_env);
         if (f->digest) {
             json_object_set_new(json_array_get(findings, json_array_size(findings) - 1), "digest",
-                                digest_json(f->digest));
+                                json_digest(f->digest));
         }
         if (f->shows == SHOWS_NOTHING) {
             free(replay);
@@ -178,7 +181,7 @@ static json_t *part_json(const struct check *check) {
         json_text(r->options), "rerun", json_text(r->rerun));
     set_text(part, "sample", p->sample.text);
     if (p->saved) {
-        json_object_set_new(part, "outputs", digest_json(check->tally.outputs));
+        json_object_set_new(part, "outputs", json_digest(check->tally.outputs));
     }
     patterns_write_part(check, part);
     return part;
@@ -221,7 +224,7 @@ static void add_passes(json_t *object, const struct check *check) {
         json_object_set_new(object, "shuffled",
                             json_pack("{so so so sf so}", "inputs", json_count(s->inputs),
                                       "mismatches", json_count(s->mismatches), "digest",
-                                      digest_json(s->digest), "max_ulp", s->error, "special",
+                                      json_digest(s->digest), "max_ulp", s->error, "special",
                                       json_count(s->specials)));
     }
     json_t *hosts = json_object();
@@ -234,7 +237,7 @@ static void add_passes(json_t *object, const struct check *check) {
             json_object_set_new(hosts, host_env_names[env],
                                 json_pack("{so so so}", "inputs", json_count(h->inputs),
                                           "mismatches", json_count(h->mismatches), "digest",
-                                          digest_json(h->digest)));
+                                          json_digest(h->digest)));
         }
     }
     if (json_object_size(hosts)) {
@@ -299,7 +302,7 @@ static void add_coverage(json_t *object, const struct check *check) {
     set_text(object, "coverage", coverage_words(check).text);
     json_object_set_new(object, "scope", entry_scope(&check->coverage, check->op.source));
     if (check->coverage.inputs == INPUTS_LISTED) {
-        json_object_set_new(object, "cases", digest_json(check->cases));
+        json_object_set_new(object, "cases", json_digest(check->cases));
     }
     if (check->effort && *check->effort) {
         json_object_set_new(object, "seed", json_count(check->seed));
@@ -333,12 +336,12 @@ static void add_whereabouts(json_t *object, const struct check *check) {
         json_object_set_new(object, "worst", entry_value_example(check, worst));
     }
     if (tally->mismatches || tally->digest) {
-        json_object_set_new(object, "digest", digest_json(tally->digest));
+        json_object_set_new(object, "digest", json_digest(tally->digest));
     }
     json_t *digests = json_object();
     for (size_t c = 0; c < CLASS_COUNT; c++) {
         if (tally->classes[c].digest) {
-            json_object_set_new(digests, class_names[c], digest_json(tally->classes[c].digest));
+            json_object_set_new(digests, class_names[c], json_digest(tally->classes[c].digest));
         }
     }
     if (json_object_size(digests)) {

@@ -4,28 +4,18 @@
 #include "oracle/format/value.h"
 #include "reports/record/entry.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-
-static json_t *bits_json(uint64_t bits) {
-    return json_sprintf("0x%02" PRIX64, bits);
-}
-
-static uint64_t bits_of(const json_t *value) {
-    return strtoull(text_of(value), NULL, 16);
-}
 
 /* A check of just that x, if it is the only operand that the check picks. */
 static json_t *replay_json(const struct check *check, const struct fault_example *e) {
     const struct replay *r = &check->replay;
     const struct word x = value_hex(check->op.source, e->input.x[0]);
-    struct strings line = {0};
-    if (operation_varying(&check->op) == 1 && check->tally.faults.show_alone) {
-        strings_add(&line, "%s check %s %s --range %s:%s", r->program,
-                    operation_name(&check->op).text, r->options, x.text, x.text);
-    } else {
-        strings_add(&line, "%s %s", r->program, r->rerun);
+    if (operation_varying(&check->op) > 1 || !check->tally.faults.show_alone || r->is_python) {
+        return entry_rerun(check);
     }
+    struct strings line = {0};
+    strings_add(&line, "%s check %s %s --range %s:%s", r->program, operation_name(&check->op).text,
+                r->options, x.text, x.text);
     json_t *text = json_text(line.at[0]);
     strings_free(&line);
     return text;
@@ -35,11 +25,11 @@ static json_t *case_json(const struct check *check, enum fault_kind kind) {
     const struct fault_example *e = &check->tally.faults.at[kind].example;
     json_t *input = json_array();
     for (int i = 0; i < check->op.operands; i++) {
-        json_array_append_new(input, bits_json(e->input.x[i]));
+        json_array_append_new(input, json_bits(e->input.x[i]));
     }
     return json_pack("{sb so so so so ss so}", "alone", check->tally.faults.show_alone, "input",
-                     input, "got", bits_json(e->got), "want", bits_json(e->want), "outward",
-                     bits_json(e->outward), "text",
+                     input, "got", json_bits(e->got), "want", json_bits(e->want), "outward",
+                     json_bits(e->outward), "text",
                      fault_example_text(&check->tally.faults, kind, &check->op).text, "replay",
                      replay_json(check, e));
 }
@@ -63,8 +53,8 @@ static json_t *pattern_json(const struct check *check, enum fault_kind kind) {
     return json_pack("{ss ss so ss so so so so}", "kind", kind < FAULT_NAN ? "flags" : "stochastic",
                      "what", fault_names[kind], "count", json_count(fault->count), "text",
                      fault_text(&check->tally.faults, kind, &check->op, &check->contract).text,
-                     "ranges", ranges, "traits", traits, "digest",
-                     json_sprintf("%08" PRIx32, fault->digest), "case", case_json(check, kind));
+                     "ranges", ranges, "traits", traits, "digest", json_digest(fault->digest),
+                     "case", case_json(check, kind));
 }
 
 void faults_write(json_t *entry, const struct check *check) {
@@ -92,14 +82,14 @@ void faults_write(json_t *entry, const struct check *check) {
 
 static struct fault read_fault(const json_t *pattern, const struct operation *op) {
     const json_t *json = json_object_get(pattern, "case");
-    struct fault fault = {get_count(pattern, "count"),
-                          (uint32_t)bits_of(json_object_get(pattern, "digest")), .refuted = ~0U};
-    fault.example = (struct fault_example){.got = bits_of(json_object_get(json, "got")),
-                                           .want = bits_of(json_object_get(json, "want")),
-                                           .outward = bits_of(json_object_get(json, "outward"))};
+    struct fault fault = {get_count(pattern, "count"), (uint32_t)get_bits(pattern, "digest"),
+                          .refuted = ~0U};
+    fault.example = (struct fault_example){.got = get_bits(json, "got"),
+                                           .want = get_bits(json, "want"),
+                                           .outward = get_bits(json, "outward")};
     for (int i = 0; i < op->operands; i++) {
         fault.example.input.x[i] =
-            bits_of(json_array_get(json_object_get(json, "input"), (size_t)i)) &
+            bits_in(json_array_get(json_object_get(json, "input"), (size_t)i)) &
             format_mask(operand_format(op, i));
     }
     fault.awkwardness = value_awkwardness(op->source, fault.example.input.x[0]);
@@ -107,9 +97,9 @@ static struct fault read_fault(const json_t *pattern, const struct operation *op
         fault.refuted &= ~(1U << entry_choice(trait_names, TRAITS, text_of(name)));
     }
     FOR_EACH(range, json_object_get(pattern, "ranges")) {
-        const uint64_t low = bits_of(json_object_get(range, "from"));
+        const uint64_t low = get_bits(range, "from");
         fault.x[side_of_bits(op->source, low)] =
-            extent_between(low, bits_of(json_object_get(range, "to")) & format_mask(op->source));
+            extent_between(low, get_bits(range, "to") & format_mask(op->source));
     }
     return fault;
 }

@@ -35,6 +35,7 @@ static void add_environment(json_t *into, json_t *from) {
 
 /* Gives each id [entries, sources]. One that comes again in a record is another check. */
 static void add_entries(json_t *groups, const struct source *source) {
+    const json_t *environment = json_object_get(source->record, "environment");
     json_t *times = json_object();
     FOR_EACH(entry, record_checks(source->record)) {
         const uint64_t before = get_count(times, get_text(entry, "id"));
@@ -44,11 +45,27 @@ static void add_entries(json_t *groups, const struct source *source) {
         if (!json_object_get(groups, id)) {
             json_object_set_new(groups, id, json_pack("[[][]]"));
         }
-        json_array_append(json_array_get(json_object_get(groups, id), 0), entry);
+        json_t *copy = json_copy(entry);
+        if (!json_object_get(copy, "threads")) {
+            json_object_set(copy, "threads", json_object_get(environment, "threads"));
+        }
+        json_array_append_new(json_array_get(json_object_get(groups, id), 0), copy);
         json_array_append(json_array_get(json_object_get(groups, id), 1), source->name);
         json_decref(key);
     }
     json_decref(times);
+}
+
+/* An entry has the fewest threads that any of its parts had, if that is not the record's number. */
+static void set_threads(json_t *merged, const json_t *entries, const json_t *environment) {
+    uint64_t fewest = UINT64_MAX;
+    FOR_EACH(entry, entries) {
+        fewest = MIN_OF(fewest, get_count(entry, "threads"));
+    }
+    json_object_del(merged, "threads");
+    if (fewest && fewest != get_count(environment, "threads")) {
+        json_object_set_new(merged, "threads", json_count(fewest));
+    }
 }
 
 static bool is_whole(const json_t *merged, const json_t *entries, const json_t *sources,
@@ -103,6 +120,7 @@ json_t *merge_records(const json_t *records, const json_t *sources, merge_diagno
             whole = NULL;
             break;
         }
+        set_threads(merged, entries, json_object_get(whole, "environment"));
     }
     json_decref(groups);
     free(sorted);

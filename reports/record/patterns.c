@@ -119,17 +119,14 @@ void patterns_write_part(const struct check *check, json_t *part) {
     }
     if (positions->count) {
         json_object_set_new(part, "positions",
-                            json_pack("{si so so so so so}", "kind", positions->kind, "count",
+                            json_pack("{si so so so so so so}", "kind", positions->kind, "lanes",
+                                      json_bits(positions->lanes), "count",
                                       json_count(positions->count), "where",
                                       json_text(positions->where.text), "claim",
                                       claim_json(check, &positions->claim), "wrong_x",
                                       sides_json(f, positions->wrong_x), "example",
                                       entry_value_example(check, &positions->example)));
     }
-}
-
-static uint64_t get_bits(const json_t *object, const char *key) {
-    return strtoull(get_text(object, key), NULL, 16);
 }
 
 static int get_small(const json_t *object, const char *key, int least, int most) {
@@ -203,6 +200,7 @@ static bool read_positions(const json_t *json, struct check *check, struct messa
     check->positions = (struct positions){
         .kind = get_small(json, "kind", POSITIONS_ANY, POSITIONS_LANES),
         .count = get_count(json, "count"),
+        .lanes = get_bits(json, "lanes"),
         .where = text_word("%s", get_text(json, "where")),
         .wrong_x = {read_extent(op->source, json_array_get(wrong_x, 0), 0),
                     read_extent(op->source, json_array_get(wrong_x, 1), 1)},

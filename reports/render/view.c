@@ -32,7 +32,12 @@ static struct message wrong_in_blocks(const json_t *entry) {
 }
 
 static struct word ulps_text(double error) {
-    return text_word("%s%.6g", error >= ULPS_MOST ? "over " : "", error);
+    const struct word digits = text_word("%.6g", error);
+    /* A bound is most often whole, and an error that is a trifle over one must not read as within
+     * it. */
+    const bool looks_whole =
+        error < 1000 && error > strtod(digits.text, NULL) && !strpbrk(digits.text, ".e");
+    return text_word("%s%s", error >= ULPS_MOST || looks_whole ? "over " : "", digits.text);
 }
 
 struct message view_verdict(const json_t *entry, int width) {
@@ -420,8 +425,10 @@ struct word view_totals(const json_t *records) {
         records_count(records, STATUS_ERROR) + records_count(records, STATUS_INCOMPLETE);
     bool in_part = false;
     FOR_EACH(record, records) {
-        const json_t *part = json_object_get(json_array_get(record_checks(record), 0), "part");
-        in_part = in_part || get_count(part, "count") < get_count(part, "total");
+        FOR_EACH(entry, record_checks(record)) {
+            const json_t *part = json_object_get(entry, "part");
+            in_part = in_part || get_count(part, "count") < get_count(part, "total");
+        }
     }
     const size_t known = records_known(records);
     return text_word("%zu passed, %zu failed, %s%zu skipped%s%s",

@@ -2,7 +2,10 @@
  * so that the compiler sees the real declarations. It follows the user's headers; the typedefs
  * everyfloat_x and everyfloat_out, for x and for a result; and the operation's signature, as
  * EVERYFLOAT_EACH(DO), which has a DO(name, index, type, role) for each operand. The compile
- * command defines: EVERYFLOAT_SCALAR, _ARRAY or _ATOMIC   the form of the expression
+ * command defines these.
+ *
+ *   EVERYFLOAT_SCALAR, _ARRAY or _ATOMIC   the form of the expression
+ *   EVERYFLOAT_VOID                        1 for an atomic that gives no old value, or 0
  *   EVERYFLOAT_OPERANDS                    how many operands it has
  *   EVERYFLOAT_VARYING                     how many of those, from the first, are not constants
  *   EVERYFLOAT_BLOCK                       the elements in a block, or 0

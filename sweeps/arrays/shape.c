@@ -2,13 +2,14 @@
 
 #include "oracle/format/value.h"
 #include "sweeps/arrays/array_inputs.h"
+#include "sweeps/judge/lanes.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-enum { EVERY_LENGTH_TO = 257, ALIGNMENT = 64, GUARD_BYTE = 0xA5 };
+enum { EVERY_LENGTH_TO = 257, ALIGNMENT = 64 };
 
 /* Past this many elements, our threads share the work of laying a call out and comparing it. */
 enum { PIECE = 16 * ARRAY_INPUTS };
@@ -224,16 +225,8 @@ static void call_subject(void *context) {
     const struct everyfloat_call call = {
         shape->out, {shape->x[0], shape->x[1], shape->x[2]}, .n = shape->n};
     const double began = process_clock();
-    struct message error;
-    *port_misfit(&worker->ports[0]) = 0;
-    const enum outcome outcome = worker_try(worker, 0, HOST_OWN, call, &error);
+    worker_try_length(worker, call);
     round->seconds = MIN_OF(round->seconds, process_clock() - began);
-    if (outcome == OUTCOME_REFUSED && shape->n == 0) {
-        worker->refuses_empty = true;
-        worker_reopen(worker);
-        return;
-    }
-    worker_report(worker, outcome, &error);
 }
 
 static bool try_shape(struct round *round, const struct shape *shape) {
@@ -462,4 +455,20 @@ bool shape_run(struct worker *worker, const struct shape_pass *pass,
         ok = run_round(worker, pass, round, results);
     }
     return ok;
+}
+
+void shape_fail(const struct worker *worker, struct shape_results *results, const char *what) {
+    if (!results->finding.count++) {
+        text_set(&results->finding.text, "%s, %s", worker->status->doing.text, what);
+    }
+}
+
+void shape_judge_guards(const struct worker *worker, struct shape_results *results,
+                        const char *name, const char *array, size_t bytes) {
+    if (!lanes_all_equal(array - EVERYFLOAT_GUARD, 1, EVERYFLOAT_GUARD, GUARD_BYTE)) {
+        shape_fail(worker, results, text_word("it writes before the start of %s", name).text);
+    }
+    if (!lanes_all_equal(array + bytes, 1, EVERYFLOAT_GUARD, GUARD_BYTE)) {
+        shape_fail(worker, results, text_word("it writes past the end of %s", name).text);
+    }
 }

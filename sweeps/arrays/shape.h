@@ -25,6 +25,16 @@ struct shape_results {
     enum shapes shapes; /* As it ran. */
 };
 
+/* What lies on each side of an output array, for EVERYFLOAT_GUARD bytes. */
+enum { GUARD_BYTE = 0xA5 };
+
+/* Counts a failure of the call in hand. The first is described by `what`. */
+void shape_fail(const struct worker *worker, struct shape_results *results, const char *what);
+
+/* Counts a failure for each guard that the call touched, around the array of this name. */
+void shape_judge_guards(const struct worker *worker, struct shape_results *results,
+                        const char *name, const char *array, size_t bytes);
+
 /* Calls the subject on shuffled inputs of mixed classes: at every length to 257 and every element
  * alignment, and then at odd, misaligned lengths of every scale. A failure is a call that touches a
  * guard or an operand, or a wrong result for an input that the subject gets right in order. False

@@ -124,9 +124,7 @@ static void seek_cause(struct diagnosis *d) {
     const struct sweep again = {"diagnosis", .domain = d->swept->domain, .share = d->swept->share,
                                 .stop_early = true};
     if (sweep_under(d, &rule, again, &d->other) && !d->other.mismatches) {
-        check->diagnosed = true;
-        check->cause = c;
-        check->summary = contract_describe(&check->contract, &c);
+        check_set_cause(check, &c);
     }
 }
 

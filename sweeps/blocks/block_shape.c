@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* A call repeats a prime number of blocks, so that each comes to every place in a vector. */
-enum { KEPT = 251, EVERY_COUNT_TO = 65, LAYOUTS = 4, GUARD_BYTE = 0xA5 };
+enum { KEPT = 251, EVERY_COUNT_TO = 65, LAYOUTS = 4 };
 
 struct pass {
     struct worker *worker;
@@ -87,22 +87,6 @@ static struct everyfloat_call lay_out(const struct pass *pass, size_t count, siz
     return call;
 }
 
-static void add_failure(struct pass *pass, const char *what) {
-    struct finding *finding = &pass->results->finding;
-    if (!finding->count++) {
-        text_set(&finding->text, "%s, %s", pass->worker->status->doing.text, what);
-    }
-}
-
-static void judge_guards(struct pass *pass, const char *name, const char *array, size_t bytes) {
-    if (!lanes_all_equal(array - EVERYFLOAT_GUARD, 1, EVERYFLOAT_GUARD, GUARD_BYTE)) {
-        add_failure(pass, text_word("it writes before the start of %s", name).text);
-    }
-    if (!lanes_all_equal(array + bytes, 1, EVERYFLOAT_GUARD, GUARD_BYTE)) {
-        add_failure(pass, text_word("it writes past the end of %s", name).text);
-    }
-}
-
 static bool differs(const void *array, size_t at, const void *kept, size_t k, size_t bytes) {
     return memcmp((const char *)array + at * bytes, (const char *)kept + k * bytes, bytes) != 0;
 }
@@ -114,7 +98,8 @@ static void judge_blocks(struct pass *pass, const struct everyfloat_call *call, 
         const bool has_other_scale = differs(call->x[1], at, pass->scales, k, scale_size(op));
         if (differs(call->x[0], at, pass->blocks.in, k, op->block_size * op->source->size) ||
             (has_other_scale && !op->narrows)) {
-            add_failure(pass, text_word("it changes its operands, in block %zu", at).text);
+            shape_fail(pass->worker, pass->results,
+                       text_word("it changes its operands, in block %zu", at).text);
             return;
         }
         const bool has_changed = has_other_scale || differs(call->out, at, pass->out, k,
@@ -128,7 +113,7 @@ static void judge_blocks(struct pass *pass, const struct everyfloat_call *call, 
                                 block_filler(op->result, pass->blocks.first + k))) {
                 text_set(&text, "it leaves block %zu unwritten", at);
             }
-            add_failure(pass, text.text);
+            shape_fail(pass->worker, pass->results, text.text);
             return;
         }
     }
@@ -139,19 +124,15 @@ static double try_shape(struct pass *pass, size_t count, size_t layout) {
     struct worker *worker = pass->worker;
     const struct operation *op = pass->op;
     const struct everyfloat_call call = lay_out(pass, count, layout);
-    struct message error;
     text_set(&worker->status->doing, "in a call of %s block%s%s", text_count(count).text,
              count == 1 ? "" : "s", layout ? ", in arrays that are not aligned" : "");
     const double began = process_clock();
-    const enum outcome outcome = worker_try(worker, 0, HOST_OWN, call, &error);
+    const bool is_answered = worker_try_length(worker, call);
     const double seconds = process_clock() - began;
-    if (outcome == OUTCOME_REFUSED && count == 0) {
-        worker->refuses_empty = true;
-        worker_reopen(worker);
-    } else if (worker_report(worker, outcome, &error)) {
-        judge_guards(pass, "out", call.out, call.n * op->result->size);
+    if (is_answered) {
+        shape_judge_guards(worker, pass->results, "out", call.out, call.n * op->result->size);
         if (op->narrows) {
-            judge_guards(pass, "scales", call.x[1], count * scale_size(op));
+            shape_judge_guards(worker, pass->results, "scales", call.x[1], count * scale_size(op));
         }
         judge_blocks(pass, &call, count);
         pass->results->longest_call = MAX_OF(pass->results->longest_call, call.n);

@@ -160,11 +160,9 @@ const struct contract *cause_search_next(struct cause_search *search) {
 }
 
 void cause_name(struct check *check, const struct contract *c) {
-    check->diagnosed = true;
-    check->cause = *c;
+    check_set_cause(check, c);
     check->patterns = patterns_of_tally(&check->op, &check->tally,
                                         &(struct claim){CLAIM_CONTRACT, .contract = *c});
-    check->summary = contract_describe(&check->contract, c);
 }
 
 const char *cause_none(const struct check *check) {

@@ -24,10 +24,7 @@ struct measure {
 };
 
 static struct example example_at(const struct measure *m, size_t i) {
-    const struct batch *batch = m->batch;
-    return (struct example){batch_input(batch, m->first + i),
-                            bits_load(m->out, batch->op.result->size, m->first + i),
-                            .expected = batch_expected(batch, m->first + i)};
+    return example_in(m->batch, m->out, m->first + i);
 }
 
 static struct error exact_error(const struct measure *m, size_t i) {

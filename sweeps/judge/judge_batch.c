@@ -30,9 +30,7 @@ VECTORISED static uint32_t count_marked(const uint8_t *wrong, const uint8_t *cla
 }
 
 static struct example example_at(const struct marked *m, size_t i) {
-    const struct batch *batch = m->batch;
-    return (struct example){batch_input(batch, i), bits_load(m->out, batch->op.result->size, i),
-                            .expected = batch_expected(batch, i)};
+    return example_in(m->batch, m->out, i);
 }
 
 static void add_bins(const struct marked *m, struct tally *tally) {

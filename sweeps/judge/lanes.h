@@ -12,7 +12,7 @@ void lanes_fill(void *array, size_t size, size_t n, uint64_t value);
 /* Whether every element is exactly `value`. */
 bool lanes_all_equal(const void *array, size_t size, size_t n, uint64_t value);
 
-/* Fills `to` with the bitwise complements of the expected results, which are always wrong. */
+/* Fills `to` with the bitwise complements of the expected results, which are far from them. */
 void lanes_poison(void *to, const void *right, size_t bytes);
 
 struct misses {

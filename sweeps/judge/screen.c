@@ -79,15 +79,31 @@ bool screen_run(const struct oracle *oracle, struct input first, const void *out
     return true;
 }
 
-/* Whether the screen takes them all as correctly rounded. The records are set so high that it need
- * not stop for any error. */
+bool screen_sift(const struct oracle *oracle, struct input first, const void *out, size_t *n,
+                 struct tally *tally, uint8_t *left) {
+    if (is_nan(oracle->op.source, first.x[0])) {
+        return false;
+    }
+    if (rotation_serves(oracle->op.function, (uint32_t)first.x[0])) {
+        return sift_rotation(oracle, first, out, n, tally, left);
+    }
+    return sift_math(oracle, first, out, n, tally, left);
+}
+
+void screen_set_no_records(struct tally *tally) {
+    struct accuracy *known = &tally->accuracy;
+    known->error = 1e30;
+    known->sizes = (struct error_sizes){1e300, 1e300, {1e300, 1e300, 1e300, 1e300, 1e300, 1e300}};
+    for (size_t row = 0; row < COUNT_OF(known->rows); row++) {
+        known->rows[row] = 1e30F;
+    }
+}
+
+/* Whether the screen takes them all as correctly rounded. */
 static bool passes_as_right(const struct oracle *oracle, struct input first, const void *out,
                             size_t n, struct tally *tally) {
     const size_t asked = n;
     tally->accuracy.misrounded = 0;
-    tally->accuracy.error = tally->accuracy.rows[first.x[0] >> 23] = 1e30F;
-    tally->accuracy.sizes =
-        (struct error_sizes){1e300, 1e300, {1e300, 1e300, 1e300, 1e300, 1e300, 1e300}};
     return screen_run(oracle, first, out, &n, tally) && n == asked && !tally->accuracy.misrounded;
 }
 
@@ -96,6 +112,7 @@ bool screen_audit(const struct oracle *oracle, uint64_t seed, struct message *er
     const struct operation *op = &oracle->op;
     struct tally *tally = allocate(1, sizeof *tally);
     bool agrees = true;
+    screen_set_no_records(tally);
     for (uint64_t run = 0; agrees && run < RUNS; run++) {
         const uint64_t r = bits_random(seed, run);
         struct input first = {.x = {r & format_mask(op->source), op->operands > 1 ? r >> 48 : 0}};

@@ -21,7 +21,16 @@ uint64_t screen_poison(const struct format *result);
 bool screen_run(const struct oracle *oracle, struct input first, const void *out, size_t *n,
                 struct tally *tally);
 
-/* The same, for f32 results that are known to have one answer and no error. */
+/* The same, by a polynomial, where there are a few wrong results among many right ones. It marks in
+ * `left` those that it leaves out, which are at most 1 in SIFTED_SHARE. */
+enum { SIFTED_SHARE = 8 };
+bool screen_sift(const struct oracle *oracle, struct input first, const void *out, size_t *n,
+                 struct tally *tally, uint8_t *left);
+
+/* Sets a tally's records so high that the screen need not stop for any error. */
+void screen_set_no_records(struct tally *tally);
+
+/* As screen_run, for f32 results that are known to have one answer and no error. */
 bool screen_level(const struct oracle *oracle, struct input first, const void *out, size_t n,
                   struct tally *tally);
 

@@ -2,6 +2,7 @@
 
 #include "oracle/fast/polynomial.h"
 #include "sweeps/judge/lanes.h"
+#include "sweeps/judge/marks.h"
 
 #include <float.h>
 #include <math.h>
@@ -87,6 +88,12 @@ static inline int32_t float_bits(float x) {
     return bits;
 }
 
+/* The bits of the error at place t, where the whole part of the values has come to `line`. */
+static inline int32_t error_at(const struct in_ulps *f, uint32_t got, uint32_t line, float t) {
+    const float above = (float)(int32_t)(got - line) - f->coarse * t;
+    return float_bits(above - (((f->c[3] * t + f->c[2]) * t + f->c[1]) * t + f->c[0])) & INT32_MAX;
+}
+
 /* Returns the bits of the largest error. `counts` gets how many are over each of the two halves. */
 VECTORISED static uint32_t largest_error(const struct in_ulps *form, const uint32_t *restrict got,
                                          int32_t from, int32_t n, int32_t counts[2]) {
@@ -96,10 +103,7 @@ VECTORISED static uint32_t largest_error(const struct in_ulps *form, const uint3
     int32_t maybe = 0;
     int32_t surely = 0;
     for (int32_t i = 0; i < n; i++) {
-        const float t = (float)(from + i);
-        const float above = (float)(int32_t)(got[i] - line) - f.coarse * t;
-        const int32_t error =
-            float_bits(above - (((f.c[3] * t + f.c[2]) * t + f.c[1]) * t + f.c[0])) & INT32_MAX;
+        const int32_t error = error_at(&f, got[i], line, (float)(from + i));
         most = MAX_OF(most, error);
         maybe += error > f.under_half;
         surely += error > f.over_half;
@@ -110,11 +114,29 @@ VECTORISED static uint32_t largest_error(const struct in_ulps *form, const uint3
     return (uint32_t)most;
 }
 
+/* Marks the results that may be misrounded, and returns the bits of the others' largest error. */
+VECTORISED static uint32_t largest_of_rest(const struct in_ulps *form, const uint32_t *restrict got,
+                                           int32_t from, int32_t n, uint8_t *restrict left) {
+    const struct in_ulps f = *form;
+    uint32_t line = f.start;
+    int32_t most = 0;
+    for (int32_t i = 0; i < n; i++) {
+        const int32_t error = error_at(&f, got[i], line, (float)(from + i));
+        const int32_t is_left = error > f.under_half;
+        most = MAX_OF(most, error & (is_left - 1));
+        left[i] = (uint8_t)is_left;
+        line += f.whole;
+    }
+    return (uint32_t)most;
+}
+
 static double nearest_whole(double x) {
     return (x + 0x1.8p52) - 0x1.8p52;
 }
 
-static bool measure_each(const struct values *v, const uint32_t *got, struct errors *e) {
+/* With `left`, it measures only the results that it does not mark there. */
+static bool measure_each(const struct values *v, const uint32_t *got, struct errors *e,
+                         uint8_t *left) {
     const double per_ulp = 1 / v->ulp;
     const double c[] = {v->c[0] * per_ulp, v->c[1] * per_ulp, v->c[2] * per_ulp, v->c[3] * per_ulp};
     const double reach = MAX_OF(-v->from, v->from + v->n);
@@ -135,8 +157,9 @@ static bool measure_each(const struct values *v, const uint32_t *got, struct err
                                   (float)(c[1] - whole - coarse), (float)c[2], (float)c[3]},
                                  float_bits((float)(0.5 - e->margin)),
                                  float_bits((float)(0.5 + e->margin))};
-    int32_t counts[2];
-    e->most = f32_value(largest_error(&form, got, v->from, v->n, counts));
+    int32_t counts[2] = {0};
+    e->most = f32_value(left ? largest_of_rest(&form, got, v->from, v->n, left)
+                             : largest_error(&form, got, v->from, v->n, counts));
     e->margin += e->most * 0x1p-22;
     e->misrounded = (uint32_t)counts[0];
     /* The bits count ulps only while the results stay in the binade, and do not reach Inf. */
@@ -171,6 +194,28 @@ static bool may_set_record(const struct accuracy *known, const struct values *v,
     return may;
 }
 
+static bool minds_subnormals(const struct contract *c) {
+    return c->flush != FLUSH_NONE || c->ignore;
+}
+
+/* Whether the contract has a rule for this stretch that the screen knows nothing of. */
+static bool has_other_rules(const struct contract *c, const struct stretch *s, uint32_t x) {
+    /* A power of two, such as 1, may have a result that must be exact. */
+    return s->kind == STRETCH_UNKNOWN || (x & 0x7FFFFF) == 0 ||
+           (minds_subnormals(c) && (x & 0x7F800000) == 0);
+}
+
+static bool is_in_range(const struct contract *c, const struct values *v) {
+    return v->most <= FLT_MAX / 2 && !(minds_subnormals(c) && v->least < 2 * FLT_MIN);
+}
+
+static void add_results(struct tally *tally, uint32_t x, size_t n, const struct errors *e) {
+    float *row = &tally->accuracy.rows[x >> 23];
+    *row = MAX_OF(*row, e->most < NO_ERROR ? 0 : (float)e->most);
+    tally->accuracy.misrounded += e->misrounded;
+    tally->inputs += n;
+}
+
 bool screen_math(const struct oracle *oracle, struct input first, const void *out, size_t *n,
                  struct tally *tally) {
     const struct contract *c = &oracle->contract;
@@ -178,29 +223,44 @@ bool screen_math(const struct oracle *oracle, struct input first, const void *ou
     const uint32_t *got = out;
     const struct stretch stretch = polynomial_at(oracle->op.function, x);
     *n = MIN_OF(*n, stretch.count - (x - stretch.first));
-    const bool minds_subnormals = c->flush != FLUSH_NONE || c->ignore;
-    /* A power of two, such as 1, may have a result that must be exact. */
-    if (stretch.kind == STRETCH_UNKNOWN || (x & 0x7FFFFF) == 0 ||
-        (minds_subnormals && (x & 0x7F800000) == 0)) {
+    if (has_other_rules(c, &stretch, x)) {
         return false;
     }
     if (stretch.kind == STRETCH_LEVEL) {
         return screen_level(oracle, first, out, *n, tally);
     }
     const struct values v = values_of(&stretch, x, *n);
-    if (v.most > FLT_MAX / 2 || (minds_subnormals && v.least < 2 * FLT_MIN)) {
+    if (!is_in_range(c, &v)) {
         return false;
     }
     struct errors e = {0};
     const bool is_constant = got[0] == got[*n - 1] && lanes_all_equal(out, sizeof *got, *n, got[0]);
     const bool is_measured =
-        (is_constant && measure_constant(&v, got[0], &e)) || measure_each(&v, got, &e);
+        (is_constant && measure_constant(&v, got[0], &e)) || measure_each(&v, got, &e, NULL);
     if (!is_measured || !are_within_bounds(c, &v, &e) || may_set_record(&tally->accuracy, &v, &e)) {
         return false;
     }
-    float *row = &tally->accuracy.rows[x >> 23];
-    *row = MAX_OF(*row, e.most < NO_ERROR ? 0 : (float)e.most);
-    tally->accuracy.misrounded += e.misrounded;
-    tally->inputs += *n;
+    add_results(tally, x, *n, &e);
+    return true;
+}
+
+bool sift_math(const struct oracle *oracle, struct input first, const void *out, size_t *n,
+               struct tally *tally, uint8_t *left) {
+    const uint32_t x = (uint32_t)first.x[0];
+    const struct stretch stretch = polynomial_at(oracle->op.function, x);
+    *n = MIN_OF(*n, stretch.count - (x - stretch.first));
+    if (has_other_rules(&oracle->contract, &stretch, x) || stretch.kind == STRETCH_LEVEL) {
+        return false;
+    }
+    const struct values v = values_of(&stretch, x, *n);
+    struct errors e = {0};
+    if (!is_in_range(&oracle->contract, &v) || !measure_each(&v, out, &e, left)) {
+        return false;
+    }
+    const size_t count = marks_count(left, *n);
+    if (count > *n / SIFTED_SHARE || may_set_record(&tally->accuracy, &v, &e)) {
+        return false;
+    }
+    add_results(tally, x, *n - count, &e);
     return true;
 }

@@ -9,4 +9,8 @@
 bool screen_math(const struct oracle *oracle, struct input first, const void *out, size_t *n,
                  struct tally *tally);
 
+/* As screen_sift. */
+bool sift_math(const struct oracle *oracle, struct input first, const void *out, size_t *n,
+               struct tally *tally, uint8_t *left);
+
 #endif

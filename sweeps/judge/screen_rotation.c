@@ -1,6 +1,7 @@
 #include "sweeps/judge/screen_rotation.h"
 
 #include "oracle/fast/rotation.h"
+#include "sweeps/judge/marks.h"
 
 #include <math.h>
 
@@ -22,26 +23,45 @@ static struct limits limits_of(const struct contract *c, const struct accuracy *
     return limits;
 }
 
-/* False if any result may be over a limit, or is too close to a midpoint to be sure of. */
+struct sighting {
+    bool is_clear; /* It is under every limit, and is not too close to a midpoint to be sure of. */
+    bool is_misrounded;
+};
+
+static inline struct sighting sight(const struct rotation *r, const struct limits *limits,
+                                    float got, size_t i) {
+    const double value = r->a * r->cosines[i] + r->b * r->sines[i];
+    const double apart = fabs(got - value);
+    const double least = fabs(value) - ROTATION_ERROR;
+    const double ulp = double_from_bits(double_bits(least) & DOUBLE_EXPONENT) * FLT_EPSILON;
+    const double limit =
+        MIN_OF(MIN_OF(limits->ulps * ulp, limits->relative * least), limits->absolute);
+    const double past_half = apart - ulp / 2;
+    return (struct sighting){(apart + ROTATION_ERROR < limit) & (fabs(past_half) > ROTATION_ERROR),
+                             past_half > 0};
+}
+
+/* False unless every result is clear. */
 VECTORISED static bool count_misrounded(const struct rotation *rotation, struct limits limits,
                                         const float *restrict got, size_t n, uint64_t *misrounded) {
     const struct rotation r = *rotation;
     uint64_t count = 0;
-    uint64_t doubts = 0;
+    uint64_t unclear = 0;
     for (size_t i = 0; i < n; i++) {
-        const double value = r.a * r.cosines[i] + r.b * r.sines[i];
-        const double apart = fabs(got[i] - value);
-        const double least = fabs(value) - ROTATION_ERROR;
-        const double ulp = double_from_bits(double_bits(least) & DOUBLE_EXPONENT) * FLT_EPSILON;
-        const double limit =
-            MIN_OF(MIN_OF(limits.ulps * ulp, limits.relative * least), limits.absolute);
-        const double past_half = apart - ulp / 2;
-        const bool is_clear = (apart + ROTATION_ERROR < limit) & (fabs(past_half) > ROTATION_ERROR);
-        doubts |= is_clear ? 0 : UINT64_MAX;
-        count += past_half > 0 ? 1 : 0;
+        const struct sighting s = sight(&r, &limits, got[i], i);
+        unclear |= s.is_clear ? 0 : UINT64_MAX;
+        count += s.is_misrounded ? 1 : 0;
     }
     *misrounded = count;
-    return !doubts;
+    return !unclear;
+}
+
+VECTORISED static void mark_unclear(const struct rotation *rotation, struct limits limits,
+                                    const float *restrict got, size_t n, uint8_t *restrict left) {
+    const struct rotation r = *rotation;
+    for (size_t i = 0; i < n; i++) {
+        left[i] = sight(&r, &limits, got[i], i).is_clear ? 0 : 1;
+    }
 }
 
 bool screen_rotation(const struct oracle *oracle, struct input first, const void *out, size_t *n,
@@ -56,5 +76,20 @@ bool screen_rotation(const struct oracle *oracle, struct input first, const void
     }
     tally->accuracy.misrounded += misrounded;
     tally->inputs += *n;
+    return true;
+}
+
+bool sift_rotation(const struct oracle *oracle, struct input first, const void *out, size_t *n,
+                   struct tally *tally, uint8_t *left) {
+    const uint32_t x = (uint32_t)first.x[0];
+    const struct rotation rotation = rotation_at(oracle->op.function, x);
+    *n = MIN_OF(*n, rotation.count);
+    /* With no bound, only a correctly rounded result is clear. */
+    mark_unclear(&rotation, limits_of(&(struct contract){0}, &tally->accuracy, x), out, *n, left);
+    const size_t count = marks_count(left, *n);
+    if (count > *n / SIFTED_SHARE) {
+        return false;
+    }
+    tally->inputs += *n - count;
     return true;
 }

@@ -142,7 +142,7 @@ static bool sample_again(const struct rerun *rerun, const struct call_set *left)
     return ran;
 }
 
-bool describe_all(const struct rerun *rerun, const struct call_set *wrong_calls) {
+void describe_all(const struct rerun *rerun, const struct call_set *wrong_calls) {
     struct finder *finder = rerun->finder;
     struct call_set calls = call_set_make(wrong_calls->range, wrong_calls->unit);
     memcpy(calls.has, wrong_calls->has, calls.units);
@@ -164,5 +164,4 @@ bool describe_all(const struct rerun *rerun, const struct call_set *wrong_calls)
         finder_settle_all(finder, &(struct claim){.kind = CLAIM_UNSTABLE});
     }
     free(calls.has);
-    return ran;
 }

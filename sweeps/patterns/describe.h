@@ -11,6 +11,6 @@ bool describe_sample(const struct rerun *rerun, const struct call_set *wrong_cal
                      struct claim *unstable);
 
 /* Has the finder try rules until every wrong result has one or none fits, and settles it. */
-bool describe_all(const struct rerun *rerun, const struct call_set *wrong_calls);
+void describe_all(const struct rerun *rerun, const struct call_set *wrong_calls);
 
 #endif

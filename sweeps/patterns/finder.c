@@ -234,6 +234,11 @@ bool finder_needs(const struct finder *finder, struct extent x) {
     return false;
 }
 
+bool finder_counts_only_wrong(const struct finder *finder) {
+    return !finder_needs(finder, extent_between(0, UINT64_MAX)) &&
+           !positions_show_in_sweep(&finder->check->positions);
+}
+
 int finder_run_bits(const struct finder *finder) {
     int bits = 64;
     for (size_t r = 0; r < finder->rule_count; r++) {

@@ -41,6 +41,9 @@ bool finder_propose(struct finder *finder, uint64_t most_x);
 /* Whether a new rule must be shown the results for these x, even if they are right. */
 bool finder_needs(const struct finder *finder, struct extent x);
 
+/* Whether the count needs no right result, and no result's place in its call. */
+bool finder_counts_only_wrong(const struct finder *finder);
+
 /* It may be given runs, as in struct results, that cross no multiple of 2 to this power. */
 int finder_run_bits(const struct finder *finder);
 

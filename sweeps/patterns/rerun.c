@@ -78,9 +78,10 @@ static void show_slice(const struct visit *visit, const struct made_call *made, 
     }
     struct results results = {made->batch ? batch_slice(made->batch, at, n) : lane->batch,
                               (const char *)made->call.out + at * subject->op.result->size, wrong,
-                              .in_place = at % 64 == 0};
+                              .in_place = at % 64 == 0 && !made->is_sifted};
     const size_t count = judge_marks(rerun->sweep.oracle, &results.batch, results.out, wrong);
-    if (count && subject->may_skip && !lane->has_unwritten && has_poison(&results)) {
+    const bool may_be_unwritten = count && subject->may_skip && !made->is_sifted;
+    if (may_be_unwritten && !lane->has_unwritten && has_poison(&results)) {
         find_unwritten(rerun->worker, lane, made);
     }
     results.unwritten = lane->has_unwritten ? lane->unwritten + at : NULL;
@@ -240,6 +241,7 @@ static bool run_visit(struct visit *visit, const struct call_set *calls, bool on
     }
     sweep.calls = calls;
     sweep.one_thread = one_thread;
+    sweep.visits_only_wrong = visit->left && finder_counts_only_wrong(visit->rerun->finder);
     sweep.visit = visit_call;
     sweep.context = visit;
     const bool ran = engine_visit(worker, &sweep);

@@ -21,10 +21,7 @@ struct results {
 };
 
 static inline struct example results_example(const struct results *results, size_t i) {
-    const struct batch *batch = &results->batch;
-    return (struct example){batch_input(batch, i),
-                            bits_load(results->out, batch->op.result->size, i),
-                            .expected = batch_expected(batch, i)};
+    return example_in(&results->batch, results->out, i);
 }
 
 #endif

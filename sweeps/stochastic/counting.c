@@ -167,9 +167,8 @@ static double divergence(double f, double p) {
     return (f > 0 ? f * log(f / p) : 0) + (f < 1 ? (1 - f) * log((1 - f) / (1 - p)) : 0);
 }
 
-static double tolerance_of(const struct counting *counting) {
-    const unsigned bits = counting->neighbours->op.random_bits;
-    return double_power(-(int)(bits ? bits : LEAST_HIDDEN_BITS));
+double counting_resolution(const struct operation *op) {
+    return double_power(-(int)(op->random_bits ? op->random_bits : LEAST_HIDDEN_BITS));
 }
 
 /* The bound on trials times divergence, for a test of each side of each input. Half of the chance
@@ -185,10 +184,11 @@ bool counting_is_right(const struct counting *counting, uint64_t away, double fr
         return (double)away == floor(exact) || (double)away == ceil(exact);
     }
     const double share = (double)away / (double)counting->trials;
-    const double tolerance = tolerance_of(counting);
-    const double nearest = share < fraction ? fraction - tolerance : fraction + tolerance;
-    return fabs(share - fraction) <= tolerance ||
-           divergence(share, nearest) <= threshold_of(counting);
+    const double step = counting_resolution(&counting->neighbours->op);
+    const double least = floor(fraction / step) * step;
+    const double most = ceil(fraction / step) * step;
+    const double nearest = MIN_OF(MAX_OF(share, least), most);
+    return share == nearest || divergence(share, nearest) <= threshold_of(counting);
 }
 
 static void judge_frequency(const struct group *g, size_t lane, struct tally *tally) {
@@ -232,7 +232,8 @@ bool counting_try(const void *context, struct worker *worker, int thread, struct
     frequencies->are_exact = counting->is_exact;
     if (!counting->is_exact) { /* By Hoeffding's bound, this is missed as seldom as a false alarm is
                                   raised. */
-        frequencies->bias = tolerance_of(counting) + 2 * sqrt(threshold_of(counting) / 2);
+        frequencies->bias =
+            counting_resolution(&counting->neighbours->op) + 2 * sqrt(threshold_of(counting) / 2);
     }
     for (size_t lane = 0; lane < batch->n; lane++) {
         const struct neighbour_pair *pair = &g.pairs[lane];

@@ -20,6 +20,9 @@ struct counting {
  * every input. */
 struct counting counting_plan(const struct domain *domain);
 
+/* The step between the chances that the random bits can give. */
+double counting_resolution(const struct operation *op);
+
 /* Whether right code may round away in so many of the trials. */
 bool counting_is_right(const struct counting *counting, uint64_t away, double fraction);
 

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { KEPT = 251, EVERY_LENGTH_TO = 130, DRAWS = 256, LAST_POSITIONS = 520, GUARD_BYTE = 0xA5 };
+enum { KEPT = 251, EVERY_LENGTH_TO = 130, DRAWS = 256, LAST_POSITIONS = 520 };
 
 struct pass {
     struct worker *worker;
@@ -21,11 +21,13 @@ struct pass {
     uint64_t calls;
 };
 
-static void add_failure(struct pass *pass, const char *what) {
-    struct finding *finding = &pass->results->finding;
-    if (!finding->count++) {
-        text_set(&finding->text, "%s, %s", pass->worker->status->doing.text, what);
+/* Changes if any operand of the call does. */
+static uint32_t digest_of_operands(const struct operation *op, const struct everyfloat_call *call) {
+    uint32_t digest = 0;
+    for (int k = 0; k < op->operands; k++) {
+        digest += lanes_digest_all(call->x[k], op->source->size, call->n, (uint64_t)k * call->n);
     }
+    return digest;
 }
 
 /* Position i has kept input (first + i * stride) mod KEPT. Returns the results, or NULL. */
@@ -48,20 +50,14 @@ static const char *call_on(struct pass *pass, size_t n, size_t first, size_t str
         stochastic_fill_r(op, pass->calls, (struct range){0, n}, false, call.x[1]);
     }
     pass->calls++;
-    struct message error;
+    const uint32_t operands = digest_of_operands(op, &call);
     text_set(&pass->worker->status->doing, "in a call of length %zu", n);
-    if (!worker_report(pass->worker, worker_try(pass->worker, 0, HOST_OWN, call, &error), &error)) {
+    if (!worker_try_length(pass->worker, call)) {
         return NULL;
     }
-    if (!lanes_all_equal(out - EVERYFLOAT_GUARD, 1, EVERYFLOAT_GUARD, GUARD_BYTE) ||
-        !lanes_all_equal(out + n * op->result->size, 1, EVERYFLOAT_GUARD, GUARD_BYTE)) {
-        add_failure(pass, "it writes outside the array");
-    }
-    for (size_t i = 0; i < n; i++) {
-        if (bits_load(call.x[0], size, i) != pass->x[(first + i * stride) % KEPT]) {
-            add_failure(pass, "it writes to x");
-            break;
-        }
+    shape_judge_guards(pass->worker, pass->results, "out", out, n * op->result->size);
+    if (digest_of_operands(op, &call) != operands) {
+        shape_fail(pass->worker, pass->results, "it changes its operands");
     }
     pass->results->longest_call = MAX_OF(pass->results->longest_call, n);
     return out;
@@ -78,7 +74,7 @@ static void try_unlike_inputs(struct pass *pass, size_t n) {
             struct message text;
             text_set(&text, "position %zu has %s, which is no neighbour of %s", i,
                      value_text(op->result, got).text, value_text(op->source, pass->x[k]).text);
-            add_failure(pass, text.text);
+            shape_fail(pass->worker, pass->results, text.text);
             return;
         }
     }
@@ -100,7 +96,7 @@ static bool judge_count(struct pass *pass, const char *where, uint64_t away, uin
     text_set(&text, "%s rounds %s away %d times in %d, where about %.0f are due", where,
              value_text(pass->neighbours->op.source, pass->x[pass->telling]).text, (int)away,
              (int)trials, fraction * (double)trials);
-    add_failure(pass, text.text);
+    shape_fail(pass->worker, pass->results, text.text);
     return false;
 }
 
@@ -140,6 +136,8 @@ static void run_pass(void *context) {
     const size_t every = pass->results->shapes == SHAPES_FEW ? 3 : EVERY_LENGTH_TO;
     const size_t longest = subject->longest_call ? subject->longest_call : pass->asked->longest / 4;
     const bool has_draws = pass->telling < KEPT;
+    pass->results->is_cut_short = subject->longest_call && longest < pass->asked->longest / 4;
+    try_unlike_inputs(pass, 0);
     for (size_t count = 1;
          count * lanes <= MAX_OF(longest, lanes) && pass->worker->outcome == OUTCOME_DONE;
          count = count < every ? count + 1 : 4 * count + 3) {
@@ -165,13 +163,15 @@ bool lengths_try(struct worker *worker, const struct neighbours *neighbours,
     }
     struct pass pass = {worker, neighbours, asked, results, .telling = KEPT};
     const struct domain few = stochastic_few(asked->domain, KEPT);
+    /* Under this, right code may never round away. */
+    const double least_fraction = counting_resolution(&neighbours->op);
     for (size_t k = KEPT; k-- > 0;) {
         pass.x[k] = domain_at(&few, k).x[0];
         pass.pairs[k] = neighbours_of(neighbours, pass.x[k]);
         const bool is_judged =
             pass.pairs[k].inward.rule == EXPECT_BITS && pass.pairs[k].outward.rule == EXPECT_BITS;
         const double distance = fabs(pass.pairs[k].fraction - 0.25);
-        if (is_judged && pass.pairs[k].fraction > 0 &&
+        if (is_judged && pass.pairs[k].fraction >= least_fraction &&
             (pass.telling == KEPT || distance <= fabs(pass.pairs[pass.telling].fraction - 0.25))) {
             pass.telling = k;
         }

@@ -1,6 +1,7 @@
 #include "sweeps/stochastic/neighbours.h"
 
 #include "oracle/fast/doubles.h"
+#include "oracle/format/value.h"
 #include "sweeps/inputs/stochastic.h"
 #include "sweeps/judge/lanes.h"
 
@@ -179,6 +180,41 @@ static void judge_piece(const struct neighbours *neighbours, struct batch inputs
     }
 }
 
+/* The outputs start as the complements of the batch's expected results. Those of the lower
+ * neighbours would not do, since that of -1 is 0. */
+static void choose_poison(const struct neighbours *neighbours, struct batch batch) {
+    batch.op = neighbours->down.op;
+    oracle_answer(&neighbours->down, &batch);
+    uint8_t *restrict bytes = batch.expected;
+    for (size_t i = 0, n = batch.n * batch.op.result->size; i < n; i++) {
+        bytes[i] ^= 2;
+    }
+}
+
+static bool audit(struct worker *worker, const struct oracle *oracle, struct batch batch) {
+    struct message error;
+    batch.op = oracle->op;
+    oracle_answer(oracle, &batch);
+    return oracle_audit(oracle, &batch, &error) || worker_report(worker, OUTCOME_ERROR, &error);
+}
+
+bool neighbours_confirm(struct worker *worker, const struct neighbours *neighbours,
+                        const struct faults *faults) {
+    const struct operation *op = &neighbours->op;
+    for (enum fault_kind kind = FAULT_NAN; kind < FAULT_KINDS; kind++) {
+        const struct fault_example *e = &faults->at[kind].example;
+        const struct neighbour_pair pair = neighbours_of(neighbours, e->input.x[0]);
+        if (kind != FAULT_FREQUENCY && faults->at[kind].count &&
+            neighbours_accept(op->result, &pair, e->got)) {
+            struct message error;
+            text_set(&error, "internal error: MPFR does not confirm the mismatch at %s",
+                     value_operands(op, e->input).text);
+            return worker_report(worker, OUTCOME_ERROR, &error);
+        }
+    }
+    return true;
+}
+
 bool neighbours_try(const void *context, struct worker *worker, int thread, struct batch *batch,
                     struct tally *tally) {
     const struct neighbours *neighbours = context;
@@ -189,10 +225,12 @@ bool neighbours_try(const void *context, struct worker *worker, int thread, stru
         batch_set_input(batch, batch->n++, batch_input(batch, n - 1));
         batch->consecutive = false;
     }
-    if (worker->subject->may_skip) { /* The outputs start as the complements of these. */
-        struct batch plain = *batch;
-        plain.op = neighbours->down.op;
-        oracle_answer(&neighbours->down, &plain);
+    if (neighbours->down.audits &&
+        !(audit(worker, &neighbours->down, *batch) && audit(worker, &neighbours->up, *batch))) {
+        return false;
+    }
+    if (worker->subject->may_skip) {
+        choose_poison(neighbours, *batch);
     }
     if (!worker_call_batch(worker, thread, HOST_OWN, batch)) {
         return false;

@@ -32,6 +32,10 @@ bool neighbours_accept(const struct format *f, const struct neighbour_pair *pair
 void neighbours_add_fault(const struct neighbours *neighbours, const struct neighbour_pair *pair,
                           struct input input, uint64_t got, struct tally *tally);
 
+/* Has MPFR derive each example again. A disagreement is the worker's error. */
+bool neighbours_confirm(struct worker *worker, const struct neighbours *neighbours,
+                        const struct faults *faults);
+
 /* A sweep's trial, whose context is the neighbours. */
 sweep_trial neighbours_try;
 

@@ -6,8 +6,7 @@
 #include <math.h>
 
 size_t sums_length(const struct sums *s, size_t n) {
-    const size_t lanes = MAX_OF(s->worker->subject->lanes, 1);
-    return (n + lanes - 1) / lanes * lanes;
+    return subject_whole_lanes(s->worker->subject, n);
 }
 
 uint64_t sums_bits(const struct format *f, double value) {
@@ -40,20 +39,13 @@ double sums_call(struct sums *s) {
     struct worker *worker = s->worker;
     const struct format *f = s->op->result;
     char *out = memset(worker->ports[0].out, 0x77, f->size);
-    struct message error;
     if (!sums_go_on(s)) {
         return NAN;
     }
     text_set(&worker->status->doing, "in a call of length %zu", s->n);
     const struct everyfloat_call call = {out, {s->x[0], s->x[1]}, .n = s->n};
-    const enum outcome outcome = worker_try(worker, 0, HOST_OWN, call, &error);
-    if (outcome == OUTCOME_REFUSED && s->n == 0) {
-        worker->refuses_empty = true;
-        worker_reopen(worker);
-        return 0;
-    }
-    if (!worker_report(worker, outcome, &error)) {
-        return NAN;
+    if (!worker_try_length(worker, call)) {
+        return sums_go_on(s) ? 0 : NAN; /* It may refuse an empty call. */
     }
     s->check->tally.inputs++;
     s->check->longest_call = MAX_OF(s->check->longest_call, s->n);

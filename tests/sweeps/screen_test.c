@@ -4,6 +4,7 @@
 #include "oracle/fast/polynomial.h"
 #include "oracle/fast/rotation.h"
 #include "sweeps/judge/judge_batch.h"
+#include "sweeps/judge/marks.h"
 #include "sweeps/judge/screen.h"
 
 #include <math.h>
@@ -72,6 +73,7 @@ struct run {
     uint32_t out[LENGTH];
     struct tally judged;
     struct tally screened;
+    size_t sifted; /* How many runs have been. */
 };
 
 /* Makes the right results, moves one by `change` steps, and judges them in full. */
@@ -105,6 +107,22 @@ static bool screens(struct run *r, double ulps, double absolute, double relative
     return screen_run(r->oracle, r->first, r->out, &r->n, &r->screened);
 }
 
+/* Sifting must leave the changed result if that is wrong, and count just those that it takes. */
+static void compare_sifting(struct run *r, size_t at) {
+    uint8_t left[LENGTH];
+    size_t n = r->n;
+    r->screened = (struct tally){0};
+    screen_set_no_records(&r->screened);
+    if (r->oracle->has_polynomial &&
+        screen_sift(r->oracle, r->first, r->out, &n, &r->screened, left)) {
+        assert_int_equal(n, r->n);
+        assert_true(left[at] || !(r->judged.mismatches || r->judged.accuracy.misrounded));
+        assert_int_equal(r->screened.inputs + marks_count(left, n), n);
+        assert_true(marks_count(left, n) <= n / SIFTED_SHARE);
+        r->sifted++;
+    }
+}
+
 /* Returns whether the screen took the run. */
 static bool compare_with_judge(struct run *r, uint64_t seed) {
     static const int changes[] = {0, 1, -1, 2, -3, 0x400000};
@@ -112,6 +130,7 @@ static bool compare_with_judge(struct run *r, uint64_t seed) {
     judge_changed(r, 0, 0);
     screens(r, 1e9, 1e99, 1e99); /* This sets how many it will take at once. */
     judge_changed(r, seed % r->n, changes[seed / LENGTH % COUNT_OF(changes)]);
+    compare_sifting(r, seed % r->n);
     if (!screens(r, 1e9, 1e99, 1e99)) {
         return false;
     }
@@ -144,6 +163,7 @@ static void compare_runs(const struct operation *op, const struct contract *c, u
         taken += compare_with_judge(r, bits_random(4, i));
     }
     assert_true(taken > 0);
+    assert_true(r->sifted > 0 || !oracle.has_polynomial);
     free(r);
     oracle_close(&oracle);
 }
