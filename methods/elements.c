@@ -112,9 +112,6 @@ static void run(struct worker *worker, const struct request *request, struct che
 
 static bool plan(struct request *request, struct check *check, struct message *error) {
     const struct contract *c = &request->contract;
-    if (c->tiny_before && !c->flags) {
-        return fail(error, "--tininess goes with --flags or --vectors");
-    }
     if (c->flags && (request->kind->option != OPTION_EXPR || request->spec.on_gpu)) {
         return fail(error,
                     "--flags reads this process's own flags, so it goes with --expr on the CPU");

@@ -145,6 +145,10 @@ bool task_plan(struct task *task, struct message *error) {
     task->check.seed = request->settings.seed;
     task->check.effort = effort_names[request->settings.effort];
     task->check.replay = replay_of(request);
+    if (request->contract.tiny_before && !request->contract.flags &&
+        !option(&request->options, OPTION_VECTORS)) {
+        return fail(error, "--tininess goes with --flags or --vectors");
+    }
     task->method = method_for(request);
     if (!task->method->plan(request, &task->check, error)) {
         return false;

@@ -8,8 +8,9 @@ static uint32_t random_scale(int exponent, uint64_t r) {
     return (uint32_t)(127 + exponent) << 23 | ((uint32_t)r & 0x7FFFFF) | 1;
 }
 
-/* The first has many exact ties, and an inexact reciprocal. The second is a power of two. The last
- * two are as tiny and as huge as a scale can be while its reciprocal stays normal. */
+/* The first has many exact ties, and an inexact reciprocal. The second is a power of two. Two
+ * are as tiny and as huge as a scale can be while its reciprocal stays normal. The last is 1, which
+ * code often treats apart. */
 struct scales scales_usual(const struct operation *op, uint64_t seed) {
     const uint32_t one = 0x3F800000;
     if (!operation_has(op, ROLE_CONSTANT)) {
@@ -26,13 +27,18 @@ struct scales scales_usual(const struct operation *op, uint64_t seed) {
                                random_scale(-7, bits_random(seed, 0)),
                                random_scale(9, bits_random(seed, 1)),
                                random_scale(-125, bits_random(seed, 2)),
-                               random_scale(124, bits_random(seed, 3))};
+                               random_scale(124, bits_random(seed, 3)),
+                               one};
     const struct format *f = op->narrows ? op->result : op->source;
     const int32_t least = -(int32_t)format_integer_limit(f, true);
     const int32_t span = (int32_t)bits_mask(MIN_OF(f->width, 16));
-    const int32_t zeros[] = {
-        0,     least + (span / 2 | 1), least + (int32_t)(bits_random(seed, 4) & (uint32_t)span),
-        least, least + span,           0};
+    const int32_t zeros[] = {0,
+                             least + (span / 2 | 1),
+                             least + (int32_t)(bits_random(seed, 4) & (uint32_t)span),
+                             least,
+                             least + span,
+                             0,
+                             least + span / 3};
     struct scales scales = {.count = COUNT_OF(values)};
     for (size_t i = 0; i < scales.count; i++) {
         scales.at[i] =

@@ -143,6 +143,27 @@ static void try_ends_of_range(struct sums *s) {
     }
 }
 
+/* One term from each binade, as either operand. */
+static void try_each_size(struct sums *s) {
+    const struct format *f = s->op->source;
+    const size_t n = sums_length(s, 67);
+    const bool is_narrow = s->precision < format_precision(s->accumulate);
+    for (int exponent = format_normal_exponent(f); exponent <= f->bias && !is_narrow; exponent++) {
+        const double value = ldexp(exponent % 2 ? -1 : 1, exponent);
+        const bool fits = sums_is_normal(f, value) && sums_is_normal(s->accumulate, value) &&
+                          sums_is_normal(s->op->result, value);
+        for (int k = 0; fits && k < s->op->operands; k++) {
+            const struct term term = {dice_bits(&s->dice) % n, k ? 1 : value, k ? value : 1};
+            const double got = sums_of_terms(s, n, &term, 1);
+            struct message *text = got == value ? NULL : sums_fail(s, FINDING_RANGE);
+            if (text) {
+                text_set(text, "terms of some sizes are wrong: %.9g among zeros comes to %.9g",
+                         value, got);
+            }
+        }
+    }
+}
+
 /* Where the accumulator is the longer, the result is rounded once, to nearest-even. */
 static void try_last_rounding(struct sums *s) {
     const int bits = format_precision(s->op->result);
@@ -215,6 +236,7 @@ void sums_try_values(struct sums *s) {
     enum { TRIALS = 1200 };
     try_specials(s);
     try_ends_of_range(s);
+    try_each_size(s);
     try_last_rounding(s);
     for (size_t trial = 0; trial < TRIALS && sums_go_on(s); trial++) {
         const size_t spread = s->shapes == SHAPES_ALL ? 1 + trial / 2 % 5 * (trial / 10 % 65) : 3;

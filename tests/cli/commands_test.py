@@ -186,3 +186,17 @@ class Install(Plain):
             self.build(*command, *flags, "-shared", "-fPIC", "-o", self.folder / "example.so")
             self.build(*command, *flags, "-o", self.folder / "example")
             self.assertEqual(self.build(self.folder / "example"), "0x2E66 0x3DCC 3.5\n")
+
+
+class OptionsThatWouldDoNothing(Case):
+    def test_each_is_refused(self):
+        cases = self.write("cases.txt", "3C00 3C00 4000\n")
+        for saying, *words in [
+            ("--against does not go", "check", "f16_neg", "--library=scalar", "--against=0"),
+            ("have no flags", "check", "f16_add", "--vectors", cases, "--flags"),
+            ("--zero", "check", "f32_to_i8_scaled", "--expr=0", "--scale=1", "--zero=1.5"),
+            ("--tininess goes", "check", "f32_sum", "--expr=0", "--tininess=before"),
+            ("is a format", "explain", "f16", "--got=0x1"),
+        ]:
+            with self.subTest(saying):
+                self.refused(*words, saying=saying)

@@ -27,6 +27,18 @@ class Screens(Plain):
             "mismatches"
         ]
 
+    def test_a_sifted_failure_is_told_as_the_direct_oracle_tells_it(self):
+        for operation, interval in (("sin", "1e20:1.02e20"), ("log", "1.01:1.04")):
+            loop = f"for (size_t i = 0; i < n; i++) {{ out[i] = {operation}(x[i]); "
+            loop += "*(char *)&out[i] ^= ef_f32_bits_(x[i]) % 97 == 0; }"
+            check = [f"f32_{operation}", *SUBJECT, "--array", "--shapes=none", "--expr", loop]
+            check += ["--range", interval]
+            sifted = self.check(*check, code=1)
+            direct = self.check(*check, "--oracle=direct", code=1)
+            for key in ("mismatches", "digest", "ranges", "max_ulp"):
+                self.assertEqual(sifted[key], direct[key])
+            self.assertEqual(*([p["text"] for p in e["patterns"]] for e in (sifted, direct)))
+
     def test_a_wrong_result_and_a_missing_store_are_each_found_and_their_twin_passes(self):
         for row in ROWS:
             with self.subTest(row[0]):

@@ -124,6 +124,17 @@ class Shards(Case):
         self.refused("merge", self.folder / "1", self.folder / "2", saying="different code")
 
     @pytest.mark.medium
+    def test_a_record_that_cannot_be_read_leaves_no_old_pass_behind(self):
+        good, page = self.folder / "good.json", self.folder / "page.md"
+        self.run_program("verify", "f16_neg/scalar", "--json", good, code=0)
+        for command in ("merge", "report"):
+            self.run_program(command, good, "--markdown", page, code=0)
+            self.assertIn("1 passed", page.read_text())
+            self.run_program(
+                command, good, self.folder / "missing.json", "--markdown", page, code=2
+            )
+            self.assertIn("0 passed", page.read_text())
+
     def test_merge_names_what_it_refuses(self):
         header = self.write("mine.h", "#define ZERO 0\n")
         check = ["check", "f16_to_f32", *VALUES, "--include", header, "--cflags=-g", "--expr"]

@@ -102,6 +102,27 @@ class RandomBits(Case):
                 code=code,
             )
 
+    def test_an_arrays_tail_empty_call_and_operands_are_judged(self):
+        loop = "for (size_t i = 0; i < n; i++) out[i] = to_e5m2(x[i], (%s) << %d, NONE); %s"
+        for bits, noise, more, code in [
+            (1, "r[i]", "", 0),
+            (2, "r[i]", "", 0),
+            (1, "i < n - n % 8 ? r[i] : 0", "", 1),
+            (2, "i < n - n % 8 ? r[i] : 0", "", 1),
+            (2, "r[i]", "if (!n) out[0] = 0", 1),
+            (2, "r[i]", "if (n % 8) ((uint16_t *)r)[0] ^= 1", 1),
+        ]:
+            with self.subTest((bits, noise, more)):
+                text = loop % (noise, 8 - bits, more)
+                subject = [*HEADER, "--array", "--expr", text, f"--random-bits={bits}"]
+                self.check("f16_to_e5m2", *subject, "--quick", code=code)
+
+    def test_a_missing_store_cannot_pass_for_zero(self):
+        text = "for (size_t i = 0; i < n; i++) if (%s) out[i] = floor(x[i] + r[i] / 256.0)"
+        options = ["--array", "--random-bits=8", "--range=-0.31:-0.29", "--oracle=audit", "--quick"]
+        for condition, code in (("1", 0), ("x[i] != -0.3f", 1)):
+            self.check("f32_to_i8", "--expr", text % condition, *options, code=code)
+
     def test_saturation_is_a_cause(self):
         text = "--expr=to_bf16(fabsf(x) > 0x1.FEp127F ? copysignf(0x1.FEp127F, x) : x, r, NONE)"
         entry = self.check("f32_to_bf16", *HEADER, text, "--random-bits=16", "--quick", code=1)

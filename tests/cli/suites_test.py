@@ -133,6 +133,30 @@ class Suites(Case):
         suite = self.suite(f"default --max-ulp 4\n{line}\ndefault\n{line}")
         self.assertEqual(self.statuses(suite, code=1), ["pass", "fail"])
 
+    def test_a_gpu_that_a_line_asks_for_must_be_there(self):
+        lines = "f16_neg --library scalar\nf32_to_f16 --library cuda --device cuda --quick\n"
+        self.run_program("run", self.suite(lines), code=2, env={"CUDA_VISIBLE_DEVICES": ""})
+
+    def test_resuming_judges_a_changed_file_of_vectors_again(self):
+        self.write("cases.txt", "3C00 3C00 4000\n")
+        suite = self.suite("f16_add --vectors cases.txt\nf16_neg --library scalar\n")
+        state = self.folder / "state.json"
+        self.run_program("run", suite, "--resume", state, code=0)
+        saved = json.loads(state.read_text())
+        saved["checks"][1].update(status="incomplete", reason="it has not run yet")
+        state.write_text(json.dumps(saved))
+        self.write("cases.txt", "3C00 3C00 4001\n")
+        self.assertIn("going on", self.run_program("run", suite, "--resume", state, code=1).stderr)
+
+    def test_a_merged_entry_keeps_its_lines_own_threads(self):
+        suite = self.suite("f16_neg --library scalar --threads 1\nf16_abs --library scalar\n")
+        shards = [self.folder / name for name in "12"]
+        for path in shards:
+            self.run_program("run", suite, f"--shard={path.name}/2", "--json", path, code=0)
+        record = self.record("merge", *shards, code=0)
+        usual = record["environment"]["threads"]
+        self.assertEqual([c.get("threads", usual) for c in record["checks"]], [1, usual])
+
     def test_a_crash_is_never_known(self):
         baseline = self.baseline(SUITE.replace("x == 5 ? 1", "x == 5 ? (__builtin_trap(), 1)"))
         self.assertEqual(self.statuses(self.folder / "k.suite", baseline, code=1)[1], "fail")

@@ -40,6 +40,7 @@ class Planted(Case):
             ("f16_dot", "LONG_CALLS", "terms", "wrong in any order"),
             ("f16_dot", "SKIPS_ZEROS", "special", "loses a NaN"),
             ("f16_sum", "FLUSHES", "subnormal", "flushes subnormal inputs"),
+            ("f16_sum", "SKIPS_SMALL", "range", "terms of some sizes"),
             ("f16_sum", "READS_PAST", "crash", "in a call of length"),
         ]:
             with self.subTest(fault):

@@ -15,6 +15,7 @@ enum fault {
     LONG_CALLS,
     SKIPS_ZEROS,
     FLUSHES,
+    SKIPS_SMALL,
     READS_PAST
 };
 
@@ -35,6 +36,9 @@ static inline float total(const uint16_t *x, const uint16_t *y, size_t n, enum f
         const float first =
             fault == FLUSHES && !(x[i] & 0x7C00) ? 0 : wide(fault == CUTS_X ? x[i] & 0xFFF8 : x[i]);
         const float product = fault == SKIPS_ZEROS && first == 0 ? 0 : first * (y ? wide(y[i]) : 1);
+        if (fault == SKIPS_SMALL && fabsf(product) == 0x1p-8F) {
+            continue;
+        }
         float *sum = &lanes[fault == IN_F16 ? 0 : i % 8];
         *sum += (fault == ROUNDS_PRODUCTS ? in_f16(product) : product) *
                 (fault == COUNTS_TWICE && n == 77 && i == 40 ? 2.0F : 1.0F);
