@@ -16,6 +16,9 @@
 #define VECTORISED
 #endif
 
+/* For a step of a vectorised loop, which a call would keep scalar. */
+#define INLINE static inline __attribute__((always_inline))
+
 /* The low n bits, for n from 0 to 64. */
 static inline uint64_t bits_mask(int n) {
     return (unsigned)n >= 64 ? UINT64_MAX : (UINT64_C(1) << n) - 1;

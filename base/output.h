@@ -23,8 +23,4 @@ bool output_writable(const char *path, struct message *error);
 bool output_write(const char *path, void (*print)(FILE *file, const void *what), const void *what,
                   struct message *error);
 
-/* Writes text that HTML and XML read back as text. What XML cannot hold becomes U+FFFD.
- * Returns how many bytes that took. */
-size_t output_escaped(FILE *file, const char *text);
-
 #endif

@@ -2,36 +2,9 @@
 #ifndef BASE_PROCESS_H
 #define BASE_PROCESS_H
 
-#include "base/text.h"
+#include "base/strings.h"
 
 #include <sys/types.h>
-
-/* A growing, NULL-terminated list of strings that it owns. All zeros is an empty one. */
-struct strings {
-    char **at;
-    size_t count;
-};
-
-__attribute__((format(printf, 2, 3))) void strings_add(struct strings *to, const char *format, ...);
-
-void strings_add_all(struct strings *to, const struct strings *from);
-
-/* Whether one of the strings equals `text`. */
-bool strings_hold(const struct strings *strings, const char *text);
-
-/* Appends the pieces of `text` that lie between any of the separators, leaving out empty ones. */
-void strings_cut(struct strings *to, const char *text, const char *separators);
-
-/* Appends the words of `text`, split and unquoted as a shell would. It runs no command. */
-bool strings_split(struct strings *to, const char *text, struct message *error);
-
-/* The same for a command, which may also be just the path of a program, with spaces in it. */
-bool strings_split_command(struct strings *to, const char *text, struct message *error);
-
-/* The strings as one line that a shell reads back as the same words. Free it. */
-char *strings_quoted(const struct strings *strings);
-
-void strings_free(struct strings *strings);
 
 /* An environment variable, or `otherwise` if it is unset or empty. */
 const char *process_variable(const char *name, const char *otherwise);

@@ -46,6 +46,22 @@ static inline double double_from_bits(uint64_t bits) {
     return x;
 }
 
+INLINE int32_t float_bits(float x) {
+    int32_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    return bits;
+}
+
+INLINE float float_from_bits(int32_t bits) {
+    float x;
+    memcpy(&x, &bits, sizeof x);
+    return x;
+}
+
+static inline double f32_value(uint32_t bits) {
+    return float_from_bits((int32_t)bits);
+}
+
 /* 2^n, for a normal double. */
 static inline double double_power(int n) {
     return double_from_bits((uint64_t)(n + 1023) << 52);

@@ -42,12 +42,6 @@ struct span {
     double level;
 };
 
-static double f32_value(uint32_t bits) {
-    float x;
-    memcpy(&x, &bits, sizeof x);
-    return x;
-}
-
 /* The distance from one input to the next, with their sign. */
 static double spacing(uint32_t bits) {
     const int field = (int)(bits >> 23 & 0xFF);

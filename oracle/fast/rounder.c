@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-#define INLINE static inline __attribute__((always_inline))
-
 /* The smallest unrounded magnitude that the contract does not flush as tiny. It is 0 if the
  * contract has no tininess test. */
 static double least_not_tiny(const struct format *f, const struct contract *c, bool negative) {

@@ -1,33 +1,20 @@
 #include "oracle/fast/singles.h"
 
 #include "oracle/fast/decoder.h"
+#include "oracle/fast/doubles.h"
 #include "oracle/operation/expected.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#define INLINE static inline __attribute__((always_inline))
-
 enum { MAGNITUDE = 0x7FFFFFFF, F32_INFINITY = 0x7F800000 };
-
-INLINE int32_t bits_of(float x) {
-    int32_t bits;
-    memcpy(&bits, &x, sizeof bits);
-    return bits;
-}
-
-INLINE float float_of(int32_t bits) {
-    float x;
-    memcpy(&x, &bits, sizeof x);
-    return x;
-}
 
 /* The code that an f32 rounds to, in a 16-bit format with infinities. Adding `big` leaves the count
  * of ulps in the sum's low bits. With f32's own exponents, that sum could overflow, and an integer
  * add does the same job. */
 INLINE uint32_t rounded(float value, int mantissa) {
     const int spare = 23 - mantissa;
-    const uint32_t bits = (uint32_t)bits_of(value);
+    const uint32_t bits = (uint32_t)float_bits(value);
     if (mantissa == 7) {
         return (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
     }
@@ -35,7 +22,7 @@ INLINE uint32_t rounded(float value, int mantissa) {
     const int32_t normal = (127 + 1 - bias) << 23;
     const int32_t size = MIN_OF((int32_t)(bits & MAGNITUDE), (127 + 1 + bias) << 23);
     const int32_t binade = MAX_OF(size & F32_INFINITY, normal);
-    const int32_t sum = bits_of(float_of(size) + float_of(binade + (spare << 23)));
+    const int32_t sum = float_bits(float_from_bits(size) + float_from_bits(binade + (spare << 23)));
     return (uint32_t)(sum + ((binade - normal) >> spare)) | (bits >> 16 & 0x8000);
 }
 
@@ -101,7 +88,7 @@ VECTORISED static bool integers_are_right(const struct singles *s, struct input 
     const int32_t low = (int32_t)(start & 0xFFFF);
     int32_t wrong = 0;
     for (int32_t i = 0; i < (int32_t)n; i++) {
-        wrong |= bits_of(high + (float)(low + i)) ^ got[i];
+        wrong |= float_bits(high + (float)(low + i)) ^ got[i];
     }
     return !wrong;
 }

@@ -1,6 +1,6 @@
 #include "reports/record/blocks.h"
 
-#include "base/process.h"
+#include "base/strings.h"
 #include "oracle/format/value.h"
 #include "reports/record/entry.h"
 #include "results/block_patterns.h"

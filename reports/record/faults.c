@@ -1,6 +1,6 @@
 #include "reports/record/faults.h"
 
-#include "base/process.h"
+#include "base/strings.h"
 #include "oracle/format/value.h"
 #include "reports/record/entry.h"
 

@@ -3,7 +3,7 @@
 #include "reports/render/renderers.h"
 
 #include "base/embedded.h"
-#include "base/output.h"
+#include "reports/render/escape.h"
 #include "oracle/format/value.h"
 #include "reports/render/terminal.h"
 
@@ -86,7 +86,7 @@ static void print_plain(FILE *file, const json_t *records) {
     FILE *stream = text_stream(&text, &size);
     terminal_print(stream, records);
     fclose(stream);
-    output_escaped(file, text);
+    print_escaped(file, text);
     free(text);
 }
 
@@ -97,7 +97,7 @@ static void print_slot(FILE *file, const char *name, const json_t *records) {
     } else if (strcmp(name, "plain") == 0) {
         print_plain(file, records);
     } else if (strcmp(name, "title") == 0) {
-        output_escaped(file, *view_title(records) ? view_title(records) : "everyfloat");
+        print_escaped(file, *view_title(records) ? view_title(records) : "everyfloat");
     } else if (strcmp(name, "totals") == 0) {
         fputs(view_totals(records).text, file);
     } else {

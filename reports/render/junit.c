@@ -1,6 +1,6 @@
 #include "reports/render/renderers.h"
 
-#include "base/output.h"
+#include "reports/render/escape.h"
 #include "reports/render/terminal.h"
 
 #include <stdlib.h>
@@ -16,7 +16,7 @@ struct junit {
 
 static void attribute(FILE *file, const char *name, const char *value) {
     fprintf(file, " %s=\"", name);
-    output_escaped(file, value);
+    print_escaped(file, value);
     fputc('"', file);
 }
 
@@ -43,7 +43,7 @@ static void print_case(struct junit *j, const json_t *entry) {
     fputs("  <testcase", j->file);
     attribute(j->file, "classname", get_text(entry, "operation"));
     fputs(" name=\"", j->file);
-    output_escaped(j->file, id);
+    print_escaped(j->file, id);
     if (times > 1) {
         fprintf(j->file, " (%llu)", (unsigned long long)times);
     }
@@ -62,7 +62,7 @@ static void print_case(struct junit *j, const json_t *entry) {
     }
     fputc('>', j->file);
     char *details = text_cut(terminal_text(entry), MIN_OF(ONE_DETAIL, j->room));
-    const size_t bytes = output_escaped(j->file, details);
+    const size_t bytes = print_escaped(j->file, details);
     j->room -= MIN_OF(j->room, bytes);
     free(details);
     fprintf(j->file, "</%s>\n  </testcase>\n", element);

@@ -1,6 +1,6 @@
 #include "reports/render/renderers.h"
 
-#include "base/output.h"
+#include "reports/render/escape.h"
 #include "reports/render/terminal.h"
 
 #include <stdlib.h>
@@ -73,7 +73,7 @@ static void print_row(FILE *file, const json_t *entry) {
 static void print_details(FILE *file, const json_t *entry) {
     char *details = text_cut(terminal_text(entry), ONE_DETAIL);
     fputs("\n<pre>\n", file);
-    output_escaped(file, details);
+    print_escaped(file, details);
     fputs("</pre>\n", file);
     free(details);
 }

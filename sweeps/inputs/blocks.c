@@ -6,8 +6,6 @@
 #include <stdlib.h>
 
 /* So that each is compiled for the vector width of its caller. */
-#define INLINE static inline __attribute__((always_inline))
-
 /* A prime above any count here, so multiplying by it permutes the numbers below that count. */
 static const uint64_t SHUFFLE = 2654435761;
 

@@ -30,12 +30,6 @@ struct errors {
     uint32_t misrounded;
 };
 
-static double f32_value(uint32_t bits) {
-    float x;
-    memcpy(&x, &bits, sizeof x);
-    return x;
-}
-
 static struct values values_of(const struct stretch *s, uint32_t x, size_t n) {
     const double sign = s->c[0] < 0 ? -1 : 1;
     struct values v = {{sign * s->c[0], sign * s->c[1], sign * s->c[2], sign * s->c[3]},
@@ -81,12 +75,6 @@ struct in_ulps {
     int32_t under_half; /* The bits of 1/2 less the margin, */
     int32_t over_half;  /* and of 1/2 plus it. */
 };
-
-static inline int32_t float_bits(float x) {
-    int32_t bits;
-    memcpy(&bits, &x, sizeof bits);
-    return bits;
-}
 
 /* The bits of the error at place t, where the whole part of the values has come to `line`. */
 static inline int32_t error_at(const struct in_ulps *f, uint32_t got, uint32_t line, float t) {
