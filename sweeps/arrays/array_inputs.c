@@ -42,7 +42,9 @@ void array_inputs_fill(struct worker *worker, struct array_inputs *inputs,
     uint8_t *classes = memset(allocate(all.n, 1), 1, all.n);
     text_set(&worker->status->doing, "on a sample of inputs");
     reference_fill_apart(worker, &all);
-    oracle_answer(oracle, &all);
+    if (oracle->vectorised) { /* Only a fast tier needs the answers to tell the classes. */
+        oracle_answer(oracle, &all);
+    }
     oracle_classify(oracle, &all, classes, classes);
     for (size_t i = 0; i < all.n; i++) {
         /* 65537 is prime and more than the count, so this visits each input once. */
