@@ -3,8 +3,8 @@
 #include "reports/render/renderers.h"
 
 #include "base/embedded.h"
-#include "reports/render/escape.h"
 #include "oracle/format/value.h"
+#include "reports/render/escape.h"
 #include "reports/render/terminal.h"
 
 #include <stdlib.h>

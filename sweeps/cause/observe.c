@@ -88,7 +88,8 @@ static bool tracks_input(const struct format *f, const struct probes *probes) {
     return pairs < PROBES || 3 * MAX_OF(rises, falls) >= 2 * pairs || 4 * right >= probes->count;
 }
 
-void observe_failure(struct worker *worker, const struct shape_pass *pass, const struct cause_search *search, struct check *check) {
+void observe_failure(struct worker *worker, const struct shape_pass *pass,
+                     const struct cause_search *search, struct check *check) {
     const struct operation *op = &check->op;
     const struct tally *tally = &check->tally;
     const bool mostly_wrong =
@@ -118,8 +119,7 @@ void observe_failure(struct worker *worker, const struct shape_pass *pass, const
 
 /* Where neighbouring inputs all have different results, code that swaps elements is wrong all
  * through the sweep. The shape pass then has nothing to judge, and so cannot see the swap. */
-void observe_swap(struct worker *worker, const struct shape_pass *pass,
-                          struct check *check) {
+void observe_swap(struct worker *worker, const struct shape_pass *pass, struct check *check) {
     enum { WIDEST = 64 };
     struct probes probes;
     run_probes(worker, pass, &probes);
