@@ -180,7 +180,7 @@ class Scaled(Case):
 
     def test_widening_tries_every_code(self):
         entry = self.check("u8_to_f32_scaled", "--expr=(x - zero) * scale", code=0)
-        self.assertEqual((entry["inputs"], entry["exhaustive"]), (6 * 256, False))
+        self.assertEqual((entry["inputs"], entry["exhaustive"]), (7 * 256, False))
         self.check("u8_to_f32_scaled", "--expr=x * scale - zero * scale", code=1)
 
     def test_the_tiers_agree_on_every_input(self):
